@@ -1,0 +1,1 @@
+"""Computations over what sources and languages give."""

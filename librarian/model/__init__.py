@@ -1,0 +1,1 @@
+"""The words that every other layer uses. No IO."""

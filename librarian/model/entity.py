@@ -1,0 +1,42 @@
+"""Entities, the things in a codebase, and the typed relations between them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from librarian.model.confidence import Confidence
+from librarian.model.evidence import Evidence
+
+ID_SEPARATOR = "::"
+
+
+class Role(StrEnum):
+    SOURCE = "source"
+    TEST = "test"
+    DOCS = "docs"
+    CONFIG = "config"
+    GENERATED = "generated"
+    VENDORED = "vendored"
+
+
+def entity_id(path: str, key: str | None = None) -> str:
+    """A file's id is its path. What it defines adds a qualified name, so ids survive edits that move lines."""
+    return f"{path}{ID_SEPARATOR}{key}" if key else path
+
+
+@dataclass(frozen=True)
+class Entity:
+    id: str
+    name: str
+    kind: str
+    path: str
+    line: int
+    end_line: int
+
+
+@dataclass(frozen=True)
+class Relation:
+    source: str
+    kind: str
+    target: str
+    evidence: Evidence
+    confidence: Confidence

@@ -1,0 +1,1 @@
+"""The steps, declared once, and the build that runs them."""

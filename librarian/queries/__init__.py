@@ -1,0 +1,1 @@
+"""Each query is a function from a snapshot to a reply."""

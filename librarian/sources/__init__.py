@@ -1,0 +1,1 @@
+"""Reading a repository: its working tree and its history. Nothing here runs the repository's code."""

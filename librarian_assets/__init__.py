@@ -1,0 +1,1 @@
+"""Librarian's steps as Dagster assets, with their jobs, checks, sensors and schedule."""

@@ -1,0 +1,1 @@
+"""The Dagster resources that the assets use."""
