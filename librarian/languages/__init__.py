@@ -1,0 +1,1 @@
+"""One engine that reads source files, and a folder of queries and rules for each language."""

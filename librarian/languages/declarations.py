@@ -1,0 +1,125 @@
+"""Lowers an outline to what the resolver reads: the file's declarations, and its sites."""
+
+from collections.abc import Iterator
+
+from librarian.digest import digest
+from librarian.languages import expressions as ex
+from librarian.languages.expressions import UNKNOWN, Expr
+from librarian.languages.facts import FUNCTION_KINDS, WILDCARD, Declaration, Declarations, Site
+from librarian.languages.lowering import MAX_OPTIONS, Lowering
+from librarian.languages.scopes import BLOCK, FUNCTION, TYPE, VARIABLE, Draft, Scope
+
+MAX_ALIAS_PARTS = 400  # Of a type alias or an export, which may list many members.
+_NAMING = (ex.NAME, ex.MEMBER, ex.DEFINITION, ex.IMPORT)
+
+
+def declarations(lower: Lowering) -> Declarations:
+    outline = lower.outline
+    for binding in outline.bindings:  # In source order, so that a long run of assignments needs no deep recursion.
+        lower.bound(binding)
+    entries = (*(_declare(lower, draft) for draft in outline.drafts), *_aliases(lower), *_extensions(lower))
+    return Declarations(outline.package, entries, digest(outline.package, entries))
+
+
+def _declare(lower: Lowering, draft: Draft) -> Declaration:
+    scope = draft.scope
+    lower.scope = scope
+    modifiers = set(draft.modifiers)
+    if scope.variadic:
+        modifiers.add("variadic")
+    parent = draft.parent
+    if lower.syntax.visibility(draft.name, draft.modifiers, parent.kind if parent else None) == "private":
+        modifiers.add("private")
+    is_interface = draft.kind in ("interface", "trait")
+    return Declaration(
+        key=draft.key,
+        name=draft.name,
+        kind=draft.kind,
+        parent=parent.key if parent else None,
+        modifiers=tuple(sorted(modifiers)),
+        value=_value(lower, draft),
+        parameters=tuple(lower.type(parameter.type) for parameter in scope.parameters),
+        required=scope.required,
+        bases=_bases(lower, scope),
+        type_parameters=tuple(scope.type_parameters),
+        receiver=lower.type(draft.receiver) if draft.receiver else None,
+        methods=tuple(name for name, one in scope.members.items() if is_interface and one.kind in FUNCTION_KINDS),
+    )
+
+
+def _value(lower: Lowering, draft: Draft) -> Expr:
+    if draft.scope.kind == FUNCTION:
+        result = lower.result(draft.scope)
+        expected = UNKNOWN if draft.scope.result else lower.expected(draft.scope)
+        return result if expected == UNKNOWN else ex.first((ex.CALL, expected, ()), result)
+    if draft.scope.kind == VARIABLE:
+        typed = [binding for binding in draft.bindings if binding.type]
+        return ex.union(map(lower.bound, typed[:1] or draft.bindings[:MAX_OPTIONS]))
+    aliased = lower.type(draft.scope.result) if draft.scope.kind == TYPE else UNKNOWN
+    return aliased if ex.fits(aliased, MAX_ALIAS_PARTS) else UNKNOWN
+
+
+def _bases(lower: Lowering, scope: Scope) -> tuple[Expr, ...]:
+    """A base is named from outside the type, whose own members depend on it. Only its type parameters are seen."""
+    outside = scope.parent or scope
+    header = outside.child(BLOCK, scope.node)
+    header.type_parameters = scope.type_parameters
+    with lower.inside(header):
+        return tuple(map(lower.type, scope.bases))
+
+
+def _aliases(lower: Lowering) -> Iterator[Declaration]:
+    for entry, scope in lower.outline.imports:
+        name = entry.alias or (WILDCARD if entry.name == WILDCARD else None)
+        if name and (scope.kind not in (FUNCTION, BLOCK) or name == WILDCARD):
+            target = (ex.IMPORT, entry.bound_module or entry.module, None if name == WILDCARD else entry.name)
+            yield Declaration("", name, "export" if entry.exported else "import", scope.container, value=target)
+    for name, binding in lower.outline.exports:
+        lower.scope = binding.scope
+        value = lower.value(binding.value)
+        value = value if ex.fits(value, MAX_ALIAS_PARTS) else UNKNOWN
+        yield Declaration("", name, "export", binding.scope.container, value=value)
+
+
+def _extensions(lower: Lowering) -> Iterator[Declaration]:
+    for scope in lower.outline.extensions:
+        if scope.bases:
+            lower.scope = scope
+            receiver = lower.type(scope.receiver)
+            yield Declaration("", "", "extension", scope.container, bases=_bases(lower, scope), receiver=receiver)
+
+
+def sites(lower: Lowering) -> tuple[Site, ...]:
+    outline = lower.outline
+    lines: dict[tuple[str, str | None, str, Expr], list[int]] = {}
+    for end, (kind, node, name_node, scope) in outline.sites.items():
+        lower.scope = scope
+        if kind == "call":
+            expr = lower.value(node)
+            if expr[0] != ex.CALL and expr[0] != ex.NEW:
+                if name_node is not node:
+                    continue  # The language read it as something else, such as a cast.
+                expr = (ex.CALL, expr, ())
+            name = lower.text(name_node) if name_node.child_count == 0 else ex.last_name(expr)
+        elif end in outline.not_references:
+            continue
+        elif node.child_count == 0:
+            name = lower.text(node)
+            local = lower.find(name, node.start_byte)
+            if local and local[1]:
+                continue
+            expr = local[0] if local else lower.free_name(name)
+        else:
+            expr = lower.type(node) if node.type in lower.syntax.types else lower.value(node)
+            expr = expr[1] if expr[0] == ex.INSTANCE else expr
+            if expr[0] not in _NAMING or expr[1] == UNKNOWN:
+                continue
+            name = ex.last_name(expr)
+        found = lines.setdefault((kind, scope.owner, name, expr), [])
+        number = name_node.end_point[0] + 1
+        if not found or found[-1] != number:
+            found.append(number)
+    shared: dict[object, object] = {}  # Equal parts become one object, which a pickle stores once.
+    return tuple(
+        Site._make((*map(shared.setdefault, key, key), tuple(sorted(set(numbers))))) for key, numbers in lines.items()
+    )

@@ -1,0 +1,80 @@
+"""Picks the code out of notebooks and single-file components, keeping the lines of the real file."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from librarian.languages.facts import Problem
+
+_JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}\n:]')
+_MAGIC = re.compile(r"^([ \t]*)(?:[\w, ]+= *)?(?:%[A-Za-z]|![^=]|\?).*")
+_PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%prun")
+_SCRIPT_START = re.compile(r"""<!--|<script(?=[\s>])(?:"[^"]{0,500}"|'[^']{0,500}'|[^<>"']){0,500}>""", re.IGNORECASE)
+_SCRIPT_END = re.compile(r"</script\s*>", re.IGNORECASE)
+_COMMENT_END = re.compile("-->")
+
+
+class Source(NamedTuple):
+    text: str
+    lines: tuple[int, ...] = ()  # The file's line for each line of `text`. Empty when they are the same.
+    problems: tuple[Problem, ...] = ()
+
+
+def script_blocks(text: str) -> Source:
+    kept, position = [], 0
+    while start := _SCRIPT_START.search(text, position):
+        is_comment = start[0] == "<!--"
+        end = (_COMMENT_END if is_comment else _SCRIPT_END).search(text, start.end())
+        stop = end.start() if end else len(text)
+        code = "" if is_comment or "json" in start[0] else text[start.end() : stop]
+        kept.append("\n" * (text.count("\n", position, stop) - code.count("\n")) + code + ";")
+        position = stop
+    return Source("".join(kept))
+
+
+def notebook_cells(text: str) -> Source:
+    try:
+        notebook = json.loads(text)
+        is_code = [cell["cell_type"] == "code" for cell in notebook["cells"]]
+        kernel = str(notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python"))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return Source("", problems=(Problem(1, "not a notebook in format 4"),))
+    if not kernel.lower().startswith("python"):
+        return Source("", problems=(Problem(1, f"only Python notebooks are parsed, and this one is {kernel[:40]}"),))
+    cells: dict[int, list[tuple[str, int]]] = {}
+    for cell, piece, number in _source_strings(text):
+        if cell < len(is_code) and is_code[cell]:
+            cells.setdefault(cell, []).append((piece, number))
+    rows = [row for pieces in cells.values() for row in _python_rows(pieces)]
+    return Source("\n".join(_MAGIC.sub(r"\1pass", row) for row, _ in rows), tuple(number for _, number in rows))
+
+
+def _python_rows(pieces: list[tuple[str, int]]) -> list[tuple[str, int]]:
+    rows: list[tuple[str, int]] = []
+    for piece, number in pieces:
+        pending, started = rows.pop() if rows else ("", number)
+        head, *rest = piece.split("\n")
+        rows += [(pending + head, started if pending else number), *((row, number) for row in rest)]
+    if not rows[0][0].startswith("%%"):
+        return rows
+    return rows[1:] if rows[0][0].startswith(_PYTHON_CELL_MAGICS) else []
+
+
+def _source_strings(text: str) -> Iterator[tuple[int, str, int]]:
+    """Each string under `cells[i].source`, with `i` and its line. The json module keeps no positions."""
+    keys: list[str] = []
+    cell, number = -1, 1
+    for match in _JSON_TOKEN.finditer(text):
+        token = match[0]
+        if token == "\n":
+            number += 1
+        elif token in "[{":
+            cell += keys == ['"cells"', ""]
+            keys.append("")
+        elif token in "]}":
+            keys.pop()
+        elif text[match.end() : match.end() + 20].lstrip().startswith(":") and token != ":":
+            keys[-1] = token
+        elif token != ":" and keys[:3] == ['"cells"', "", '"source"']:
+            yield cell, json.loads(token), number

@@ -1,0 +1,71 @@
+"""Extracts the facts of one file, in any language that has a folder here."""
+
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from importlib.metadata import version
+
+from librarian.digest import digest, digest_files
+from librarian.languages import catalog
+from librarian.languages.declarations import declarations, sites
+from librarian.languages.definitions import describe, file_doc
+from librarian.languages.embedded import Source
+from librarian.languages.facts import FileFacts, Problem
+from librarian.languages.lowering import Lowering
+from librarian.languages.outline import Outline
+from librarian.languages.parsing import TooComplexError, parse
+from librarian.languages.syntax import Syntax
+
+
+def extract(language: str, text: str) -> FileFacts:
+    """A pure function of its arguments. Whatever is wrong with the text becomes a problem, never an exception."""
+    folder = catalog.family(language)
+    if folder is None:
+        return FileFacts()
+    syntax: Syntax = import_module(f"{__package__}.{folder}.syntax").SYNTAX
+    source = syntax.embedded[language](text) if language in syntax.embedded else Source(text)
+    try:
+        facts = _read(folder, syntax, source.text, resolved=catalog.depth(language) == "resolved")
+    except (TooComplexError, RecursionError):
+        return FileFacts(problems=(Problem(1, "too complex to parse"),))
+    if source.lines:
+        facts = _relined(facts, source.lines)
+    return replace(facts, problems=source.problems + facts.problems)
+
+
+@cache
+def extractor_version() -> str:
+    files = [file for pattern in ("*.py", "*.scm", "*.toml") for file in catalog.FOLDER.rglob(pattern)]
+    return digest(digest_files(files), version("tree-sitter"), sorted(map(catalog.parser_name, catalog.languages())))
+
+
+def _read(folder: str, syntax: Syntax, text: str, resolved: bool) -> FileFacts:
+    parsed = parse(folder, syntax, text)
+    outline = Outline(syntax, parsed)
+    keys = {draft.key for draft in outline.drafts}
+    facts = FileFacts(
+        definitions=tuple(describe(outline, draft, keys) for draft in outline.drafts),
+        imports=tuple(entry for entry, _ in outline.imports),
+        doc=file_doc(outline),
+        problems=tuple(parsed.problems),
+    )
+    if not resolved:
+        return facts
+    lower = Lowering(outline)
+    return replace(facts, declarations=declarations(lower), sites=sites(lower))
+
+
+def _relined(facts: FileFacts, lines: tuple[int, ...]) -> FileFacts:
+    def real(line: int) -> int:
+        return lines[min(line, len(lines)) - 1]
+
+    return replace(
+        facts,
+        definitions=tuple(
+            one._replace(line=real(one.line), start_line=real(one.start_line), end_line=real(one.end_line))
+            for one in facts.definitions
+        ),
+        imports=tuple(one._replace(line=real(one.line)) for one in facts.imports),
+        problems=tuple(one._replace(line=real(one.line)) for one in facts.problems),
+        sites=tuple(one._replace(lines=tuple(dict.fromkeys(map(real, one.lines)))) for one in facts.sites),
+    )

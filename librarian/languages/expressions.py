@@ -1,0 +1,78 @@
+"""The small expression language that every grammar is lowered to, and that the resolver evaluates.
+
+An expression is a plain tuple, an operator and its operands, because millions are hashed and pickled. It holds no
+line, and local variables are already replaced by what they were bound to. A type is written as a value of that type.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+Expr = tuple[Any, ...]
+
+NAME = "name"  # name, key of the enclosing type or namespace (or None): what is not a local
+DEFINITION = "definition"  # key: a definition of this file
+IMPORT = "import"  # module, name (None for the module itself)
+MEMBER = "member"  # object, name
+CALL = "call"  # callee, arguments (empty unless the language has overloads)
+NEW = "new"  # instance, arguments
+SELF = "self"  # instance
+SUPER = "super"  # instance whose ancestors are meant
+INSTANCE = "instance"  # what names the type, type arguments
+BUILTIN = "builtin"  # the name of a type of the language's own, type arguments
+TYPE_PARAMETER = "type_parameter"  # name, bound
+FUNCTION = "function"  # parameters, result
+PARAMETER = "parameter"  # something callable, position: what it takes there
+RECORD = "record"  # (name, value) pairs
+TUPLE = "tuple"  # items
+ITEM = "item"  # tuple, position
+ELEMENT = "element"  # container: what indexing gives
+ITERATED = "iterated"  # container: what a loop over it gives
+UNWRAP = "unwrap"  # promise, result or context manager: what it yields
+UNION = "union"  # options, any of which it may be
+FIRST = "first"  # options, of which the first that is known counts
+
+UNKNOWN: Expr = ("unknown",)
+NULL: Expr = (BUILTIN, "null", ())
+
+
+def builtin(name: str, *arguments: Expr) -> Expr:
+    return (BUILTIN, name, arguments)
+
+
+def instance(of: Expr, arguments: Iterable[Expr] = ()) -> Expr:
+    return UNKNOWN if of == UNKNOWN else (INSTANCE, of, tuple(arguments))
+
+
+def union(options: Iterable[Expr]) -> Expr:
+    """Null has no members, so it says nothing about what a call reaches."""
+    return _choice(UNION, options)
+
+
+def first(*options: Expr) -> Expr:
+    return _choice(FIRST, options)
+
+
+def _choice(operator: str, options: Iterable[Expr]) -> Expr:
+    known = tuple(dict.fromkeys(option for option in options if option not in (UNKNOWN, NULL)))
+    return (operator, known) if len(known) > 1 else known[0] if known else UNKNOWN
+
+
+def last_name(expr: Expr) -> str:
+    """`c` for `a.b.c`, `c<T>` and `a.c()`; empty if the expression ends in no name."""
+    while expr[0] in (INSTANCE, CALL, NEW, SELF):
+        expr = expr[1]
+    if expr[0] in (NAME, BUILTIN, TYPE_PARAMETER):
+        return str(expr[1])
+    if expr[0] == DEFINITION:
+        return str(expr[1]).rpartition(".")[2].partition("#")[0]
+    return str(expr[2] or "") if expr[0] in (MEMBER, IMPORT) else ""
+
+
+def fits(expr: Expr, budget: int) -> bool:
+    """Whether the expression has at most `budget` parts. Shared parts count each time, as they do when hashed."""
+    pending = [expr]
+    for parts in pending:
+        pending += [part for part in parts if type(part) is tuple]
+        if len(pending) > budget:
+            return False
+    return True

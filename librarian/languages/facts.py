@@ -1,0 +1,87 @@
+"""What the engine finds in one file. None of it depends on the file's path, or on any other file."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from librarian.languages.expressions import UNKNOWN, Expr
+
+FUNCTION_KINDS = frozenset({"function", "method", "constructor", "macro"})
+TYPE_KINDS = frozenset({"class", "interface", "struct", "trait", "enum", "type"})
+VARIABLE_KINDS = frozenset({"variable", "constant", "field"})
+NAMESPACE_KINDS = frozenset({"namespace"})
+WILDCARD = "*"
+
+
+class Definition(NamedTuple):
+    key: str  # The qualified name, unique in the file: a repeat ends in `#2`.
+    name: str
+    kind: str
+    parent: str | None
+    line: int  # Of the name.
+    start_line: int  # With decorators and the doc comment.
+    end_line: int
+    signature: str
+    doc: str
+    visibility: str
+    complexity: int  # Cyclomatic, for functions; 0 for the rest.
+
+
+class Import(NamedTuple):
+    module: str
+    name: str | None  # None for the module itself, `*` for all that it exports.
+    alias: str | None  # The name that it is bound to or exported as, if any.
+    line: int
+    exported: bool = False  # Passed on to the importers of this file, and not bound in it.
+    bound_module: str | None = None  # What `alias` stands for, if not `module`: `import a.b` binds `a`.
+
+
+class Problem(NamedTuple):
+    line: int
+    description: str
+
+
+class Declaration(NamedTuple):
+    """What other files can learn of a name. It has no line, so moving code changes nothing that depends on it.
+
+    Besides the kinds of definitions there are `import`, `export` and `extension` (an `impl Trait for Type`).
+    """
+
+    key: str
+    name: str
+    kind: str
+    parent: str | None
+    modifiers: tuple[str, ...] = ()
+    value: Expr = UNKNOWN  # What a variable holds, a function returns, or an alias stands for.
+    parameters: tuple[Expr, ...] = ()
+    required: int = 0  # How many of the parameters a call must give.
+    bases: tuple[Expr, ...] = ()
+    type_parameters: tuple[str, ...] = ()
+    receiver: Expr | None = None  # The type that a member belongs to, when it is written outside that type.
+    methods: tuple[str, ...] = ()  # Of an interface.
+
+
+@dataclass(frozen=True)
+class Declarations:
+    package: str = ""
+    entries: tuple[Declaration, ...] = ()
+    digest: str = ""
+
+
+class Site(NamedTuple):
+    """All the uses of one expression by one definition."""
+
+    kind: str  # call, value, type or export
+    owner: str | None  # None at the top level.
+    name: str
+    expr: Expr
+    lines: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class FileFacts:
+    definitions: tuple[Definition, ...] = ()
+    imports: tuple[Import, ...] = ()
+    doc: str = ""
+    problems: tuple[Problem, ...] = ()
+    declarations: Declarations = Declarations()
+    sites: tuple[Site, ...] = ()

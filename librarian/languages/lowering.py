@@ -1,0 +1,210 @@
+"""Lowers syntax nodes to expressions, replacing each local variable with what it is bound to."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from tree_sitter import Node
+
+from librarian.languages import expressions as ex
+from librarian.languages.expressions import UNKNOWN, Expr
+from librarian.languages.outline import Outline
+from librarian.languages.scopes import EXTENSION, FUNCTION, OBJECT, TYPE, Binding, Scope
+from librarian.languages.syntax import Shape, parts
+
+MAX_DEPTH = (
+    40  # Of one expression: a chain of 20 calls. It keeps lowering, pickling and evaluation off the stack limit.
+)
+MAX_PARTS = 80  # Of what a variable stands for. Without a limit, `x = f(x, x)` doubles it at each line.
+MAX_OPTIONS = 4  # Assignments or `return` statements that are followed for one name.
+
+
+class Lowering:
+    """What a shape is given. `scope` is where the node stands."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.syntax = outline.syntax
+        self.scope = outline.file
+        self._depth = 0
+        self._values: dict[int, Expr] = {}
+
+    def text(self, node: Node | None) -> str:
+        return self.outline.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
+
+    def value(self, node: Node | None) -> Expr:
+        if node is None:
+            return UNKNOWN
+        expr = self._values.get(node.id)
+        if expr is None:
+            expr = self._lower(self.syntax.values, node)
+            if self._depth < MAX_DEPTH // 2 or expr != UNKNOWN:
+                self._values[node.id] = expr
+        return expr
+
+    def type(self, node: Node | None) -> Expr:
+        """A value of the type that the node names."""
+        if node is None:
+            return UNKNOWN
+        if node.type in self.syntax.types:
+            return self._lower(self.syntax.types, node)
+        return as_instance(self.value(node))
+
+    def _lower(self, shapes: Mapping[str, Shape], node: Node) -> Expr:
+        shape = shapes.get(node.type)
+        if shape is None or self._depth >= MAX_DEPTH:
+            return UNKNOWN
+        self._depth += 1
+        expr = shape(self, node)
+        self._depth -= 1
+        return expr
+
+    def arguments(self, node: Node | None) -> tuple[Expr, ...]:
+        if not self.syntax.overloads:
+            return ()
+        return tuple(_bounded(self.value(argument)) for argument in parts(node))
+
+    def name(self, name: str, at: Node) -> Expr:
+        """What a name means at a node."""
+        found = self.find(name, at.start_byte)
+        return self.free_name(name) if found is None else found[0]
+
+    def free_name(self, name: str) -> Expr:
+        """A name that no local variable can hide."""
+        return (ex.NAME, name, self.scope.container)
+
+    def find(self, name: str, position: int) -> tuple[Expr, bool] | None:
+        """What a local name stands for, and whether it is a variable."""
+        scope: Scope | None = self.scope
+        while scope:
+            if name in scope.names and (found := self._visible(scope, scope.names[name], position)):
+                return found
+            if name in scope.type_parameters:
+                return (ex.TYPE_PARAMETER, name, self.bound(scope.type_parameters[name])), True
+            if scope.kind == TYPE and name in scope.members and self._in_body_of(scope, name, position):
+                return (ex.DEFINITION, scope.members[name].key), False
+            scope = scope.parent
+        return None
+
+    def _in_body_of(self, scope: Scope, name: str, position: int) -> bool:
+        """Where members need `self`, only the statements of the class itself see the earlier ones by name."""
+        in_body = self.syntax.self_parameter and self.scope.home() is scope
+        return in_body and scope.members[name].node.end_byte <= position
+
+    def _visible(self, scope: Scope, bindings: list[Binding], position: int) -> tuple[Expr, bool] | None:
+        index = bisect_right(bindings, position, key=lambda binding: binding.visible_from)
+        options: list[Binding] = []
+        for binding in reversed(bindings[max(0, index - 2 * MAX_OPTIONS) : index]):
+            if binding.visible_until is None or position < binding.visible_until:
+                options.append(binding)
+                if len(bindings) == 1 or len(options) == MAX_OPTIONS or self._always_runs_before(binding, position):
+                    break
+        if not options and scope.function is not self.scope.function:
+            # A closure runs later, so it also sees what is bound after it.
+            options = [binding for binding in bindings[:1] if binding.visible_until is None]
+        if not options:
+            return None
+        expr = self.bound(options[0]) if len(options) == 1 else _bounded(ex.union(map(self.bound, options)))
+        return expr, options[0].is_variable
+
+    def _always_runs_before(self, binding: Binding, position: int) -> bool:
+        if binding.visible_until is not None or not self.syntax.blocks:
+            return True
+        if binding.block_end is None:
+            node = binding.value
+            while node and node.type not in self.syntax.blocks:
+                node = node.parent
+            binding.block_end = node.end_byte if node else self.outline.file.end
+        return position < binding.block_end
+
+    def bound(self, binding: Binding) -> Expr:
+        if binding.expr is None:
+            binding.expr = UNKNOWN  # What a binding that mentions itself sees.
+            with self.inside(binding.scope):
+                expr = self._source_of(binding)
+            for operator, *operands in binding.steps:
+                if expr != UNKNOWN or operator == ex.BUILTIN:
+                    expr = ex.builtin("array", expr) if operator == ex.BUILTIN else (operator, expr, *operands)
+            if binding.declared and not binding.type:
+                declared = self.bound(binding.declared)
+                expr = ex.first(expr, declared) if self.syntax.self_parameter else ex.first(declared, expr)
+            binding.expr = _bounded(expr)
+        return binding.expr
+
+    def _source_of(self, binding: Binding) -> Expr:
+        scope = binding.scope
+        if binding.position == 0 and self.syntax.self_parameter and (receiver := self._self_parameter(scope)):
+            return receiver
+        if (declared := self.type(binding.type)) != UNKNOWN:
+            return declared
+        if binding.position is None:
+            return self.value(binding.value)
+        expected = self.expected(scope)
+        passed = UNKNOWN if expected == UNKNOWN else (ex.PARAMETER, expected, binding.position)
+        return ex.first(passed, self.value(binding.value))
+
+    def _self_parameter(self, scope: Scope) -> Expr | None:
+        method = scope.draft
+        if not method or method.kind != "method" or not method.parent or "staticmethod" in method.modifiers:
+            return None
+        if "classmethod" in method.modifiers or method.name in ("__new__", "__init_subclass__"):
+            return (ex.SELF, (ex.DEFINITION, method.parent.key))
+        return self.this()
+
+    def expected(self, function: Scope) -> Expr:
+        """The function type that its context gives to a function."""
+        if not self.syntax.expected or not function.parent or self._depth >= MAX_DEPTH:
+            return UNKNOWN
+        node = function.draft.captures.get("function", [function.node])[0] if function.draft else function.node
+        self._depth += 1
+        with self.inside(function.parent):
+            expr = self.syntax.expected(self, node)
+        self._depth -= 1
+        return expr
+
+    def result(self, function: Scope) -> Expr:
+        """What a function is declared to return, or else what its `return` statements give."""
+        with self.inside(function):
+            declared = self.type(function.result)
+        if function.result:
+            return _bounded(declared)
+        return _bounded(ex.union(map(self.bound, function.returns[:MAX_OPTIONS])))
+
+    def this(self) -> Expr:
+        """The object that the enclosing method is called on."""
+        scope: Scope | None = self.scope
+        while scope:
+            if scope.receiver and scope.kind in (FUNCTION, EXTENSION):
+                with self.inside(scope):
+                    return (ex.SELF, self.type(scope.receiver))
+            if scope.kind == TYPE and scope.draft:
+                return (ex.SELF, ex.instance((ex.DEFINITION, scope.draft.key)))
+            if scope.kind == OBJECT and self.scope.function and self.scope.function.draft in scope.members.values():
+                methods = tuple((name, (ex.DEFINITION, draft.key)) for name, draft in scope.members.items())
+                return _bounded((ex.SELF, (ex.RECORD, methods)))
+            scope = scope.parent
+        return UNKNOWN
+
+    def definition(self, node: Node) -> Expr | None:
+        """The definition that a function or class node is, if it is one."""
+        scope = self.outline.scopes.get(node.id)
+        return (ex.DEFINITION, scope.draft.key) if scope and scope.draft else None
+
+    @contextmanager
+    def inside(self, scope: Scope) -> Iterator[None]:
+        outer, self.scope = self.scope, scope
+        try:
+            yield
+        finally:
+            self.scope = outer
+
+
+def as_instance(named: Expr) -> Expr:
+    """A value of the type that an expression names."""
+    if named[0] in (ex.NAME, ex.MEMBER, ex.DEFINITION, ex.IMPORT, ex.SELF):
+        return ex.instance(named)
+    return named if named[0] in (ex.TYPE_PARAMETER, ex.BUILTIN) else UNKNOWN
+
+
+def _bounded(expr: Expr) -> Expr:
+    return expr if ex.fits(expr, MAX_PARTS) else UNKNOWN

@@ -1,0 +1,361 @@
+"""One pass over a file's query matches, which builds its scopes and finds its definitions, bindings and sites."""
+
+import re
+from bisect import insort
+from collections import Counter
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from librarian.languages import expressions as ex
+from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS, VARIABLE_KINDS, WILDCARD, Import
+from librarian.languages.parsing import Captures, Parsed
+from librarian.languages.scopes import (
+    BLOCK,
+    EXTENSION,
+    FILE,
+    FUNCTION,
+    NAMESPACE,
+    OBJECT,
+    TYPE,
+    VARIABLE,
+    Binding,
+    Draft,
+    Scope,
+)
+from librarian.languages.syntax import Syntax, Unpacked, line, text
+
+# The captures that say what a match is. Of those that start together on one node, the earlier here is handled first.
+_ROLES = (
+    *("package", "parameter", "type_parameter", "import", "export", "definition", "local", "assignment", "narrowing"),
+    *("return", "base", "scope", "branch", "doc", "types", "ignore", "call", "reference"),
+)
+_SITE_RANKS = {"value": 0, "type": 1, "export": 2, "call": 3}
+_MODIFIERS = frozenset(
+    """abstract async class classmethod const default export extern final get internal open overload override partial
+    private property cached_property protected pub public set setter deleter static staticmethod virtual""".split()  # noqa: SIM905
+)
+_HEADER_WORD = re.compile(rb'"[^"]*"|\([^()]*\)|//.*|#[^\[].*|(\w+)')
+_LONGEST_HEADER = 2000  # Bytes before a name that are searched for modifiers.
+_LONGEST_NAME = 200
+
+Settings = dict[str, str | None]
+Event = tuple[int, int, int, int, int, Node, str, str, Captures, Settings]  # Five numbers to sort by, then a match.
+
+
+class Match(NamedTuple):
+    node: Node
+    role: str
+    detail: str  # What follows the dot in `@definition.class`.
+    captures: Captures
+    settings: Settings
+
+    def one(self, name: str) -> Node | None:
+        nodes = self.captures.get(name)
+        return nodes[0] if nodes else None
+
+
+class Outline:
+    def __init__(self, syntax: Syntax, parsed: Parsed) -> None:
+        self.syntax = syntax
+        self.source = parsed.source
+        self.file = Scope(FILE, parsed.root, len(parsed.source) + 1)
+        self.package = ""
+        self.doc: Node | None = None
+        self.drafts: list[Draft] = []
+        self.imports: list[tuple[Import, Scope]] = []
+        self.exports: list[tuple[str, Binding]] = []
+        self.extensions: list[Scope] = []
+        self.bindings: list[Binding] = []
+        self.scopes: dict[int, Scope] = {}  # By the id of the node that opens each.
+        # By the byte at which the name ends, which `a.b`, `b` and `a.b()` share: kind, node, name, scope.
+        self.sites: dict[int, tuple[str, Node, Node, Scope]] = {}
+        self.not_references: set[int] = set()
+        self._keys: Counter[str] = Counter()
+        self._types_until = self._import_until = 0
+        self._sweep(parsed)
+
+    def _sweep(self, parsed: Parsed) -> None:
+        handlers = {role: getattr(self, f"_on_{role}") for role in _ROLES[:-2]}
+        scope = self.file
+        for start, _, _, _, _, node, role, detail, captures, settings in _ordered(parsed):
+            while start >= scope.end and scope.parent:
+                scope = scope.parent
+            if role == "reference" or role == "call":
+                self._add_site(detail or role, node, start, captures, scope)
+            else:
+                scope = handlers[role](Match(node, role, detail, captures, settings), scope) or scope
+
+    def _add_site(self, kind: str, node: Node, start: int, captures: Captures, scope: Scope) -> None:
+        if start < self._import_until:
+            return
+        if kind == "value" and start < self._types_until:
+            kind = "type"
+        name = captures["name"][0] if "name" in captures else node
+        end = name.end_byte
+        earlier = self.sites.get(end)
+        if not earlier or (_SITE_RANKS[kind] > _SITE_RANKS[earlier[0]] and (kind == "call" or earlier[1] == node)):
+            self.sites[end] = (kind, node, name, scope)
+
+    def _on_package(self, match: Match, scope: Scope) -> None:
+        self.package = ".".join(re.findall(r"\w+", text(match.node)))
+        self._import_until = match.node.end_byte
+
+    def _on_types(self, match: Match, scope: Scope) -> None:
+        self._types_until = max(self._types_until, match.node.end_byte)
+
+    def _on_ignore(self, match: Match, scope: Scope) -> None:
+        self.not_references.add(match.node.end_byte)
+
+    def _on_doc(self, match: Match, scope: Scope) -> None:
+        if scope.draft:
+            scope.draft.captures.setdefault("doc", [match.node])
+        elif scope is self.file:
+            self.doc = self.doc or match.node
+
+    def _on_branch(self, match: Match, scope: Scope) -> None:
+        if scope.enclosing:
+            scope.enclosing.branches += 1
+
+    def _on_base(self, match: Match, scope: Scope) -> None:
+        if holder := scope.nearest(TYPE, EXTENSION):
+            holder.bases.append(match.node)
+
+    def _on_return(self, match: Match, scope: Scope) -> None:
+        if scope.function:
+            scope.function.returns.append(Binding(scope, 0, value=match.node))
+
+    def _on_scope(self, match: Match, scope: Scope) -> Scope | None:
+        inner = self.scopes.get(match.node.id)
+        if not inner:
+            inner = self.scopes[match.node.id] = scope.child(match.detail or BLOCK, match.node)
+            if inner.kind == FUNCTION and scope.enclosing:
+                inner.owner = scope.enclosing.key
+            if inner.kind == EXTENSION:
+                self.extensions.append(inner)
+        inner.receiver = inner.receiver or match.one("receiver")
+        inner.result = inner.result or match.one("type")
+        return inner if inner.parent is scope else None
+
+    def _on_import(self, match: Match, scope: Scope) -> None:
+        if match.node.start_byte < self._import_until:
+            return
+        if module := match.one("module"):
+            name = WILDCARD if "wildcard" in match.settings else text(match.one("name")) or None
+            alias = text(match.one("alias")) or (None if name == WILDCARD else name)
+            found = [Import(text(module).strip("\"'`<>"), name, alias, line(module))]
+        else:
+            found = list(self.syntax.imports(match.node)) if self.syntax.imports else []
+        if found:
+            self._import_until = max(self._import_until, match.node.end_byte)
+        home = scope.home()
+        for entry in found:
+            self.imports.append((entry, home))
+            if entry.alias and home.kind in (FUNCTION, BLOCK):
+                target = (ex.IMPORT, entry.bound_module or entry.module, entry.name)
+                self._bind(home, entry.alias, Binding(home, match.node.start_byte, is_variable=False, expr=target))
+
+    def _on_export(self, match: Match, scope: Scope) -> None:
+        name = match.settings.get("name") or text(match.one("name") or match.one("value"))
+        self.exports.append((name, Binding(scope, 0, value=match.one("value"))))
+
+    def _on_type_parameter(self, match: Match, scope: Scope) -> None:
+        name = match.one("name") or match.node
+        self.not_references.add(name.end_byte)
+        scope.type_parameters.setdefault(text(name), Binding(scope, 0, type=match.one("type")))
+
+    def _on_parameter(self, match: Match, scope: Scope) -> None:
+        scope = scope.home()
+        whole = Binding(scope, 0, match.one("type"), match.one("value"), position=len(scope.parameters))
+        if scope.kind in (FUNCTION, TYPE):
+            scope.parameters.append(whole)
+            scope.variadic |= match.detail == "variadic"
+            scope.required += not (match.detail or whole.value)
+        for name, steps in self._names(match):
+            binding = Binding(scope, match.node.end_byte, whole.type, whole.value, steps, whole.position)
+            if match.detail == "variadic":
+                binding.steps = ((ex.BUILTIN,), *steps)
+            self.not_references.add(name.end_byte)
+            self._bind(scope, text(name), binding)
+
+    def _on_local(self, match: Match, scope: Scope) -> None:
+        for name, binding in self._bindings(match, scope):
+            self.not_references.add(name.end_byte)
+            home = scope.home()
+            binding.declared = _declared(home.names.get(text(name)))
+            self._bind(home, text(name), binding)
+
+    def _on_assignment(self, match: Match, scope: Scope) -> None:
+        """Gives a new value to a variable of this scope or of one around it."""
+        for node, binding in self._bindings(match, scope):
+            name = text(node)
+            home: Scope | None = scope
+            while home and name not in home.names and name not in home.members:
+                home = home.parent
+            if home and name in home.names:
+                binding.declared = _declared(home.names[name])
+                self._bind(home, name, binding)
+            elif home and home.members[name].kind in VARIABLE_KINDS:
+                home.members[name].bindings.append(binding)
+
+    def _on_narrowing(self, match: Match, scope: Scope) -> None:
+        body = match.one("body") or scope.node
+        start = max(body.start_byte, match.node.end_byte)
+        if scope.function:
+            binding = Binding(scope, start, match.one("type"), visible_until=body.end_byte)
+            self._bind(scope.home(), text(match.one("name")), binding)
+
+    def _on_definition(self, match: Match, scope: Scope) -> Scope | None:
+        if match.detail in VARIABLE_KINDS:
+            return self._define_variables(match, scope)
+        name = match.one("name")
+        if (name.is_missing if name else "name" not in match.settings) or match.node.id in self.scopes:
+            return None
+        return self._define(match, name or match.node, scope, scope.home()).scope
+
+    def _define_variables(self, match: Match, scope: Scope) -> Scope | None:
+        home = scope.home()
+        if match.node.start_byte < self._import_until:
+            return None
+        if match.detail == "field":
+            holder = scope.nearest(TYPE, OBJECT)
+            if not holder or holder.kind == OBJECT or not self._is_self(match.one("object"), scope):
+                return None
+            home = holder
+        elif home.kind in (FUNCTION, BLOCK):
+            self._on_local(match, scope)
+            return None
+        opened = None
+        for name, binding in self._bindings(match, scope):
+            draft = home.members.get(text(name))
+            if not draft or (draft.kind not in VARIABLE_KINDS and "object" not in match.captures):
+                draft = self._define(match, name, scope if home is scope.home() else home, home)
+                opened = draft.scope if home is scope.home() else None
+            draft.bindings.append(binding)
+        return opened
+
+    def _is_self(self, node: Node | None, scope: Scope) -> bool:
+        if node is None or not self.syntax.self_parameter:
+            return True
+        bindings = scope.function.names.get(text(node)) if scope.function else None
+        method = scope.function.draft if scope.function else None
+        return bool(bindings and bindings[0].position == 0 and method and method.kind == "method")
+
+    def _define(self, match: Match, name_node: Node, scope: Scope, home: Scope) -> Draft:
+        name = match.settings.get("name") or " ".join(text(name_node).strip("\"'").split())[:_LONGEST_NAME]
+        if "anonymous" in match.settings:
+            name = f"<{name.partition('<')[0]}>"
+        else:
+            self.not_references.add(name_node.end_byte)
+        receiver = match.one("receiver") or (home.receiver if home.kind == EXTENSION else None)
+        kind = _kind(match.detail, name, home, receiver)
+        parent = scope.enclosing
+        qualifier = match.one("qualifier") or receiver
+        key = ".".join(filter(None, [parent.key if parent else "", _simple_name(text(qualifier)), name]))
+        self._keys[key] += 1
+        if self._keys[key] > 1:
+            key += f"#{self._keys[key]}"
+        extent = match.one("extent") or match.node
+        while self.syntax.wrappers and (outer := extent.parent) and outer.type in self.syntax.wrappers:
+            extent = outer
+        modifiers = self._modifiers(match, extent, name_node)
+        is_member = kind == "method" and home.kind not in (TYPE, EXTENSION) and not receiver
+        if home.kind in (FUNCTION, BLOCK, OBJECT) or is_member or "anonymous" in match.settings:
+            modifiers |= {"local"}
+        function = match.one("function")
+        inner = scope.child(_scope_kind(kind), match.node)
+        draft = Draft(
+            key, name, kind, parent, match.node, name_node, extent, match.captures, modifiers, inner, receiver
+        )
+        inner.draft = inner.enclosing = draft
+        inner.receiver = receiver
+        if inner.kind != VARIABLE:
+            inner.owner = key
+            inner.result = None if function else match.one("type")
+            self.scopes[(function or match.node).id] = inner
+        if inner.kind in (TYPE, NAMESPACE):
+            inner.container, inner.function = key, None
+        if "rest_of_file" in match.settings:
+            inner.end = scope.end
+        if not match.one("receiver"):
+            home.members[name] = draft
+            if home.kind in (FUNCTION, BLOCK) and not is_member:
+                self._bind(home, name, Binding(home, 0, is_variable=False, expr=(ex.DEFINITION, key)))
+        self.drafts.append(draft)
+        return draft
+
+    def _modifiers(self, match: Match, extent: Node, name: Node) -> frozenset[str]:
+        start = max(extent.start_byte, name.start_byte - _LONGEST_HEADER)
+        words = {word.decode() for word in _HEADER_WORD.findall(self.source[start : name.start_byte])} & _MODIFIERS
+        words.update((match.settings.get("modifiers") or "").split())
+        if match.detail in FUNCTION_KINDS and ("body" not in match.captures or "overload" in words):
+            words.add("bodiless")
+        return frozenset(words)
+
+    def _names(self, match: Match) -> Unpacked:
+        if (pattern := match.one("pattern")) and self.syntax.unpack:
+            return self.syntax.unpack(pattern)
+        return [(name, ()) for name in match.captures.get("name", ()) if not name.is_missing]
+
+    def _bindings(self, match: Match, scope: Scope) -> list[tuple[Node, Binding]]:
+        value, declared = match.one("value"), match.one("type")
+        start = 0 if "hoisted" in match.settings else (value or match.node).end_byte
+        before = tuple((step,) for step in (match.settings.get("steps") or "").split())
+        return [(name, Binding(scope, start, declared, value, before + steps)) for name, steps in self._names(match)]
+
+    def _bind(self, home: Scope, name: str, binding: Binding) -> None:
+        insort(home.names.setdefault(name, []), binding, key=lambda other: other.visible_from)
+        self.bindings.append(binding)
+
+
+def _ordered(parsed: Parsed) -> list[Event]:
+    """Outer nodes first. Of the patterns that define one name, or match one parameter, the first in the file wins."""
+    query = parsed.query
+    settings = [query.pattern_settings(pattern) for pattern in range(query.pattern_count)]
+    names = [query.capture_name(index).partition(".") for index in range(query.capture_count)]
+    roles = {role + dot + detail: (_ROLES.index(role), role, detail) for role, dot, detail in names if role in _ROLES}
+    events: list[Event] = []
+    for pattern, captures in parsed.matches:
+        for capture, nodes in captures.items():
+            if capture in roles:
+                rank, role, detail = roles[capture]
+                for node in nodes:
+                    order = (node.start_byte, -node.end_byte, rank, pattern, len(events))
+                    events.append((*order, node, role, detail, captures, settings[pattern]))
+    events.sort()
+    seen, kept = set(), []
+    for event in events:
+        role, captures = event[6], event[8]
+        if role in ("definition", "local", "parameter"):
+            name = (captures.get("name") or captures.get("pattern") or [event[5]])[0]
+            identity = (role == "parameter", name.id)
+            if identity in seen:
+                continue
+            seen.add(identity)
+        kept.append(event)
+    return kept
+
+
+def _declared(bindings: list[Binding] | None) -> Binding | None:
+    last = next((binding for binding in reversed(bindings or ()) if binding.visible_until is None), None)
+    return last and (last if last.type else last.declared)
+
+
+def _kind(captured: str, name: str, home: Scope, receiver: Node | None) -> str:
+    if captured == "function" and (receiver or home.kind == TYPE):
+        return "method"
+    if captured == "variable":
+        return "field" if home.kind == TYPE else "constant" if name.isupper() and len(name) > 1 else captured
+    return captured
+
+
+def _scope_kind(kind: str) -> str:
+    if kind in FUNCTION_KINDS:
+        return FUNCTION
+    return TYPE if kind in TYPE_KINDS else VARIABLE if kind in VARIABLE_KINDS else NAMESPACE
+
+
+def _simple_name(written: str) -> str:
+    """`Tree` for `*pkg.Tree[T]` and `&mut a::Tree<T>`."""
+    words = re.findall(r"[\w$]+", re.split(r"(?<=\w)[<\[(]", written, maxsplit=1)[0])
+    return words[-1] if words else ""

@@ -1,0 +1,159 @@
+"""Turns text into a syntax tree and query matches, within fixed limits, and says what went wrong on the way."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import count, islice
+from typing import NamedTuple
+
+from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
+
+from librarian.languages.catalog import FOLDER
+from librarian.languages.facts import Problem
+from librarian.languages.syntax import Syntax, line
+
+Captures = dict[str, list[Node]]
+
+MAX_NESTING = 400  # A query's cost grows with the square of the depth. Written code stays far below this.
+MAX_PROBLEMS = 10  # After the first few, syntax errors are echoes.
+# Tree-sitter reports progress every 100 operations, and ordinary code takes about one for each byte. Counting
+# operations instead of seconds gives every machine the same result.
+_OPERATIONS_PER_BYTE = 20
+_REPAIR_ATTEMPTS = 6  # Each is one more parse.
+_CHUNK = 1 << 16
+_CONFLICT = re.compile(r"(<{7}|\|{7}|={7}|>{7})(?: |$)")
+
+
+class TooComplexError(Exception):
+    """The parser or the query used up its operations."""
+
+
+class Parsed(NamedTuple):
+    root: Node
+    source: bytes
+    matches: list[tuple[int, Captures]]
+    query: Query
+    problems: list[Problem]
+
+
+def parse(folder: str, syntax: Syntax, text: str) -> Parsed:
+    text, problems = _without_conflicts(text)
+    attempts = []
+    for source, load in _readings(syntax, text):
+        attempts.append((_tree(_grammar(load), source), source, load))
+        if not attempts[-1][0].root_node.has_error:
+            break
+    tree, source, load = min(attempts, key=lambda attempt: _damage(attempt[0]))
+    if tree.root_node.has_error:
+        lines = dict.fromkeys(line(node) for node in islice(_errors(tree), MAX_PROBLEMS))
+        problems += [Problem(number, "syntax error") for number in lines or [1]]
+        tree, source = _repaired(tree, source)
+    if deep := _too_deep(tree.root_node):
+        problems.append(Problem(line(deep), f"code nested more than {MAX_NESTING} levels deep is not read"))
+    query = _query(folder, load)
+    cursor = QueryCursor(query)
+    cursor.set_max_start_depth(MAX_NESTING)
+    return Parsed(tree.root_node, source, cursor.matches(tree.root_node), query, problems)
+
+
+def _readings(syntax: Syntax, text: str) -> Iterator[tuple[bytes, Callable[[], object]]]:
+    yield from ((text.encode(errors="replace"), load) for load in syntax.grammars)
+    if syntax.mend and (mended := syntax.mend(text)) != text:
+        yield from ((mended.encode(errors="replace"), load) for load in syntax.grammars)
+
+
+@cache
+def _grammar(load: Callable[[], object]) -> Language:
+    return Language(load())
+
+
+@cache
+def _query(folder: str, load: Callable[[], object]) -> Query:
+    """`tags.scm`, and what only this grammar has in a file named after its function, such as `language_tsx.scm`."""
+    files = [FOLDER / folder / "tags.scm", FOLDER / folder / f"{load.__name__}.scm"]
+    return Query(_grammar(load), "\n".join(file.read_text(encoding="utf-8") for file in files if file.exists()))
+
+
+def _tree(grammar: Language, source: bytes) -> Tree:
+    reports, allowed = count(), 1000 + len(source) * _OPERATIONS_PER_BYTE // 100
+    try:
+        tree = Parser(grammar).parse(
+            lambda offset, _: source[offset : offset + _CHUNK], progress_callback=lambda *_: next(reports) > allowed
+        )
+    except ValueError as error:
+        raise TooComplexError from error
+    # Only a tree that was parsed from bytes can give a node's text quickly. The second parse reuses the first.
+    return Parser(grammar).parse(source, tree)
+
+
+def _without_conflicts(text: str) -> tuple[str, list[Problem]]:
+    """Keeps our side of each merge conflict, and blanks the rest."""
+    if "<<<<<<<" not in text:
+        return text, []
+    rows, problems = text.split("\n"), []
+    start = divider = None
+    for index, row in enumerate(rows):
+        marker = row[0] if _CONFLICT.match(row) else None
+        if marker == "<":
+            start, divider = index, None
+        elif marker in ("|", "=") and start is not None and divider is None:
+            divider = index
+        elif marker == ">" and start is not None and divider is not None:
+            rows[start] = ""
+            rows[divider : index + 1] = [""] * (index + 1 - divider)
+            problems.append(Problem(start + 1, "merge conflict: only the first side is read"))
+            start = divider = None
+    return "\n".join(rows), problems[:MAX_PROBLEMS]
+
+
+def _errors(tree: Tree) -> Iterator[Node]:
+    """The outermost broken nodes, in order."""
+    pending = [tree.root_node]
+    while pending:
+        node = pending.pop()
+        broken = [] if node.is_error else [child for child in node.children if child.has_error]
+        if node.has_error and not broken:
+            yield node
+        pending += reversed(broken)
+
+
+def _damage(tree: Tree) -> int:
+    return sum(1 + node.end_point[0] - node.start_point[0] for node in _errors(tree))
+
+
+def _repaired(tree: Tree, source: bytes) -> tuple[Tree, bytes]:
+    """One unclosed bracket can swallow the functions after it. Blanking the line at fault brings them back."""
+    tried: set[int] = set()
+    while len(tried) < _REPAIR_ATTEMPTS:
+        row = next((row for row in _suspects(tree) if row not in tried), None)
+        if row is None:
+            break
+        tried.add(row)
+        rows = source.split(b"\n")
+        rows[row] = b""
+        edited = b"\n".join(rows)
+        candidate = _tree(tree.language, edited)
+        if _damage(candidate) * 2 <= _damage(tree):
+            tree, source = candidate, edited
+    return tree, source
+
+
+def _suspects(tree: Tree) -> Iterator[int]:
+    """Rows of the brackets and quotes that an error of several lines left open, then its last and first parts."""
+    for error in islice(_errors(tree), MAX_PROBLEMS):
+        if error.end_point[0] > error.start_point[0]:
+            loose = [child for child in error.children if child.type in ("(", "[", '"', "'", "string_start")]
+            yield from (child.start_point[0] for child in reversed(loose))
+            yield from (child.start_point[0] for child in error.children[-1:])
+            yield error.start_point[0]
+
+
+def _too_deep(root: Node) -> Node | None:
+    pending = [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if depth >= MAX_NESTING:
+            return node
+        room = MAX_NESTING - depth
+        pending += [(child, depth + 1) for child in node.named_children if child.descendant_count >= room]
+    return None

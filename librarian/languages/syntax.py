@@ -1,0 +1,66 @@
+"""The rules that a language gives the engine, next to its `tags.scm`. Only `grammars` is required."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from tree_sitter import Node
+
+from librarian.languages.embedded import Source
+from librarian.languages.expressions import Expr
+from librarian.languages.facts import Import
+
+if TYPE_CHECKING:
+    from librarian.languages.lowering import Lowering
+
+Shape = Callable[["Lowering", Node], Expr]
+Step = tuple[Any, ...]  # An operator and its other operands, applied to the value: (ITEM, 0), (MEMBER, "x"), (ELEMENT,)
+Unpacked = Iterable[tuple[Node, tuple[Step, ...]]]
+
+
+def text(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def line(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def parts(node: Node | None) -> list[Node]:
+    """The named children, without comments."""
+    return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+def keyword_visibility(name: str, modifiers: frozenset[str], parent_kind: str | None) -> str:
+    return next((word for word in ("private", "protected", "internal") if word in modifiers), "public")
+
+
+@dataclass(frozen=True, eq=False)
+class Syntax:
+    # Each returns a grammar. They are tried in order until one parses the file cleanly.
+    grammars: tuple[Callable[[], object], ...]
+    # How to lower a node of each type, as a value and as a type. See `shapes.py`.
+    values: Mapping[str, Shape] = field(default_factory=dict)
+    types: Mapping[str, Shape] = field(default_factory=dict)
+    # Reads an `@import` that has no `@module`.
+    imports: Callable[[Node], Iterable[Import]] | None = None
+    # The names that a `@pattern` binds, each with the steps from the value to it.
+    unpack: Callable[[Node], Unpacked] | None = None
+    # The function type that its context gives to a function whose parameters have no types.
+    expected: Shape | None = None
+    visibility: Callable[[str, frozenset[str], str | None], str] = keyword_visibility
+    # The text of a `@doc`, or of a comment, without its markers. Comments are handled by default.
+    clean_doc: Callable[[str], str] | None = None
+    # Rewrites valid code that the grammar lacks, keeping every line in place. Tried only when a parse has errors.
+    mend: Callable[[str], str] | None = None
+    # By language name: picks the code out of a file that holds other things too.
+    embedded: Mapping[str, Callable[[str], Source]] = field(default_factory=dict)
+    # Parents that belong to a definition (`export ...`), and siblings before it that do (`#[derive]`).
+    wrappers: frozenset[str] = frozenset()
+    attributes: frozenset[str] = frozenset()
+    # Node types that may not run. After one, a variable assigned in it may still hold its earlier value.
+    blocks: frozenset[str] = frozenset()
+    # The first parameter of a method is the object.
+    self_parameter: bool = False
+    # Functions of one name are told apart by their arguments, so calls keep them.
+    overloads: bool = False
