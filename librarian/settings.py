@@ -1,0 +1,133 @@
+"""The machine's settings and a project's. A project is untrusted, so it has its own, smaller set."""
+
+import dataclasses
+import difflib
+import os
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from librarian.errors import BadInput
+from librarian.text import decode
+
+PROJECT_FILE = "librarian.toml"
+_PREFIX = "LIBRARIAN_"
+
+T = TypeVar("T")
+
+
+def _between(default: int, low: int, high: int) -> int:
+    return field(default=default, metadata={"ge": low, "le": high})
+
+
+@dataclass(frozen=True)
+class Vectors:
+    enabled: bool = True
+    model: str = "Xenova/all-MiniLM-L6-v2"
+    url: str = ""
+    api_key: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
+class Limits:
+    file_bytes: int = _between(2_000_000, 1, 1_000_000_000)
+    sql_seconds: int = _between(30, 1, 86_400)
+    sql_memory_mb: int = _between(2_000, 500, 1_000_000)
+
+
+@dataclass(frozen=True)
+class Nightly:
+    hour: int = _between(3, 0, 23)
+
+
+@dataclass(frozen=True)
+class Settings:
+    vectors: Vectors = Vectors()
+    limits: Limits = Limits()
+    nightly: Nightly = Nightly()
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Patterns in .gitignore's syntax. The first role that matches wins, in this order."""
+
+    vendored: tuple[str, ...] = ()
+    generated: tuple[str, ...] = ()
+    test: tuple[str, ...] = ()
+    docs: tuple[str, ...] = ()
+    config: tuple[str, ...] = ()
+    source: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ProjectSettings:
+    roles: Roles = Roles()
+
+
+def load_settings(file: Path) -> Settings:
+    """Reads `config.toml`, then lets variables such as LIBRARIAN_VECTORS__ENABLED override it."""
+    values = _parse(file.read_bytes(), str(file)) if file.exists() else {}
+    settings = _validate(Settings, values, str(file))
+    for variable in sorted(name for name in os.environ if name.startswith(_PREFIX) and "__" in name):
+        section, _, key = variable.removeprefix(_PREFIX).lower().partition("__")
+        values.setdefault(section, {})[key] = os.environ[variable]
+        settings = _validate(Settings, values, variable)
+    return settings
+
+
+def parse_project_settings(data: bytes) -> ProjectSettings:
+    return _validate(ProjectSettings, _parse(data, PROJECT_FILE), PROJECT_FILE)
+
+
+def _parse(data: bytes, origin: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(decode(data))
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{origin} is not valid TOML: {error}") from error
+    except RecursionError as error:
+        raise BadInput(f"{origin} is nested too deeply to read") from error
+
+
+def _validate(shape: type[T], values: dict[str, Any], origin: str) -> T:
+    if not values:
+        return shape()
+    valid = list(_valid_keys(shape))
+    for key in _unknown_keys(shape, values):
+        nearest = difflib.get_close_matches(key, valid, n=1, cutoff=0)[0]
+        raise BadInput(f"{origin}: unknown key {key}. The nearest valid one is {nearest}")
+
+    import pydantic  # A tenth of a second, which a query with default settings need not pay.
+
+    try:
+        return pydantic.TypeAdapter(shape).validate_python(values)
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        expected = {"tuple_type": "Input should be a list", "dataclass_type": "Input should be a table"}
+        key = ".".join(map(str, first["loc"]))
+        raise BadInput(f"{origin}: {key} is wrong. {expected.get(first['type'], first['msg'])}") from error
+
+
+def _sections(shape: Any) -> dict[str, Any]:
+    """Each key, with the dataclass of its table (or array of tables), or None for a plain value."""
+    return {
+        item.name: next(filter(dataclasses.is_dataclass, (item.type, *get_args(item.type))), None)
+        for item in dataclasses.fields(shape)
+    }
+
+
+def _valid_keys(shape: Any, prefix: str = "") -> Iterator[str]:
+    for name, section in _sections(shape).items():
+        yield from _valid_keys(section, f"{prefix}{name}.") if section else [prefix + name]
+
+
+def _unknown_keys(shape: Any, values: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    sections = _sections(shape)
+    for name, value in values.items():
+        if name not in sections:
+            yield f"{prefix}{name}.{next(iter(value))}" if isinstance(value, dict) and value else prefix + name
+        elif sections[name]:
+            for table in value if isinstance(value, list) else [value]:
+                if isinstance(table, dict):
+                    yield from _unknown_keys(sections[name], table, f"{prefix}{name}.")

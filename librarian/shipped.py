@@ -1,0 +1,49 @@
+"""Files that ship beside the code, and the versions that tell when built data is outdated."""
+
+import functools
+import importlib.util
+import os
+from pathlib import Path
+
+from librarian.digest import digest, digest_files
+
+PACKAGE = Path(__file__).parent
+# A wheel carries the top-level files inside the package. An editable install reads them in the checkout.
+ROOT = PACKAGE / "_shipped" if (PACKAGE / "_shipped").is_dir() else PACKAGE.parent
+SQL = ROOT / "sql"
+
+_BUILDING_LAYERS = ("model", "sources", "store", "languages", "analysis", "pipeline")
+_BUILDING_SQL = ("tables", "maps", "gaps", "checks")
+
+
+@functools.cache
+def sql(name: str) -> str:
+    """The text of `sql/NAME.sql`."""
+    return (SQL / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def files_under(*folders: Path) -> list[Path]:
+    return [path for folder in folders for path in folder.rglob("*.*") if path.suffix != ".pyc" and path.is_file()]
+
+
+@functools.cache
+def engine_version() -> str:
+    """Covers the Python that builds tables, their schemas, and the libraries whose output they hold."""
+    folders = [*(PACKAGE / layer for layer in _BUILDING_LAYERS), SQL / "schema", SQL / "steps"]
+    return digest(digest_files(files_under(*folders)), _library_versions())
+
+
+@functools.cache
+def code_version() -> str:
+    """Covers all that decides a snapshot's content."""
+    return digest(engine_version(), digest_files(files_under(*(SQL / folder for folder in _BUILDING_SQL))))
+
+
+def _library_versions() -> list[str]:
+    """Read from folder names, since importlib.metadata would cost every query more than its lookup does."""
+    spec = importlib.util.find_spec("tree_sitter")
+    if spec is None or spec.origin is None:
+        return []
+    installed = os.listdir(Path(spec.origin).parents[1])
+    wanted = ("tree_sitter", "tantivy", "duckdb")
+    return sorted(name for name in installed if name.endswith(".dist-info") and name.startswith(wanted))

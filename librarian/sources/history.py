@@ -1,0 +1,119 @@
+"""Commits, from one streamed `git log`."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from git.cmd import Git
+
+from librarian.sources import git
+from librarian.sources.refs import Refs
+from librarian.sources.secrets import mask
+from librarian.text import decode, decode_path
+
+MESSAGE_CHARACTERS = 20_000  # Longer messages are pasted logs.
+_FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%ct", "%B")
+_LAST_SECOND = 253_402_300_799  # Of the year 9999. Git accepts later dates, and Python does not.
+_OPTIONS = (
+    "--no-walk=unsorted",
+    "--stdin",
+    "-z",
+    f"--format={'%x00'.join(_FIELDS)}",
+    "--raw",
+    "--root",
+    "--diff-merges=off",
+    "-l1000",
+    # Each of these undoes a setting that would change the output or run a program.
+    "--encoding=UTF-8",
+    "--no-color",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-notes",
+    "--no-relative",
+    "--ignore-submodules=none",
+    f"-O{os.devnull}",
+)
+
+
+class Change(NamedTuple):
+    status: str  # Git's letter: A, M, D, R or T.
+    path: str
+    old_path: str | None
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: list[str]
+    author_name: str
+    author_email: str
+    authored_at: int
+    committed_at: int
+    subject: str
+    body: str
+    changes: list[Change]
+
+
+def commit_ids(root: Path, refs: Refs) -> list[str]:
+    return git.run(root, "rev-list", refs.head, "--").decode().split() if refs.head else []
+
+
+def read_commits(root: Path, ids: Iterable[str], refs: Refs) -> Iterator[Commit]:
+    """A shallow clone's boundary commits have no changes: to git they seem to add every file."""
+    # Without old file contents, only a rename that changed nothing can be seen.
+    renames = "-M100%" if refs.partial else "-M50%"
+    with tempfile.TemporaryFile() as wanted:
+        wanted.write("".join(f"{commit}\n" for commit in ids).encode())
+        if not wanted.tell():
+            return
+        wanted.seek(0)
+        # GitPython adds to the environment that it inherits, so the repository is named outright.
+        location = git.locate(root)
+        git_dir = [f"--git-dir={location.git_dir}"] if location else []
+        arguments = git.command(*git_dir, "log", *_OPTIONS, renames)
+        running = Git(root).execute(arguments, istream=wanted, as_process=True, env=git.environment())
+        process = running.proc  # GitPython ends the process once `running` is dropped.
+        assert process and process.stdout and process.stderr
+        with process:
+            for commit in _parse(_tokens(process.stdout)):
+                yield commit._replace(changes=[]) if commit.id in refs.boundary else commit
+            stderr = process.stderr.read()
+        if process.returncode:
+            raise git.failure(root, stderr)
+
+
+def _tokens(stream: IO[bytes]) -> Iterator[bytes]:
+    rest = b""
+    while block := stream.read(1 << 20):
+        *whole, rest = (rest + block).split(b"\0")
+        yield from whole
+
+
+def _parse(tokens: Iterator[bytes]) -> Iterator[Commit]:
+    """Fields are counted, never searched for, so no message or path can pass for another field."""
+    commit = None
+    for token in tokens:
+        token = token.lstrip(b"\n")
+        if commit and token.startswith(b":"):
+            status = token.rpartition(b" ")[2][:1].decode()
+            old_path = decode_path(next(tokens, b"")) if status in "RC" else None
+            commit.changes.append(Change(status, decode_path(next(tokens, b"")), old_path))
+        elif token:
+            if commit:
+                yield commit
+            commit = _header(token, *(next(tokens, b"") for _ in _FIELDS[1:]))
+    if commit:
+        yield commit
+
+
+def _header(*fields: bytes) -> Commit:
+    commit, parents, name, email, authored, committed, message = map(decode, fields)
+    subject, _, body = mask(message).text[:MESSAGE_CHARACTERS].strip().partition("\n")
+    return Commit(
+        commit, parents.split(), name, email, _seconds(authored), _seconds(committed), subject, body.strip(), []
+    )
+
+
+def _seconds(text: str) -> int:
+    return min(int(text), _LAST_SECOND) if text.isdigit() else 0

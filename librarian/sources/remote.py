@@ -1,0 +1,38 @@
+"""Working copies of repositories that have none here: URLs and bare repositories."""
+
+import re
+from pathlib import Path
+
+from librarian.sources import git
+
+FETCH_SECONDS = 3600  # For a first fetch. Long enough for the largest repositories, and still an end to a hung server.
+
+_URL = re.compile(r"(?:https?|ssh|git|file)://.+|[\w.-]+@[\w.-]+:.+")
+_WEB_LOGIN = re.compile(r"^(https?://)[^/]*@")
+_PASSWORD = re.compile(r"^(\w+://[^/:@]*):[^/]*@")
+_TIP = "refs/remotes/origin/HEAD"
+
+
+def is_url(text: str) -> bool:
+    return bool(_URL.fullmatch(text))
+
+
+def without_credentials(url: str) -> str:
+    """Over HTTP the user name is often a token. Over SSH it is part of the address."""
+    return _PASSWORD.sub(r"\1@", _WEB_LOGIN.sub(r"\1", url))
+
+
+def fetch(clone: Path, url: str, timeout: float = FETCH_SECONDS) -> None:
+    """Makes `clone` a working copy of the default branch at `url`, which is not stored. The caller holds its lock."""
+    if not (clone / ".git" / "info" / "attributes").exists():
+        clone.mkdir(parents=True, exist_ok=True)
+        git.run(clone, "init", "--quiet", "--template=")
+        git.run(clone, "config", "core.logAllRefUpdates", "false")
+        (clone / ".git" / "info").mkdir(exist_ok=True)
+        # Outranks the repository's .gitattributes, so that a checkout runs no filter.
+        (clone / ".git" / "info" / "attributes").write_text("* -filter\n")
+    for left_by_a_kill in (*(clone / ".git").glob("*.lock"), *(clone / ".git" / "refs").rglob("*.lock")):
+        left_by_a_kill.unlink()
+    options = ("--quiet", "--prune", "--update-shallow", "--no-write-fetch-head")
+    git.run(clone, "fetch", *options, "--", url, f"+HEAD:{_TIP}", "+refs/tags/*:refs/tags/*", timeout=timeout)
+    git.run(clone, "reset", "--quiet", "--hard", _TIP)

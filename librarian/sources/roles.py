@@ -1,0 +1,76 @@
+"""What a file is for, and whether it is worth searching."""
+
+import re
+from collections.abc import Callable
+from dataclasses import asdict
+from posixpath import basename, dirname
+
+from librarian.model.entity import Role
+from librarian.settings import PROJECT_FILE, Roles
+from librarian.sources.tree import matcher
+from librarian.text import is_binary
+
+ATTRIBUTES = {
+    "linguist-vendored": Role.VENDORED,
+    "linguist-generated": Role.GENERATED,
+    "linguist-documentation": Role.DOCS,
+}
+
+# A folder's name alone does not show that code is someone else's: `vendor` or `build` may be first-party.
+_VENDORED_FOLDER = re.compile(r"(?:^|/)(?:node_modules|site-packages|bower_components|third[_-]?party)(?:/|$)")
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:[Tt]ests?|__tests__|__mocks__|testdata|e2e|\w+Test|[\w.]+\.\w*Tests?)(?:/|$)")
+_SOFT_TEST_FOLDER = re.compile(r"^(?:testing|specs?)(?:/|$)")  # Deeper down, these are often shipped packages.
+_TEST_NAME = re.compile(r"^test_.*|^(?:conftest|tests)\.py$|[._-](?:test|spec|test-d|unittest)\.\w+$|[a-z]Tests?\.\w+$")
+_DOCS_FOLDER = re.compile(r"^(?:docs?|documentation)(?:/|$)", re.I)
+_DOCS_NAME = re.compile(
+    r"\.(?:md|mdx|markdown|rst|adoc|asciidoc|rdoc|org|txt|pod)$"
+    r"|^(?:readme|licen[sc]e|copying|notice|changelog|changes|news|authors|contributing|history)(?:[.-]\w+)?$",
+    re.I,
+)
+_CONFIG_NAME = re.compile(
+    r"^\.|\.(?:toml|ya?ml|jsonc?|ini|cfg|conf|properties|xml|gradle|gradle\.kts|cmake|mk|csproj|sln|gemspec|tf|env)$"
+    r"|^(?:makefile|dockerfile|gemfile|rakefile|procfile|codeowners|go\.mod|go\.work|setup\.py|manifest\.in)$"
+    r"|^cmakelists\.txt$|^(?:requirements|constraints).*\.txt$|\.config\.[cm]?[jt]s$|^dockerfile\.",
+    re.I,
+)
+_GENERATED_NAME = re.compile(r"[.-]lock(?:\.json|\.yaml)?$|^go\.sum$|\.(?:pb\.go|gen\.\w+|snap)$|_pb2(?:_grpc)?\.pyi?$")
+_GENERATED_HEADER = re.compile(
+    r"^\W{1,8}(?:@generated|code generated .*do not edit|<?auto-?generated|(?:this (?:file|code) (?:is|was|has been) )"
+    r"(?:auto(?:matically )?-?)?generated|(?:auto(?:matically )?-?)?generated (?:by|from) .*do not (?:edit|modify))",
+    re.I | re.M,
+)
+_HEADER_CHARACTERS = 600
+_MINIFIABLE = re.compile(r"\.(?:[cm]?js|css|map|svg|json|html?)$")
+_LONG_LINE = 500  # Characters a line on average. Written code averages under 50.
+
+
+def unreadable_reason(data: bytes) -> str | None:
+    if is_binary(data):
+        return "binary"
+    return "Git LFS pointer" if data.startswith(b"version https://git-lfs.github.com/spec/") else None
+
+
+def is_minified(path: str, text: str) -> bool:
+    dense = len(text) > 2 * _LONG_LINE and len(text) > _LONG_LINE * (text.count("\n") + 1)
+    return bool(_MINIFIABLE.search(path)) and (dense or ".min." in basename(path))
+
+
+def declared_roles(roles: Roles) -> Callable[[str], Role | None]:
+    matchers = [(Role(name), matcher(patterns, PROJECT_FILE)) for name, patterns in asdict(roles).items()]
+    return lambda path: next((role for role, matches in matchers if matches(path)), None)
+
+
+def usual_role(path: str, text: str, is_code: bool) -> Role:
+    """By the conventions that ecosystems share."""
+    folder, name = dirname(path), basename(path)
+    if _VENDORED_FOLDER.search(folder):
+        return Role.VENDORED
+    if _GENERATED_NAME.search(name) or _GENERATED_HEADER.search(text, 0, _HEADER_CHARACTERS):
+        return Role.GENERATED
+    if _TEST_FOLDER.search(folder) or (is_code and (_TEST_NAME.search(name) or _SOFT_TEST_FOLDER.search(folder))):
+        return Role.TEST
+    if _CONFIG_NAME.search(name):
+        return Role.CONFIG
+    if _DOCS_FOLDER.search(folder) or (not is_code and _DOCS_NAME.search(name)):
+        return Role.DOCS
+    return Role.SOURCE

@@ -1,0 +1,150 @@
+"""Masks secrets where text is first read, so that nothing later can leak one. Lines keep their numbers."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from posixpath import basename
+
+MASK = "REDACTED"  # Valid inside a string or as a name, so masked code still parses.
+
+# Each with text that it must contain: a substring test is far cheaper than a scan that finds nothing.
+_TOKENS = [
+    (kind, hints, re.compile(rf"(?<![\w-])(?:{pattern})(?!\w)"))
+    for kind, hints, pattern in (
+        ("aws_key", ("AKIA", "ASIA"), r"A[KS]IA[A-Z0-9]{16}"),
+        ("github_token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_[A-Za-z0-9]{20,}"),
+        ("github_token", ("github_pat_",), r"github_pat_\w{20,}"),
+        ("gitlab_token", ("glpat-",), r"glpat-[\w-]{20,}"),
+        ("slack_token", ("xox",), r"xox[abeprs]-[A-Za-z0-9-]{10,}"),
+        ("stripe_key", ("k_live_", "k_test_", "whsec_"), r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
+        ("google_key", ("AIza",), r"AIza[\w-]{30,}"),
+        ("api_key", ("sk-",), r"sk-(?=[\w-]{0,200}\d)[\w-]{20,}"),
+        ("npm_token", ("npm_",), r"npm_[A-Za-z0-9]{36}"),
+        ("pypi_token", ("pypi-AgE",), r"pypi-AgE[\w-]{40,}"),
+        ("huggingface_token", ("hf_",), r"hf_[A-Za-z0-9]{34,}"),
+        ("sendgrid_key", ("SG.",), r"SG\.[\w-]{20,}\.[\w-]{20,}"),
+        ("jwt", ("eyJ",), r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}"),
+    )
+]
+_EMBEDDED = [
+    ("url_password", "://", re.compile(r"://[^\s/:@'\"]{0,200}:([^\s/'\"]{1,500})@")),
+    ("url_token", "://", re.compile(r"://([\w-]{20,500})@")),
+    ("webhook", "hooks.slack.com", re.compile(r"hooks\.slack\.com/services/([\w/]{20,})")),
+    ("bearer_token", "Bearer ", re.compile(r"Bearer ((?=[\w.~+/-]{0,200}\d)[\w.~+/-]{16,}=*)")),
+    ("basic_login", "Basic ", re.compile(r"Authorization\W{1,6}Basic ([A-Za-z0-9+/]{8,}=*)")),
+]
+_KEY_START = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
+_KEY_BYTES = 16_000  # An RSA key of 16,384 bits is about 12,600 characters.
+_KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/]{16,}=*|(?<![A-Za-z0-9+/\\])[A-Za-z0-9+/]+={1,2}")
+
+_NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "auth")
+_NAME_ENDING = re.compile(
+    r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd|auth)|secret|token|credentials?|secret_key_base"
+    r"|(?:api|access|secret|private|signing|encryption|master|license|account|auth|app|client)[_.-]?key)s?\d?"
+)
+_VALUE = re.compile(
+    r"""["'\]]{0,2}[ \t]*(?::[ \t]*&?[\w\[\]|. ]{1,30}[ \t]*(?==)|[ \t]string[ \t]*(?==))?(?::=|=>|=(?!=)|:)[ \t]*"""
+    r"""(?:[a-z@]?"(?P<double>(?:[^"\\\n]|\\.){1,4000})"|[a-z]?'(?P<single>(?:[^'\\\n]|\\.){1,4000})'"""
+    r"""|`(?P<tick>[^`\n]{1,4000})`|(?P<bare>[^\s"'`=>][^\s"'`]{0,4000}))"""
+    r"""|["'],[ \t]*["'](?P<default>[^"'\s]{1,4000})["']\)"""
+    r"""|>(?P<element>[^<\s]{1,4000})</"""
+)
+_REFERENCE = re.compile(r"[$%<{\[(|>&*!~#]|(?:true|false|null|none|nil|yes|no|read|write|inherit)\b|\d{1,3}$", re.I)
+_WORDS = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+)(?:[_./: -]{1,2}(?:[A-Z]?[a-z]+|[A-Z]+))*+[.:]?")
+_SETTING_LINE = re.compile(r"^[ \t#]*(?:export[ \t]+)?[\w.-]+[ \t]*=[ \t]*(\"[^\"]*\"|'[^']*'|\S[^\n]*)", re.M)
+_CONFIG = re.compile(
+    r"\.(?:ya?ml|ini|cfg|conf|properties|env|toml|tfvars|npmrc|pypirc|(?:ba|z)?sh)$|^\.env|^dockerfile"
+)
+_DOTENV = re.compile(r"^\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?$|\.env$")
+_LOGIN_FILES = frozenset({".netrc", "_netrc", ".pgpass", ".htpasswd"})
+_SHORTEST = 4  # Shorter values are flags and separators.
+_SHORTEST_TOKEN = 12  # "token" and "key" also name lexer tokens and dictionary keys, whose values are short or words.
+
+Span = tuple[int, int, str]
+
+
+@dataclass(frozen=True)
+class Masked:
+    text: str
+    found: list[tuple[int, str]]  # Line and kind.
+
+
+def mask(text: str, path: str = "") -> Masked:
+    name = basename(path).lower()
+    spans = sorted([*_by_shape(text), *_private_keys(text), *_by_name(text, name), *_by_file(text, name)])
+    parts, found, position, line = [], [], 0, 1
+    for start, end, kind in spans:
+        if end <= position:
+            continue
+        if start >= position:
+            line += text.count("\n", position, start)
+            parts += [text[position:start], MASK]
+            found.append((line, kind))
+        breaks = text.count("\n", max(start, position), end)
+        parts.append("\n" * breaks)
+        position, line = end, line + breaks
+    return Masked("".join([*parts, text[position:]]), found)
+
+
+def _by_shape(text: str) -> Iterator[Span]:
+    for kind, hints, pattern in _TOKENS:
+        if any(hint in text for hint in hints):
+            yield from ((*match.span(), kind) for match in pattern.finditer(text))
+    for kind, hint, pattern in _EMBEDDED:
+        if hint in text:
+            yield from ((*match.span(1), kind) for match in pattern.finditer(text) if match[1][0] not in "${<")
+
+
+def _private_keys(text: str) -> Iterator[Span]:
+    """Only the key's own characters go, as it is often spread over the string literals of a program."""
+    for start in _KEY_START.finditer(text):
+        end = text.find("-----", start.end(), start.end() + _KEY_BYTES)
+        body = _KEY_LINE.finditer(text, start.end(), end if end >= 0 else start.end() + _KEY_BYTES)
+        yield from ((*match.span(), "private_key") for match in body)
+
+
+def _by_name(text: str, file_name: str) -> Iterator[Span]:
+    lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
+    is_config = bool(_CONFIG.search(file_name))
+    for name in _secret_names(lowered):
+        value = _VALUE.match(text, name.end())
+        if value and value.lastgroup and _is_secret(name[0], value[value.lastgroup], value.lastgroup, is_config):
+            start, end = value.span(value.lastgroup)
+            if is_config and value.lastgroup == "bare" and not file_name.endswith("sh"):
+                end = start + len(text[start : start + _KEY_BYTES].partition("\n")[0].partition(" #")[0].rstrip())
+            yield start, end, "password" if "pass" in name[0] or "pwd" in name[0] else "secret"
+
+
+def _secret_names(lowered: str) -> Iterator[re.Match[str]]:
+    longest_prefix = len("encryption_")
+    for hint in _NAME_HINTS:
+        at = lowered.find(hint)
+        while at >= 0:
+            start = max(0, at - longest_prefix) if hint == "key" else at
+            if (name := _NAME_ENDING.search(lowered, start, at + len("secret_key_base"))) and name.start() <= at:
+                yield name
+            at = lowered.find(hint, at + len(hint))
+
+
+def _is_secret(name: str, value: str, form: str, is_config: bool) -> bool:
+    if len(value) < _SHORTEST or value == MASK:
+        return False
+    if form == "bare":
+        # Outside configuration a bare value is an expression, unless it has the look of a generated key.
+        generated = re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=!@#-]{8,}[,.;]?", value)
+        return not _REFERENCE.match(value) if is_config else bool(generated)
+    if value.startswith(("${", "{{", "$(", "<", "%(")) or re.fullmatch(r"\$[A-Z_]+|\{\w*\}", value):
+        return False
+    if form == "default":
+        return not _WORDS.fullmatch(value) or (value.islower() and len(value) >= _SHORTEST_TOKEN and "-" in value)
+    if is_config or not name.startswith(("token", "auth", "credential")):
+        return True
+    return len(value) >= _SHORTEST_TOKEN and " " not in value and not _WORDS.fullmatch(value)
+
+
+def _by_file(text: str, file_name: str) -> Iterator[Span]:
+    """Some files exist to hold secrets, under any name."""
+    if _DOTENV.search(file_name):
+        yield from ((*match.span(1), "environment_value") for match in _SETTING_LINE.finditer(text))
+    elif file_name in _LOGIN_FILES:
+        yield from ((*match.span(), "login") for match in re.finditer(r"[^\n]+", text))
