@@ -1,0 +1,81 @@
+"""Results kept by content, shared by a repository's worktrees. Losing the cache costs only time."""
+
+import pickle
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from librarian.shipped import sql
+
+VERSIONS_KEPT = 4  # For each slot: enough for a few branches or worktrees, and a bound on the cache's size.
+_BUSY_SECONDS = 120
+_BATCH = 500
+
+
+def pack(value: object) -> bytes:
+    return zlib.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1)
+
+
+def unpack(data: bytes) -> Any:
+    return pickle.loads(zlib.decompress(data))
+
+
+class Cache:
+    """A key covers all that its value depends on. A slot, such as a path, says which older values it displaces."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            self._connection = self._connect()
+        except sqlite3.OperationalError:
+            raise  # Busy, or a full disk: the file itself is sound.
+        except sqlite3.DatabaseError:
+            self.discard()
+            self._connection = self._connect()
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, check_same_thread=False)
+        connection.executescript(sql("schema/_cache"))
+        return connection
+
+    def missing(self, namespace: str, keys: Iterable[str]) -> set[str]:
+        wanted = set(keys)
+        return wanted - {key for (key,) in self._select("key", namespace, sorted(wanted))}
+
+    def get(self, namespace: str, key: str) -> Any | None:
+        return next((value for _, value in self.get_many(namespace, [key])), None)
+
+    def get_many(self, namespace: str, keys: Sequence[str]) -> Iterator[tuple[str, Any]]:
+        """The keys that are there, with their values, in no particular order."""
+        return ((key, unpack(value)) for key, value in self._select("key, value", namespace, keys))
+
+    def put(self, namespace: str, entries: Iterable[tuple[str, str, bytes]]) -> None:
+        """Stores (slot, key, packed value) entries."""
+        rows = [(namespace, *entry) for entry in entries]
+        with self._connection:
+            self._connection.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?)", rows)
+            self._connection.executemany(
+                "DELETE FROM cache WHERE rowid IN"
+                " (SELECT rowid FROM cache WHERE namespace = ? AND slot = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+                [(namespace, slot, VERSIONS_KEPT) for _, slot, _, _ in rows],
+            )
+
+    def clear(self) -> None:
+        with self._connection:
+            self._connection.execute("DELETE FROM cache")
+
+    def discard(self) -> None:
+        for file in self.path.parent.glob(f"{self.path.name}*"):
+            file.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _select(self, columns: str, namespace: str, keys: Sequence[str]) -> Iterator[Any]:
+        for start in range(0, len(keys), _BATCH):
+            batch = keys[start : start + _BATCH]
+            query = f"SELECT {columns} FROM cache WHERE namespace = ? AND key IN ({','.join('?' * len(batch))})"
+            yield from self._connection.execute(query, (namespace, *batch)).fetchall()

@@ -1,0 +1,77 @@
+"""The home folder, and where each thing lives in it."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from librarian.errors import BadInput, LibrarianError
+from librarian.settings import Settings, load_settings
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        named = os.environ.get("LIBRARIAN_HOME")
+        if not named:
+            import platformdirs
+
+            named = platformdirs.user_data_dir("librarian")
+        path = Path(named).expanduser().resolve()
+        if path.is_file():
+            raise BadInput(f"LIBRARIAN_HOME must be a folder, and {path} is a file")
+        return cls(path)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.path / "config.toml")
+
+    def create(self) -> None:
+        """For its owner alone: it holds copies of private code."""
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    @property
+    def dagster(self) -> Path:
+        return self.path / "dagster"
+
+
+@dataclass(frozen=True)
+class Repository:
+    """One registered checkout. Its name is its Dagster partition."""
+
+    home: Home
+    name: str
+    root: Path
+    family: str  # Worktrees of one repository share it, and with it their ledger, caches and vectors.
+    origin: str | None = None  # The URL or bare repository of which `root` is Librarian's own working copy.
+    worktree: str | None = None  # For a linked worktree, the folder in which git keeps its record.
+    vectors: bool = True
+
+    @property
+    def folder(self) -> Path:
+        """What is built for this checkout alone."""
+        return self.home.path / "checkouts" / self.name
+
+    @property
+    def lock_file(self) -> Path:
+        """Outside `folder`, so that it still excludes others while that is being deleted."""
+        return self.home.path / "locks" / f"{self.name}.lock"
+
+    @property
+    def family_folder(self) -> Path:
+        return self.home.path / "repositories" / self.family
+
+    @property
+    def wants_vectors(self) -> bool:
+        return self.vectors and self.home.settings.vectors.enabled
+
+
+def refuse_newer(what: Path, found: int, known: int) -> None:
+    if found > known:
+        raise LibrarianError(
+            f"{what} was written by a newer Librarian (format {found}; this one reads {known}) and is left untouched."
+            " Upgrade Librarian"
+        )

@@ -1,0 +1,163 @@
+"""Snapshots: published copies of the working database, never changed. All readers use these."""
+
+import json
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+from librarian.errors import LibrarianError, NotIndexed
+from librarian.model.source import Source
+from librarian.model.staleness import Domain
+from librarian.store.database import Database
+from librarian.store.files import Busy, exclusive_lock, shared_lock, sync, write_atomically
+from librarian.store.home import Repository, refuse_newer
+from librarian.store.working import DATABASE_FILE, TEXT_FOLDER
+
+FORMAT = 1
+_MANIFEST, _LEASE, _POINTER = "manifest.json", "lease", "current"
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    stage: str
+    domain: Domain
+    description: str
+    sources: list[Source]  # Its own and those of all that it reads.
+    gaps: list[str]  # The categories of gap that bear on it.
+    is_map: bool
+    order: str
+    version: str
+    rows: int
+    columns: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What a snapshot was built from. It tells what is stale without opening the database."""
+
+    code: str
+    observed_at: float
+    by_dagster: bool
+    commit: str | None
+    sources: dict[Source, str]
+    files: dict[str, str]  # Content hashes.
+    steps: dict[str, StepRecord]
+
+
+@dataclass
+class Snapshot:
+    folder: Path
+    manifest: Manifest
+
+    @cached_property
+    def db(self) -> Database:
+        return Database.read_only(self.database_file)
+
+    @property
+    def database_file(self) -> Path:
+        return self.folder / DATABASE_FILE
+
+    @property
+    def text_folder(self) -> Path:
+        return self.folder / TEXT_FOLDER
+
+
+def publish(repository: Repository, working_folder: Path, manifest: Manifest) -> None:
+    """The working database must be closed: a copy of an open one lacks what is in its write-ahead log."""
+    folder = repository.folder / "snapshots" / f"{time.time_ns():x}"
+    _prune(repository)
+    try:
+        folder.mkdir(parents=True)
+        shutil.copyfile(working_folder / DATABASE_FILE, folder / DATABASE_FILE)
+        shutil.copytree(working_folder / TEXT_FOLDER, folder / TEXT_FOLDER, copy_function=_link_or_copy)
+        (folder / _LEASE).touch()
+        sync(folder / DATABASE_FILE)
+        write_atomically(folder / _MANIFEST, json.dumps({"format": FORMAT, **asdict(manifest)}))
+        write_atomically(repository.folder / _POINTER, folder.name)
+    finally:
+        _prune(repository)
+
+
+@contextmanager
+def open_snapshot(repository: Repository) -> Iterator[Snapshot]:
+    """The newest snapshot, which stays on disk for as long as it is open."""
+    with ExitStack() as stack:
+        snapshot = _lease(repository, stack)
+        try:
+            yield snapshot
+        finally:
+            if "db" in vars(snapshot):
+                snapshot.db.close()
+
+
+def current_manifest(repository: Repository) -> Manifest | None:
+    try:
+        with open_snapshot(repository) as snapshot:
+            return snapshot.manifest
+    except NotIndexed:
+        return None
+
+
+def published_at(repository: Repository) -> float:
+    return (repository.folder / _POINTER).stat().st_ctime
+
+
+def _lease(repository: Repository, stack: ExitStack) -> Snapshot:
+    tried = None
+    # A build may publish, and remove this snapshot, between reading the pointer and taking the lease.
+    while (name := _pointer(repository)) and name != tried:
+        tried, folder = name, repository.folder / "snapshots" / name
+        with suppress(FileNotFoundError):
+            stack.enter_context(shared_lock(folder / _LEASE))
+            if (manifest := _read_manifest(folder / _MANIFEST)) and (folder / DATABASE_FILE).exists():
+                return Snapshot(folder, manifest)
+    raise NotIndexed(f"{repository.name} has no index yet. Run: librarian index {repository.origin or repository.root}")
+
+
+def _read_manifest(file: Path) -> Manifest | None:
+    """One in an older format reads as built by other code, and so is rebuilt."""
+    try:
+        stored = json.loads(file.read_bytes())
+        found = stored.pop("format")
+        refuse_newer(file.parent, found, FORMAT)
+        if found < FORMAT:
+            return Manifest("", 0.0, False, None, {}, {}, {})
+        return Manifest(**stored | {"steps": {name: StepRecord(**row) for name, row in stored["steps"].items()}})
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
+def _pointer(repository: Repository) -> str | None:
+    try:
+        return (repository.folder / _POINTER).read_text()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise LibrarianError(f"The index in {repository.folder} cannot be read: {error.strerror}") from error
+
+
+def _prune(repository: Repository) -> None:
+    """Removes every other snapshot that nobody is reading, and whatever a killed build left."""
+    current = _pointer(repository)
+    for folder in (repository.folder / "snapshots").glob("*"):
+        if folder.name == current:
+            continue
+        if not (folder / _MANIFEST).exists():
+            shutil.rmtree(folder)
+            continue
+        with suppress(Busy), exclusive_lock(folder / _LEASE, patience=0):
+            (folder / _MANIFEST).unlink()
+            shutil.rmtree(folder)
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    """The text index is rebuilt whole and never edited, so snapshots can share its files."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)

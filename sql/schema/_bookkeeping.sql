@@ -1,0 +1,21 @@
+-- The last run of each step: the one table that depends on the clock and on earlier builds.
+CREATE TABLE build_log (
+    step VARCHAR NOT NULL,
+    fingerprint VARCHAR NOT NULL,  -- Of its code, settings and inputs
+    version VARCHAR NOT NULL,  -- Of its output
+    row_count BIGINT NOT NULL,
+    seconds DOUBLE NOT NULL,
+    built_at TIMESTAMP NOT NULL,
+    failed_checks JSON NOT NULL
+);
+
+CREATE SCHEMA build;
+
+-- For tables that are rewritten a file or a commit at a time: what each part was built from, and what came out.
+CREATE TABLE build.parts (
+    name VARCHAR NOT NULL,
+    part VARCHAR NOT NULL,
+    key VARCHAR NOT NULL,
+    row_count BIGINT NOT NULL,
+    row_hashes HUGEINT NOT NULL
+);

@@ -1,0 +1,12 @@
+CREATE TABLE commits (
+    id VARCHAR NOT NULL,
+    parents VARCHAR[] NOT NULL,
+    author_name VARCHAR NOT NULL,  -- As recorded, without .mailmap
+    author_email VARCHAR NOT NULL,
+    authored_at TIMESTAMP NOT NULL,  -- UTC
+    committed_at TIMESTAMP NOT NULL,
+    subject VARCHAR NOT NULL,
+    body VARCHAR NOT NULL,
+    -- Empty for merges, and at a shallow clone's boundary. The status is git's: A, M, D, R or T
+    changes STRUCT(status VARCHAR, path VARCHAR, old_path VARCHAR)[] NOT NULL
+);

@@ -1,0 +1,8 @@
+CREATE TABLE contents (
+    path VARCHAR NOT NULL,
+    text VARCHAR,  -- Decoded, with LF line ends and secrets masked
+    text_hash VARCHAR,
+    bytes BIGINT,  -- Of the text, as UTF-8
+    skipped VARCHAR,  -- Why there is no text
+    secrets STRUCT(line INTEGER, kind VARCHAR)[] NOT NULL  -- What was masked, never its value
+);
