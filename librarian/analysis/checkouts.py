@@ -1,0 +1,189 @@
+"""From a name, path or URL to a registered repository; and forgetting one."""
+
+import difflib
+import json
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from librarian.errors import BadInput, NotIndexed
+from librarian.sources import git, remote
+from librarian.store import registry
+from librarian.store.files import exclusive_lock, write_atomically
+from librarian.store.home import Home, Repository
+
+
+@dataclass(frozen=True)
+class Fetch:
+    at: float = 0.0
+    error: str | None = None
+    failures: int = 0  # In a row.
+    failing_since: float = 0.0
+
+
+def find(home: Home, wanted: str | None) -> Repository:
+    """By name, or by a folder in it. A new worktree of a registered repository is registered here."""
+    known = registry.registered(home)
+    if wanted in known:
+        return known[wanted]
+    if wanted and remote.is_url(wanted):
+        url = remote.without_credentials(wanted)
+        if match := next((repository for repository in known.values() if repository.origin == url), None):
+            return match
+        raise NotIndexed(f"{url} is not indexed. Run: librarian index {url}")
+    if wanted and not Path(wanted).expanduser().exists():
+        near = difflib.get_close_matches(wanted, known, n=1)
+        advice = f"Did you mean {near[0]}?" if near else "See: librarian repos"
+        raise BadInput(f"{wanted} is neither a registered repository nor a path. {advice}")
+    folder = _folder(wanted or ".")
+    candidate = _describe(home, folder)
+    if match := _registered_as(candidate, known):
+        return match
+    if sibling := next((other for other in known.values() if other.family == candidate.family), None):
+        return _add(replace(candidate, vectors=sibling.vectors))
+    if git.locate(folder) is None:
+        for parent in folder.parents:
+            if match := _registered_as(replace(candidate, root=parent), known):
+                return match
+    shown = candidate.origin or candidate.root
+    raise NotIndexed(f"{shown} is not indexed. Run: librarian index {shown}")
+
+
+def register(home: Home, wanted: str, vectors: bool | None = None, say: Callable[[str], None] = print) -> Repository:
+    """Registers a path or URL, or finds a name. What has no working tree gets one under the home, up to date."""
+    known = registry.registered(home)
+    if remote.is_url(wanted):
+        url = remote.without_credentials(wanted)
+        name = _name(url.rstrip("/").replace(":", "/").rpartition("/")[2])
+        candidate = _copy_of(home, name, url)
+    elif wanted in known and not Path(wanted).exists():
+        candidate = known[wanted]
+    else:
+        candidate = _describe(home, _folder(wanted))
+    candidate = _registered_as(candidate, known) or candidate
+    if candidate.origin:
+        home.create()
+        say(f"Fetching {candidate.origin}")
+        try:
+            fetch(candidate, wanted if remote.is_url(wanted) else None)
+        except git.GitError as error:
+            if _registered_as(candidate, known):
+                raise
+            shutil.rmtree(candidate.root, ignore_errors=True)
+            raise BadInput(f"{candidate.origin} cannot be fetched: {str(error).partition(': ')[2]}") from error
+    return _add(candidate if vectors is None else replace(candidate, vectors=vectors))
+
+
+def fetch(repository: Repository, url: str | None = None, timeout: float = remote.FETCH_SECONDS) -> None:
+    """Updates Librarian's own working copy, if the repository has one, and remembers how that went."""
+    if not repository.origin:
+        return
+    with exclusive_lock(repository.home.path / "locks" / f"fetch+{repository.family}.lock"):
+        before, now = last_fetch(repository), time.time()
+        try:
+            remote.fetch(repository.root, url or repository.origin, timeout)
+        except git.GitError as error:
+            _remember(repository, Fetch(now, str(error), before.failures + 1, before.failing_since or now))
+            raise
+        _remember(repository, Fetch(now))
+
+
+def last_fetch(repository: Repository) -> Fetch:
+    try:
+        return Fetch(**json.loads((repository.folder / "fetch.json").read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return Fetch()
+
+
+def _remember(repository: Repository, outcome: Fetch) -> None:
+    if registry.registered(repository.home).get(repository.name) == repository:
+        write_atomically(repository.folder / "fetch.json", json.dumps(asdict(outcome)), durable=False)
+
+
+def forget(repository: Repository, purge: bool = False) -> None:
+    """Deletes all that can be rebuilt. The ledger stays unless `purge` is set."""
+    with exclusive_lock(repository.lock_file), registry.editing(repository.home) as known:
+        siblings = [name for name, other in known.items() if other.family == repository.family]
+        siblings = [name for name in siblings if name != repository.name]
+        if purge and siblings:
+            raise BadInput(f"The ledger is shared with {', '.join(siblings)}. Remove those worktrees' indexes first")
+        known.pop(repository.name, None)
+        doomed = [repository.folder, *([repository.root] if repository.origin else [])]
+        if purge:
+            doomed.append(repository.family_folder)
+        elif not siblings:
+            doomed += [path for path in repository.family_folder.glob("*") if not path.name.startswith("ledger")]
+        for path in doomed:
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
+
+def prune_worktrees(home: Home) -> list[str]:
+    """Forgets the worktrees that git has removed. One whose folder is only missing, as on an unmounted disk, stays."""
+    pruned = []
+    for repository in registry.registered(home).values():
+        record = Path(repository.worktree) if repository.worktree else None
+        if record and not repository.root.exists() and _is_removed(record, repository.root):
+            forget(repository)
+            pruned.append(repository.name)
+    return pruned
+
+
+def _is_removed(record: Path, root: Path) -> bool:
+    """Git keeps a record of each worktree, with its place, until it is removed, moved or pruned."""
+    try:
+        return (record / (record / "gitdir").read_text().strip()).resolve().parent != root
+    except FileNotFoundError:
+        return record.parents[1].exists()
+
+
+def _folder(text: str) -> Path:
+    path = Path(text).expanduser().resolve()
+    if not path.exists():
+        raise BadInput(f"{text} does not exist")
+    if not path.is_dir():
+        raise BadInput(f"{text} is a file. Give the folder of a repository")
+    return path
+
+
+def _describe(home: Home, folder: Path) -> Repository:
+    location = git.locate(folder)
+    if location is None:
+        return Repository(home, folder.name, folder, _family(folder / ".git"))
+    if location.bare:
+        return _copy_of(home, _name(location.root.name), str(location.root))
+    record = str(location.git_dir) if location.git_dir != location.common_dir else None
+    return Repository(home, location.root.name, location.root, _family(location.common_dir), worktree=record)
+
+
+def _family(common_dir: Path) -> str:
+    return registry.family_of(_name(common_dir.name) or common_dir.parent.name, str(common_dir))
+
+
+def _copy_of(home: Home, name: str, origin: str) -> Repository:
+    family = registry.family_of(name, origin)
+    return Repository(home, name, home.path / "clones" / family, family, origin)
+
+
+def _name(folder_name: str) -> str:
+    return folder_name.removesuffix(".git")
+
+
+def _registered_as(candidate: Repository, known: dict[str, Repository]) -> Repository | None:
+    return next((repository for repository in known.values() if repository.root == candidate.root), None)
+
+
+def _add(candidate: Repository) -> Repository:
+    with registry.editing(candidate.home) as known:
+        same = _registered_as(candidate, known)
+        repository = replace(candidate, name=same.name if same else registry.free_name(candidate.name, known))
+        if not same:
+            # Left under this name by a registry that was lost. It must never answer for another repository.
+            shutil.rmtree(repository.folder, ignore_errors=True)
+        known[repository.name] = repository
+        repository.folder.mkdir(parents=True, exist_ok=True)
+    return repository

@@ -1,0 +1,87 @@
+"""One look at a checkout's sources. A build reads them through it, and a query compares it with the snapshot."""
+
+import json
+import time
+from contextlib import suppress
+from functools import cached_property
+
+from librarian.analysis.embedding import vector_space
+from librarian.digest import digest
+from librarian.errors import BadInput
+from librarian.model.source import Source
+from librarian.settings import PROJECT_FILE, ProjectSettings, parse_project_settings
+from librarian.sources import git
+from librarian.sources.refs import Refs, read_refs
+from librarian.sources.tree import KnownHashes, Tree, read_settings_file
+from librarian.store.files import exclusive_lock, write_atomically
+from librarian.store.home import Repository
+from librarian.store.ledger import Ledger
+
+
+class Observation:
+    """Each source is read when first needed, and then held still."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.at = time.time()
+        if not repository.root.is_dir():
+            raise BadInput(f"{repository.root} is gone. Restore it, or run: librarian repos remove {repository.name}")
+
+    @cached_property
+    def location(self) -> git.Location | None:
+        found = git.locate(self.repository.root)
+        return found if found and found.root == self.repository.root else None
+
+    @cached_property
+    def refs(self) -> Refs:
+        return read_refs(self.location) if self.location else Refs()
+
+    @cached_property
+    def tree(self) -> Tree:
+        home, file = self.repository.home, self.repository.folder / "hashes.json"
+        known: KnownHashes = {}
+        with suppress(OSError, ValueError):  # Without it, every file is hashed again.
+            known = {path: tuple(entry) for path, entry in json.loads(file.read_bytes()).items()}
+        lent = None
+        if not self.location:
+            lent = home.path / "empty.git"
+            with exclusive_lock(home.path / "empty.lock"):
+                git.run(home.path, "init", "--quiet", "--bare", "--template=", str(lent))
+        tree = Tree(self.repository.root, lent, known, home.settings.limits.file_bytes, exclude=home.path)
+        if tree.hashes != known:
+            with suppress(OSError):  # A reader gets its answer on a full disk too.
+                write_atomically(file, json.dumps(tree.hashes), durable=False)
+        return tree
+
+    @cached_property
+    def project(self) -> ProjectSettings:
+        return parse_project_settings(self._project_file)
+
+    @cached_property
+    def ledger_number(self) -> int:
+        return Ledger(self.repository).last_number()
+
+    def digest(self, source: Source) -> str:
+        match source:
+            case Source.TREE:
+                return digest(self.tree.content_hashes())
+            case Source.GIT:
+                return digest(self.refs)
+            case Source.SETTINGS:
+                return digest(self._project_file)
+            case Source.LEDGER:
+                return digest(self.ledger_number)
+            case Source.VECTORS:
+                return self._vectors_digest
+
+    def digests(self) -> dict[Source, str]:
+        return {source: self.digest(source) for source in Source}
+
+    @cached_property
+    def _project_file(self) -> bytes:
+        return read_settings_file(self.repository.root, PROJECT_FILE)
+
+    @cached_property
+    def _vectors_digest(self) -> str:
+        space = vector_space(self.repository)
+        return digest(self.repository.wants_vectors, space and (space.folder.name, space.stamp()))

@@ -1,0 +1,201 @@
+"""Runs steps on one checkout, under its lock, and publishes the snapshot. Dagster and `refresh` both call this."""
+
+import gc
+import json
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import duckdb
+
+from librarian.analysis.observation import Observation
+from librarian.digest import digest
+from librarian.errors import BadInput, LibrarianError
+from librarian.model.reply import Row, plain
+from librarian.pipeline import graph
+from librarian.pipeline.context import Context
+from librarian.pipeline.step import Check, Step
+from librarian.pipeline.workers import Workers, cores
+from librarian.shipped import code_version
+from librarian.store import registry
+from librarian.store.cache import Cache
+from librarian.store.files import exclusive_lock
+from librarian.store.home import Repository
+from librarian.store.snapshots import Manifest, StepRecord, current_manifest, publish
+from librarian.store.working import WorkingDatabase
+
+Say = Callable[[str], None]
+_EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Result:
+    version: str
+    rows: int
+    failed_checks: dict[str, Row]  # Each with the `count` of bad rows, and `examples`.
+    seconds: float | None = None  # None if the step was up to date.
+
+
+class Build:
+    """A context manager. It holds the lock from entry until it publishes or exits."""
+
+    def __init__(self, repository: Repository, say: Say, by_dagster: bool = False, threads: int | None = None) -> None:
+        self.repository = repository
+        self.results: dict[str, Result] = {}
+        self.work: Counter[str] = Counter()
+        self._say, self._by_dagster, self._threads = say, by_dagster, threads or cores()
+        self._held = ExitStack()
+
+    def __enter__(self) -> "Build":
+        repository = self.repository
+        with ExitStack() as stack, self._storage_errors():
+            waiting = f"Waiting for another build of {repository.name}"
+            stack.enter_context(exclusive_lock(repository.lock_file, on_wait=lambda: self._say(waiting)))
+            if repository.name not in registry.registered(repository.home):
+                raise BadInput(f"{repository.name} was removed while this build waited")
+            self._published = current_manifest(repository)  # Refuses a newer format before anything is touched.
+            cache = Cache(repository.family_folder / "cache.sqlite")
+            stack.callback(cache.close)
+            workers = Workers(self._threads)
+            stack.callback(workers.close)
+            self.context = Context(Observation(repository), self._open_database(), cache, workers, self.work)
+            stack.callback(lambda: self.context.db.close())
+            self._held = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._storage_errors():
+            self._held.close()
+
+    def run(self, name: str) -> Result:
+        """Brings a step up to date, after all that it reads."""
+        if name not in self.results:
+            step = graph.steps()[name]
+            for upstream in step.reads:
+                self.run(upstream)
+            with self._storage_errors():
+                self.results[name] = self._logged(step) or self._execute(step)
+        return self.results[name]
+
+    def run_all(self) -> dict[str, str]:
+        """Returns each step's version."""
+        return {name: self.run(name).version for name in graph.steps()}
+
+    def start_again(self) -> None:
+        """Drops every table and cached result, and keeps the view of the sources."""
+        with self._storage_errors():
+            self.context.db.close()
+            self.context.db = self._open_database(afresh=True)
+            self.context.cache.clear()
+        self.results.clear()
+
+    def publish(self) -> Manifest:
+        """Brings every step up to date first, so that no map is published that disagrees with its facts."""
+        self.run_all()
+        for check in graph.checks():
+            if check.blocking and (failure := self.results[check.step].failed_checks.get(check.name)):
+                raise LibrarianError(
+                    f"The check {check.name} failed, so the last snapshot of {self.repository.name} stays."
+                    f" {check.description}\nBad rows: {failure['count']}, such as {json.dumps(failure['examples'][0])}"
+                )
+        with self._storage_errors():
+            manifest, db = self._manifest(), self.context.db
+            if self._published is None or _content(self._published) != _content(manifest):
+                for table in set(db.tables()) - {*graph.steps(), "build_log"}:
+                    db.drop(table)
+                db.connection.execute("CHECKPOINT")
+                db.close()
+                publish(self.repository, db.folder, manifest)
+            self._held.close()
+        return manifest
+
+    def _open_database(self, afresh: bool = False) -> WorkingDatabase:
+        db = WorkingDatabase(self.repository, afresh)
+        db.connection.execute(f"SET threads = {self._threads:d}")
+        return db
+
+    def _fingerprint(self, step: Step) -> str:
+        """The Python code is not in it: other code gets another working database."""
+        sources = [self.context.observed.digest(source) for source in step.sources]
+        inputs = [self.results[name].version for name in step.reads]
+        return digest(step.sql, [check.sql for check in _checks_of(step)], sources, inputs)
+
+    def _logged(self, step: Step) -> Result | None:
+        query = (
+            "SELECT version, row_count, failed_checks FROM build_log WHERE step = $step AND fingerprint = $fingerprint"
+        )
+        found = self.context.db.tuples(query, step=step.name, fingerprint=self._fingerprint(step))
+        return next((Result(version, rows, json.loads(failed)) for version, rows, failed in found), None)
+
+    def _execute(self, step: Step) -> Result:
+        db, started = self.context.db, time.perf_counter()
+        # Committed first, since what a step writes outside the database is not rolled back with it.
+        db.tuples("DELETE FROM build_log WHERE step = $step", step=step.name)
+        with db.transaction(), _no_collection():
+            if step.function:
+                items = step.function(self.context)
+            else:
+                db.replace_with_query(step.name, step.sql)
+            fingerprint = self._fingerprint(step)  # Again, as a file may have changed between scan and read.
+            version, rows = db.version(step.name) if step.has_table else (fingerprint, items or 0)
+            failed = {check.name: bad for check in _checks_of(step) if (bad := self._bad_rows(check))}
+            seconds, now = time.perf_counter() - started, datetime.now(UTC).replace(tzinfo=None)
+            logged = [step.name, fingerprint, version, rows, seconds, now, json.dumps(failed)]
+            db.connection.execute("INSERT INTO build_log VALUES (?, ?, ?, ?, ?, ?, ?)", logged)
+        self._say(f"{step.name:<24}{rows:>11,} rows {seconds:6.1f} s")
+        return Result(version, rows, failed, seconds)
+
+    def _bad_rows(self, check: Check) -> Row | None:
+        query = f"SELECT *, count(*) OVER () AS bad_rows FROM (\n{check.sql}\n) ORDER BY ALL LIMIT {_EXAMPLES}"
+        rows = self.context.db.rows(query)
+        counts = [row.pop("bad_rows") for row in rows]
+        return {"count": counts[0], "examples": plain(rows)} if rows else None
+
+    def _manifest(self) -> Manifest:
+        observed, steps = self.context.observed, {}
+        for name, step in graph.steps().items():
+            result, sources = self.results[name], sorted(graph.sources_of(name))
+            columns = self.context.db.columns(name) if step.has_table else {}
+            described = (step.stage, step.domain, step.description, sources, list(step.gaps), step.is_map, step.order)
+            steps[name] = StepRecord(*described, result.version, result.rows, columns)
+        head, hashes = observed.refs.head, observed.tree.content_hashes()
+        return Manifest(code_version(), observed.at, self._by_dagster, head, observed.digests(), hashes, steps)
+
+    @contextmanager
+    def _storage_errors(self) -> Iterator[None]:
+        """Whatever may be damaged is thrown away, so that the next build recovers by itself."""
+        try:
+            yield
+        except (duckdb.OperationalError, duckdb.FatalException, duckdb.InternalError, sqlite3.Error, OSError) as error:
+            if hasattr(self, "context"):
+                if isinstance(error, duckdb.Error):
+                    self.context.db.discard()
+                elif type(error) is sqlite3.DatabaseError:
+                    self.context.cache.discard()
+            cause = str(error).partition("\n")[0]
+            name = self.repository.name
+            raise LibrarianError(f"The build of {name} stopped, and its last snapshot stays: {cause}") from error
+
+
+def _checks_of(step: Step) -> list[Check]:
+    return [check for check in graph.checks() if check.step == step.name]
+
+
+def _content(manifest: Manifest) -> tuple[object, ...]:
+    return manifest.code, manifest.sources, manifest.steps
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Steps make millions of small tuples that hold no cycles, and the collector would scan them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,91 @@
+"""Finds the steps and checks, in Python and in `sql/`, and orders them."""
+
+import functools
+import graphlib
+import importlib
+import pkgutil
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from librarian.model.source import Source
+from librarian.model.staleness import Domain
+from librarian.pipeline import steps as step_modules
+from librarian.pipeline.step import Check, Stage, Step
+from librarian.shipped import SQL
+
+_HEADER_LINE = re.compile(r"^-- (\w+): (.*(?:\n--  .*)*)", re.M)
+
+
+@functools.cache
+def steps() -> dict[str, Step]:
+    """Every step that goes into a snapshot, each after those that it reads."""
+    declared = [*_python_steps(), *map(_sql_step, _files("tables", "maps")), _gaps_step()]
+    by_name = {step.name: step for step in declared}
+    if len(by_name) != len(set(declared)):
+        raise ValueError("two steps have the same name")
+    order = graphlib.TopologicalSorter({name: by_name[name].reads for name in sorted(by_name)}).static_order()
+    return {name: by_name[name] for name in order}
+
+
+@functools.cache
+def checks() -> tuple[Check, ...]:
+    found = ((file.stem, *_read(file)) for file in _files("checks"))
+    return tuple(Check(name, h["step"], h["description"], h["blocking"] == "yes", sql) for name, h, sql in found)
+
+
+@functools.cache
+def sources_of(name: str) -> frozenset[Source]:
+    """The step's own sources, and those of all that it reads."""
+    step = steps()[name]
+    return frozenset(step.sources).union(*map(sources_of, step.reads))
+
+
+def _python_steps() -> Iterator[Step]:
+    for module in pkgutil.iter_modules(step_modules.__path__):
+        members = vars(importlib.import_module(f"{step_modules.__name__}.{module.name}")).values()
+        yield from (member for member in members if isinstance(member, Step))
+
+
+def _sql_step(file: Path) -> Step:
+    header, sql = _read(file)
+    is_map = file.parent.name == "maps"
+    return Step(
+        file.stem,
+        Stage.SYNTHESIZE if is_map else Stage(header["stage"]),
+        Domain(header["domain"]),
+        header["question" if is_map else "description"],
+        _names([header["reads"]]),
+        sql=sql,
+        gaps=_names([header.get("gaps", "")]),
+        is_map=is_map,
+        order=header.get("order", ""),
+    )
+
+
+def _gaps_step() -> Step:
+    """Each file in `sql/gaps` finds one kind of gap. Together they are one table."""
+    parts = [_read(file) for file in _files("gaps")]
+    union = "\nUNION ALL\n".join(f"(\n{sql}\n)" for _, sql in parts)
+    return Step(
+        "gaps",
+        Stage.VALIDATE,
+        Domain.SEMANTICS,
+        "What the index does not know, and what would fill each gap.",
+        _names(header["reads"] for header, _ in parts),
+        sql=f"SELECT * FROM ({union}) AS found (category, severity, subjects, missing, action)",
+    )
+
+
+def _files(*folders: str) -> list[Path]:
+    return [file for folder in folders for file in sorted((SQL / folder).glob("*.sql"))]
+
+
+def _read(file: Path) -> tuple[dict[str, str], str]:
+    """A header is lines such as `-- reads: files, entities`. An indented comment line continues the one above."""
+    sql = file.read_text(encoding="utf-8")
+    return {key: re.sub(r"\n-- +", " ", value) for key, value in _HEADER_LINE.findall(sql)}, sql
+
+
+def _names(lists: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({name for text in lists for name in text.replace(",", " ").split()}))

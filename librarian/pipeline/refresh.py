@@ -1,0 +1,30 @@
+"""Catching up without Dagster, whose start-up is too slow to sit between an edit and the next question."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from librarian.analysis.observation import Observation
+from librarian.shipped import code_version
+from librarian.store.home import Repository
+from librarian.store.snapshots import Manifest, current_manifest
+
+
+@dataclass(frozen=True)
+class Refreshed:
+    manifest: Manifest
+    seconds: dict[str, float] = field(default_factory=dict)  # Of each step that ran.
+    work: Counter[str] = field(default_factory=Counter)
+
+
+def refresh(repository: Repository, say: Callable[[str], None], threads: int | None = None) -> Refreshed:
+    manifest = current_manifest(repository)
+    if manifest and manifest.code == code_version() and manifest.sources == Observation(repository).digests():
+        return Refreshed(manifest)
+
+    from librarian.pipeline.build import Build  # Loading the steps costs more than finding nothing to do.
+
+    with Build(repository, say, threads=threads) as build:
+        manifest = build.publish()
+    seconds = {name: result.seconds for name, result in build.results.items() if result.seconds is not None}
+    return Refreshed(manifest, seconds, build.work)

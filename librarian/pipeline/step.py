@@ -1,0 +1,59 @@
+"""What a step is. Each writes the table that it is named after."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from librarian.model.source import Source
+from librarian.model.staleness import Domain
+from librarian.pipeline.context import Context
+
+
+class Stage(StrEnum):
+    OBSERVE = "observe"
+    EXTRACT = "extract"
+    INFER = "infer"
+    VALIDATE = "validate"
+    SYNTHESIZE = "synthesize"
+    SERVE = "serve"
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    stage: Stage
+    domain: Domain
+    description: str
+    reads: tuple[str, ...]
+    sources: tuple[Source, ...] = ()
+    # A function that writes something other than a table returns how many items it wrote.
+    function: Callable[[Context], int | None] | None = None
+    sql: str = ""
+    gaps: tuple[str, ...] = ()
+    is_map: bool = False
+    order: str = ""  # An ORDER BY clause that puts a map's most useful rows first.
+    has_table: bool = True
+
+
+@dataclass(frozen=True)
+class Check:
+    """A query for bad rows, run whenever its step is."""
+
+    name: str
+    step: str
+    description: str
+    blocking: bool
+    sql: str
+
+
+def step(
+    stage: Stage, domain: Domain, reads: tuple[str, ...] = (), sources: tuple[Source, ...] = (), has_table: bool = True
+) -> Callable[[Callable[[Context], int | None]], Step]:
+    """Declares a function in `librarian/pipeline/steps` as a step. Its docstring describes the asset."""
+
+    def declare(function: Callable[[Context], int | None]) -> Step:
+        description = " ".join((inspect.getdoc(function) or "").split())
+        return Step(function.__name__, stage, domain, description, reads, sources, function, has_table=has_table)
+
+    return declare

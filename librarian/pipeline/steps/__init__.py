@@ -1,0 +1,1 @@
+"""Steps written in Python. Every step declared in a module here is found by itself."""

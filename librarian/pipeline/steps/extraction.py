@@ -1,0 +1,79 @@
+"""Steps that take their rows from the one parse of each file."""
+
+from collections.abc import Callable, Iterator
+from posixpath import basename
+from typing import Any, NamedTuple
+
+from librarian.digest import digest
+from librarian.languages import catalog
+from librarian.languages.engine import extract, extractor_version
+from librarian.languages.facts import FileFacts
+from librarian.model.entity import entity_id
+from librarian.model.staleness import Domain
+from librarian.pipeline.context import Context
+from librarian.pipeline.step import Stage, step
+
+READS = ("contents", "files")
+
+Rows = Iterator[tuple[Any, ...]]
+
+
+class File(NamedTuple):
+    path: str
+    language: str
+    lines: int
+    text_hash: str
+
+
+def write_from_facts(context: Context, table: str, rows_of: Callable[[File, FileFacts], Rows]) -> None:
+    query = "SELECT path, language, lines, text_hash FROM files WHERE skipped IS NULL"
+    files = {row[0]: File(*row) for row in context.db.tuples(query)}
+    keys = {path: digest(extractor_version(), file.language, file.text_hash) for path, file in files.items()}
+
+    def arguments(paths: list[str]) -> list[tuple[str, str]]:
+        texts = context.texts(paths)
+        return [(files[path].language, texts[path]) for path in paths]
+
+    def rows(paths: list[str]) -> Rows:
+        for path, facts in context.cached("parsed", {path: keys[path] for path in paths}, extract, arguments):
+            yield from rows_of(files[path], facts)
+
+    context.db.replace_parts(table, "path", keys, rows)
+
+
+@step(Stage.EXTRACT, Domain.STRUCTURE, reads=READS)
+def entities(context: Context) -> None:
+    """Each file, and what it defines: classes, functions, fields and constants."""
+
+    def rows(file: File, facts: FileFacts) -> Rows:
+        path, origin = file.path, (file.language, catalog.parser_name(file.language))
+        yield path, basename(path), "file", path, 1, max(1, file.lines), 1, None, "", facts.doc, "public", 0, *origin
+        for d in facts.definitions:
+            place = (path, d.line, d.end_line, d.start_line, entity_id(path, d.parent))
+            yield (
+                entity_id(path, d.key),
+                d.name,
+                d.kind,
+                *place,
+                d.signature,
+                d.doc,
+                d.visibility,
+                d.complexity,
+                *origin,
+            )
+
+    write_from_facts(context, "entities", rows)
+
+
+@step(Stage.EXTRACT, Domain.RELATIONSHIPS, reads=READS)
+def imports(context: Context) -> None:
+    """Each import, as it is written."""
+    write_from_facts(
+        context, "imports", lambda file, facts: ((file.path, i.line, i.module, i.name, i.alias) for i in facts.imports)
+    )
+
+
+@step(Stage.EXTRACT, Domain.STRUCTURE, reads=READS)
+def parse_problems(context: Context) -> None:
+    """Syntax errors and limits that kept part of a file from being parsed."""
+    write_from_facts(context, "parse_problems", lambda file, facts: ((file.path, *each) for each in facts.problems))

@@ -1,0 +1,39 @@
+-- question: What exists? Each entity with its kind, language, parser, role and package.
+-- domain: identity
+-- evidence: The tree, manifests' places, imports
+-- reads: files, entities, imports, parse_problems, directories
+-- gaps: language, parsing, skipped
+WITH frameworks (module, framework) AS (
+    VALUES
+        ('flask', 'Flask'), ('fastapi', 'FastAPI'), ('django', 'Django'), ('dagster', 'Dagster'), ('pytest', 'pytest'),
+        ('sqlalchemy', 'SQLAlchemy'), ('celery', 'Celery'), ('react', 'React'), ('vue', 'Vue'), ('svelte', 'Svelte'),
+        ('next', 'Next.js'), ('@angular/core', 'Angular'), ('@nestjs/common', 'NestJS'), ('express', 'Express'),
+        ('hono', 'Hono'), ('vitest', 'Vitest'), ('github.com/gin-gonic/gin', 'Gin'), ('org.springframework', 'Spring'),
+        ('org.junit', 'JUnit'), ('rails', 'Rails')
+),
+used AS (
+    SELECT path, list(DISTINCT framework ORDER BY framework) AS frameworks
+    FROM imports JOIN frameworks
+        ON starts_with(imports.module || '.', frameworks.module || '.') OR starts_with(imports.module, frameworks.module || '/')
+    GROUP BY path
+)
+SELECT
+    id AS subject,
+    kind,
+    entities.language,
+    parser,
+    role,
+    directories.package,
+    coalesce(frameworks, []) AS frameworks,
+    entities.path,
+    [span(entities.path, start_line, end_line)] AS evidence,
+    -- That it exists, where, and of what kind is the parser's word. Its role and frameworks go by convention.
+    deterministic() AS confidence,
+    defeater_if(
+        entities.path IN (SELECT path FROM parse_problems), 'coverage_gap', 'medium', entities.path,
+        'The file was parsed only in part.'
+    ) AS defeaters
+FROM entities
+JOIN files USING (path)
+JOIN directories ON directory = directory_of(entities.path)
+LEFT JOIN used ON used.path = entities.path

@@ -1,0 +1,43 @@
+-- question: How is the code organized? Each directory and package with its size, languages and entry points.
+-- domain: structure
+-- evidence: The tree, manifests' places
+-- reads: files, entities, directories
+-- gaps: skipped
+WITH entry_points AS (
+    SELECT path
+    FROM files
+    WHERE role = 'source' AND is_code AND (
+        regexp_matches(path, '(^|/)(__main__\.py|manage\.py|[wa]sgi\.py|main\.\w+)$')
+        OR path IN (SELECT path FROM entities WHERE name IN ('main', 'Main') AND kind IN ('function', 'method'))
+    )
+),
+members AS (
+    SELECT unnest(lineage) AS directory, files.* FROM files JOIN directories ON directory = directory_of(path)
+),
+languages AS (
+    SELECT directory, list(language ORDER BY lines DESC, language) AS languages
+    FROM (SELECT directory, language, sum(lines) AS lines FROM members WHERE is_code AND skipped IS NULL GROUP BY ALL)
+    GROUP BY directory
+),
+sizes AS (
+    SELECT
+        directory,
+        count(*) AS files,
+        coalesce(sum(lines) FILTER (skipped IS NULL), 0)::BIGINT AS lines,
+        min(path) AS first_file,
+        list(path ORDER BY path) FILTER (path IN (SELECT path FROM entry_points)) AS entry_points
+    FROM members
+    GROUP BY directory
+)
+SELECT
+    directory AS subject,
+    CASE WHEN manifest IS NULL THEN 'directory' ELSE 'package' END AS kind,
+    parent,
+    files,
+    lines,
+    coalesce(languages, []) AS languages,
+    coalesce(entry_points, []) AS entry_points,
+    [whole_file(coalesce(manifest, first_file))] AS evidence,
+    deterministic() AS confidence,
+    no_defeaters() AS defeaters
+FROM directories JOIN sizes USING (directory) LEFT JOIN languages USING (directory)
