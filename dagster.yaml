@@ -1,3 +1,23 @@
 # Settings of the Dagster instance. `dagster dev` reads them here; `librarian` copies them into its home.
 telemetry:
   enabled: false
+
+# Steps log through Dagster's event log. Capturing their output too would start two more processes for each run.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+
+concurrency:
+  runs:
+    # A build already uses every core. The second slot keeps a small repository from waiting on a large one.
+    max_concurrent_runs: 2
+    tag_concurrency_limits:
+      - key: dagster/partition
+        value: { applyLimitPerUniqueValue: true }
+        limit: 1
+
+retention:
+  sensor:
+    purge_after_days: { skipped: 1, success: 1, failure: 7 }
+  schedule:
+    purge_after_days: 30

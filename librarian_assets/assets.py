@@ -1,0 +1,127 @@
+"""Each step as an asset: group = stage, partition = repository, data version = content, freshness = its domain."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+import dagster as dg
+
+from librarian.digest import digest
+from librarian.model.staleness import STALENESS, Domain, duration
+from librarian.pipeline import embeddings as embedding
+from librarian.pipeline import graph
+from librarian.pipeline.step import Check, Stage, Step
+from librarian.store.snapshots import Manifest
+from librarian_resources.embeddings import Embeddings
+from librarian_resources.store import Store
+
+PARTITIONS = dg.DynamicPartitionsDefinition(name="repository")
+SNAPSHOT, EMBEDDINGS = "snapshot", "embeddings"
+SHORTEST_WINDOW = timedelta(minutes=1)  # Dagster refuses a shorter one.
+
+
+def domains() -> dict[str, Domain]:
+    """Of every asset."""
+    return {name: step.domain for name, step in graph.steps().items()} | {
+        SNAPSHOT: Domain.IDENTITY,
+        EMBEDDINGS: embedding.DOMAIN,
+    }
+
+
+def window(domain: Domain) -> timedelta:
+    return max(STALENESS[domain].limit, SHORTEST_WINDOW)
+
+
+def table_metadata(rows: int, columns: Mapping[str, str]) -> dict[str, Any]:
+    schema = dg.TableSchema([dg.TableColumn(name, kind) for name, kind in columns.items()])
+    return {"dagster/row_count": rows, "dagster/column_schema": schema}
+
+
+def published(manifest: Manifest, name: str) -> tuple[str, dict[str, Any]]:
+    """The data version and metadata of a step, or of the snapshot itself, as it was published."""
+    if name != SNAPSHOT:
+        step = manifest.steps[name]
+        return step.version, table_metadata(step.rows, step.columns)
+    rows = sum(step.rows for step in manifest.steps.values())
+    tables = {name: "table" for name, step in manifest.steps.items() if step.columns}
+    version = digest([step.version for step in manifest.steps.values()])
+    return version, table_metadata(rows, tables) | {"commit": manifest.commit or "none"}
+
+
+def _asset(
+    name: str,
+    stage: Stage,
+    deps: Sequence[str],
+    kinds: set[str],
+    description: str | None = None,
+    checks: Sequence[Check] = (),
+) -> Callable[[Callable[..., Any]], dg.AssetsDefinition]:
+    domain = domains()[name]
+    return dg.asset(
+        name=name,
+        group_name=stage.value,
+        description=description,
+        deps=deps,
+        kinds=kinds,
+        partitions_def=PARTITIONS,
+        freshness_policy=dg.FreshnessPolicy.time_window(fail_window=window(domain)),
+        metadata={"domain": domain.value, "staleness_limit": duration(STALENESS[domain].limit)},
+        check_specs=[
+            dg.AssetCheckSpec(check.name, asset=name, description=check.description, blocking=check.blocking)
+            for check in checks
+        ],
+    )
+
+
+def _step_asset(step: Step) -> dg.AssetsDefinition:
+    checks = [check for check in graph.checks() if check.step == step.name]
+
+    kinds = {"duckdb" if step.has_table else "tantivy", "sql" if step.sql else "python"}
+
+    @_asset(step.name, step.stage, step.reads, kinds, step.description, checks)
+    def materialize(context: dg.AssetExecutionContext, store: Store) -> dg.MaterializeResult:  # type: ignore[type-arg]
+        build = store.build(context)
+        before = build.work.copy()
+        result = build.run(step.name)
+        columns = build.context.db.columns(step.name) if step.has_table else {}
+        return dg.MaterializeResult(
+            data_version=dg.DataVersion(result.version),
+            metadata=table_metadata(result.rows, columns) | {"work": dict(build.work - before)},
+            check_results=[
+                dg.AssetCheckResult(
+                    check_name=check.name,
+                    passed=check.name not in result.failed_checks,
+                    severity=dg.AssetCheckSeverity.ERROR if check.blocking else dg.AssetCheckSeverity.WARN,
+                    metadata={"bad_rows": json.dumps(result.failed_checks.get(check.name, {"count": 0}))},
+                )
+                for check in checks
+            ],
+        )
+
+    return materialize
+
+
+def _last_steps() -> list[str]:
+    """Those that no other step reads. Through them the snapshot depends on all."""
+    read = {name for step in graph.steps().values() for name in step.reads}
+    return [name for name in graph.steps() if name not in read]
+
+
+@_asset(SNAPSHOT, Stage.SERVE, _last_steps(), {"duckdb"})
+def snapshot(context: dg.AssetExecutionContext, store: Store) -> dg.MaterializeResult:  # type: ignore[type-arg]
+    """The copy of all tables, with the text index, that every query reads. It first updates any outdated step."""
+    version, metadata = published(store.build(context).publish(), SNAPSHOT)
+    return dg.MaterializeResult(data_version=dg.DataVersion(version), metadata=metadata)
+
+
+@_asset(EMBEDDINGS, Stage.SERVE, [SNAPSHOT], {"qdrant", "onnx"})
+def embeddings(context: dg.AssetExecutionContext, store: Store, embedder: Embeddings) -> dg.MaterializeResult:  # type: ignore[type-arg]
+    """Vectors of the snapshot's texts, in Qdrant. They come back through `vectors`, so no answer waits for them."""
+    done = embedder.embed(context, store)
+    metadata = table_metadata(done.stored, {"text_hash": "UUID", "vector": "FLOAT[]"})
+    metadata |= {"work": {"embedded": done.added}} | ({"gap": done.problem} if done.problem else {})
+    return dg.MaterializeResult(data_version=dg.DataVersion(done.version), metadata=metadata)
+
+
+ASSETS = [*map(_step_asset, graph.steps().values()), snapshot, embeddings]

@@ -1,0 +1,35 @@
+"""What Dagster loads."""
+
+import dagster as dg
+
+from librarian.store.home import Home
+from librarian_assets import jobs
+from librarian_assets.assets import ASSETS
+from librarian_assets.checks import behind, rebuild_matches
+from librarian_assets.sensors import SENSORS
+from librarian_assets.verification import verify
+from librarian_resources.embeddings import Embeddings
+from librarian_resources.repositories import Repositories
+from librarian_resources.store import Store
+
+
+def definitions(home: Home, progress: bool = False) -> dg.Definitions:
+    repositories = Repositories(home=str(home.path))
+    return dg.Definitions(
+        assets=ASSETS,
+        asset_checks=[behind, rebuild_matches],
+        jobs=[jobs.build, jobs.embed, jobs.rebuild],
+        sensors=[*SENSORS, verify],
+        schedules=[jobs.nightly_schedule(home.settings.nightly.hour)],
+        resources={
+            "repositories": repositories,
+            "store": Store(repositories=repositories, progress=progress),
+            "embedder": Embeddings(),
+        },
+        executor=dg.in_process_executor,  # A process for each asset would pay Dagster's import each time.
+    )
+
+
+@dg.definitions
+def defs() -> dg.Definitions:
+    return definitions(Home.from_environment())

@@ -1,0 +1,73 @@
+"""`librarian up`: Dagster's webserver and daemon, started and stopped as one."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from librarian.errors import BadInput, LibrarianError
+from librarian.store.files import Busy, exclusive_lock
+from librarian.store.home import Home
+from librarian_assets.instance import open_instance
+
+_POLL_SECONDS = 0.2
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def serve(home: Home, host: str, port: int, say: Callable[[str], None]) -> None:
+    """Runs until it is told to stop."""
+    home.settings  # noqa: B018 (broken settings are reported here, and not in a log)
+    _require_free(host, port)
+    open_instance(home).dispose()
+    stops: list[int] = []
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(exclusive_lock(home.dagster / "up.lock", patience=0))
+        except Busy:
+            raise BadInput(f"librarian up is already running for {home.path}") from None
+        for number in _STOP_SIGNALS:
+            signal.signal(number, lambda received, _: stops.append(received))
+        dagster = stack.enter_context(_start(home, host, port))  # Leaving closes its input, and waits for it.
+        say("Starting Dagster")
+        is_announced = False
+        while not stops:
+            if dagster.poll() is not None:
+                raise LibrarianError("Dagster stopped by itself. Its own message is above")
+            if not is_announced and _is_listening(host, port):
+                is_announced = True
+                say(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}. Stop with Ctrl-C")
+            time.sleep(_POLL_SECONDS)
+        say("Stopping")
+
+
+def _start(home: Home, host: str, port: int) -> "subprocess.Popen[bytes]":
+    options = ("--module-name=librarian_assets.definitions", f"--host={host}", f"--port={port}", "--log-level=warning")
+    return subprocess.Popen(
+        [sys.executable, "-m", "librarian_assets.tethered", "dev", *options],
+        # Dagster imports modules and reads .env from its folder, so that is never a repository's.
+        cwd=home.dagster,
+        env=os.environ | {"DAGSTER_HOME": str(home.dagster), "LIBRARIAN_HOME": str(home.path)},
+        stdin=subprocess.PIPE,
+        stdout=sys.stderr,
+        start_new_session=True,
+    )
+
+
+def _require_free(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
+        raise BadInput(f"Cannot listen on {host}:{port}: {cause}. Choose another --host or --port") from error
+
+
+def _is_listening(host: str, port: int) -> bool:
+    try:
+        socket.create_connection(({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port), _POLL_SECONDS).close()
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,49 @@
+"""`librarian index`: the same jobs that the sensors start, run in this process."""
+
+from collections import Counter
+
+import dagster as dg
+
+from librarian.analysis.observation import Observation
+from librarian.errors import LibrarianError
+from librarian.model.source import Source
+from librarian.pipeline import graph
+from librarian.store.home import Repository
+from librarian.store.snapshots import current_manifest
+from librarian_assets.assets import PARTITIONS, SNAPSHOT
+from librarian_assets.definitions import definitions
+from librarian_assets.instance import open_instance
+from librarian_resources.embeddings import COMPLETE_TAG
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+_STORED = frozenset({Source.VECTORS, Source.LEDGER})
+
+
+def run_index(repository: Repository, complete: bool) -> Counter[str]:
+    """Builds, embeds, and takes the new vectors into the snapshot. Returns the work that was really done."""
+    loaded, work = definitions(repository.home, progress=True), Counter[str]()
+    with open_instance(repository.home) as instance:
+        instance.add_dynamic_partitions(PARTITIONS.name or "", [repository.name])
+
+        def run(job: str, assets: list[str] | None = None) -> None:
+            try:
+                result = loaded.resolve_job_def(job).execute_in_process(
+                    _QUIET,
+                    instance,
+                    repository.name,
+                    asset_selection=[dg.AssetKey(name) for name in assets] if assets else None,
+                    tags={COMPLETE_TAG: "true"} if complete else None,
+                )
+            except dg.DagsterAssetCheckFailedError as error:
+                raise LibrarianError(f"The last snapshot of {repository.name} stays. {error}") from error
+            for event in result.get_asset_materialization_events():
+                if done := event.materialization.metadata.get("work"):
+                    work.update(done.value)  # type: ignore[arg-type]
+
+        run("build")
+        if repository.wants_vectors:
+            run("embed")
+            manifest, now = current_manifest(repository), Observation(repository)
+            if manifest and any(manifest.sources[source] != now.digest(source) for source in _STORED):
+                run("build", [*(name for name in graph.steps() if graph.sources_of(name) & _STORED), SNAPSHOT])
+    return work

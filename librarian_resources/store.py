@@ -1,0 +1,81 @@
+"""The store, as one run uses it: a build that holds the repository's lock from the first step until it publishes."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import dagster as dg
+from pydantic import Field, PrivateAttr
+
+from librarian.analysis import checkouts
+from librarian.pipeline.build import Build
+from librarian.store.files import exclusive_lock
+from librarian.store.home import Home
+from librarian.text import printable
+from librarian_resources.repositories import Repositories
+
+FETCH_TAG = "librarian/fetch"
+REBUILD_TAG = "librarian/rebuild"
+
+
+@dataclass
+class _Run:
+    stack: ExitStack = field(default_factory=ExitStack)
+    build: Build | None = None
+    refreshed: dict[str, str] | None = None
+
+
+def lease_file(home: Home, run_id: str) -> Path:
+    """Locked for as long as the run's process lives, so that a killed run can be told from a slow one."""
+    return home.path / "locks" / "runs" / run_id
+
+
+class Store(dg.ConfigurableResource["Store"]):
+    repositories: Repositories
+    progress: bool = Field(False, description="Print each step on standard error.")
+    _run: _Run = PrivateAttr(default_factory=_Run)
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["Store"]:
+        self._run = _Run()
+        with ExitStack() as stack:
+            if context.run:
+                lease = lease_file(self.repositories.open_home(), context.run.run_id)
+                stack.callback(lease.unlink, missing_ok=True)
+                stack.enter_context(exclusive_lock(lease))
+            stack.enter_context(self._run.stack)
+            yield self
+
+    def build(self, context: dg.AssetExecutionContext) -> Build:
+        run = self._run
+        if run.build is None:
+            repository = self.repositories.named(context.partition_key)
+            if FETCH_TAG in context.run.tags:
+                checkouts.fetch(repository)
+            with ExitStack() as stack:
+                build = stack.enter_context(Build(repository, self.say, by_dagster=True))
+                if REBUILD_TAG in context.run.tags:
+                    run.refreshed = build.run_all()
+                    build.start_again()
+                run.build = build
+                run.stack.push(stack.pop_all())
+        return run.build
+
+    def release(self) -> None:
+        """For slow steps, which hold no lock."""
+        self._run.stack.close()
+
+    def rebuild_differences(self) -> list[str] | None:
+        """The steps whose rebuilt output is not what refreshes had produced. None if this run did not rebuild."""
+        run = self._run
+        if run.build is None or run.refreshed is None:
+            return None
+        return [name for name, result in run.build.results.items() if result.version != run.refreshed[name]]
+
+    def say(self, message: str) -> None:
+        if self.progress:
+            print(f"  {printable(message)}", file=sys.stderr, flush=True)
+        else:
+            dg.get_dagster_logger().info(message)
