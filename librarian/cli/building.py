@@ -1,0 +1,204 @@
+"""Commands that build indexes and report on them."""
+
+import time
+from dataclasses import replace
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from librarian.cli.options import Json, Limit, Repo, reading
+from librarian.cli.output import emit, say, table, write
+from librarian.errors import BadInput, LibrarianError, NotIndexed
+from librarian.model.reply import Row
+from librarian.model.staleness import duration
+from librarian.text import counted
+
+repos = typer.Typer(help="List the registered repositories, or forget one.", invoke_without_command=True)
+
+_WORK = ("read", "parsed", "commits", "embedded")
+
+
+def index(
+    places: Annotated[list[str] | None, typer.Argument(metavar="[PATH|URL]...", help="By default, this one.")] = None,
+    complete: Annotated[bool, typer.Option("--complete", help="Embed every text, not only the first 3,000.")] = False,
+    no_vectors: Annotated[bool, typer.Option("--no-vectors", help="Embed nothing, until the next index.")] = False,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Register repositories, and build their indexes through Dagster."""
+    from librarian.analysis import checkouts
+    from librarian.queries.status import summary
+    from librarian.store.home import Home
+
+    if complete and no_vectors:
+        raise BadInput("--complete embeds everything and --no-vectors nothing. Give one of them")
+    home = Home.from_environment()
+    home.settings  # noqa: B018 (broken settings are reported before anything is registered)
+    wanted = [*(places or []), *([repo] if repo else [])] or ["."]
+    checkouts.prune_worktrees(home)
+    repositories = [checkouts.register(home, each, not no_vectors, say) for each in wanted]
+
+    from librarian_assets.launch import run_index
+
+    failures = []
+    for repository in {each.name: each for each in repositories}.values():
+        say(f"Indexing {repository.name} ({repository.origin or repository.root})")
+        started = time.monotonic()
+        try:
+            work = run_index(repository, complete)
+        except LibrarianError as error:
+            failures.append(error)
+            if len(repositories) > 1:
+                say(f"{repository.name} failed: {error}")
+            continue
+        with reading(repository.name) as opened:
+            emit(summary(opened, _cost(work, started)), as_json, _built)
+    if failures:
+        raise failures[0]
+
+
+def refresh(repo: Repo = None, as_json: Json = False) -> None:
+    """Catch up with edits and commits, or build a missing index."""
+    from librarian.analysis import checkouts
+    from librarian.model.confidence import deterministic
+    from librarian.model.reply import Reply
+    from librarian.pipeline.refresh import refresh as catch_up
+    from librarian.store.home import Home
+
+    started, home = time.monotonic(), Home.from_environment()
+    checkouts.prune_worktrees(home)
+    try:
+        repository = checkouts.find(home, repo)
+        checkouts.fetch(repository)
+    except NotIndexed:
+        repository = checkouts.register(home, repo or ".", say=say)
+    done = catch_up(repository, say)
+    rows = [{"step": step, "seconds": round(seconds, 3)} for step, seconds in done.seconds.items()]
+    reply = Reply(repository.name, str(repository.root), done.manifest.commit, rows, len(rows), deterministic())
+    cost = _cost(done.work, started)
+    if as_json:
+        emit(replace(reply, extra=cost), as_json, _built)
+    else:
+        write(f"{repository.name} is up to date. {_spent(cost)}")
+
+
+def status(limit: Limit = 50, repo: Repo = None, as_json: Json = False) -> None:
+    """Show what is fresh, what has changed, and what was skipped."""
+    from librarian.queries import status as reporting
+
+    with reading(repo) as opened:
+        reply = reporting.status(opened, limit)
+        if not as_json:  # The page itself lists what changed, and how stale that leaves each step.
+            reply = replace(reply, defeaters=tuple(d for d in reply.defeaters if d.subject in ("repository", "HEAD")))
+        emit(reply, as_json, _status)
+
+
+def up(
+    host: Annotated[str, typer.Option(help="The UI has no login: think before you leave loopback.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 3000,
+) -> None:
+    """Run Dagster's UI, with the sensors and the nightly schedule."""
+    from librarian.store.home import Home
+    from librarian_assets.deployment import serve
+
+    serve(Home.from_environment(), host, port, say)
+
+
+@repos.callback()
+def list_repos(context: typer.Context, limit: Limit = 1000, as_json: Json = False) -> None:
+    if context.invoked_subcommand:
+        return
+    from librarian.analysis import checkouts
+    from librarian.queries.repos import list_repositories
+    from librarian.store.home import Home
+
+    home = Home.from_environment()
+    checkouts.prune_worktrees(home)
+    emit(list_repositories(home, limit), as_json, _repositories)
+
+
+@repos.command()
+def remove(
+    name: Annotated[str, typer.Argument(metavar="NAME")],
+    purge: Annotated[bool, typer.Option("--purge", help="Also delete its ledger, which cannot be rebuilt.")] = False,
+) -> None:
+    """Forget a repository, and delete its index. Its own files are never touched."""
+    from librarian.analysis import checkouts
+    from librarian.store.home import Home
+
+    repository = checkouts.find(Home.from_environment(), name)
+    checkouts.forget(repository, purge)
+    write(f"Removed {repository.name}{', with its ledger' if purge else '. Its ledger is kept'}.")
+
+
+def _cost(work: dict[str, int], started: float) -> Row:
+    return {"work": dict.fromkeys(_WORK, 0) | dict(work), "seconds": round(time.monotonic() - started, 2)}
+
+
+def _spent(cost: Row) -> str:
+    work = cost["work"]
+    read = f"read {counted(work['read'], 'file')} and {counted(work['commits'], 'commit')}"
+    return f"In {cost['seconds']:.1f} s: {read}, parsed {work['parsed']:,}, embedded {work['embedded']:,}."
+
+
+def _found(reply: Row, found: Row) -> None:
+    write(f"{reply['repo']} at {(reply['commit'] or 'no commit')[:10]}", bold=True)
+    languages = f" ({', '.join(found['languages'][:4])})" if found["languages"] else ""
+    write(
+        f"{counted(found['files'], 'file')}, {counted(found['lines'], 'line')}{languages}; {found['skipped']:,} skipped"
+    )
+    entities = counted(found["entities"], "entity", "entities")
+    write(f"{entities}, {counted(found['commits'], 'commit')}, {counted(found['vectors'], 'vector')}")
+
+
+def _built(reply: Row) -> None:
+    _found(reply, reply["results"][0])
+    write(_spent(reply))
+
+
+def _status(reply: Row) -> None:
+    _found(reply, reply["found"])
+    write(f"Built {reply['built_at'][:19].replace('T', ' ')} UTC from {reply['root']}")
+    write()
+    table([_domain(row, reply["results"]) for row in reply["domains"]])
+    for title, key, column in (("Changed since", "changed", "change"), ("Skipped", "skipped", "reason")):
+        if rows := reply[key]:
+            total = reply[f"{key}_total"]
+            write()
+            write(f"{title}: {f'{len(rows)} of ' if total > len(rows) else ''}{counted(total, 'file')}", bold=True)
+            table([{"path": row["path"], column: row[column]} for row in rows], indent="  ")
+    write()
+    for failed in reply["failed_checks"]:
+        write(f"The check {failed['check']} found {counted(failed['bad_rows'], 'bad row')} in {failed['step']}.")
+    cost = reply["catch_up"]
+    reads = f"{counted(cost['files'], 'file')} and {counted(cost['commits'], 'commit')}"
+    write(
+        "Everything is fresh."
+        if reply["fresh"]
+        else f"Catching up reads {reads}, and reruns up to {counted(cost['steps'], 'step')}."
+    )
+    if cost["texts_to_embed"]:
+        write(f"Waiting for `librarian index` or `librarian up` to embed: {counted(cost['texts_to_embed'], 'text')}.")
+
+
+def _domain(row: Row, steps: list[Row]) -> Row:
+    own = [step for step in steps if step["domain"] == row["domain"]]
+    return {
+        "domain": row["domain"],
+        "state": row["state"],
+        "freshness": f"{row['freshness']:.2f}",
+        "age": "" if row["state"] == "fresh" else duration(timedelta(seconds=row["age_seconds"])),
+        "limit": duration(timedelta(seconds=row["limit_seconds"])),
+        "steps": [step["step"] + ("*" if step["state"] != "fresh" else "") for step in own],
+    }
+
+
+def _repositories(reply: Row) -> None:
+    table(
+        [
+            {"name": row["name"], "state": row["state"], "files": row["files"], "commit": (row["commit"] or "")[:10]}
+            | {"place": row["origin"] or row["root"]}
+            for row in reply["results"]
+        ]
+    )

@@ -1,0 +1,71 @@
+"""Commands that find code and show it."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from librarian.cli.options import Json, Limit, Repo, Target, Within, reading, text_or_stdin
+from librarian.cli.output import emit, place, table, write
+from librarian.model.entity import ID_SEPARATOR, Role
+from librarian.model.reply import Row
+from librarian.text import counted
+
+
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="A name, words, or - for standard input.")],
+    by: Annotated[Literal["entity", "file"], typer.Option(help="What to rank.")] = "entity",
+    role: Annotated[Role | None, typer.Option(help="Only files with this role.")] = None,
+    language: Annotated[str | None, typer.Option(help="Only files in this language.")] = None,
+    path: Within = None,
+    limit: Limit = 10,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Find code, from a name or a whole bug report."""
+    from librarian.queries import search as searching
+
+    text = text_or_stdin(" ".join(query))
+    with reading(repo) as opened:
+        emit(searching.search(opened, text, by, searching.Filters(role, language, path), limit), as_json, _hits)
+
+
+def show(
+    target: Target,
+    path: Within = None,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="Lines of source for each definition.")] = 200,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Show a definition or a file, and what is known of it."""
+    from librarian.queries import show as showing
+
+    with reading(repo) as opened:
+        emit(showing.show(opened, target, path, limit), as_json, _definitions)
+
+
+def _hits(reply: Row) -> None:
+    def described(row: Row) -> Row:
+        if "id" not in row:
+            return {"role": row["role"]}
+        return {"kind": row["kind"], "name": row["id"].removeprefix(row["path"]).removeprefix(ID_SEPARATOR)}
+
+    table([{"score": f"{row['score']:.2f}", "place": place(row), **described(row)} for row in reply["results"]])
+
+
+def _definitions(reply: Row) -> None:
+    for row in reply["results"]:
+        write(row["id"], bold=True)
+        complexity = [f"complexity {row['complexity']}"] if row["complexity"] else []
+        size = counted(row["end_line"] - row["start_line"] + 1, "line")
+        write(
+            ", ".join(
+                [place(row), f"{row['visibility']} {row['kind']}", row["language"], row["role"], size, *complexity]
+            )
+        )
+        lines = row["source"].split("\n")
+        for number, line in enumerate(lines, row["start_line"]):
+            write(f"{number:>{len(str(row['end_line'])) + 1}}  {line}")
+        if row["source_truncated"]:
+            write(f"{len(lines):,} of {size}. Raise --limit for more.")
+            table([{"line": each["line"], "kind": each["kind"], "member": each["name"]} for each in row["members"]])
+        write()

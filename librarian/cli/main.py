@@ -1,0 +1,67 @@
+"""The `librarian` command. Each command imports what it needs when it runs, so that none pays for another."""
+
+import os
+import sys
+
+import typer
+
+from librarian.cli import building, finding, tables
+from librarian.cli.output import say
+from librarian.errors import BadInput, LibrarianError
+from librarian.text import decode_path
+
+_INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Turns git repositories into knowledge, with its evidence, confidence and freshness.",
+    epilog="Start with: librarian index",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    building.index,
+    building.refresh,
+    building.status,
+    building.up,
+    finding.search,
+    finding.show,
+    tables.sql,
+    tables.export,
+):
+    app.command()(command)
+app.command("map")(tables.map_)
+app.add_typer(building.repos, name="repos")
+
+
+def run(arguments: list[str]) -> int:
+    """Returns the exit status. No failure leaves a traceback, unless LIBRARIAN_DEBUG is set."""
+    try:
+        status = app(arguments or ["--help"], prog_name="librarian", standalone_mode=False)
+        sys.stdout.flush()
+        return status if isinstance(status, int) else 0
+    except typer.TyperException as error:
+        say(f"error: {error.format_message()} See: librarian --help")
+        return BadInput.exit_status
+    except (typer.Abort, KeyboardInterrupt):
+        return _INTERRUPTED
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        if os.environ.get("LIBRARIAN_DEBUG"):
+            raise
+        if isinstance(error, LibrarianError):
+            first, _, second = str(error).partition("\n")
+            say(f"error: {first}", *filter(None, [second]))
+            return error.exit_status
+        cause = str(error).strip().partition("\n")[0]
+        say(f"error: {type(error).__name__}: {cause}", "Set LIBRARIAN_DEBUG=1 for the traceback.")
+        return LibrarianError.exit_status
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(run([decode_path(os.fsencode(argument)) for argument in sys.argv[1:]]))

@@ -1,0 +1,91 @@
+"""One query's view of a snapshot, and the one place that turns its rows into a reply."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from librarian.analysis.drift import Drift, measure_drift
+from librarian.model.confidence import Confidence, derived
+from librarian.model.defeater import Defeater
+from librarian.model.gap import Gap
+from librarian.model.reply import Reply, Row
+from librarian.queries.staleness import judge
+from librarian.shipped import sql
+from librarian.store.database import Database
+from librarian.store.demand import record_demand
+from librarian.store.home import Repository
+from librarian.store.snapshots import Snapshot
+
+GAP_SUBJECTS = 10  # A gap can name thousands of files. `librarian export gaps` has them all.
+
+
+@dataclass
+class Reading:
+    repository: Repository
+    snapshot: Snapshot
+
+    @property
+    def db(self) -> Database:
+        return self.snapshot.db
+
+    @cached_property
+    def drift(self) -> Drift:
+        return measure_drift(self.repository, self.snapshot.manifest)
+
+    def gaps(self, categories: Sequence[str], about: Sequence[str] | None = None) -> list[Gap]:
+        """Of these categories. With `about`, only those on these subjects or on the whole repository."""
+        rows = self.db.tuples(sql("queries/gaps"), categories=list(categories), about=about, most=GAP_SUBJECTS)
+        return [Gap(category, severity, tuple(subjects), *rest) for category, severity, subjects, *rest in rows]
+
+    def command(self, *words: str) -> str:
+        """A command to suggest, which works from the current folder."""
+        here = Path.cwd().is_relative_to(self.repository.root)
+        name, *rest = words
+        if any(word.startswith("-") and not word.startswith("--") for word in rest):
+            rest = [f"./{word}" if word in self.snapshot.manifest.files else word for word in rest]
+        return shlex.join(["librarian", name, *rest, *([] if here else ["--repo", self.repository.name])])
+
+    def reply(
+        self,
+        results: list[Row],
+        *,
+        step: str,
+        total: int | None = None,
+        confidence: Confidence | None = None,
+        defeaters: Sequence[Defeater] = (),
+        gaps: Sequence[Gap] = (),
+        next: Sequence[str] = (),
+        extra: Row | None = None,
+    ) -> Reply:
+        """Adds all that depends on the moment. `step` names the table that the answer mainly comes from.
+
+        With no `confidence` of its own, a reply's is derived from freshness and coverage.
+        """
+        paths = list(dict.fromkeys(path for row in results for path in _paths_of(row)))
+        stale = judge(self.snapshot, self.drift, step, paths)
+        if paths:
+            record_demand(self.repository, paths)
+        confidence = confidence or derived(stale.freshness, self.db.value(sql("queries/coverage")))
+        commands = dict.fromkeys([*([self.command("refresh")] if stale.defeaters else []), *next])
+        return Reply(
+            self.repository.name,
+            str(self.repository.root),
+            self.snapshot.manifest.commit,
+            results,
+            len(results) if total is None else total,
+            confidence,
+            (*stale.defeaters, *defeaters),
+            tuple(gaps),
+            tuple(commands),
+            extra or {},
+        )
+
+
+def _paths_of(row: Row) -> list[str]:
+    if isinstance(row.get("path"), str):
+        return [row["path"]]
+    evidence = row.get("evidence")
+    pointers = evidence if isinstance(evidence, list) else []
+    return [item["path"] for item in pointers if isinstance(item, dict) and isinstance(item.get("path"), str)]

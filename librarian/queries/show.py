@@ -1,0 +1,39 @@
+"""An entity's source, and what is known of it."""
+
+from librarian.model.defeater import Defeater
+from librarian.model.reply import Reply, Row
+from librarian.queries import targets
+from librarian.queries.reading import Reading
+from librarian.shipped import sql
+from librarian.text import lines_of
+
+
+def show(reading: Reading, target: str, within: str | None, limit: int) -> Reply:
+    """`limit` bounds the lines of source, and the members, given for each definition."""
+    found = targets.resolve(reading, target, within)
+    rows = [_describe(reading, entity, limit) for entity in found[: targets.MOST_DEFINITIONS]]
+    paths = [row["path"] for row in rows]
+    problems = reading.db.rows(sql("queries/first_parse_problems"), paths=paths)
+    return reading.reply(
+        rows,
+        step="entities",
+        total=len(found),
+        defeaters=[Defeater("coverage_gap", "medium", row["path"], row["description"]) for row in problems],
+        gaps=reading.gaps(["language", "parsing"], about=paths),
+    )
+
+
+def _describe(reading: Reading, entity: Row, limit: int) -> Row:
+    file = reading.db.rows(
+        "SELECT role, text FROM files JOIN contents USING (path) WHERE path = $path", path=entity["path"]
+    )[0]
+    source = lines_of(file["text"])[entity["start_line"] - 1 : entity["end_line"]]
+    members = reading.db.rows(sql("queries/members"), id=entity["id"])
+    return {
+        **entity,
+        "role": file["role"],
+        "source": "\n".join(source[:limit]),
+        "source_truncated": len(source) > limit,
+        "members": members[:limit],
+        "members_total": len(members),
+    }

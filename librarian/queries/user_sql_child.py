@@ -1,0 +1,52 @@
+"""The child process of `librarian sql`: one request on standard input, one answer on standard output."""
+
+import json
+import os
+import resource
+import signal
+import sys
+from typing import Any
+
+import duckdb
+
+from librarian.model.reply import plain
+from librarian.store.database import CONFIG
+
+_THREADS = 2  # Each one's stack and heap count against the memory limit.
+_ROWS_AT_ONCE = 10_000
+
+
+def answer(database: str, query: str, limit: int, megabytes: int, seconds: int) -> dict[str, Any]:
+    signal.alarm(seconds + 1)  # Ends this process even if its parent has been killed.
+    resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
+    sealed: dict[str, Any] = {"threads": _THREADS, "memory_limit": f"{megabytes // 2}MB", "temp_directory": ""}
+    connection = duckdb.connect(database, read_only=True, config=CONFIG | sealed)
+    for setting in ("enable_progress_bar = false", "enable_external_access = false", "lock_configuration = true"):
+        connection.execute(f"SET {setting}")
+    statements = connection.extract_statements(query)
+    if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
+        return {"error": "Give exactly one SELECT. The index is read-only"}
+    result = connection.execute(statements[0])
+    columns: list[str] = []
+    for name, *_ in result.description:
+        while name in columns:
+            name += "_"
+        columns.append(name)
+    rows = [dict(zip(columns, row, strict=True)) for row in result.fetchmany(limit)]
+    total = len(rows) + sum(map(len, iter(lambda: result.fetchmany(_ROWS_AT_ONCE), [])))
+    return {"columns": columns, "rows": plain(rows), "total": total}
+
+
+def main() -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # In case DuckDB loads NumPy, which reserves memory for each core.
+    try:
+        reply = answer(**json.load(sys.stdin))
+    except (MemoryError, duckdb.OutOfMemoryException):
+        reply = {"error": None}
+    except Exception as error:  # Also Python's own, for values that it cannot represent.
+        reply = {"error": " ".join(str(error).partition("\n\nLINE")[0].split())[:400]}
+    json.dump(reply, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()
