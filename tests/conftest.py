@@ -1,0 +1,46 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.harness import Project
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment(tmp_path_factory):
+    """No test sees the machine's keys, its Librarian or Dagster settings, or its git settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("ANTHROPIC_", "LIBRARIAN_", "DAGSTER_", "GIT_")):
+                patch.delenv(name)
+        patch.setenv("LIBRARIAN_HOME", str(tmp_path_factory.mktemp("unused-home")))
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        yield
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty git repository, with a home of its own."""
+    return Project.create(tmp_path / "project", tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def model_folder(tmp_path_factory):
+    """The real embedding model, as a folder. It is downloaded once, into Hugging Face's cache."""
+    from pathlib import Path
+
+    from librarian.analysis.embedding import ModelUnavailable, fetch_model
+    from librarian.store.home import Home
+
+    try:
+        return Path(fetch_model(Home(tmp_path_factory.mktemp("model-home"))).tokenizer).parent
+    except ModelUnavailable as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
