@@ -30,6 +30,7 @@ def _declare(lower: Lowering, draft: Draft) -> Declaration:
     parent = draft.parent
     if lower.syntax.visibility(draft.name, draft.modifiers, parent.kind if parent else None) == "private":
         modifiers.add("private")
+    enclosing = [ex.instance((ex.DEFINITION, parent.key))] if parent and "extends_enclosing" in modifiers else []
     is_interface = draft.kind in ("interface", "trait")
     return Declaration(
         key=draft.key,
@@ -40,7 +41,7 @@ def _declare(lower: Lowering, draft: Draft) -> Declaration:
         value=_value(lower, draft),
         parameters=tuple(lower.type(parameter.type) for parameter in scope.parameters),
         required=scope.required,
-        bases=_bases(lower, scope),
+        bases=(*enclosing, *_bases(lower, scope)),
         type_parameters=tuple(scope.type_parameters),
         receiver=lower.type(draft.receiver) if draft.receiver else None,
         methods=tuple(name for name, one in scope.members.items() if is_interface and one.kind in FUNCTION_KINDS),

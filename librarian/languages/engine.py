@@ -1,5 +1,8 @@
 """Extracts the facts of one file, in any language that has a folder here."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -25,12 +28,25 @@ def extract(language: str, text: str) -> FileFacts:
     syntax: Syntax = import_module(f"{__package__}.{folder}.syntax").SYNTAX
     source = syntax.embedded[language](text) if language in syntax.embedded else Source(text)
     try:
-        facts = _read(folder, syntax, source.text, resolved=catalog.depth(language) == "resolved")
+        with collector_paused():
+            facts = _read(folder, syntax, source.text, resolved=catalog.depth(language) == "resolved")
     except (TooComplexError, RecursionError):
         return FileFacts(problems=(Problem(1, "too complex to parse"),))
     if source.lines:
         facts = _relined(facts, source.lines)
     return replace(facts, problems=source.problems + facts.problems)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Building millions of small tuples sets off the cycle collector again and again, for nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @cache

@@ -31,6 +31,11 @@ UNWRAP = "unwrap"  # promise, result or context manager: what it yields
 UNION = "union"  # options, any of which it may be
 FIRST = "first"  # options, of which the first that is known counts
 
+OPERATORS = (
+    *("unknown", NAME, DEFINITION, IMPORT, MEMBER, CALL, NEW, SELF, SUPER, INSTANCE, BUILTIN, TYPE_PARAMETER),
+    *(FUNCTION, PARAMETER, RECORD, TUPLE, ITEM, ELEMENT, ITERATED, UNWRAP, UNION, FIRST),
+)
+
 UNKNOWN: Expr = ("unknown",)
 NULL: Expr = (BUILTIN, "null", ())
 

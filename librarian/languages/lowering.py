@@ -124,7 +124,7 @@ class Lowering:
                 expr = self._source_of(binding)
             for operator, *operands in binding.steps:
                 if expr != UNKNOWN or operator == ex.BUILTIN:
-                    expr = ex.builtin("array", expr) if operator == ex.BUILTIN else (operator, expr, *operands)
+                    expr = ex.builtin(operands[0], expr) if operator == ex.BUILTIN else (operator, expr, *operands)
             if binding.declared and not binding.type:
                 declared = self.bound(binding.declared)
                 expr = ex.first(expr, declared) if self.syntax.self_parameter else ex.first(declared, expr)
@@ -141,6 +141,8 @@ class Lowering:
             return self.value(binding.value)
         expected = self.expected(scope)
         passed = UNKNOWN if expected == UNKNOWN else (ex.PARAMETER, expected, binding.position)
+        if self.syntax.injected and scope.draft and not binding.value:
+            return ex.first(passed, self.syntax.injected(self, scope.draft, binding.name))
         return ex.first(passed, self.value(binding.value))
 
     def _self_parameter(self, scope: Scope) -> Expr | None:
@@ -173,13 +175,15 @@ class Lowering:
     def this(self) -> Expr:
         """The object that the enclosing method is called on."""
         scope: Scope | None = self.scope
+        function: Scope | None = None
         while scope:
+            function = scope if scope.kind == FUNCTION else function
             if scope.receiver and scope.kind in (FUNCTION, EXTENSION):
                 with self.inside(scope):
                     return (ex.SELF, self.type(scope.receiver))
             if scope.kind == TYPE and scope.draft:
                 return (ex.SELF, ex.instance((ex.DEFINITION, scope.draft.key)))
-            if scope.kind == OBJECT and self.scope.function and self.scope.function.draft in scope.members.values():
+            if scope.kind == OBJECT and function and function.draft and "arrow" not in function.draft.modifiers:
                 methods = tuple((name, (ex.DEFINITION, draft.key)) for name, draft in scope.members.items())
                 return _bounded((ex.SELF, (ex.RECORD, methods)))
             scope = scope.parent

@@ -23,6 +23,7 @@ from librarian.languages.scopes import (
     Draft,
     Scope,
 )
+from librarian.languages.semantics import words
 from librarian.languages.syntax import Syntax, Unpacked, line, text
 
 # The captures that say what a match is. Of those that start together on one node, the earlier here is handled first.
@@ -31,9 +32,9 @@ _ROLES = (
     *("return", "base", "scope", "branch", "doc", "types", "ignore", "call", "reference"),
 )
 _SITE_RANKS = {"value": 0, "type": 1, "export": 2, "call": 3}
-_MODIFIERS = frozenset(
-    """abstract async class classmethod const default export extern final get internal open overload override partial
-    private property cached_property protected pub public set setter deleter static staticmethod virtual""".split()  # noqa: SIM905
+_MODIFIERS = words(
+    """abstract async cached_property classmethod const default deleter export extern final fixture get internal open
+    overload override partial private property protected pub public set setter static staticmethod virtual"""
 )
 _HEADER_WORD = re.compile(rb'"[^"]*"|\([^()]*\)|//.*|#[^\[].*|(\w+)')
 _LONGEST_HEADER = 2000  # Bytes before a name that are searched for modifiers.
@@ -122,8 +123,9 @@ class Outline:
             holder.bases.append(match.node)
 
     def _on_return(self, match: Match, scope: Scope) -> None:
+        steps = ((ex.BUILTIN, "Generator"),) if match.detail == "yielded" else ()
         if scope.function:
-            scope.function.returns.append(Binding(scope, 0, value=match.node))
+            scope.function.returns.append(Binding(scope, 0, value=match.node, steps=steps))
 
     def _on_scope(self, match: Match, scope: Scope) -> Scope | None:
         inner = self.scopes.get(match.node.id)
@@ -172,9 +174,9 @@ class Outline:
             scope.variadic |= match.detail == "variadic"
             scope.required += not (match.detail or whole.value)
         for name, steps in self._names(match):
-            binding = Binding(scope, match.node.end_byte, whole.type, whole.value, steps, whole.position)
+            binding = Binding(scope, match.node.end_byte, whole.type, whole.value, steps, whole.position, text(name))
             if match.detail == "variadic":
-                binding.steps = ((ex.BUILTIN,), *steps)
+                binding.steps = ((ex.BUILTIN, "array"), *steps)
             self.not_references.add(name.end_byte)
             self._bind(scope, text(name), binding)
 
@@ -217,6 +219,8 @@ class Outline:
         home = scope.home()
         if match.node.start_byte < self._import_until:
             return None
+        if scope.kind == VARIABLE:  # `int a, b` and `a = b = 1` define siblings.
+            scope = home
         if match.detail == "field":
             holder = scope.nearest(TYPE, OBJECT)
             if not holder or holder.kind == OBJECT or not self._is_self(match.one("object"), scope):
@@ -231,6 +235,9 @@ class Outline:
             if not draft or (draft.kind not in VARIABLE_KINDS and "object" not in match.captures):
                 draft = self._define(match, name, scope if home is scope.home() else home, home)
                 opened = draft.scope if home is scope.home() else None
+                draft.modifiers |= set() if opened else {"assigned"}
+            if "holds_self" in match.settings and home.draft:
+                binding.expr = ex.instance((ex.DEFINITION, home.draft.key))
             draft.bindings.append(binding)
         return opened
 
@@ -255,9 +262,7 @@ class Outline:
         self._keys[key] += 1
         if self._keys[key] > 1:
             key += f"#{self._keys[key]}"
-        extent = match.one("extent") or match.node
-        while self.syntax.wrappers and (outer := extent.parent) and outer.type in self.syntax.wrappers:
-            extent = outer
+        extent = self._extent(match)
         modifiers = self._modifiers(match, extent, name_node)
         is_member = kind == "method" and home.kind not in (TYPE, EXTENSION) and not receiver
         if home.kind in (FUNCTION, BLOCK, OBJECT) or is_member or "anonymous" in match.settings:
@@ -269,6 +274,9 @@ class Outline:
         )
         inner.draft = inner.enclosing = draft
         inner.receiver = receiver
+        inner.bases += match.captures.get("extends", ())
+        if "extends_enclosing" in match.settings:
+            draft.modifiers |= {"extends_enclosing"}
         if inner.kind != VARIABLE:
             inner.owner = key
             inner.result = None if function else match.one("type")
@@ -277,20 +285,29 @@ class Outline:
             inner.container, inner.function = key, None
         if "rest_of_file" in match.settings:
             inner.end = scope.end
-        if not match.one("receiver"):
+        if "anonymous" not in match.settings and not match.one("receiver"):
             home.members[name] = draft
             if home.kind in (FUNCTION, BLOCK) and not is_member:
                 self._bind(home, name, Binding(home, 0, is_variable=False, expr=(ex.DEFINITION, key)))
         self.drafts.append(draft)
         return draft
 
+    def _extent(self, match: Match) -> Node:
+        extent = match.one("extent") or match.node
+        while (outer := extent.parent) and (
+            outer.type in self.syntax.wrappers
+            or (outer.type in self.syntax.sole_wrappers and line(outer) == line(extent))
+        ):
+            extent = outer
+        return extent
+
     def _modifiers(self, match: Match, extent: Node, name: Node) -> frozenset[str]:
         start = max(extent.start_byte, name.start_byte - _LONGEST_HEADER)
-        words = {word.decode() for word in _HEADER_WORD.findall(self.source[start : name.start_byte])} & _MODIFIERS
-        words.update((match.settings.get("modifiers") or "").split())
-        if match.detail in FUNCTION_KINDS and ("body" not in match.captures or "overload" in words):
-            words.add("bodiless")
-        return frozenset(words)
+        found = {word.decode() for word in _HEADER_WORD.findall(self.source[start : name.start_byte])} & _MODIFIERS
+        found.update((match.settings.get("modifiers") or "").split())
+        if match.detail in FUNCTION_KINDS and ("body" not in match.captures or "overload" in found):
+            found.add("bodiless")
+        return frozenset(found)
 
     def _names(self, match: Match) -> Unpacked:
         if (pattern := match.one("pattern")) and self.syntax.unpack:
@@ -328,7 +345,7 @@ def _ordered(parsed: Parsed) -> list[Event]:
         role, captures = event[6], event[8]
         if role in ("definition", "local", "parameter"):
             name = (captures.get("name") or captures.get("pattern") or [event[5]])[0]
-            identity = (role == "parameter", name.id)
+            identity = (role == "parameter" or "anonymous" in event[9], name.id)
             if identity in seen:
                 continue
             seen.add(identity)
@@ -357,5 +374,5 @@ def _scope_kind(kind: str) -> str:
 
 def _simple_name(written: str) -> str:
     """`Tree` for `*pkg.Tree[T]` and `&mut a::Tree<T>`."""
-    words = re.findall(r"[\w$]+", re.split(r"(?<=\w)[<\[(]", written, maxsplit=1)[0])
-    return words[-1] if words else ""
+    names = re.findall(r"[\w$]+", re.split(r"(?<=\w)[<\[(]", written, maxsplit=1)[0])
+    return names[-1] if names else ""

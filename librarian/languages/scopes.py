@@ -21,6 +21,7 @@ class Binding:
     value: Node | None = None
     steps: tuple[Step, ...] = ()
     position: int | None = None  # Among the parameters.
+    name: str = ""  # Of a parameter.
     visible_until: int | None = None
     declared: "Binding | None" = None  # The binding with a type that this one assigns to.
     is_variable: bool = True  # False for definitions and imports, whose uses are references.

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import UNKNOWN, Expr
-from librarian.languages.lowering import Lowering
+from librarian.languages.lowering import Lowering, as_instance
 from librarian.languages.syntax import Shape, parts
 
 Part = str | int
@@ -24,6 +24,14 @@ def child(node: Node, part: Part) -> Node | None:
 
 def name(lower: Lowering, node: Node) -> Expr:
     return lower.name(lower.text(node), node)
+
+
+def type_name(lower: Lowering, node: Node) -> Expr:
+    """Where types have their own names, so that no variable hides one."""
+    written = lower.text(node)
+    found = lower.find(written, node.start_byte)
+    is_type = found and (not found[1] or found[0][:2] == (ex.TYPE_PARAMETER, written))
+    return as_instance(found[0] if found and is_type else lower.free_name(written))
 
 
 def this(lower: Lowering, node: Node) -> Expr:

@@ -12,6 +12,7 @@ from librarian.languages.facts import Import
 
 if TYPE_CHECKING:
     from librarian.languages.lowering import Lowering
+    from librarian.languages.scopes import Draft
 
 Shape = Callable[["Lowering", Node], Expr]
 Step = tuple[Any, ...]  # An operator and its other operands, applied to the value: (ITEM, 0), (MEMBER, "x"), (ELEMENT,)
@@ -48,6 +49,8 @@ class Syntax:
     unpack: Callable[[Node], Unpacked] | None = None
     # The function type that its context gives to a function whose parameters have no types.
     expected: Shape | None = None
+    # What a framework passes to a parameter that has no type: given the function and the parameter's name.
+    injected: Callable[["Lowering", "Draft", str], Expr] | None = None
     visibility: Callable[[str, frozenset[str], str | None], str] = keyword_visibility
     # The text of a `@doc`, or of a comment, without its markers. Comments are handled by default.
     clean_doc: Callable[[str], str] | None = None
@@ -58,6 +61,8 @@ class Syntax:
     # Parents that belong to a definition (`export ...`), and siblings before it that do (`#[derive]`).
     wrappers: frozenset[str] = frozenset()
     attributes: frozenset[str] = frozenset()
+    # Parents that belong to a definition only when it starts on their line: `type A int`, but not `type ( ... )`.
+    sole_wrappers: frozenset[str] = frozenset()
     # Node types that may not run. After one, a variable assigned in it may still hold its earlier value.
     blocks: frozenset[str] = frozenset()
     # The first parameter of a method is the object.

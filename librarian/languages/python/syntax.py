@@ -13,6 +13,7 @@ from librarian.languages.embedded import notebook_cells
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import WILDCARD, Import
 from librarian.languages.lowering import Lowering, as_instance
+from librarian.languages.scopes import Draft
 from librarian.languages.shapes import child
 from librarian.languages.syntax import Syntax, Unpacked, line, parts, text
 
@@ -42,7 +43,7 @@ def _unpack(node: Node) -> Unpacked:
     if node.type == "identifier":
         yield node, ()
     elif node.type in ("list_splat_pattern", "list_splat"):
-        yield from ((name, ((ex.ELEMENT,), (ex.BUILTIN,))) for name in parts(node) if name.type == "identifier")
+        yield from ((name, ((ex.ELEMENT,), (ex.BUILTIN, "list"))) for name in parts(node) if name.type == "identifier")
     elif node.type in ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"):
         for position, item in enumerate(parts(node)):
             yield from ((name, ((ex.ITEM, position), *steps)) for name, steps in _unpack(item))
@@ -54,6 +55,16 @@ def _visibility(name: str, modifiers: frozenset[str], parent_kind: str | None) -
 
 def _docstring(written: str) -> str:
     return cleandoc(_QUOTES.sub(r"\2", written)).strip()
+
+
+def _fixture(lower: Lowering, function: Draft, name: str) -> Expr:
+    """Pytest passes what the fixture of that name gives: one of this file, or of a `conftest.py` above it."""
+    if not (function.name.startswith("test") or "fixture" in function.modifiers):
+        return UNKNOWN
+    own = lower.outline.file.members.get(name)
+    if own and own is not function and "fixture" in own.modifiers:
+        return (ex.UNWRAP, (ex.CALL, (ex.DEFINITION, own.key), ()))
+    return (ex.UNWRAP, (ex.CALL, ex.first(*((ex.IMPORT, "." * up + "conftest", name) for up in (1, 2, 3))), ()))
 
 
 def _call(lower: Lowering, node: Node) -> Expr:
@@ -176,6 +187,7 @@ SYNTAX = Syntax(
         "string": _quoted_type,
     },
     imports=_imports,
+    injected=_fixture,
     unpack=_unpack,
     visibility=_visibility,
     clean_doc=_docstring,

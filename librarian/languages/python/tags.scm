@@ -39,6 +39,7 @@
 (except_clause (as_pattern . (_) @type alias: (as_pattern_target (identifier) @name)) @local)
 (named_expression name: (_) @name value: (_) @value) @local
 (return_statement (_) @return)
+(yield "yield" . (_) @return.yielded)
 
 (if_statement
   condition: (call function: (identifier) @_test arguments: (argument_list . (identifier) @name . (_) @type)) @narrowing

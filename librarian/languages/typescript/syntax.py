@@ -11,7 +11,7 @@ from librarian.languages import shapes
 from librarian.languages.embedded import script_blocks
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import WILDCARD, Import
-from librarian.languages.lowering import Lowering, as_instance
+from librarian.languages.lowering import Lowering
 from librarian.languages.shapes import child
 from librarian.languages.syntax import Syntax, Unpacked, keyword_visibility, line, parts, text
 
@@ -88,7 +88,9 @@ def _unpack(node: Node) -> Unpacked:
     elif node.type in ("assignment_pattern", "object_assignment_pattern", "rest_pattern"):
         yield from (found for inner in parts(node)[:1] for found in _unpack(inner))
     elif node.type == "array_pattern":
-        for position, item in enumerate(parts(node)):
+        position = 0
+        for item in node.children:
+            position += item.type == ","  # Counting commas keeps the holes in `[, b]`.
             step = () if item.type == "rest_pattern" else ((ex.ITEM, position),)
             yield from ((name, (*step, *steps)) for name, steps in _unpack(item))
     elif node.type == "object_pattern":
@@ -162,15 +164,6 @@ def _function_type(lower: Lowering, node: Node) -> Expr:
     with lower.inside(lower.outline.scopes.get(node.id, lower.scope)):
         taken = tuple(lower.type(child(one, "type")) for one in parts(child(node, "parameters")))
         return (ex.FUNCTION, taken, lower.type(child(node, "return_type")))
-
-
-def _type_name(lower: Lowering, node: Node) -> Expr:
-    """Types have their own names: a variable hides none."""
-    name = lower.text(node)
-    found = lower.find(name, node.start_byte)
-    return as_instance(
-        found[0] if found and (not found[1] or found[0][0] == ex.TYPE_PARAMETER) else lower.free_name(name)
-    )
 
 
 def _predefined(lower: Lowering, node: Node) -> Expr:
@@ -260,7 +253,7 @@ SYNTAX = Syntax(
         "parenthesized_type": shapes.type_of(0),
         "readonly_type": shapes.type_of(0),
         "optional_type": shapes.type_of(0),
-        "type_identifier": _type_name,
+        "type_identifier": shapes.type_name,
         "predefined_type": _predefined,
         "literal_type": shapes.type_of(0),
         "this_type": shapes.this,

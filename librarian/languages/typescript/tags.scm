@@ -50,9 +50,9 @@
 (public_field_definition name: (_) @name value: [
   (arrow_function body: (_) @body) (function_expression body: (_) @body)
 ] @function) @definition.method
-(pair key: [(property_identifier) (string)] @name value: [
-  (arrow_function body: (_) @body) (function_expression body: (_) @body)
-] @function) @definition.method
+(pair key: [(property_identifier) (string)] @name value: (function_expression body: (_) @body) @function) @definition.method
+((pair key: [(property_identifier) (string)] @name value: (arrow_function body: (_) @body) @function) @definition.method
+  (#set! modifiers "arrow"))
 ((assignment_expression
   left: (member_expression object: (member_expression object: (_) @receiver property: (_) @_prototype) property: (_) @name)
   right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)] @function) @definition.method

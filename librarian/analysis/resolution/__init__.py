@@ -1,0 +1,1 @@
+"""Resolves the calls, references, imports and inheritance of one file at a time."""

@@ -1,0 +1,57 @@
+"""What a method call may reach when nothing is known of its receiver: the name is all there is to go on."""
+
+import re
+
+from librarian.analysis.resolution import overloads
+from librarian.analysis.resolution.evaluation import Evaluator, holds_value
+from librarian.analysis.resolution.project import METHODS, Symbol
+from librarian.analysis.resolution.rules import Rule
+from librarian.analysis.resolution.values import Instance
+
+MAX_GUESSES = 3  # Edges for one call. With more candidates than this, each is too unlikely to list.
+_TEST_PATH = re.compile(r"(^|/)(tests?|__tests__|spec|testdata|examples?)/|(^|/)test_|[._](test|spec)\.\w+$")
+
+
+class Guesses:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        self.view = evaluator.view
+        self._roots: dict[str, list[Symbol]] = {}
+
+    def by_name(self, name: str, arguments: int, caller: str) -> tuple[list[Symbol], Rule]:
+        if name not in self._roots:
+            self._roots[name] = self._root_methods(name)
+        found = self._roots[name]
+        if self.view.semantics.overloads:
+            found = [one for one in found if overloads.takes(one, arguments)]
+        # `def save(self): self.db.save()` passes the call on far more often than it recurses.
+        others = [one for one in found if one.id != caller]
+        if len(found) == 1:
+            return others, Rule.UNIQUE_NAME
+        return others if len(others) <= MAX_GUESSES else [], Rule.SHARED_NAME
+
+    def _root_methods(self, name: str) -> list[Symbol]:
+        """The methods of that name, without those that override another."""
+        if (
+            name in self.view.semantics.common_methods
+            or name.startswith("__")
+            or name in self.view.semantics.constructors
+        ):
+            return []
+        found = [
+            one
+            for one in self.view.indexed(METHODS, name)
+            if one.path == self.view.path or not (_TEST_PATH.search(one.path) or "local" in one.declaration.modifiers)
+            if not holds_value(one) and "overload" not in one.declaration.modifiers
+        ]
+        if len(found) < 2:
+            return found
+        types = self.evaluator.types
+        owners = {one: types.owner(one) for one in found}
+        defining = set(owners.values())
+
+        def overrides(owner: Symbol | None) -> bool:
+            ancestors = types.ancestry(Instance(owner))[1:] if owner else []
+            return any(isinstance(one, Instance) and one.symbol in defining for one in ancestors)
+
+        return [one for one in found if not overrides(owners[one])]

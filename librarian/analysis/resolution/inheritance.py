@@ -1,0 +1,97 @@
+"""What a file's types extend and implement, and which methods override which."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from librarian.analysis.resolution.evaluation import Evaluator
+from librarian.analysis.resolution.names import CALLEE
+from librarian.analysis.resolution.project import INTERFACES, Symbol
+from librarian.analysis.resolution.values import Instance, Named, options_of
+from librarian.languages import expressions as ex
+from librarian.languages.facts import Declaration
+
+EXTENDS, IMPLEMENTS, OVERRIDES = "extends", "implements", "overrides"
+_CONTRACTS = ("interface", "trait")
+
+
+class Inheritance(NamedTuple):
+    source: str
+    kind: str
+    name: str
+    target: str | None  # None when it is outside the repository, or unknown.
+    owner: str | None = None  # Of a method that overrides: the type for which it does.
+
+
+def inheritance(evaluator: Evaluator, declarations: Iterable[Declaration]) -> Iterator[Inheritance]:
+    view = evaluator.view
+    for declaration in declarations:
+        evaluator.steps = 0
+        if declaration.bases:
+            yield from _bases(evaluator, declaration)
+        if declaration.kind == "method":
+            method = view.symbol(view.path, declaration.key)
+            owner = evaluator.types.owner(method)
+            if owner and view.semantics.structural_interfaces and owner.kind not in _CONTRACTS:
+                yield from _satisfied(evaluator, owner, declaration.name)
+            if owner and not view.semantics.embeds_bases:
+                yield from _overridden(evaluator, owner, method)
+
+
+def _bases(evaluator: Evaluator, declaration: Declaration) -> Iterator[Inheritance]:
+    path = evaluator.view.path
+    heir = evaluator.evaluate(declaration.receiver or ex.instance((ex.DEFINITION, declaration.key)), path)
+    if not isinstance(heir, Instance):
+        return
+    for base in filter(ex.last_name, declaration.bases):
+        found = [one.symbol for one in options_of(evaluator.evaluate(base, path)) if isinstance(one, Instance)]
+        is_contract = any(one.kind in _CONTRACTS for one in found) and heir.symbol.kind not in _CONTRACTS
+        kind = IMPLEMENTS if is_contract or declaration.receiver else EXTENDS
+        targets: list[str | None] = [one.id for one in found]
+        for target in targets or [None]:
+            yield Inheritance(heir.symbol.id, kind, ex.last_name(base), target)
+
+
+def _overridden(evaluator: Evaluator, owner: Symbol, method: Symbol) -> Iterator[Inheritance]:
+    """Those of every ancestor, so that no query has to follow a chain."""
+    name = method.declaration.name
+    if name in owner.semantics.constructors or name.startswith("#"):
+        return
+    for ancestor in evaluator.types.ancestry(Instance(owner))[1:]:
+        if isinstance(ancestor, Instance):
+            found = [one for one in evaluator.types.own_members(ancestor.symbol, name) if one.kind == "method"]
+            if owner.semantics.overloads:
+                found = [one for one in found if _same_parameters(one, method) and _is_virtual(one)]
+            yield from (Inheritance(method.id, OVERRIDES, name, one.id, owner.id) for one in found)
+
+
+def _is_virtual(method: Symbol) -> bool:
+    return not {"static", "private"} & set(method.declaration.modifiers)
+
+
+def _same_parameters(inherited: Symbol, method: Symbol) -> bool:
+    theirs, ours = inherited.declaration.parameters, method.declaration.parameters
+    return len(theirs) == len(ours) and all(
+        one[0] == ex.TYPE_PARAMETER or ex.last_name(one) == ex.last_name(other)
+        for one, other in zip(theirs, ours, strict=True)
+    )
+
+
+def _satisfied(evaluator: Evaluator, owner: Symbol, name: str) -> Iterator[Inheritance]:
+    """The interfaces that a type has every method of. Each is indexed under one of its methods, so is tried once."""
+    types = evaluator.types
+    for interface in evaluator.view.indexed(INTERFACES, name):
+        parts = [one.symbol for one in types.ancestry(Instance(interface)) if isinstance(one, Instance)]
+        wanted = [
+            one for part in parts for method in part.declaration.methods for one in types.own_members(part, method)
+        ]
+        pairs = []
+        for required in wanted:
+            found = types.member(Instance(owner), required.declaration.name, CALLEE)
+            if not isinstance(found, Named) or not _same_parameters(required, found.symbols[0]):
+                break
+            pairs += [(one, required) for one in found.symbols if one is not required]
+        else:
+            yield Inheritance(owner.id, IMPLEMENTS, interface.declaration.name, interface.id)
+            yield from (
+                Inheritance(one.id, OVERRIDES, one.declaration.name, required.id, owner.id) for one, required in pairs
+            )

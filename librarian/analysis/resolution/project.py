@@ -1,0 +1,220 @@
+"""All that the resolution of one file can learn about the others, as questions with answers.
+
+An answer never depends on which questions came before it. So a file's resolution holds for exactly as long as the
+questions that it asked keep their answers.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from librarian.languages import expressions as ex
+from librarian.languages.facts import FUNCTION_KINDS, NAMESPACE_KINDS, TYPE_KINDS, Declaration, Declarations
+from librarian.languages.semantics import Files, Location, Semantics, dotted, semantics_of
+from librarian.model.entity import entity_id
+
+Question = tuple[Any, ...]
+
+# Questions about one file, whose path comes second. Their answers change only with its declarations.
+MEMBERS, PACKAGE = "members", "package"
+# Questions about where modules are.
+LOCATE, SUBMODULE = "locate", "submodule"
+# Questions to the index of names, with a realm and a key.
+QUALIFIED, ATTACHED, METHODS, INTERFACES, NAMESPACE = "qualified", "attached", "methods", "interfaces", "namespace"
+
+MAX_NAMESAKES = 40  # Files with a method of one name. Beyond that the name says nothing, and is not looked at.
+_REPEAT = re.compile(r"#\d+")
+
+
+class Symbol:
+    """A declaration in its file. There is one object for each, so they compare by identity."""
+
+    __slots__ = ("declaration", "id", "kind", "path", "qualified", "semantics")
+
+    def __init__(self, path: str, declaration: Declaration, package: str, semantics: Semantics) -> None:
+        self.path = path
+        self.declaration = declaration
+        self.kind = declaration.kind
+        self.id = entity_id(path, declaration.key)
+        self.qualified = qualified(package, declaration.key)
+        self.semantics = semantics
+
+    def __repr__(self) -> str:
+        return repr((self.path, self.qualified, tuple(self.declaration)))
+
+
+class Listing(NamedTuple):
+    """What the index needs of a file. It is kept between builds, so that unchanged files are not loaded."""
+
+    folder: str
+    digest: str
+    keys: str  # One on each line.
+
+
+class _Loaded(NamedTuple):
+    package: str
+    by_key: dict[str, Symbol]
+    members: dict[tuple[str | None, str], tuple[Symbol, ...]]
+    indexed: dict[str, list[Symbol]]
+
+
+def qualified(namespace: str, key: str) -> str:
+    name = dotted(_REPEAT.sub("", key) if "#" in key else key)
+    return f"{namespace}.{name}" if namespace and name else namespace or name
+
+
+def realm_of(folder: str) -> str:
+    return semantics_of(folder).realm or folder
+
+
+def listing(path: str, folder: str, declarations: Declarations) -> Listing:
+    keys = dict.fromkeys(key for key, _ in _index_entries(path, folder, declarations))
+    return Listing(folder, declarations.digest, "\n".join(keys))
+
+
+def _index_entries(path: str, folder: str, declarations: Declarations) -> Iterator[tuple[str, int | None]]:
+    """Each key of the index that the file has, with the position of the declaration that it leads to."""
+    semantics, realm = semantics_of(folder), realm_of(folder)
+    package = semantics.package(path, declarations.package)
+    namespaces = {one.key for one in declarations.entries if one.kind in NAMESPACE_KINDS}
+    if semantics.shared_namespaces:
+        for name in sorted({package, *(qualified(package, key) for key in namespaces)}):
+            parts = name.split(".")
+            yield from ((f"{NAMESPACE} {realm} {'.'.join(parts[: end + 1])}", None) for end in range(len(parts)))
+    for position, one in enumerate(declarations.entries):
+        if one.receiver is not None:
+            yield f"{ATTACHED} {realm} {ex.last_name(one.receiver)}.{one.name}", position
+        if one.kind == "method":
+            yield f"{METHODS} {realm} {one.name}", position
+        if one.methods and semantics.structural_interfaces:
+            yield f"{INTERFACES} {realm} {max(one.methods, key=len)}", position
+        is_reachable = one.key and one.key not in namespaces and "local" not in one.modifiers and one.receiver is None
+        at_top = one.parent is None or one.parent in namespaces
+        if is_reachable and (semantics.open_types or (semantics.shared_namespaces and at_top)):
+            yield f"{QUALIFIED} {realm} {qualified(package, one.key)}", position
+
+
+class Project:
+    def __init__(self, files: Files, listings: Mapping[str, Listing], load: Callable[[str], Declarations]) -> None:
+        self.files = files
+        self.listings = listings
+        self._load = load
+        self._loaded: dict[str, _Loaded] = {}
+        self._answers: dict[Question, Any] = {}
+
+    def semantics(self, path: str) -> Semantics:
+        return semantics_of(self.listings[path].folder)
+
+    def symbols(self, path: str) -> dict[str, Symbol]:
+        """By key. Whoever uses one of another file must also ask for it by name, which `View.symbol` does."""
+        return self._file(path).by_key
+
+    def answer(self, question: Question) -> Any:
+        try:
+            return self._answers[question]
+        except KeyError:
+            answer = self._answers[question] = self._compute(*question)
+            return answer
+
+    def _compute(self, topic: str, subject: str, *rest: Any) -> object:
+        if topic == MEMBERS:
+            return self._file(subject).members.get(rest, ()) if subject in self.listings else ()
+        if topic == PACKAGE:
+            return self._file(subject).package if subject in self.listings else None
+        if topic == LOCATE:
+            return self.semantics(subject).locate(self.files, subject, *rest) if subject in self.listings else None
+        if topic == SUBMODULE:
+            find = semantics_of(subject).submodule
+            return find(self.files, *rest) if find else None
+        key = f"{topic} {subject} {rest[0]}"
+        paths = self._index.get(key, ())
+        if topic == NAMESPACE:
+            return bool(paths)
+        if topic == METHODS and len(paths) > MAX_NAMESAKES:
+            return ()
+        return tuple(symbol for path in paths for symbol in self._file(path).indexed.get(key, ()))
+
+    @cached_property
+    def _index(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for path in sorted(self.listings):
+            for key in self.listings[path].keys.split("\n"):
+                index.setdefault(key, []).append(path)
+        return index
+
+    def _file(self, path: str) -> _Loaded:
+        if path not in self._loaded:
+            declarations, semantics = self._load(path), self.semantics(path)
+            package = semantics.package(path, declarations.package)
+            symbols = [Symbol(path, one, package, semantics) for one in declarations.entries]
+            members: dict[tuple[str | None, str], list[Symbol]] = {}
+            for symbol in symbols:
+                members.setdefault((symbol.declaration.parent, symbol.declaration.name), []).append(symbol)
+            indexed: dict[str, list[Symbol]] = {}
+            for key, position in _index_entries(path, self.listings[path].folder, declarations):
+                if position is not None:
+                    indexed.setdefault(key, []).append(symbols[position])
+            by_key = {symbol.declaration.key: symbol for symbol in symbols if symbol.declaration.key}
+            self._loaded[path] = _Loaded(
+                package, by_key, {key: tuple(found) for key, found in members.items()}, indexed
+            )
+        return self._loaded[path]
+
+
+class View:
+    """The project as one file's resolution sees it. It remembers what was asked."""
+
+    def __init__(self, project: Project, path: str) -> None:
+        self.path = path
+        self.folder = project.listings[path].folder
+        self.realm = realm_of(self.folder)
+        self.semantics = project.semantics(path)
+        self.asked: set[Question] = set()
+        self._project = project
+
+    def _ask(self, *question: object) -> Any:
+        self.asked.add(question)
+        return self._project.answer(question)
+
+    def semantics_at(self, path: str) -> Semantics:
+        return self._project.semantics(path) if path in self._project.listings else self.semantics
+
+    def members(self, path: str, parent: str | None, name: str) -> tuple[Symbol, ...]:
+        found: tuple[Symbol, ...] = self._ask(MEMBERS, path, parent, name)
+        return found
+
+    def symbol(self, path: str, key: str) -> Symbol:
+        symbol = self._project.symbols(path)[key]
+        self.asked.add((MEMBERS, path, symbol.declaration.parent, symbol.declaration.name))
+        return symbol
+
+    def parent(self, symbol: Symbol) -> Symbol | None:
+        key = symbol.declaration.parent
+        return None if key is None else self.symbol(symbol.path, key)
+
+    def package(self, path: str) -> str:
+        return str(self._ask(PACKAGE, path) or "")
+
+    def locate(self, importer: str, module: str) -> Location | None:
+        found: Location | None = self._ask(LOCATE, importer, module)
+        return found
+
+    def submodule(self, path: str, name: str) -> Location | None:
+        found: Location | None = self._ask(SUBMODULE, self.folder, path, name) if self.semantics.submodule else None
+        return found
+
+    def has_namespace(self, name: str) -> bool:
+        return not name or bool(self._ask(NAMESPACE, self.realm, name))
+
+    def indexed(self, topic: str, key: str) -> tuple[Symbol, ...]:
+        found: tuple[Symbol, ...] = self._ask(topic, self.realm, key)
+        return found
+
+
+def is_type(symbol: Symbol) -> bool:
+    return symbol.kind in TYPE_KINDS
+
+
+def is_function(symbol: Symbol) -> bool:
+    return symbol.kind in FUNCTION_KINDS

@@ -1,0 +1,248 @@
+"""Resolves one file: what each of its calls, references and imports leads to."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from librarian.analysis.resolution import overloads
+from librarian.analysis.resolution.evaluation import Evaluator, holds_value
+from librarian.analysis.resolution.guesses import Guesses
+from librarian.analysis.resolution.inheritance import Inheritance, inheritance
+from librarian.analysis.resolution.names import CALLEE, TYPE, VALUE
+from librarian.analysis.resolution.project import Project, Question, Symbol, View, is_function, is_type
+from librarian.analysis.resolution.rules import OUTSIDE, UNRESOLVED, Rule
+from librarian.analysis.resolution.values import OPAQUE, Instance, Module, Named, Outside, Value, options_of
+from librarian.languages import expressions as ex
+from librarian.languages.expressions import Expr
+from librarian.languages.facts import WILDCARD, FileFacts, Import, Site
+from librarian.model.entity import entity_id
+
+RESOLVED = "resolved"
+_BY_RECEIVER = {
+    ex.SELF: Rule.SELF,
+    ex.SUPER: Rule.SUPER,
+    ex.INSTANCE: Rule.DECLARED_TYPE,
+    ex.NEW: Rule.CONSTRUCTED_TYPE,
+    ex.CALL: Rule.RETURN_TYPE,
+    ex.MEMBER: Rule.FIELD_TYPE,
+    ex.NAME: Rule.FIELD_TYPE,
+    ex.IMPORT: Rule.FIELD_TYPE,
+}
+
+
+class Call(NamedTuple):
+    source: str
+    name: str
+    target: str | None
+    rule: str  # `outside` or `unresolved` where there is no target.
+    receiver: str | None  # The type that the method is called on, if the object may be of a subtype.
+    lines: tuple[int, ...]
+
+
+class Reference(NamedTuple):
+    source: str
+    kind: str  # import, export, value or type; call, where what is called is a class or a field
+    target: str
+    lines: tuple[int, ...]
+
+
+class ResolvedImport(NamedTuple):
+    line: int
+    module: str
+    name: str | None
+    status: str  # resolved, outside or unresolved
+    target_path: str | None  # The module's file. For a namespace, a file of it that is used.
+    target: str | None  # The definition, wherever re-exports lead.
+
+
+class Resolution(NamedTuple):
+    calls: list[Call]
+    references: list[Reference]
+    imports: list[ResolvedImport]
+    inheritance: list[Inheritance]
+
+
+class _Target(NamedTuple):
+    symbol: Symbol
+    rule: Rule | None  # None for what the call only mentions.
+    receiver: str | None = None
+
+
+def resolve(project: Project, path: str, facts: FileFacts) -> tuple[Resolution, set[Question]]:
+    """The resolution, and the questions that it rests on."""
+    resolver = _Resolver(View(project, path))
+    heirs = list(dict.fromkeys(inheritance(resolver.evaluator, facts.declarations.entries)))
+    for site in facts.sites:
+        resolver.add(site)
+    imports = [row for entry in facts.imports for row in resolver.imported(entry)]
+    calls = [Call(*key, tuple(sorted(lines))) for key, lines in resolver.calls.items()]
+    references = [Reference(*key, tuple(sorted(lines))) for key, lines in resolver.references.items()]
+    return Resolution(calls, references, imports, heirs), resolver.view.asked
+
+
+class _Resolver:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.path = view.path
+        self.evaluator = Evaluator(view)
+        self.guesses = Guesses(self.evaluator)
+        self.calls: dict[tuple[str, str, str | None, str, str | None], set[int]] = {}
+        self.references: dict[tuple[str, str, str], set[int]] = {}
+        self._used: dict[Symbol, None] = {}
+        self._targets: dict[Expr, tuple[list[_Target], str]] = {}
+
+    def add(self, site: Site) -> None:
+        self.evaluator.steps = 0
+        source = entity_id(self.path, site.owner)
+        if site.kind == "call":
+            self._add_call(source, site)
+            return
+        named = self.evaluator.denote(site.expr, self.path, (), TYPE if site.kind == "type" else VALUE)
+        for symbol in _symbols(named):
+            self._refer(source, site.kind, symbol, site.lines)
+
+    def _refer(self, source: str, kind: str, symbol: Symbol, lines: tuple[int, ...]) -> None:
+        self._used[symbol] = None
+        self.references.setdefault((source, kind, symbol.id), set()).update(lines)
+
+    def _add_call(self, source: str, site: Site) -> None:
+        if site.expr not in self._targets:
+            self._targets[site.expr] = self._reached(site.expr)
+        targets, status = self._targets[site.expr]
+        callee = site.expr[1]
+        if not targets and status == UNRESOLVED and callee[0] == ex.MEMBER:
+            found, rule = self.guesses.by_name(callee[2], len(site.expr[2]), source)
+            targets = [_Target(one, rule) for one in found]
+        elif not targets and callee[0] == ex.MEMBER and self._is_any_result(callee[1]):
+            found, rule = self.guesses.by_name(callee[2], len(site.expr[2]), source)
+            targets = [_Target(one, Rule.NAME_ON_RESULT) for one in found if rule == Rule.UNIQUE_NAME]
+        for symbol, rule_found, receiver in targets:
+            if rule_found is None:
+                self._refer(
+                    source, "type" if status == RESOLVED and self._converts(symbol) else "call", symbol, site.lines
+                )
+            else:
+                self._used[symbol] = None
+                self.calls.setdefault((source, site.name, symbol.id, rule_found.value, receiver), set()).update(
+                    site.lines
+                )
+        if status != RESOLVED and not any(target.rule for target in targets):
+            self.calls.setdefault((source, site.name, None, status, None), set()).update(site.lines)
+
+    def _is_any_result(self, receiver: Expr) -> bool:
+        """An outside function may hand back one of the project's own objects: `copy(x).run()`."""
+        return self.view.semantics.dynamic and self.evaluator.evaluate(receiver, self.path) == OPAQUE
+
+    def _converts(self, symbol: Symbol) -> bool:
+        return self.view.semantics.calling_a_type_converts and is_type(symbol)
+
+    def _reached(self, call: Expr) -> tuple[list[_Target], str]:
+        if call[0] == ex.NEW:
+            callee = self.evaluator.evaluate(call[1], self.path)
+            made = [one for one in options_of(callee) if isinstance(one, Instance)]
+            targets = [target for one in made for target in self._constructed(one, call)]
+        else:
+            callee = self.evaluator.denote(call[1], self.path, (), CALLEE)
+            targets = [target for one in options_of(callee) for target in self._called(one, call)]
+        edges = {target.symbol: target for target in targets if target.rule}
+        if len(edges) > 1 and not all(target.rule == Rule.CONSTRUCTOR for target in edges.values()):
+            # One function written twice, for two platforms or in the branches of an `if`, is called in either form.
+            is_variant = len({(one.qualified, one.semantics.shared_namespaces or one.path) for one in edges}) == 1
+            is_variant = is_variant and not self.view.semantics.overloads
+            rule = Rule.VARIANT if is_variant else Rule.AMBIGUOUS
+            targets = [target._replace(rule=target.rule and rule) for target in targets]
+        if edges or any(self._converts(target.symbol) for target in targets):
+            return targets, RESOLVED
+        settled = options_of(self.evaluator.settle(callee))
+        is_outside = call[1][0] == ex.SUPER or (settled and all(isinstance(one, Outside) for one in settled))
+        return targets, OUTSIDE if is_outside else UNRESOLVED
+
+    def _called(self, callee: Value, call: Expr) -> Iterator[_Target]:
+        evaluator = self.evaluator
+        if isinstance(callee, Instance) and self.view.semantics.call_method:
+            yield from self._as_value(evaluator.as_function(callee))
+        if not isinstance(callee, Named):
+            return
+        first = callee.symbols[0]
+        if self._converts(first):
+            yield _Target(first, None)
+        elif is_type(first):
+            yield from self._constructed(Instance(first), call)
+        elif holds_value(first):
+            held = list(self._as_value(evaluator.settle(callee)))
+            # With nothing better, a variable that is called is the target: `handler = wrap(...)`.
+            is_target = not held and "assigned" not in first.declaration.modifiers and not is_function(first)
+            yield _Target(first, self._rule(call[1], callee) if is_target else None)
+            yield from held
+        else:
+            receiver = callee.receiver
+            virtual = receiver.symbol.id if isinstance(receiver, Instance) and not receiver.exact else None
+            given = evaluator.arguments(call, self.path) if len(callee.symbols) > 1 else ()
+            rule = self._rule(call[1], callee)
+            yield from (_Target(one, rule, virtual) for one in overloads.choose(evaluator, callee, given))
+
+    def _as_value(self, value: Value) -> Iterator[_Target]:
+        for option in options_of(value):
+            if isinstance(option, Instance) and self.view.semantics.call_method:
+                option = self.evaluator.as_function(option)
+            for symbol in _symbols(option):
+                if "bodiless" not in symbol.declaration.modifiers:
+                    found = self.evaluator.types.constructors(Instance(symbol)) if is_type(symbol) else []
+                    yield from (_Target(one, Rule.FUNCTION_VALUE) for one in found or [symbol])
+
+    def _constructed(self, made: Instance, call: Expr) -> Iterator[_Target]:
+        is_super = call[1][0] == ex.SUPER
+        found = self.evaluator.types.constructors(made, inherited_only=is_super)
+        if found and found[0].semantics.overloads:
+            found = overloads.choose(
+                self.evaluator, Named(tuple(found), made), self.evaluator.arguments(call, self.path)
+            )
+        rule = Rule.AMBIGUOUS if len(found) > 1 and found[0].semantics.overloads else Rule.CONSTRUCTOR
+        yield from (_Target(one, rule) for one in found)
+        if not is_super:
+            yield _Target(made.symbol, None if found else Rule.CONSTRUCTOR)
+
+    def _rule(self, written: Expr, callee: Named) -> Rule:
+        symbol = callee.symbols[0]
+        if written[0] == ex.ELEMENT and self.evaluator.evaluate(written[1], self.path) == callee:
+            written = written[1]
+        if written[0] == ex.MEMBER:
+            of = self.evaluator.evaluate(written[1], self.path)
+            if written[1][0] not in (ex.SELF, ex.SUPER) and isinstance(of, Module | Named):
+                return Rule.IMPORT if isinstance(of, Module) else Rule.STATIC
+            return _BY_RECEIVER.get(written[1][0], Rule.INFERRED_TYPE)
+        if written[0] not in (ex.NAME, ex.DEFINITION, ex.IMPORT):
+            return Rule.FUNCTION_VALUE
+        if callee.receiver:
+            return Rule.SELF
+        if symbol.path == self.path:
+            return Rule.SCOPE
+        is_near = self.view.semantics.shared_namespaces and self.view.package(symbol.path) == self.view.package(
+            self.path
+        )
+        return Rule.PACKAGE if is_near else Rule.IMPORT
+
+    def imported(self, entry: Import) -> Iterator[ResolvedImport]:
+        self.evaluator.steps = 0
+        name = None if entry.name == WILDCARD else entry.name
+        module = self.evaluator.names.module(self.path, entry.module)
+        value = self.evaluator.denote((ex.IMPORT, entry.module, name), self.path, (), VALUE)
+        symbols = _symbols(value)
+        for symbol in symbols:
+            self._refer(self.path, "export" if entry.exported else "import", symbol, (entry.line,))
+        holder = value if isinstance(value, Module) else module
+        paths = [holder.path] if isinstance(holder, Module) and holder.path else [one.path for one in symbols[:1]]
+        if isinstance(value, Module) and value.namespace is not None:
+            paths = sorted({one.path for one in self._used if self._is_in(one, value.namespace)} - {self.path})
+        is_outside = isinstance(module, Outside) or (isinstance(value, Outside) and not paths)
+        status = OUTSIDE if is_outside else RESOLVED if paths or value else UNRESOLVED
+        files: list[str | None] = [path for path in paths if not path.endswith("/")]
+        for path in files or [None]:
+            yield ResolvedImport(entry.line, entry.module, entry.name, status, path, symbols[0].id if symbols else None)
+
+    def _is_in(self, symbol: Symbol, namespace: str) -> bool:
+        inner = symbol.qualified.removeprefix(f"{namespace}.")
+        return inner != symbol.qualified and ("." not in inner or self.view.package(symbol.path) == namespace)
+
+
+def _symbols(value: Value) -> list[Symbol]:
+    return [symbol for option in options_of(value) if isinstance(option, Named) for symbol in option.symbols]

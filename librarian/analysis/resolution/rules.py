@@ -1,0 +1,34 @@
+"""The ways in which an edge is found. Each has its own measured precision in each language."""
+
+from enum import StrEnum
+
+
+class Rule(StrEnum):
+    SCOPE = "scope"
+    PACKAGE = "package"
+    IMPORT = "import"
+    SELF = "self"
+    SUPER = "super"
+    STATIC = "static"
+    CONSTRUCTOR = "constructor"
+    DECLARED_TYPE = "declared_type"
+    CONSTRUCTED_TYPE = "constructed_type"
+    RETURN_TYPE = "return_type"
+    FIELD_TYPE = "field_type"
+    INFERRED_TYPE = "inferred_type"
+    FUNCTION_VALUE = "function_value"
+    VARIANT = "variant"
+    AMBIGUOUS = "ambiguous"
+    DISPATCH = "dispatch"
+    NAME_ON_RESULT = "name_on_result"
+    UNIQUE_NAME = "unique_name"
+    SHARED_NAME = "shared_name"
+
+
+# What stands in place of a rule where there is no edge.
+OUTSIDE, UNRESOLVED = "outside", "unresolved"
+
+# Rules that can be wrong even when every type was read correctly.
+WEAK = frozenset(
+    {Rule.FUNCTION_VALUE, Rule.AMBIGUOUS, Rule.DISPATCH, Rule.NAME_ON_RESULT, Rule.UNIQUE_NAME, Rule.SHARED_NAME}
+)

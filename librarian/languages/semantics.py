@@ -1,0 +1,115 @@
+"""The rules that a language gives the resolver: where its modules are, and how its names are looked up."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple, Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class Files(Protocol):
+    """The repository, as far as finding a module needs it. Paths are relative, and the root is the empty string."""
+
+    def exists(self, path: str) -> bool: ...
+
+    def is_directory(self, path: str) -> bool: ...
+
+    def named(self, name: str) -> tuple[str, ...]:
+        """Every path whose last part is `name`, in order."""
+
+    def text(self, path: str) -> str:
+        """A manifest's text, or nothing if there is no such file."""
+
+    def once(self, read: Callable[..., T], *arguments: str) -> T:
+        """`read(files, *arguments)`, computed once for each state of the repository."""
+
+
+class Location(NamedTuple):
+    """A file, or a namespace that many files share. With neither, a module that should be here and is missing."""
+
+    path: str | None = None
+    namespace: str | None = None  # Its parts are joined by dots. The last ones may be types.
+    members: tuple[str, ...] = ()  # Names to follow from there.
+
+
+def as_namespace(files: Files, importer: str, module: str) -> Location | None:
+    return Location(namespace=dotted(module))
+
+
+def dotted(name: str) -> str:
+    return name.replace("::", ".").replace("\\", ".").strip(".")
+
+
+def directories_above(path: str) -> Iterator[str]:
+    """From the file's own directory up to the root."""
+    while path:
+        path = posixpath.dirname(path.rstrip("/")).lstrip("/")
+        yield path
+
+
+def joined(*parts: str) -> str:
+    path = posixpath.normpath(posixpath.join(*parts))
+    return "" if path == "." else path
+
+
+def words(written: str) -> frozenset[str]:
+    return frozenset(written.split())
+
+
+@dataclass(frozen=True, eq=False)
+class Semantics:
+    # Where the module that a file imports is. None means outside the repository.
+    locate: Callable[[Files, str, str], Location | None] = as_namespace
+    # A module inside the one at a path, reached as a member: `package.module`.
+    submodule: Callable[[Files, str, str], Location | None] | None = None
+    # A file's namespace, from its path and its `@package`.
+    package: Callable[[str, str], str] = lambda path, declared: declared
+    # Folders that give the same realm see each other's namespaces. By default each has its own.
+    realm: str | None = None
+
+    shared_namespaces: bool = False  # Files of one namespace see each other's definitions without imports.
+    nested_namespaces: bool = False  # Code in `a.b` also sees what `a` and the root hold.
+    private_to_file: bool = False  # A private definition outside any type is hidden from other files.
+    explicit_exports: bool = False  # Other files see only what is exported, and never the imports.
+    implicit_self: bool = False  # A bare name may be a member of the enclosing type.
+    separate_methods: bool = False  # A method and a variable may share a name.
+    open_types: bool = False  # Definitions of one qualified name are one type.
+    structural_interfaces: bool = False  # Having an interface's methods is implementing it.
+    embeds_bases: bool = False  # A base is also a field of its own name, and its methods are not overridden.
+    dynamic: bool = False  # Outside functions often return objects of the project's types.
+    overloads: bool = False  # As in `Syntax`.
+
+    constructors: tuple[str, ...] = ()  # Their names. Definitions of kind `constructor` are always found.
+    call_method: str | None = None  # What calling an object calls.
+    enter_method: str | None = None  # What `UNWRAP` of an object calls.
+    class_member: str | None = None  # The member that gives an object's class.
+    calling_a_type_converts: bool = False  # `T(x)` is a cast, and no call.
+    builtins: frozenset[str] | None = None  # If given, any other name that is not found is unresolved, not outside.
+
+    # Types from outside that stand for their first argument: `Box<T>`, `Readonly<T>`.
+    transparent_types: frozenset[str] = frozenset()
+    # Outside types of which `UNWRAP` gives the first argument: `Promise<T>`, `Result<T, E>`.
+    wrapper_types: frozenset[str] = frozenset()
+    # Outside types whose loops give their keys, and those whose loops give pairs of key and value.
+    iterates_keys: frozenset[str] = frozenset()
+    iterates_pairs: frozenset[str] = frozenset()
+    # Methods of outside containers: those that give an element, the same elements, or pairs of key and value.
+    element_methods: frozenset[str] = frozenset()
+    view_methods: frozenset[str] = frozenset()
+    pair_methods: frozenset[str] = frozenset()
+    # Methods of the standard library that are so common that their name alone never points at the project's.
+    common_methods: frozenset[str] = frozenset()
+    # For overloads: each built-in type with what it can be passed as, best first; the type that takes anything; and
+    # the types that outside methods are known to return.
+    conversions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    top_type: str | None = None
+    known_results: Mapping[str, str] = field(default_factory=dict)
+
+
+@cache
+def semantics_of(folder: str) -> Semantics:
+    semantics: Semantics = import_module(f"{__package__}.{folder}.semantics").SEMANTICS
+    return semantics
