@@ -1,9 +1,14 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from librarian.store.files import exclusive_lock
 from tests.harness import Project
+from tests.service_repository import create_service
+
+collect_ignore = ["service"]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -28,6 +33,25 @@ def clean_environment(tmp_path_factory):
 def project(tmp_path):
     """An empty git repository, with a home of its own."""
     return Project.create(tmp_path / "project", tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory, clean_environment):
+    """The service, indexed once for all workers: only read it. `tests/service_repository.py` says how to add to it."""
+    shared = tmp_path_factory.getbasetemp()
+    folder = (shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared) / "service"
+    with exclusive_lock(folder.with_suffix(".lock")):
+        if not (folder / "ready").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            create_service(folder).refresh()
+            (folder / "ready").touch()
+    return Project(folder / "shop", folder / "home")
+
+
+@pytest.fixture
+def own_service(tmp_path):
+    """A copy of the service that a test may change. It is not indexed yet."""
+    return create_service(tmp_path)
 
 
 @pytest.fixture(scope="session")
