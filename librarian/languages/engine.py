@@ -9,7 +9,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from librarian.digest import digest, digest_files
-from librarian.languages import catalog
+from librarian.languages import catalog, headings, prose
 from librarian.languages.declarations import declarations, sites
 from librarian.languages.definitions import describe, file_doc
 from librarian.languages.embedded import Source
@@ -22,6 +22,8 @@ from librarian.languages.syntax import Syntax
 
 def extract(language: str, text: str) -> FileFacts:
     """A pure function of its arguments. Whatever is wrong with the text becomes a problem, never an exception."""
+    if language in prose.FORMATS:
+        return headings.outline(language, text)
     folder = catalog.family(language)
     if folder is None:
         return FileFacts()

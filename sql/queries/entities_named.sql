@@ -14,6 +14,8 @@ WITH candidates AS (
 SELECT * EXCLUDE (role, full_name, wanted), name = $name OR ends_with(full_name, wanted) AS is_exact
 FROM candidates
 WHERE name = $name OR ends_with(lower(full_name), lower(wanted))
+-- A page often has a heading named after the code that it describes. The name means the code.
+QUALIFY kind <> 'heading' OR bool_and(kind = 'heading') OVER (PARTITION BY is_exact)
 ORDER BY
     list_position(['source', 'config', 'test', 'docs', 'generated', 'vendored'], role),
     kind IN ('field', 'variable', 'heading'), start_line - end_line, id
