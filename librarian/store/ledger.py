@@ -15,6 +15,7 @@ from librarian.shipped import SQL
 from librarian.store.home import Repository, refuse_newer
 
 _BUSY_SECONDS = 60
+BULK = "bulk"  # The kind of an entry too large to list. Another entry holds its id.
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,20 @@ class Ledger:
             )
         return entry_id
 
-    def entries(self, after: int = 0) -> list[Entry]:
+    def body(self, entry_id: str) -> dict[str, Any]:
+        with self._open() as connection:
+            return dict(
+                json.loads(connection.execute("SELECT body FROM entries WHERE id = ?", (entry_id,)).fetchone()[0])
+            )
+
+    def entries(self, after: int = 0, kind: str | None = None) -> list[Entry]:
         if not self.path.exists():
             return []
         with self._open() as connection:
             rows = connection.execute(
-                "SELECT number, id, kind, subject, body, recorded_at FROM entries WHERE number > ? ORDER BY number",
-                (after,),
+                "SELECT number, id, kind, subject, body, recorded_at FROM entries"
+                " WHERE number > ? AND kind = coalesce(?, kind) AND kind <> ? ORDER BY number",
+                (after, kind, BULK),
             ).fetchall()
         return [
             Entry(n, i, kind, on, json.loads(body), datetime.fromisoformat(at)) for n, i, kind, on, body, at in rows

@@ -21,3 +21,5 @@ CREATE MACRO defeater_if(active, kind, severity, subject, description) AS
     ELSE no_defeaters() END;
 
 CREATE MACRO directory_of(path) AS CASE WHEN contains(path, '/') THEN regexp_replace(path, '/[^/]*$', '') ELSE '.' END;
+
+CREATE MACRO report_record(name, path, line) AS {kind: 'record', ref: name, path: path, line: line}::evidence_pointer;
