@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -21,7 +21,7 @@ _OPTIONS = (
     "--stdin",
     "-z",
     f"--format={'%x00'.join(_FIELDS)}",
-    "--raw",
+    "--no-abbrev",
     "--root",
     "--diff-merges=off",
     "-l1000",
@@ -41,6 +41,7 @@ class Change(NamedTuple):
     status: str  # Git's letter: A, M, D, R or T.
     path: str
     old_path: str | None
+    is_edit: bool  # False where only the name or the mode changed.
 
 
 class Commit(NamedTuple):
@@ -59,10 +60,19 @@ def commit_ids(root: Path, refs: Refs) -> list[str]:
     return git.run(root, "rev-list", refs.head, "--").decode().split() if refs.head else []
 
 
-def read_commits(root: Path, ids: Iterable[str], refs: Refs) -> Iterator[Commit]:
+def paths_at(root: Path, commit: str | None) -> list[str]:
+    listing = git.run(root, "ls-tree", "-r", "-z", "--name-only", commit) if commit else b""
+    return [decode_path(raw) for raw in listing.split(b"\0")[:-1]]
+
+
+def read_commits(root: Path, ids: Sequence[str], refs: Refs) -> list[Commit]:
     """A shallow clone's boundary commits have no changes: to git they seem to add every file."""
     # Without old file contents, only a rename that changed nothing can be seen.
-    renames = "-M100%" if refs.partial else "-M50%"
+    changes = ["--no-patch"] if refs.treeless else ["--raw", "-M100%" if refs.partial else "-M50%"]
+    return [each._replace(changes=[]) if each.id in refs.boundary else each for each in _log(root, ids, changes)]
+
+
+def _log(root: Path, ids: Sequence[str], options: list[str]) -> Iterator[Commit]:
     with tempfile.TemporaryFile() as wanted:
         wanted.write("".join(f"{commit}\n" for commit in ids).encode())
         if not wanted.tell():
@@ -71,13 +81,12 @@ def read_commits(root: Path, ids: Iterable[str], refs: Refs) -> Iterator[Commit]
         # GitPython adds to the environment that it inherits, so the repository is named outright.
         location = git.locate(root)
         git_dir = [f"--git-dir={location.git_dir}"] if location else []
-        arguments = git.command(*git_dir, "log", *_OPTIONS, renames)
+        arguments = git.command(*git_dir, "log", *_OPTIONS, *options)
         running = Git(root).execute(arguments, istream=wanted, as_process=True, env=git.environment())
         process = running.proc  # GitPython ends the process once `running` is dropped.
         assert process and process.stdout and process.stderr
         with process:
-            for commit in _parse(_tokens(process.stdout)):
-                yield commit._replace(changes=[]) if commit.id in refs.boundary else commit
+            yield from _parse(_tokens(process.stdout))
             stderr = process.stderr.read()
         if process.returncode:
             raise git.failure(root, stderr)
@@ -96,9 +105,10 @@ def _parse(tokens: Iterator[bytes]) -> Iterator[Commit]:
     for token in tokens:
         token = token.lstrip(b"\n")
         if commit and token.startswith(b":"):
-            status = token.rpartition(b" ")[2][:1].decode()
+            *_, old_blob, new_blob, scored_status = token.decode().split(" ")
+            status = scored_status[0]
             old_path = decode_path(next(tokens, b"")) if status in "RC" else None
-            commit.changes.append(Change(status, decode_path(next(tokens, b"")), old_path))
+            commit.changes.append(Change(status, decode_path(next(tokens, b"")), old_path, old_blob != new_blob))
         elif token:
             if commit:
                 yield commit

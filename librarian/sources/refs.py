@@ -1,10 +1,13 @@
 """Where a checkout's history stands now."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from librarian.sources import git
+
+_TREE_FILTER = re.compile(rb"^\s*partialclonefilter\s*=.*\btree:", re.I | re.M)
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,7 @@ class Refs:
     head: str | None = None
     boundary: tuple[str, ...] = ()  # The commits at which a shallow clone is cut off.
     partial: bool = False  # Old versions of files were left on the server.
+    treeless: bool = False  # So were old versions of folders, which say what each commit changed.
 
 
 def read_refs(location: git.Location) -> Refs:
@@ -20,7 +24,9 @@ def read_refs(location: git.Location) -> Refs:
     shallow = location.common_dir / "shallow"
     boundary = tuple(sorted(shallow.read_text().split())) if shallow.exists() else ()
     partial = any((location.common_dir / "objects" / "pack").glob("*.promisor"))
-    return Refs(True, head or None, boundary, partial)
+    config = location.common_dir / "config"
+    treeless = partial and config.exists() and bool(_TREE_FILTER.search(config.read_bytes()))
+    return Refs(True, head or None, boundary, partial, treeless)
 
 
 def head_moved_at(location: git.Location, since: float) -> float:

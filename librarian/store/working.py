@@ -89,7 +89,7 @@ class WorkingDatabase(Database):
             self.tuples(f"DELETE FROM build.parts WHERE name = $table AND part {among}", table=table, parts=outdated)
         if stale:
             self._append(table, produce(stale))
-            with self._arrow("SELECT '' AS part, '' AS key", [(part, keys[part]) for part in stale]):
+            with self.offering("SELECT '' AS part, '' AS key", [(part, keys[part]) for part in stale]):
                 written = f"SELECT * FROM {quoted(table)} WHERE {quoted(column)} IN (SELECT part FROM incoming)"
                 self.tuples(sql("steps/record_parts").format(written=written, column=quoted(column)), table=table)
 
@@ -114,11 +114,11 @@ class WorkingDatabase(Database):
     def _append(self, table: str, rows: Rows) -> None:
         remaining = iter(rows)
         while batch := list(itertools.islice(remaining, _BATCH_ROWS)):
-            with self._arrow(f"SELECT * FROM {quoted(table)}", batch):
+            with self.offering(f"SELECT * FROM {quoted(table)}", batch):
                 self.connection.execute(f"INSERT INTO {quoted(table)} SELECT * FROM incoming")
 
     @contextmanager
-    def _arrow(self, shape: str, rows: Sequence[Sequence[Any]]) -> Iterator[None]:
+    def offering(self, shape: str, rows: Sequence[Sequence[Any]]) -> Iterator[None]:
         """Offers the rows as the table `incoming`, with the columns of the query `shape`."""
         import pyarrow
 

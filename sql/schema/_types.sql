@@ -23,3 +23,7 @@ CREATE MACRO defeater_if(active, kind, severity, subject, description) AS
 CREATE MACRO directory_of(path) AS CASE WHEN contains(path, '/') THEN regexp_replace(path, '/[^/]*$', '') ELSE '.' END;
 
 CREATE MACRO report_record(name, path, line) AS {kind: 'record', ref: name, path: path, line: line}::evidence_pointer;
+
+-- What a change of this age still counts for. A decimal, so that sums do not vary with the order of rows.
+CREATE MACRO recency(age_days, half_life_days := 365) AS
+    greatest(pow(0.5, age_days / half_life_days), 1e-9)::DECIMAL(18, 12);

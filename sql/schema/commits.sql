@@ -7,6 +7,7 @@ CREATE TABLE commits (
     committed_at TIMESTAMP NOT NULL,
     subject VARCHAR NOT NULL,
     body VARCHAR NOT NULL,
-    -- Empty for merges, and at a shallow clone's boundary. The status is git's: A, M, D, R or T
-    changes STRUCT(status VARCHAR, path VARCHAR, old_path VARCHAR)[] NOT NULL
+    -- Empty for merges, and at a shallow clone's boundary. The status is git's: A, M, D, R or T.
+    -- is_edit is false where only the name or the mode changed
+    changes STRUCT(status VARCHAR, path VARCHAR, old_path VARCHAR, is_edit BOOLEAN)[] NOT NULL
 );

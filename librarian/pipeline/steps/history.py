@@ -1,14 +1,17 @@
-"""Steps that observe git's history."""
+"""Steps that observe git's history, and work out who changed which of today's files."""
 
 from collections.abc import Iterator
+from typing import Any
 
+from librarian.analysis.history import ancestry, messages, renames
+from librarian.analysis.history.people import Signature, coauthors, merge_people
 from librarian.digest import digest_files
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context, batches
 from librarian.pipeline.step import Stage, step
-from librarian.shipped import PACKAGE, files_under
-from librarian.sources.history import Commit, commit_ids, read_commits
+from librarian.shipped import PACKAGE, files_under, sql
+from librarian.sources.history import Commit, commit_ids, paths_at, read_commits
 from librarian.store.cache import pack
 
 _MICROSECONDS = 1_000_000
@@ -19,7 +22,7 @@ _COMMITS_AT_ONCE = 20_000
 def head(context: Context) -> None:
     """The commit that is checked out, and how complete the history behind it is."""
     refs = context.observed.refs
-    context.db.replace("head", [(refs.head, refs.is_repository, list(refs.boundary), refs.partial)])
+    context.db.replace("head", [(refs.head, refs.is_repository, list(refs.boundary), refs.partial, refs.treeless)])
 
 
 @step(Stage.OBSERVE, Domain.HISTORY, sources=(Source.GIT,))
@@ -28,12 +31,14 @@ def commits(context: Context) -> None:
     root, refs = context.observed.repository.root, context.observed.refs
     version, boundary = digest_files(files_under(PACKAGE / "sources"))[:8], set(refs.boundary)
     # What git shows of a commit depends on how much of the repository it has.
-    keys = {commit: f"{version}{refs.partial:d}{commit in boundary:d}" for commit in commit_ids(root, refs)}
+    keys = {
+        commit: f"{version}{refs.partial:d}{refs.treeless:d}{commit in boundary:d}" for commit in commit_ids(root, refs)
+    }
 
     def load(wanted: list[str]) -> Iterator[Commit]:
         for batch in batches(wanted, _COMMITS_AT_ONCE):
             found = {c.id: c for _, c in context.cache.get_many("commits", [c + keys[c] for c in batch])}
-            new = list(read_commits(root, [commit for commit in batch if commit not in found], refs))
+            new = read_commits(root, [commit for commit in batch if commit not in found], refs)
             context.cache.put("commits", ((c.id, c.id + keys[c.id], pack(c)) for c in new))
             context.work["commits"] += len(new)
             for commit in (*found.values(), *new):
@@ -41,3 +46,54 @@ def commits(context: Context) -> None:
                 yield commit._replace(authored_at=times[0], committed_at=times[1])
 
     context.db.replace_parts("commits", "id", keys, load)
+
+
+@step(Stage.INFER, Domain.HISTORY, reads=("commits", "git_files"))
+def people(context: Context) -> None:
+    """Each author and co-author, with all the names and addresses that they have used."""
+    signed = [
+        (signature, at)
+        for name, email, at, trailers in context.db.tuples(sql("steps/signatures"))
+        for signature in (Signature(name, email), *coauthors(trailers))
+    ]
+    context.db.replace("people", merge_people(signed, _git_file(context, ".mailmap")))
+
+
+@step(Stage.INFER, Domain.HISTORY, reads=("commits", "people", "git_files"), sources=(Source.GIT,))
+def commit_facts(context: Context) -> None:
+    """What each commit is: whose, whether a fix, a revert or a bulk change, and the reason that it gives."""
+    query = "SELECT unnest(signatures), id, is_bot FROM people"
+    known = {Signature(**signature): (person, is_bot) for signature, person, is_bot in context.db.tuples(query)}
+    ignored = messages.ignored_revisions(_git_file(context, ".git-blame-ignore-revs"))
+    found = {row[0]: row[1:] for row in context.db.tuples(sql("steps/commit_messages"))}
+    order = ancestry.oldest_first({commit: row[0] for commit, row in found.items()}, lambda commit: found[commit][1])
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        tree_size = len(paths_at(context.observed.repository.root, context.observed.refs.head))
+        for position, commit in reversed(list(enumerate(order))):
+            _, _, name, email, subject, body, files, added, deleted = found[commit]
+            authors = dict(known[signature] for signature in (Signature(name, email), *coauthors(body)))
+            person, *others = authors
+            is_bulk = commit in ignored or messages.is_bulk(subject, files, added, tree_size)
+            kind = is_bulk, all(authors.values()), messages.is_fix(subject)
+            said = messages.reverted(body), messages.reason(body), messages.issues(subject, body)
+            yield commit, position, person, others, files, *kind, *said
+            tree_size += deleted - added
+
+    context.db.replace("commit_facts", rows())
+
+
+@step(Stage.INFER, Domain.HISTORY, reads=("commits", "commit_facts"), sources=(Source.GIT,))
+def file_history(context: Context) -> None:
+    """Each change to a file that HEAD has, under today's path: renames are followed."""
+    today = paths_at(context.observed.repository.root, context.observed.refs.head)
+    changes = map(renames.Change._make, context.db.tuples(sql("steps/changes_in_order")))
+    followed = [(path, change.position, change.number) for path, change in renames.follow(changes, today)]
+    context.db.replace("file_history", [])
+    if followed:
+        with context.db.offering("SELECT '' AS path, 0 AS position, 0 AS number", followed):
+            context.db.tuples(sql("steps/file_history"))
+
+
+def _git_file(context: Context, path: str) -> str:
+    return context.db.value("SELECT text FROM git_files WHERE path = $path", path=path) or ""

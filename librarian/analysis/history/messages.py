@@ -1,0 +1,82 @@
+"""What a commit's message and size say of it. These are conventions, so each can be wrong."""
+
+import re
+
+BULK_FILES = 30  # The cut-off of Zimmermann and others (2005), beyond which a commit is seldom one change.
+SWEEP_FILES = 6  # In a small repository: the fewest files that make an edit of most of the tree a sweep.
+QUOTE_CHARACTERS = 600
+
+_FORMATTER = r"black|ruff|prettier|isort|pyupgrade|eslint|pre-commit|(?:the )?formatter|(?:go|gofu|rust|cargo )fmp?t"
+_MECHANICAL = re.compile(
+    r"^style\b[^:]*:|\b(?:re-?format(?:ted|ting)?|re-?indent|gofmt|rustfmt|clang-format|pep ?8|trailing whitespace"
+    rf"|line endings|(?:licen[sc]e|copyright) (?:headers?|years?)|(?:apply|run|ran|format\w* with) (?:{_FORMATTER}))\b"
+    r"|^(?:\w+: )?(?:format(?:ting)?|fmt|lint)(?: (?:the |all )?(?:code|files|everything))?\.?$",
+    re.I,
+)
+_FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bugs?|regression|crash(?:es)?|segfault|leaks?)\b|^🐛", re.I)
+_NOT_A_FIX = re.compile(
+    r"^(?:docs?|tests?|ci|build|chore|style|feat|refactor|merge)\b(?:\([^)]*\))?!?:|^merge\b"
+    r"|\b(?:typos?|spelling|grammar|docs?|docstrings?|documentation|doctests?|comments?|readme|changelog|lint\w*"
+    r"|flake8?|mypy|whitespace|indentation|formatting|pep ?8)\b|\bfix(?:e[sd])? (?:\w+ )?(?:tests?|ci|links?)\b",
+    re.I,
+)
+_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
+_TRAILER = re.compile(r"^[ \t]*(?:[\w-]+-(?:by|id|to|on)|cc|refs?):.*$|^\(cherry picked from.*$|^-{3,}$", re.I | re.M)
+_ISSUE = re.compile(r"(?:\b(clos(?:e[sd]?|ing)|fix(?:e[sd])?|resolve[sd]?):? +)?(?<![\w/&])#(\d{1,9})\b", re.I)
+_PULL_REQUEST = re.compile(r"^Merge pull request #(\d{1,9})\b|\((?:pull request )?#(\d{1,9})\)$")
+_MERGE_REQUEST = re.compile(r"^See merge request \S*!(\d{1,9})$", re.M)
+_OBJECT_ID = re.compile(r"^[ \t]*([0-9a-fA-F]{40,64})\b", re.M)
+GIVES_REASON = re.compile(
+    r"\b(?:because|so that|in order to|to (?:avoid|prevent)|otherwise|rather than|work-?around|works? around|due to"
+    r"|on purpose|deliberately|intentionally|the reason|that(?:'s| is) why|trade-?off|(?:backwards?|for) compatibility"
+    r"|this (?:avoids|prevents|ensures|allows))\b",
+    re.I,
+)
+
+
+def is_bulk(subject: str, files: int, added: int, tree_size: int) -> bool:
+    is_sweep = not added and files >= SWEEP_FILES and 2 * files > tree_size
+    return files > BULK_FILES or is_sweep or (not added and bool(_MECHANICAL.search(subject)))
+
+
+def is_fix(subject: str) -> bool:
+    return bool(_FIX.search(subject)) and not _NOT_A_FIX.search(subject)
+
+
+def reverted(body: str) -> str | None:
+    match = _REVERTS.search(body)
+    return match[1] if match else None
+
+
+def reason(body: str) -> str | None:
+    """The first paragraph that says why. In a revert, any paragraph that git did not write does."""
+    if not body:
+        return None
+    paragraphs = [" ".join(text.split()) for text in _TRAILER.sub("", body).split("\n\n")]
+    found = next(filter(GIVES_REASON.search, paragraphs), None)
+    if not found and reverted(body):
+        found = next((text for text in paragraphs if text and not _REVERTS.search(text)), None)
+    return shortened(found) if found else None
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= QUOTE_CHARACTERS else text[: QUOTE_CHARACTERS - 1] + "…"
+
+
+def issues(subject: str, body: str) -> list[tuple[int, bool]]:
+    """The numbers that it mentions, apart from its own pull request's, and whether it says that it closes each."""
+    text, found = f"{subject}\n{body}", dict[int, bool]()
+    if "#" in text:
+        for verb, number in _ISSUE.findall(_PULL_REQUEST.sub("", subject) + f"\n{body}"):
+            found[int(number)] = found.get(int(number), False) or bool(verb)
+    return sorted(found.items())
+
+
+def pull_request(subject: str, body: str) -> int | None:
+    """As GitHub, GitLab and Bitbucket write it when they merge or squash."""
+    match = _PULL_REQUEST.search(subject) or _MERGE_REQUEST.search(body)
+    return int(match[match.lastindex or 0]) if match else None
+
+
+def ignored_revisions(text: str) -> set[str]:
+    return {commit.lower() for commit in _OBJECT_ID.findall(text)}
