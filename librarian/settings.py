@@ -7,12 +7,13 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 from librarian.errors import BadInput
 from librarian.text import decode
 
 PROJECT_FILE = "librarian.toml"
+MOST_COMPONENTS = 50  # The specification's limit, so that all their summaries fit one context.
 _PREFIX = "LIBRARIAN_"
 
 T = TypeVar("T")
@@ -62,7 +63,16 @@ class Roles:
 
 
 @dataclass(frozen=True)
+class Components:
+    """`paths` names components, each with patterns in .gitignore's syntax. `method` divides the files that are left."""
+
+    method: Literal["hybrid", "directory", "louvain"] = "hybrid"
+    paths: dict[str, tuple[str, ...]] = field(default_factory=dict, metadata={"max_length": MOST_COMPONENTS - 1})
+
+
+@dataclass(frozen=True)
 class ProjectSettings:
+    components: Components = field(default_factory=Components)
     roles: Roles = Roles()
 
 

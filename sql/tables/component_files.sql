@@ -1,0 +1,5 @@
+-- stage: infer
+-- domain: structure
+-- description: The one component that each file belongs to.
+-- reads: components
+SELECT unnest(paths) AS path, id AS component FROM components
