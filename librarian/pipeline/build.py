@@ -23,6 +23,7 @@ from librarian.pipeline.workers import Workers, cores
 from librarian.shipped import code_version
 from librarian.store import registry
 from librarian.store.cache import Cache
+from librarian.store.database import quoted
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Repository
 from librarian.store.snapshots import Manifest, StepRecord, current_manifest, publish
@@ -139,9 +140,12 @@ class Build:
             if step.function:
                 items = step.function(self.context)
             else:
-                db.replace_with_query(step.name, step.sql)
+                (db.replace_with_view if step.is_view else db.replace_with_query)(step.name, step.sql)
             fingerprint = self._fingerprint(step)  # Again, as a file may have changed between scan and read.
-            version, rows = db.version(step.name) if step.has_table else (fingerprint, items or 0)
+            if step.is_view:
+                items = db.value(f"SELECT count(*) FROM {quoted(step.name)}")
+            is_stored = step.has_table and not step.is_view
+            version, rows = db.version(step.name) if is_stored else (fingerprint, items or 0)
             failed = {check.name: bad for check in _checks_of(step) if (bad := self._bad_rows(check))}
             seconds, now = time.perf_counter() - started, datetime.now(UTC).replace(tzinfo=None)
             logged = [step.name, fingerprint, version, rows, seconds, now, json.dumps(failed)]

@@ -59,6 +59,7 @@ def _sql_step(file: Path) -> Step:
         sql=sql,
         gaps=_names([header.get("gaps", "")]),
         is_map=is_map,
+        is_view=header.get("view") == "yes",
         order=header.get("order", ""),
     )
 

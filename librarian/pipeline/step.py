@@ -34,6 +34,7 @@ class Step:
     is_map: bool = False
     order: str = ""  # An ORDER BY clause that puts a map's most useful rows first.
     has_table: bool = True
+    is_view: bool = False  # For a large join that only queries read: it costs a refresh nothing to write.
 
 
 @dataclass(frozen=True)

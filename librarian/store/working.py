@@ -65,6 +65,9 @@ class WorkingDatabase(Database):
     def replace_with_query(self, table: str, query: str, **values: Any) -> None:
         self.connection.execute(f"CREATE OR REPLACE TABLE {quoted(table)} AS {query}", values)
 
+    def replace_with_view(self, name: str, query: str) -> None:
+        self.connection.execute(f"CREATE OR REPLACE VIEW {quoted(name)} AS {query}")
+
     def replace(self, table: str, rows: Rows) -> None:
         """Rows have the columns of `sql/schema/TABLE.sql`, in order."""
         self.drop(table)
@@ -103,7 +106,10 @@ class WorkingDatabase(Database):
         return digest(self.columns(table), count, hashes or 0), count
 
     def drop(self, table: str) -> None:
-        self.connection.execute(f"DROP TABLE IF EXISTS {quoted(table)}")
+        is_view = self.value(
+            "SELECT count(*) FROM duckdb_views() WHERE view_name = $table AND NOT internal", table=table
+        )
+        self.connection.execute(f"DROP {'VIEW' if is_view else 'TABLE'} IF EXISTS {quoted(table)}")
         self.tuples("DELETE FROM build.parts WHERE name = $table", table=table)
 
     def discard(self) -> None:

@@ -110,6 +110,13 @@ class Project:
         """By key. Whoever uses one of another file must also ask for it by name, which `View.symbol` does."""
         return self._file(path).by_key
 
+    def answered_by(self, path: str) -> Iterator[tuple[Question, object]]:
+        """Each question whose answer the file has a part in, with that part. Namespaces are known from listings."""
+        file, folder = self._file(path), self.listings[path].folder
+        yield (PACKAGE, path), (folder, file.package)
+        yield from (((MEMBERS, path, *key), (folder, symbols)) for key, symbols in file.members.items())
+        yield from ((tuple(key.split(" ", 2)), symbols) for key, symbols in file.indexed.items())
+
     def answer(self, question: Question) -> Any:
         try:
             return self._answers[question]

@@ -40,7 +40,7 @@ class Call(NamedTuple):
 
 class Reference(NamedTuple):
     source: str
-    kind: str  # import, export, value or type; call, where what is called is a class or a field
+    kind: str  # import, export, value or type; or called, for a class or variable through which a call goes
     target: str
     lines: tuple[int, ...]
 
@@ -118,7 +118,7 @@ class _Resolver:
         for symbol, rule_found, receiver in targets:
             if rule_found is None:
                 self._refer(
-                    source, "type" if status == RESOLVED and self._converts(symbol) else "call", symbol, site.lines
+                    source, "type" if status == RESOLVED and self._converts(symbol) else "called", symbol, site.lines
                 )
             else:
                 self._used[symbol] = None

@@ -20,6 +20,7 @@ class Rule(StrEnum):
     VARIANT = "variant"
     AMBIGUOUS = "ambiguous"
     DISPATCH = "dispatch"
+    WIDE_DISPATCH = "wide_dispatch"
     NAME_ON_RESULT = "name_on_result"
     UNIQUE_NAME = "unique_name"
     SHARED_NAME = "shared_name"
@@ -30,5 +31,13 @@ OUTSIDE, UNRESOLVED = "outside", "unresolved"
 
 # Rules that can be wrong even when every type was read correctly.
 WEAK = frozenset(
-    {Rule.FUNCTION_VALUE, Rule.AMBIGUOUS, Rule.DISPATCH, Rule.NAME_ON_RESULT, Rule.UNIQUE_NAME, Rule.SHARED_NAME}
+    {
+        Rule.FUNCTION_VALUE,
+        Rule.AMBIGUOUS,
+        Rule.DISPATCH,
+        Rule.WIDE_DISPATCH,
+        Rule.NAME_ON_RESULT,
+        Rule.UNIQUE_NAME,
+        Rule.SHARED_NAME,
+    }
 )

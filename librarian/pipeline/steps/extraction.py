@@ -25,20 +25,31 @@ class File(NamedTuple):
     text_hash: str
 
 
-def write_from_facts(context: Context, table: str, rows_of: Callable[[File, FileFacts], Rows]) -> None:
-    query = "SELECT path, language, lines, text_hash FROM files WHERE skipped IS NULL"
-    files = {row[0]: File(*row) for row in context.db.tuples(query)}
-    keys = {path: digest(extractor_version(), file.language, file.text_hash) for path, file in files.items()}
+class ParsedFiles:
+    """The files that are not skipped, and the facts of each, which are parsed once and kept by content."""
 
-    def arguments(paths: list[str]) -> list[tuple[str, str]]:
-        texts = context.texts(paths)
-        return [(files[path].language, texts[path]) for path in paths]
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        query = "SELECT path, language, lines, text_hash FROM files WHERE skipped IS NULL"
+        self.files = {row[0]: File(*row) for row in context.db.tuples(query)}
+        self.keys = {path: digest(extractor_version(), one.language, one.text_hash) for path, one in self.files.items()}
+
+    def facts(self, paths: list[str]) -> Iterator[tuple[str, FileFacts]]:
+        return self._context.cached("parsed", {path: self.keys[path] for path in paths}, extract, self._arguments)
+
+    def _arguments(self, paths: list[str]) -> list[tuple[str, str]]:
+        texts = self._context.texts(paths)
+        return [(self.files[path].language, texts[path]) for path in paths]
+
+
+def write_from_facts(context: Context, table: str, rows_of: Callable[[File, FileFacts], Rows]) -> None:
+    parsed = ParsedFiles(context)
 
     def rows(paths: list[str]) -> Rows:
-        for path, facts in context.cached("parsed", {path: keys[path] for path in paths}, extract, arguments):
-            yield from rows_of(files[path], facts)
+        for path, facts in parsed.facts(paths):
+            yield from rows_of(parsed.files[path], facts)
 
-    context.db.replace_parts(table, "path", keys, rows)
+    context.db.replace_parts(table, "path", parsed.keys, rows)
 
 
 @step(Stage.EXTRACT, Domain.STRUCTURE, reads=READS)

@@ -1,0 +1,70 @@
+"""Turns the measured counts in `precision.json` into each rule's confidence, for each language."""
+
+import json
+import math
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from librarian.analysis.resolution.rules import WEAK, Rule
+from librarian.model.confidence import Confidence, absent, bounded, measured
+
+DATA = Path(__file__).with_name("precision.json")
+ENOUGH_SAMPLES = 30  # With fewer, the 95% interval of even a flawless rule reaches below 0.89.
+CONFIDENT = 0.9  # The least precision that is acceptable in any one language.
+_Z = 1.96
+
+
+class Count(NamedTuple):
+    right: int
+    judged: int
+    datasets: tuple[str, ...]
+
+    @property
+    def precision(self) -> float:
+        """With half a sample added to each side, so that no rule is ever certain."""
+        return round((self.right + 0.5) / (self.judged + 1), 4)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, at 95%."""
+        share, pull = self.right / self.judged, _Z**2 / self.judged
+        spread = math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+        low, high = ((share + pull / 2 + sign * spread) / (1 + pull) for sign in (-1, 1))
+        return round(max(0.0, low), 4), round(min(1.0, high), 4)
+
+
+Counts = dict[str, dict[str, Count]]  # By language folder, then by rule.
+
+
+@cache
+def shipped_counts() -> Counts:
+    data = json.loads(DATA.read_text(encoding="utf-8"))
+    return {
+        folder: {rule: Count(right, judged, tuple(one["datasets"])) for rule, (right, judged) in one["rules"].items()}
+        for folder, one in data.items()
+    }
+
+
+def judge(counts: Counts, folder: str, rule: Rule) -> tuple[bool, Confidence]:
+    """Whether the rule's edges are confident in this language, and their confidence."""
+    by_language = [rules[rule] for rules in counts.values() if rule in rules]
+    if not by_language:
+        return rule not in WEAK, absent("No truth data has an edge of this rule.")
+    own, pooled = counts.get(folder, {}).get(rule), _pooled(by_language)
+    if folder in counts:
+        count = own if own and own.judged >= ENOUGH_SAMPLES else pooled
+        if count.judged >= ENOUGH_SAMPLES:
+            return count.precision >= CONFIDENT, measured(count.precision, count.judged, ", ".join(count.datasets))
+        basis = f"Only {count.judged} edges of this rule could be judged: their 95% interval."
+        return rule not in WEAK and count.interval[1] >= CONFIDENT, bounded(*count.interval, basis)
+    sound = [count for count in by_language if count.judged >= ENOUGH_SAMPLES] or [pooled]
+    low, high = min(count.interval[0] for count in sound), max(count.interval[1] for count in sound)
+    basis = "This language has no truth data: the range of this rule in those that have."
+    return rule not in WEAK or low >= CONFIDENT, bounded(low, high, basis)
+
+
+def _pooled(counts: Iterable[Count]) -> Count:
+    right, judged, datasets = zip(*counts, strict=True)
+    return Count(sum(right), sum(judged), tuple(sorted({name for names in datasets for name in names})))

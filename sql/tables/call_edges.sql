@@ -1,0 +1,23 @@
+-- stage: infer
+-- domain: relationships
+-- description: Who calls whom, once for each pair, with its best rule. It has no lines, so it stays the same when code
+--   only moves. `chance` is the rule's measured precision or its lower bound; `call_rules` has the whole confidence.
+-- reads: resolutions, dispatches, call_rules, files
+WITH edges AS (
+    SELECT path, source, target, rule FROM resolutions WHERE kind = 'call' AND target IS NOT NULL
+    UNION ALL
+    SELECT path, source, override, dispatches.rule
+    FROM resolutions JOIN dispatches ON dispatches.type = resolutions.type AND method = target
+    WHERE kind = 'call'
+),
+ranked AS (
+    SELECT
+        *, row_number() OVER (ORDER BY confident DESC, chance DESC NULLS LAST, rule, language) AS place
+    FROM (SELECT language, rule, confident, coalesce(confidence.value, confidence.low) AS chance FROM call_rules)
+),
+best AS (
+    SELECT source, target, min(place) AS place
+    FROM edges JOIN files USING (path) JOIN ranked USING (language, rule)
+    GROUP BY source, target
+)
+SELECT source, target, language, rule, confident, chance FROM best JOIN ranked USING (place)
