@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from librarian.cli import building, finding, tables
+from librarian.cli import building, finding, graph, tables
 from librarian.cli.output import say
 from librarian.errors import BadInput, LibrarianError
 from librarian.text import decode_path
@@ -27,6 +27,9 @@ for command in (
     building.up,
     finding.search,
     finding.show,
+    graph.callers,
+    graph.callees,
+    graph.references,
     tables.sql,
     tables.export,
 ):

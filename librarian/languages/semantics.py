@@ -82,6 +82,7 @@ class Semantics:
     dynamic: bool = False  # Outside functions often return objects of the project's types.
     overloads: bool = False  # As in `Syntax`.
 
+    re_exporting_files: tuple[str, ...] = ()  # Names of the files whose imports are meant as exports.
     constructors: tuple[str, ...] = ()  # Their names. Definitions of kind `constructor` are always found.
     call_method: str | None = None  # What calling an object calls.
     enter_method: str | None = None  # What `UNWRAP` of an object calls.

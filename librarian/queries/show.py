@@ -2,7 +2,7 @@
 
 from librarian.model.defeater import Defeater
 from librarian.model.reply import Reply, Row
-from librarian.queries import targets
+from librarian.queries import calls, targets
 from librarian.queries.reading import Reading
 from librarian.shipped import sql
 from librarian.text import lines_of
@@ -14,11 +14,12 @@ def show(reading: Reading, target: str, within: str | None, limit: int) -> Reply
     rows = [_describe(reading, entity, limit) for entity in found[: targets.MOST_DEFINITIONS]]
     paths = [row["path"] for row in rows]
     problems = reading.db.rows(sql("queries/first_parse_problems"), paths=paths)
+    doubts = [doubt for row in rows if not row["callers"] for doubt in calls.caller_doubts(reading, row)]
     return reading.reply(
         rows,
         step="entities",
         total=len(found),
-        defeaters=[Defeater("coverage_gap", "medium", row["path"], row["description"]) for row in problems],
+        defeaters=[Defeater("coverage_gap", "medium", row["path"], row["description"]) for row in problems] + doubts,
         gaps=reading.gaps(["language", "parsing"], about=paths),
     )
 
@@ -36,4 +37,5 @@ def _describe(reading: Reading, entity: Row, limit: int) -> Row:
         "source_truncated": len(source) > limit,
         "members": members[:limit],
         "members_total": len(members),
+        **calls.summary(reading, entity["id"]),
     }

@@ -228,7 +228,9 @@ class _Resolver:
         value = self.evaluator.denote((ex.IMPORT, entry.module, name), self.path, (), VALUE)
         symbols = _symbols(value)
         for symbol in symbols:
-            self._refer(self.path, "export" if entry.exported else "import", symbol, (entry.line,))
+            self._refer(
+                self.path, "export" if entry.exported or self._passes_imports_on() else "import", symbol, (entry.line,)
+            )
         holder = value if isinstance(value, Module) else module
         paths = [holder.path] if isinstance(holder, Module) and holder.path else [one.path for one in symbols[:1]]
         if isinstance(value, Module) and value.namespace is not None:
@@ -238,6 +240,9 @@ class _Resolver:
         files: list[str | None] = [path for path in paths if not path.endswith("/")]
         for path in files or [None]:
             yield ResolvedImport(entry.line, entry.module, entry.name, status, path, symbols[0].id if symbols else None)
+
+    def _passes_imports_on(self) -> bool:
+        return self.path.rpartition("/")[2] in self.view.semantics.re_exporting_files
 
     def _is_in(self, symbol: Symbol, namespace: str) -> bool:
         inner = symbol.qualified.removeprefix(f"{namespace}.")

@@ -63,6 +63,7 @@ def _submodule(files: Files, package: str, name: str) -> Location | None:
 SEMANTICS = Semantics(
     locate=_locate,
     submodule=_submodule,
+    re_exporting_files=("__init__.py", "__init__.pyi"),
     dynamic=True,
     constructors=("__init__", "__new__"),
     call_method="__call__",

@@ -1,0 +1,48 @@
+-- The entities one call away from those in $ids: their callers if $upward, and otherwise their callees.
+-- A class is called when its constructor is. A file stands for all in it, and so does any caller.
+WITH asked AS (
+    SELECT outer_one.id AS via, inner_one.id AS member, outer_one.kind = 'file' AS is_file, outer_one.path
+    FROM entities AS outer_one JOIN entities AS inner_one USING (path)
+    WHERE outer_one.id IN (SELECT unnest($ids::VARCHAR[])) AND (
+        inner_one.id = outer_one.id
+        OR (outer_one.kind = 'file' AND $whole_files)
+        OR (NOT $upward AND starts_with(inner_one.id, outer_one.id || '.') AND outer_one.kind <> 'file')
+    )
+),
+sites AS (
+    SELECT path, source, target, lines, rule FROM resolutions WHERE kind = 'call' AND target IS NOT NULL
+    UNION ALL
+    SELECT path, source, override, lines, dispatches.rule
+    FROM resolutions JOIN dispatches ON dispatches.type = resolutions.type AND method = target
+    WHERE kind = 'call'
+    UNION ALL
+    SELECT resolutions.path, source, target, lines, 'constructor'
+    FROM resolutions JOIN entities ON id = target
+    WHERE $upward AND resolutions.kind = 'called' AND entities.kind NOT IN ('field', 'variable', 'constant', 'method')
+),
+found AS (
+    SELECT via, if($upward, source, target) AS id, sites.path AS site_path, sites.lines, rule, confident, confidence
+    FROM sites
+    JOIN asked ON member = if($upward, target, source)
+    JOIN files ON files.path = sites.path
+    JOIN call_rules USING (language, rule)
+    WHERE NOT (is_file AND $upward AND sites.path = asked.path)
+),
+best AS (
+    SELECT via, id, rule, confident, confidence
+    FROM found
+    QUALIFY row_number() OVER (
+        PARTITION BY via, id ORDER BY confident DESC, coalesce(confidence.value, confidence.low) DESC NULLS LAST, rule
+    ) = 1
+),
+places AS (
+    SELECT via, id, confident, site_path, list_sort(list_distinct(flatten(list(lines)))) AS lines FROM found GROUP BY ALL
+)
+SELECT
+    id, name, kind, path, line, end_line, role, via, rule, confident, confidence,
+    [span(site_path, number, number) FOR number IN lines[:$most_sites]] AS evidence
+FROM best JOIN places USING (via, id, confident) JOIN entities USING (id)
+JOIN (SELECT path, role FROM files) USING (path)
+ORDER BY
+    confident DESC, list_position(['source', 'config', 'test', 'docs', 'generated', 'vendored'], role),
+    rule LIKE '%dispatch', if($upward, 0, lines[1]), path, line, id, via
