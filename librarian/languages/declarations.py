@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from librarian.digest import digest
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import UNKNOWN, Expr
@@ -17,7 +19,15 @@ def declarations(lower: Lowering) -> Declarations:
     outline = lower.outline
     for binding in outline.bindings:  # In source order, so that a long run of assignments needs no deep recursion.
         lower.bound(binding)
-    entries = (*(_declare(lower, draft) for draft in outline.drafts), *_aliases(lower), *_extensions(lower))
+    expands: dict[Draft | None, dict[Expr, None]] = {}
+    for scope, name, _, is_call in _unparsed(lower):
+        if is_call:
+            expands.setdefault(scope.draft, {})[(ex.NAME, name, scope.container)] = None
+    declared = (_declare(lower, draft) for draft in outline.drafts)
+    if expands:
+        pairs = zip(outline.drafts, declared, strict=True)
+        declared = (one._replace(expands=tuple(expands.get(draft, ()))) for draft, one in pairs)
+    entries = (*declared, *_aliases(lower), *_extensions(lower))
     return Declarations(outline.package, entries, digest(outline.package, entries))
 
 
@@ -90,11 +100,34 @@ def _extensions(lower: Lowering) -> Iterator[Declaration]:
             yield Declaration("", "", "extension", scope.container, bases=_bases(lower, scope), receiver=receiver)
 
 
+def _unparsed(lower: Lowering) -> Iterator[tuple[Scope, str, int, bool]]:
+    if read := lower.syntax.unparsed:
+        yield from ((scope, *found) for node, scope in lower.outline.unparsed for found in read(node))
+
+
+def _unparsed_sites(lower: Lowering) -> dict[tuple[str, str | None, str, Expr], list[int]]:
+    lines: dict[tuple[str, str | None, str, Expr], list[int]] = {}
+    for scope, name, number, is_call in _unparsed(lower):
+        named = (ex.NAME, name, scope.container)
+        kind, expr = ("call", (ex.CALL, named, ())) if is_call else ("value", named)
+        lines.setdefault((kind, scope.owner, name, expr), []).append(number)
+    return lines
+
+
+def _is_variable(lower: Lowering, name: Node) -> bool:
+    local = lower.find(lower.text(name), name.start_byte)
+    return bool(local and local[1])
+
+
 def sites(lower: Lowering) -> tuple[Site, ...]:
     outline = lower.outline
-    lines: dict[tuple[str, str | None, str, Expr], list[int]] = {}
+    lines = _unparsed_sites(lower)
     for end, (kind, node, name_node, scope) in outline.sites.items():
         lower.scope = scope
+        if kind == "bare":
+            if end in outline.not_references or _is_variable(lower, node):
+                continue
+            kind = "call"
         if kind == "call":
             expr = lower.value(node)
             if expr[0] != ex.CALL and expr[0] != ex.NEW:

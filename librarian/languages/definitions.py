@@ -25,7 +25,7 @@ def describe(outline: Outline, draft: Draft, keys: set[str]) -> Definition:
     return Definition(
         key=draft.key,
         name=draft.name,
-        kind=draft.kind,
+        kind="prototype" if "prototype" in draft.modifiers else draft.kind,
         parent=owner if draft.receiver and owner in keys else parent.key if parent else None,
         line=line(draft.name_node),
         start_line=min(line(first), line(draft.name_node)),
@@ -33,7 +33,7 @@ def describe(outline: Outline, draft: Draft, keys: set[str]) -> Definition:
         signature=_signature(outline, draft),
         doc=_doc(outline, docs[0]) if docs else _comment_text(comments),
         visibility="private" if "local" in draft.modifiers else visibility,
-        complexity=1 + draft.branches if draft.kind in FUNCTION_KINDS else 0,
+        complexity=1 + draft.branches if draft.kind in FUNCTION_KINDS and "prototype" not in draft.modifiers else 0,
     )
 
 

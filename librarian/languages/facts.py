@@ -6,7 +6,7 @@ from typing import NamedTuple
 from librarian.languages.expressions import UNKNOWN, Expr
 
 FUNCTION_KINDS = frozenset({"function", "method", "constructor", "macro"})
-TYPE_KINDS = frozenset({"class", "interface", "struct", "trait", "enum", "type"})
+TYPE_KINDS = frozenset({"class", "interface", "struct", "trait", "module", "enum", "type"})
 VARIABLE_KINDS = frozenset({"variable", "constant", "field"})
 NAMESPACE_KINDS = frozenset({"namespace"})
 WILDCARD = "*"
@@ -58,6 +58,7 @@ class Declaration(NamedTuple):
     type_parameters: tuple[str, ...] = ()
     receiver: Expr | None = None  # The type that a member belongs to, when it is written outside that type.
     methods: tuple[str, ...] = ()  # Of an interface.
+    expands: tuple[Expr, ...] = ()  # What a macro's body calls.
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 import re
 from bisect import insort
 from collections import Counter
+from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -29,9 +31,9 @@ from librarian.languages.syntax import Syntax, Unpacked, line, text
 # The captures that say what a match is. Of those that start together on one node, the earlier here is handled first.
 _ROLES = (
     *("package", "parameter", "type_parameter", "import", "export", "definition", "local", "assignment", "narrowing"),
-    *("return", "base", "scope", "branch", "doc", "types", "ignore", "call", "reference"),
+    *("return", "base", "scope", "branch", "doc", "types", "ignore", "unparsed", "call", "reference"),
 )
-_SITE_RANKS = {"value": 0, "type": 1, "export": 2, "call": 3}
+_SITE_RANKS = {"bare": 0, "value": 0, "type": 1, "export": 2, "call": 3}
 _MODIFIERS = words(
     """abstract async cached_property classmethod const default deleter export extern final fixture get internal open
     overload override partial private property protected pub public set setter static staticmethod virtual"""
@@ -72,6 +74,7 @@ class Outline:
         # By the byte at which the name ends, which `a.b`, `b` and `a.b()` share: kind, node, name, scope.
         self.sites: dict[int, tuple[str, Node, Node, Scope]] = {}
         self.not_references: set[int] = set()
+        self.unparsed: list[tuple[Node, Scope]] = []
         self._keys: Counter[str] = Counter()
         self._types_until = self._import_until = 0
         self._sweep(parsed)
@@ -79,7 +82,7 @@ class Outline:
     def _sweep(self, parsed: Parsed) -> None:
         handlers = {role: getattr(self, f"_on_{role}") for role in _ROLES[:-2]}
         scope = self.file
-        for start, _, _, _, _, node, role, detail, captures, settings in _ordered(parsed):
+        for start, _, _, _, _, node, role, detail, captures, settings in _ordered(parsed, self.syntax):
             while start >= scope.end and scope.parent:
                 scope = scope.parent
             if role == "reference" or role == "call":
@@ -107,6 +110,9 @@ class Outline:
 
     def _on_ignore(self, match: Match, scope: Scope) -> None:
         self.not_references.add(match.node.end_byte)
+
+    def _on_unparsed(self, match: Match, scope: Scope) -> None:
+        self.unparsed.append((match.node, scope))
 
     def _on_doc(self, match: Match, scope: Scope) -> None:
         if scope.draft:
@@ -208,12 +214,16 @@ class Outline:
             self._bind(scope.home(), text(match.one("name")), binding)
 
     def _on_definition(self, match: Match, scope: Scope) -> Scope | None:
+        if "global" in match.settings:
+            self._define_variables(match, self.file)
+            return None
         if match.detail in VARIABLE_KINDS:
             return self._define_variables(match, scope)
         name = match.one("name")
         if (name.is_missing if name else "name" not in match.settings) or match.node.id in self.scopes:
             return None
-        return self._define(match, name or match.node, scope, scope.home()).scope
+        draft = self._define(match, name or match.node, scope, scope.home())
+        return None if "unscoped" in match.settings else draft.scope
 
     def _define_variables(self, match: Match, scope: Scope) -> Scope | None:
         home = scope.home()
@@ -231,7 +241,7 @@ class Outline:
             return None
         opened = None
         for name, binding in self._bindings(match, scope):
-            draft = home.members.get(text(name))
+            draft = home.members.get(match.settings.get("name") or text(name))
             if not draft or (draft.kind not in VARIABLE_KINDS and "object" not in match.captures):
                 draft = self._define(match, name, scope if home is scope.home() else home, home)
                 opened = draft.scope if home is scope.home() else None
@@ -257,8 +267,8 @@ class Outline:
         receiver = match.one("receiver") or (home.receiver if home.kind == EXTENSION else None)
         kind = _kind(match.detail, name, home, receiver)
         parent = scope.enclosing
-        qualifier = match.one("qualifier") or receiver
-        key = ".".join(filter(None, [parent.key if parent else "", _simple_name(text(qualifier)), name]))
+        qualifier = match.settings.get("qualifier") or _simple_name(text(match.one("qualifier") or receiver))
+        key = ".".join(filter(None, [parent.key if parent else "", qualifier, name]))
         self._keys[key] += 1
         if self._keys[key] > 1:
             key += f"#{self._keys[key]}"
@@ -283,6 +293,8 @@ class Outline:
             self.scopes[(function or match.node).id] = inner
         if inner.kind in (TYPE, NAMESPACE):
             inner.container, inner.function = key, None
+        if receiver and self.syntax.receiver_scope:
+            inner.container = key
         if "rest_of_file" in match.settings:
             inner.end = scope.end
         if "anonymous" not in match.settings and not match.one("receiver"):
@@ -303,7 +315,8 @@ class Outline:
 
     def _modifiers(self, match: Match, extent: Node, name: Node) -> frozenset[str]:
         start = max(extent.start_byte, name.start_byte - _LONGEST_HEADER)
-        found = {word.decode() for word in _HEADER_WORD.findall(self.source[start : name.start_byte])} & _MODIFIERS
+        found = {word.decode() for word in _HEADER_WORD.findall(self.source[start : name.start_byte])}
+        found &= _MODIFIERS if self.syntax.modifiers is None else self.syntax.modifiers
         found.update((match.settings.get("modifiers") or "").split())
         if match.detail in FUNCTION_KINDS and ("body" not in match.captures or "overload" in found):
             found.add("bodiless")
@@ -325,27 +338,40 @@ class Outline:
         self.bindings.append(binding)
 
 
-def _ordered(parsed: Parsed) -> list[Event]:
-    """Outer nodes first. Of the patterns that define one name, or match one parameter, the first in the file wins."""
+def _matches(parsed: Parsed, syntax: Syntax) -> Iterator[tuple[int, Captures, Settings]]:
+    """Those of the query, then those that the language's readers make."""
     query = parsed.query
     settings = [query.pattern_settings(pattern) for pattern in range(query.pattern_count)]
-    names = [query.capture_name(index).partition(".") for index in range(query.capture_count)]
-    roles = {role + dot + detail: (_ROLES.index(role), role, detail) for role, dot, detail in names if role in _ROLES}
+    yield from ((pattern, captures, settings[pattern]) for pattern, captures in parsed.matches)
+    for name, read in syntax.readers.items():
+        capture = f"read.{name}"
+        nodes = [node for _, captures in parsed.matches if capture in captures for node in captures[capture]]
+        yield from ((query.pattern_count, *found) for found in read(sorted(nodes, key=lambda node: node.start_byte)))
+
+
+@cache
+def _role(capture: str) -> tuple[int, str, str] | None:
+    role, _, detail = capture.partition(".")
+    return (_ROLES.index(role), role, detail) if role in _ROLES else None
+
+
+def _ordered(parsed: Parsed, syntax: Syntax) -> list[Event]:
+    """Outer nodes first. Of the patterns that define one name, or match one parameter, the first in the file wins."""
     events: list[Event] = []
-    for pattern, captures in parsed.matches:
+    for pattern, captures, settings in _matches(parsed, syntax):
         for capture, nodes in captures.items():
-            if capture in roles:
-                rank, role, detail = roles[capture]
+            if known := _role(capture):
+                rank, role, detail = known
                 for node in nodes:
                     order = (node.start_byte, -node.end_byte, rank, pattern, len(events))
-                    events.append((*order, node, role, detail, captures, settings[pattern]))
+                    events.append((*order, node, role, detail, captures, settings))
     events.sort()
     seen, kept = set(), []
     for event in events:
         role, captures = event[6], event[8]
         if role in ("definition", "local", "parameter"):
             name = (captures.get("name") or captures.get("pattern") or [event[5]])[0]
-            identity = (role == "parameter" or "anonymous" in event[9], name.id)
+            identity = (role == "parameter" or "anonymous" in event[9], name.id, event[9].get("twin"))
             if identity in seen:
                 continue
             seen.add(identity)

@@ -21,6 +21,7 @@ MAX_PROBLEMS = 10  # After the first few, syntax errors are echoes.
 _OPERATIONS_PER_BYTE = 20
 _REPAIR_ATTEMPTS = 6  # Each is one more parse.
 _CHUNK = 1 << 16
+_INHERITS = re.compile(r"^; inherits: (\w+)$", re.MULTILINE)
 _CONFLICT = re.compile(r"(<{7}|\|{7}|={7}|>{7})(?: |$)")
 
 
@@ -71,7 +72,9 @@ def _grammar(load: Callable[[], object]) -> Language:
 def _query(folder: str, load: Callable[[], object]) -> Query:
     """`tags.scm`, and what only this grammar has in a file named after its function, such as `language_tsx.scm`."""
     files = [FOLDER / folder / "tags.scm", FOLDER / folder / f"{load.__name__}.scm"]
-    return Query(_grammar(load), "\n".join(file.read_text(encoding="utf-8") for file in files if file.exists()))
+    own = "\n".join(file.read_text(encoding="utf-8") for file in files if file.exists())
+    inherited = [(FOLDER / name / "tags.scm").read_text(encoding="utf-8") for name in _INHERITS.findall(own)]
+    return Query(_grammar(load), "\n".join([own, *inherited]))
 
 
 def _tree(grammar: Language, source: bytes) -> Tree:

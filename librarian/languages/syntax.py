@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tree_sitter import Node
 
@@ -17,6 +17,17 @@ if TYPE_CHECKING:
 Shape = Callable[["Lowering", Node], Expr]
 Step = tuple[Any, ...]  # An operator and its other operands, applied to the value: (ITEM, 0), (MEMBER, "x"), (ELEMENT,)
 Unpacked = Iterable[tuple[Node, tuple[Step, ...]]]
+
+
+class Reading(NamedTuple):
+    """A match that a language's code makes, where no pattern can: the same captures and settings."""
+
+    captures: dict[str, list[Node]]
+    settings: dict[str, str | None]
+
+
+def reading(role: str, node: Node, settings: Mapping[str, str | None] | None = None, **others: Node | None) -> Reading:
+    return Reading({role: [node], **{name: [one] for name, one in others.items() if one}}, dict(settings or {}))
 
 
 def text(node: Node | None) -> str:
@@ -45,6 +56,12 @@ class Syntax:
     types: Mapping[str, Shape] = field(default_factory=dict)
     # Reads an `@import` that has no `@module`.
     imports: Callable[[Node], Iterable[Import]] | None = None
+    # By name: each turns all of a file's `@read.NAME` nodes, in order, into matches.
+    readers: Mapping[str, Callable[[list[Node]], Iterable[Reading]]] = field(default_factory=dict)
+    # The names in an `@unparsed` node, such as a macro's body: each with its line, and whether it is called.
+    unparsed: Callable[[Node], Iterable[tuple[str, int, bool]]] | None = None
+    # The words before a name that are modifiers, where the usual ones could be names of types.
+    modifiers: frozenset[str] | None = None
     # The names that a `@pattern` binds, each with the steps from the value to it.
     unpack: Callable[[Node], Unpacked] | None = None
     # The function type that its context gives to a function whose parameters have no types.
@@ -67,5 +84,7 @@ class Syntax:
     blocks: frozenset[str] = frozenset()
     # The first parameter of a method is the object.
     self_parameter: bool = False
+    # A definition with a `@receiver` sees that type's members by their bare names, as one inside the type does.
+    receiver_scope: bool = False
     # Functions of one name are told apart by their arguments, so calls keep them.
     overloads: bool = False
