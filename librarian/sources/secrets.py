@@ -50,6 +50,7 @@ _VALUE = re.compile(
     r"""|>(?P<element>[^<\s]{1,4000})</"""
 )
 _REFERENCE = re.compile(r"[$%<{\[(|>&*!~#]|(?:true|false|null|none|nil|yes|no|read|write|inherit)\b|\d{1,3}$", re.I)
+_VERSION = re.compile(r"[\^~<>=v ]{0,3}\d{1,4}(?:\.(?:\d{1,4}|[x*])){1,2}(?:, ?[<>=!]{1,2} ?[\d.]{1,14})?")
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+)(?:[_./: -]{1,2}(?:[A-Z]?[a-z]+|[A-Z]+))*+[.:]?")
 _SETTING_LINE = re.compile(r"^[ \t#]*(?:export[ \t]+)?[\w.-]+[ \t]*=[ \t]*(\"[^\"]*\"|'[^']*'|\S[^\n]*)", re.M)
 _CONFIG = re.compile(
@@ -127,7 +128,7 @@ def _secret_names(lowered: str) -> Iterator[re.Match[str]]:
 
 
 def _is_secret(name: str, value: str, form: str, is_config: bool) -> bool:
-    if len(value) < _SHORTEST or value == MASK:
+    if len(value) < _SHORTEST or value == MASK or _VERSION.fullmatch(value):  # As in `jsonwebtoken = "9.2"`.
         return False
     if form == "bare":
         # Outside configuration a bare value is an expression, unless it has the look of a generated key.

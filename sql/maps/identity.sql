@@ -1,8 +1,8 @@
 -- question: What exists? Each entity with its kind, language, parser, role and package.
 -- domain: identity
--- evidence: The tree, manifests' places, imports
+-- evidence: The tree, manifests, imports
 -- reads: files, entities, imports, parse_problems, directories
--- gaps: language, parsing, skipped
+-- gaps: language, manifest, parsing, skipped
 WITH frameworks (module, framework) AS (
     VALUES
         ('flask', 'Flask'), ('fastapi', 'FastAPI'), ('django', 'Django'), ('dagster', 'Dagster'), ('pytest', 'pytest'),
@@ -24,6 +24,7 @@ SELECT
     parser,
     role,
     directories.package,
+    package_name,
     coalesce(frameworks, []) AS frameworks,
     entities.path,
     [span(entities.path, start_line, end_line)] AS evidence,

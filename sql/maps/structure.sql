@@ -1,15 +1,28 @@
--- question: How is the code organized? Each directory and package with its size, languages and entry points.
+-- question: How is the code organized? Each directory, package and workspace with its size, languages and entry points.
 -- domain: structure
--- evidence: The tree, manifests' places
--- reads: files, entities, directories
--- gaps: skipped
+-- evidence: The tree, manifests
+-- reads: files, entities, directories, packages
+-- gaps: manifest, skipped
+-- order: kind = 'directory', lines DESC
 WITH entry_points AS (
     SELECT path
     FROM files
     WHERE role = 'source' AND is_code AND (
         regexp_matches(path, '(^|/)(__main__\.py|manage\.py|[wa]sgi\.py|main\.\w+)$')
-        OR path IN (SELECT path FROM entities WHERE name IN ('main', 'Main') AND kind IN ('function', 'method'))
+        OR path IN (SELECT path FROM entities WHERE name = CASE language WHEN 'csharp' THEN 'Main' ELSE 'main' END AND kind IN ('function', 'method'))
     )
+    UNION
+    SELECT unnest(entry_points).path FROM packages
+),
+described AS (
+    SELECT
+        directory,
+        bool_or(is_workspace) AS is_workspace,
+        first(name ORDER BY name IS NULL, manifest) AS name,
+        first(version ORDER BY name IS NULL, manifest) AS version,
+        min(workspace) AS workspace
+    FROM packages
+    GROUP BY directory
 ),
 members AS (
     SELECT unnest(lineage) AS directory, files.* FROM files JOIN directories ON directory = directory_of(path)
@@ -31,7 +44,10 @@ sizes AS (
 )
 SELECT
     directory AS subject,
-    CASE WHEN manifest IS NULL THEN 'directory' ELSE 'package' END AS kind,
+    CASE WHEN is_workspace THEN 'workspace' WHEN manifest IS NULL THEN 'directory' ELSE 'package' END AS kind,
+    name,
+    version,
+    workspace,
     parent,
     files,
     lines,
@@ -40,4 +56,4 @@ SELECT
     [whole_file(coalesce(manifest, first_file))] AS evidence,
     deterministic() AS confidence,
     no_defeaters() AS defeaters
-FROM directories JOIN sizes USING (directory) LEFT JOIN languages USING (directory)
+FROM directories JOIN sizes USING (directory) LEFT JOIN languages USING (directory) LEFT JOIN described USING (directory)

@@ -1,0 +1,50 @@
+"""What one manifest or lock file says. Paths in it are relative to its folder."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+# `managed` only sets a version for other manifests. `indirect` is needed by another dependency.
+Scope = Literal["runtime", "optional", "peer", "dev", "build", "indirect", "managed"]
+
+
+class Dependency(NamedTuple):
+    name: str
+    range: str  # Empty if any version will do, or if a workspace manages it.
+    scope: Scope
+    line: int
+    alias: str = ""  # What the code or another manifest calls it, if not its name.
+
+
+class Locked(NamedTuple):
+    name: str
+    version: str
+    # Where a lock file has several versions of a name: the folder, or the range, that this one is for.
+    chosen_for: str = ""
+    license: str = ""
+
+
+class EntryPoint(NamedTuple):
+    name: str
+    candidates: list[str]  # The first that exists is its file.
+    line: int
+
+
+@dataclass
+class Manifest:
+    is_package: bool = False  # Its folder is something that can be built or published.
+    name: str = ""
+    version: str = ""
+    license: str = ""
+    members: list[str] = field(default_factory=list)  # Globs of a workspace's folders. `!` excludes.
+    entry_points: list[EntryPoint] = field(default_factory=list)
+    dependencies: list[Dependency] = field(default_factory=list)
+    locked: list[Locked] = field(default_factory=list)
+    problem: str = ""  # Why the above may be incomplete.
+
+
+def canonical(ecosystem: str, name: str) -> str:
+    """The spelling under which the ecosystem's registry compares names."""
+    if ecosystem == "pypi":
+        return re.sub(r"[-_.]+", "-", name).lower()
+    return name.lower() if ecosystem in ("nuget", "composer") else name

@@ -1,0 +1,101 @@
+"""Maven and Gradle. A package's name is `group:artifact`."""
+
+import re
+from xml.etree.ElementTree import Element
+
+from librarian.sources.documents import Lines, from_toml, from_xml, string, table
+from librarian.sources.manifests.facts import Dependency, EntryPoint, Locked, Manifest, Scope
+
+_MAVEN_SCOPES: dict[str, Scope] = {"test": "dev", "provided": "peer"}
+_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S)
+_GRADLE_DEPENDENCY = re.compile(
+    r"""\b(\w{0,40}(?:[iI]mplementation|[aA]pi|[cC]ompile(?:Only)?|[rR]untimeOnly|[aA]nnotationProcessor)|classpath|kapt|ksp)
+    [ \t(]+(?:(?:enforcedP|p)latform\()?
+    (?: ["'](?P<group>[\w.-]+):(?P<name>[\w.-]+)(?::(?P<version>[^"'\n:@]*))?
+      | group\s*[:=]\s*["'](?P<group2>[\w.-]+)["'],\s*name\s*[:=]\s*["'](?P<name2>[\w.-]+)["']
+        (?:,\s*version\s*[:=]\s*["'](?P<version2>[^"'\n]*))?
+      | libs\.(?!bundles\.)(?P<alias>[\w.]+)
+      | project\(\s*(?:path\s*[:=]\s*)?["'](?P<project>[\w:.-]+) )""",
+    re.X,
+)
+_SETTING = re.compile(r"""\b([\w.]{1,80})(?:[ \t]*=[ \t]*|\.set\(|[ \t]+)["']([^"'\n$]*)["']""")
+_INCLUDE = re.compile(r"""\binclude[ \t(]\s*((?:["'][^"'\n]*["'][\s,]*)+)""")
+
+
+def pom(path: str, text: str) -> Manifest:
+    root, lines = from_xml(text), Lines(text)
+    properties = {each.tag: (each.text or "").strip() for each in root.iterfind("properties/*")}
+    for key in ("groupId", "version"):
+        properties[f"project.{key}"] = (root.findtext(key) or root.findtext(f"parent/{key}") or "").strip()
+
+    def value(element: Element, key: str) -> str:
+        written = (element.findtext(key) or "").strip()
+        return re.sub(r"\$\{([\w.-]+)\}", lambda found: properties.get(found[1], found[0])[:200], written)
+
+    def dependency(element: Element, scope: Scope | None = None) -> Dependency:
+        usual: Scope = "optional" if value(element, "optional") == "true" else "runtime"
+        artifact, scope = value(element, "artifactId"), scope or _MAVEN_SCOPES.get(value(element, "scope"), usual)
+        name = f"{value(element, 'groupId')}:{artifact}"
+        return Dependency(name, value(element, "version"), scope, lines.of("dependencies", artifact))
+
+    return Manifest(
+        True,
+        f"{properties['project.groupId']}:{value(root, 'artifactId')}",
+        value(root, "version") or properties["project.version"],
+        value(root, "licenses/license/name"),
+        [(each.text or "").strip() for each in root.iterfind(".//modules/module")],
+        [_main_class(value(each, "."), lines) for each in root.iter("mainClass")],
+        [
+            *map(dependency, root.iterfind("dependencies/dependency")),
+            *(dependency(each, "optional") for each in root.iterfind("profiles/profile/dependencies/dependency")),
+            *(dependency(each, "managed") for each in root.iterfind("dependencyManagement/dependencies/dependency")),
+        ],
+    )
+
+
+def gradle_build(path: str, text: str) -> Manifest:
+    text = _without_comments(text)
+    lines, settings, dependencies = Lines(text), dict(reversed(_SETTING.findall(text))), []
+    for found in _GRADLE_DEPENDENCY.finditer(text):
+        is_tool = found[1] in ("classpath", "kapt", "ksp") or found[1].endswith("Processor")
+        scope: Scope = "dev" if "test" in found[1].lower() else "build" if is_tool else "runtime"
+        group, artifact, version = (found[key] or found[f"{key}2"] or "" for key in ("group", "name", "version"))
+        version = re.sub(r"\$\{?([\w.]+)\}?", lambda name: settings.get(name[1], name[0])[:200], version)
+        name = found["project"] or (f"libs.{found['alias']}" if found["alias"] else f"{group}:{artifact}")
+        dependencies.append(Dependency(name, version, scope, lines.at(found.start())))
+    mains = [settings[key] for key in ("mainClass", "mainClassName", "application.mainClass") if key in settings]
+    entry_points = [_main_class(each, lines) for each in mains]
+    return Manifest(True, version=settings.get("version", ""), entry_points=entry_points, dependencies=dependencies)
+
+
+def gradle_settings(path: str, text: str) -> Manifest:
+    text = _without_comments(text)
+    included = [name for names in _INCLUDE.findall(text) for name in re.findall(r"[\w:.-]+", names)]
+    name = dict(_SETTING.findall(text)).get("rootProject.name", "")
+    return Manifest(True, name, members=[each.strip(":").replace(":", "/") for each in included])
+
+
+def gradle_catalog(path: str, text: str) -> Manifest:
+    document, lines, managed = from_toml(text), Lines(text), []
+    for alias, each in table(document, "libraries").items():
+        written = string(each) or string(each, "module") or f"{string(each, 'group')}:{string(each, 'name')}"
+        group, artifact, version, *_ = [*written.split(":"), "", ""]
+        version = version or string(each, "version") or string(document, "versions", string(each, "version", "ref"))
+        accessor = "libs." + re.sub(r"[-_]", ".", alias)
+        managed.append(Dependency(f"{group}:{artifact}", version, "managed", lines.of("libraries", alias), accessor))
+    return Manifest(dependencies=managed)
+
+
+def gradle_lock(path: str, text: str) -> Manifest:
+    return Manifest(locked=[Locked(*each) for each in re.findall(r"^([\w.-]+:[\w.-]+):([^=\n]+)=", text, re.M)])
+
+
+def _main_class(name: str, lines: Lines) -> EntryPoint:
+    stem = name.replace(".", "/")
+    kotlin = f"{stem.removesuffix('Kt')}.kt"
+    candidates = [f"src/main/java/{stem}.java", f"src/main/kotlin/{kotlin}", f"src/main/java/{kotlin}"]
+    return EntryPoint(name, candidates, lines.of(name))
+
+
+def _without_comments(text: str) -> str:
+    return _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)

@@ -1,0 +1,229 @@
+import json
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from librarian.sources import manifests
+from librarian.sources.documents import Malformed, from_yaml
+from tests.harness import Project
+
+POM = """
+    <project xmlns="http://maven.apache.org/POM/4.0.0">
+      <parent><groupId>org.shop</groupId><version>2</version></parent><artifactId>core</artifactId>
+      <properties><v>4.13</v></properties>
+      <dependencies>
+        <dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>${v}</version>
+          <scope>test</scope></dependency>
+      </dependencies>
+    </project>"""
+
+# Each file, with its package's name and what it declares: name, range, scope and line.
+DECLARED = {
+    "pyproject.toml": (
+        """
+        [project]
+        name = "shop"
+        keywords = ["flask"]
+        dependencies = [
+          "Flask[async] >=3 ; python_version > '3'",
+        ]
+        [project.optional-dependencies]
+        fast = ["orjson"]
+        [dependency-groups]
+        tests = ["pytest", {include-group = "x"}]
+        [tool.poetry.dependencies]
+        python = "^3.11"
+        redis = {version = "^5", optional = true}
+        """,
+        "shop",
+        [
+            ("Flask", ">=3", "runtime", 5),
+            ("orjson", "", "optional", 8),
+            ("pytest", "", "dev", 10),
+            ("redis", "^5", "optional", 13),
+        ],
+    ),
+    "setup.py": ("NEEDS = ('six>1',)\nsetup(name='shop', install_requires=NEEDS)", "shop", [("six", ">1", "runtime", 2)]),
+    "setup.cfg": ("[metadata]\nname = shop\n[options]\ninstall_requires =\n  six", "shop", [("six", "", "runtime", 5)]),
+    "Pipfile": ("[dev-packages]\nblack = '*'", "", [("black", "*", "dev", 2)]),
+    "requirements/dev.txt": (
+        "# six\n-r base.txt\nruff==1.2 \\\n  --hash=sha256:0\n-e git+https://example.com/a#egg=a\nhttps://example.com/b",
+        "",
+        [("ruff", "==1.2", "dev", 3), ("a", "", "dev", 5)],
+    ),
+    "package.json": (
+        '{"name": "web", // A comment\n"scripts": {"t": "vite"},\n"devDependencies": {\n"vite": "^5",}}',
+        "web",
+        [("vite", "^5", "dev", 4)],
+    ),
+    "go.mod": (
+        "module example.com/a\nrequire example.com/b v1.0.0\nrequire (\n\texample.com/c v2.0.0 // indirect\n)",
+        "example.com/a",
+        [("example.com/b", "v1.0.0", "runtime", 2), ("example.com/c", "v2.0.0", "indirect", 4)],
+    ),
+    "pom.xml": (POM, "org.shop:core", [("junit:junit", "4.13", "dev", 5)]),
+    "build.gradle.kts": (
+        'val v = "1.2"\n// api("no:no:1")\napi("a.b:c:$v")\ntestImplementation group: "d", name: "e", version: "3"',
+        "",
+        [("a.b:c", "1.2", "runtime", 3), ("d:e", "3", "dev", 4)],
+    ),
+    "Cargo.toml": (
+        '[package]\nname = "shop"\n[target."cfg(unix)".dependencies]\nrng = {package = "rand", version = "0.8"}',
+        "shop",
+        [("rand", "0.8", "runtime", 4)],
+    ),
+    "Shop.csproj": (
+        '<Project><ItemGroup>\n<PackageReference Include="Dapper" Version="2.1"/>\n'
+        '<ProjectReference Include="..\\Core\\Core.csproj"/></ItemGroup></Project>',
+        "Shop",
+        [("Dapper", "2.1", "runtime", 2), ("Core", "", "runtime", 3)],
+    ),
+    "CMakeLists.txt": (
+        "PROJECT(shop VERSION 1)\n# find_package(No)\nfind_package(ZLIB 1.2\n REQUIRED)",
+        "shop",
+        [("ZLIB", "1.2", "runtime", 3)],
+    ),
+    "conanfile.txt": ("[requires]\nzlib/1.3\n[options]\nzlib/1:shared=True", "", [("zlib", "1.3", "runtime", 2)]),
+    "conanfile.py": (
+        "class A:\n  name = 'shop'\n  def r(self):\n    self.tool_requires('cmake/[>=3]')",
+        "shop",
+        [("cmake", "[>=3]", "build", 4)],
+    ),
+    "vcpkg.json": ('{"dependencies": [{"name": "fmt", "version>=": "9"}]}', "", [("fmt", ">=9", "runtime", 1)]),
+    "Gemfile": (
+        "group :test do\n  if x\n  end\n  gem 'rspec'\nend\ngem 'rails', '~> 7', '>= 7.1', require: 'x'",
+        "",
+        [("rspec", "", "dev", 4), ("rails", "~> 7, >= 7.1", "runtime", 6)],
+    ),
+    "shop.gemspec": ("s.name = 'shop'\ns.add_development_dependency('rake')", "shop", [("rake", "", "dev", 2)]),
+    "composer.json": ('{"name": "a/b", "require": {"php": "8", "c/d": "^1"}}', "a/b", [("c/d", "^1", "runtime", 1)]),
+}
+LOCKED = {
+    "uv.lock": '[[package]]\nname = "a"\nversion = "1.2"',
+    "poetry.lock": '[[package]]\nname = "a"\nversion = "1.2"',
+    "Cargo.lock": '[[package]]\nname = "a"\nversion = "1.2"',
+    "Pipfile.lock": '{"default": {"a": {"version": "==1.2"}}}',
+    "requirements.txt": "a==1.2\nb>=1",
+    "package-lock.json": '{"packages": {"node_modules/a": {"version": "1.2"}, "node_modules/a/node_modules/b": {}}}',
+    "npm-shrinkwrap.json": '{"dependencies": {"a": {"version": "1.2"}}}',
+    "pnpm-lock.yaml": "importers:\n  .:\n    dependencies:\n      a:\n        version: 1.2(b@1)\npackages:\n  x: {}",
+    "yarn.lock": '# yarn lockfile v1\n\na@^1:\n  version "1.2"\n',
+    "berry/yarn.lock": '__metadata:\n  version: 8\n\n"a@npm:^1":\n  version: 1.2\n',
+    "bun.lock": '{"packages": {"a": ["a@1.2", {}], "b/a": ["a@0.1"],},}',
+    "packages.lock.json": '{"dependencies": {"net8.0": {"a": {"resolved": "1.2"}}}}',
+    "conan.lock": '{"requires": ["a/1.2#abc%1"]}',
+    "Gemfile.lock": "GEM\n  specs:\n    a (1.2-x86_64-linux)\n      b (>= 1)\n",
+    "composer.lock": '{"packages": [{"name": "a", "version": "1.2"}]}',
+}
+
+
+def read(path, text):
+    return manifests.read(path, textwrap.dedent(text).lstrip("\n"))[2]
+
+
+@pytest.mark.parametrize("path", DECLARED)
+def test_a_manifest_gives_its_name_and_dependencies(path):
+    text, name, dependencies = DECLARED[path]
+    manifest = read(path, text)
+    assert (manifest.problem, manifest.name, [each[:4] for each in manifest.dependencies]) == ("", name, dependencies)
+
+
+@pytest.mark.parametrize("path", LOCKED)
+def test_a_lock_file_gives_the_version_in_use(path):
+    assert [each[:2] for each in read(path, LOCKED[path]).locked] == [("a", "1.2")]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "cause"),
+    [
+        ("package.json", '{"name": ', "not valid JSON"),
+        ("package.json", "[" * 100_000, "not valid JSON"),
+        ("package.json", '{"dependencies": ["a"]}', "dependencies should be a table"),
+        ("pom.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a/>', "entities"),
+        ("pnpm-workspace.yaml", "[" * 100_000, "nested more than"),
+        ("go.mod", "require (\n a v1", "never closed"),
+        ("setup.py", "setup(install_requires=read())", "computes install_requires"),
+    ],
+    ids=range(7),
+)
+def test_what_cannot_be_read_is_named(path, text, cause):
+    assert cause in read(path, text).problem
+
+
+def test_yaml_aliases_merge_but_cannot_blow_up():
+    assert from_yaml("a: &a {on: 3.10, b: x}\nc: {<<: *a, b: y}")["c"] == {"on": "3.10", "b": "y"}
+    doubling = "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
+    with pytest.raises(Malformed, match="aliases expand"):
+        from_yaml(f"a0: &a0 x\n{doubling}")
+
+
+SAMPLES = {path: case[0] for path, case in DECLARED.items()} | LOCKED
+KEYS = st.sampled_from(["name", "dependencies", "packages", "bin", "exports", "workspaces", "version", "require", "."])
+VALUES = st.recursive(st.none() | st.integers() | KEYS, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner))
+
+
+@given(st.integers(0, 300), st.integers(0, 20), VALUES)
+def test_damaged_files_give_text_or_a_problem_and_never_an_exception(start, length, value):
+    for path, text in SAMPLES.items():
+        for damaged in (text[:start] + text[start + length :], json.dumps(value)):
+            manifest = read(path, damaged)
+            assert all(isinstance(part, str) for each in manifest.dependencies for part in each[:3])
+            assert all(isinstance(part, str) for each in manifest.locked for part in each)
+
+
+@pytest.fixture(scope="module")
+def monorepo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("monorepo")
+    project = Project.create(folder / "project", folder / "home")
+    project.commit(
+        {
+            "package.json": '{"workspaces": ["js/*", "!js/old"], "scripts": {}}',
+            "yarn.lock": 'zod@^3:\n  version "3.9"\n\nzod@^4:\n  version "4.1"\n',
+            "js/a/package.json": '{"name": "@x/a", "bin": "dist/cli.js", "dependencies": {"zod": "^3", "@x/b": "*"}}',
+            "js/a/src/cli.ts": "export const a = 1\n",
+            "js/a/deep/package.json": '{"name": "deep\\ud800"}',
+            "js/b/package.json": '{"name": "@x/b", "dependencies": {"zod": "^4"}}'.encode("utf-16"),
+            "js/old/package.json": '{"name": "old"}',
+            "js/broken/package.json": '{"name": ',
+            "py/pyproject.toml": '[tool.poetry]\nname = "p"\n[tool.poetry.dependencies]\nGoogle_Auth = "^2.1"\n',
+            "py/poetry.lock": '[[package]]\nname = "google-auth"\nversion = "2.5"\n',
+            "rs/Cargo.toml": '[workspace]\nmembers = ["c"]\n[workspace.dependencies]\njsonwebtoken = "9.2"\n',
+            "rs/c/Cargo.toml": '[package]\nname = "c"\n[dependencies]\njsonwebtoken.workspace = true\n',
+            "kt/settings.gradle": "include ':app', ':lib:io'\n",
+            "kt/gradle/libs.versions.toml": "[versions]\nk = '3'\n[libraries]\nk-io = {module='k:io', version.ref='k'}\n",
+            "kt/app/build.gradle": "dependencies {\n api libs.k.io\n api project(':lib:io')\n}\n",
+            "kt/lib/io/build.gradle": "",
+        }
+    )
+    project.refresh()
+    return project
+
+
+def test_workspaces_have_the_members_that_their_globs_name(monorepo):
+    members = monorepo.rows("SELECT subject, workspace FROM structure WHERE workspace IS NOT NULL ORDER BY ALL")
+    assert members == [("js/a", "."), ("js/b", "."), ("kt/app", "kt"), ("kt/lib/io", "kt"), ("rs/c", "rs")]
+
+
+def test_versions_come_from_the_workspace_and_the_nearest_lock_file(monorepo):
+    assert monorepo.rows("SELECT directory, name, range, locked, local_package FROM declared_dependencies ORDER BY ALL") == [
+        ("js/a", "@x/b", "*", None, "js/b"),
+        ("js/a", "zod", "^3", "3.9", None),
+        ("js/b", "zod", "^4", "4.1", None),
+        ("kt/app", ":lib:io", None, None, "kt/lib/io"),
+        ("kt/app", "k:io", "3", None, None),
+        ("py", "Google_Auth", "^2.1", "2.5", None),
+        ("rs/c", "jsonwebtoken", "9.2", None, None),
+    ]
+
+
+def test_entities_know_their_package_and_packages_their_entry_points(monorepo):
+    assert monorepo.column("SELECT package_name FROM identity WHERE subject = 'js/a/src/cli.ts::a'") == ["@x/a"]
+    assert monorepo.column("SELECT entry_points FROM structure WHERE subject = 'js/a'") == [["js/a/src/cli.ts"]]
+
+
+def test_a_broken_manifest_is_a_gap(monorepo):
+    (gap,) = [gap for gap in monorepo.json("map", "structure")["gaps"] if gap["category"] == "manifest"]
+    assert gap["subjects"] == ["js/broken/package.json"]
+    assert "not valid JSON" in gap["missing"]
