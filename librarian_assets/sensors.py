@@ -105,8 +105,8 @@ def new_commits(repository: Repository) -> Cause | None:
 
 
 def settled_edits(repository: Repository) -> Cause | None:
-    """Builds a repository whose working tree has changed, once it has been still for a tick."""
-    return _changed(repository, Source.TREE, Source.SETTINGS)
+    """Builds a repository whose working tree, tags or branches have changed, once they have been still for a tick."""
+    return _changed(repository, Source.TREE, Source.SETTINGS, Source.REFS)
 
 
 def stored_changes(repository: Repository) -> Cause | None:

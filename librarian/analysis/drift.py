@@ -13,7 +13,7 @@ from librarian.analysis.observation import Observation
 from librarian.errors import LibrarianError
 from librarian.model.source import Source
 from librarian.settings import PROJECT_FILE
-from librarian.sources.refs import head_moved_at
+from librarian.sources.refs import head_moved_at, refs_written_at
 from librarian.store.home import Repository
 from librarian.store.ledger import Ledger
 from librarian.store.snapshots import Manifest
@@ -82,6 +82,8 @@ def _changed_at(source: Source, observed: Observation, manifest: Manifest, files
         case Source.GIT:
             location = observed.location
             return head_moved_at(location, manifest.observed_at) if location else _written_at(repository.root)
+        case Source.REFS:
+            return refs_written_at(observed.location) if observed.location else _written_at(repository.root)
         case Source.SETTINGS:
             return _written_at(repository.root / PROJECT_FILE)
         case Source.LEDGER:

@@ -11,7 +11,7 @@ from librarian.errors import BadInput
 from librarian.model.source import Source
 from librarian.settings import PROJECT_FILE, ProjectSettings, parse_project_settings
 from librarian.sources import git
-from librarian.sources.refs import Refs, read_refs
+from librarian.sources.refs import NamedRefs, Refs, read_named_refs, read_refs
 from librarian.sources.tree import KnownHashes, Tree, read_settings_file
 from librarian.store.files import exclusive_lock, write_atomically
 from librarian.store.home import Repository
@@ -35,6 +35,10 @@ class Observation:
     @cached_property
     def refs(self) -> Refs:
         return read_refs(self.location) if self.location else Refs()
+
+    @cached_property
+    def named_refs(self) -> NamedRefs:
+        return read_named_refs(self.location) if self.location else NamedRefs()
 
     @cached_property
     def tree(self) -> Tree:
@@ -67,6 +71,8 @@ class Observation:
                 return digest(self.tree.content_hashes())
             case Source.GIT:
                 return digest(self.refs)
+            case Source.REFS:
+                return digest(self.named_refs)
             case Source.SETTINGS:
                 return digest(self._project_file)
             case Source.LEDGER:

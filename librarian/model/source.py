@@ -5,7 +5,8 @@ from enum import StrEnum
 
 class Source(StrEnum):
     TREE = "tree"
-    GIT = "git"
+    GIT = "git"  # HEAD, and how much of its history is here.
+    REFS = "refs"  # Tags, branches and worktrees.
     SETTINGS = "settings"
     LEDGER = "ledger"
     VECTORS = "vectors"

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -58,6 +58,14 @@ class Commit(NamedTuple):
 
 def commit_ids(root: Path, refs: Refs) -> list[str]:
     return git.run(root, "rev-list", refs.head, "--").decode().split() if refs.head else []
+
+
+def unmerged(root: Path, tips: Iterable[str], bases: Iterable[str]) -> dict[str, tuple[int, list[str]]]:
+    """The time and parents of each commit that leads to one of `tips` and to none of `bases`."""
+    wanted = "".join([*(f"{tip}\n" for tip in tips), *(f"^{base}\n" for base in bases)]).encode()
+    listing = git.run(root, "rev-list", "--timestamp", "--parents", "--ignore-missing", "--stdin", stdin=wanted)
+    lines = map(str.split, listing.decode().splitlines())
+    return {commit: (_seconds(at), parents) for at, commit, *parents in lines}
 
 
 def paths_at(root: Path, commit: str | None) -> list[str]:

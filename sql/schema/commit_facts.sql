@@ -9,5 +9,6 @@ CREATE TABLE commit_facts (
     is_fix BOOLEAN NOT NULL,  -- By its subject
     reverts VARCHAR,  -- A commit id, which may be abbreviated
     reason VARCHAR,  -- The paragraph of its body that says why
-    issues STRUCT(number INTEGER, closes BOOLEAN)[] NOT NULL
+    issues STRUCT(number INTEGER, closes BOOLEAN)[] NOT NULL,
+    pull_request INTEGER  -- The one whose merge or squash first brought it in
 );

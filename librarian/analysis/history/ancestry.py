@@ -1,7 +1,7 @@
 """Walks over the graph of commits. Each visits a commit once."""
 
 import heapq
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 Parents = Mapping[str, Sequence[str]]
@@ -35,3 +35,16 @@ def unseen_ancestors(parents: Parents, tip: str, seen: set[str]) -> Iterator[str
             seen.add(commit)
             stack += parents[commit]
             yield commit
+
+
+def landings(parents: Parents, merges: Sequence[str]) -> dict[str, str]:
+    """For each commit, the first of `merges` (oldest first) that brought it in. A squash brings in only itself."""
+    seen: set[str] = set()
+    landed = {}
+    for merge in merges:
+        if len(parents[merge]) > 1:
+            deque(unseen_ancestors(parents, parents[merge][0], seen), maxlen=0)
+            for side in parents[merge][1:]:
+                landed |= {commit: merge for commit in unseen_ancestors(parents, side, seen) if commit not in landed}
+        landed[merge] = merge
+    return landed

@@ -26,8 +26,16 @@ _ISSUE = re.compile(r"(?:\b(clos(?:e[sd]?|ing)|fix(?:e[sd])?|resolve[sd]?):? +)?
 _PULL_REQUEST = re.compile(r"^Merge pull request #(\d{1,9})\b|\((?:pull request )?#(\d{1,9})\)$")
 _MERGE_REQUEST = re.compile(r"^See merge request \S*!(\d{1,9})$", re.M)
 _OBJECT_ID = re.compile(r"^[ \t]*([0-9a-fA-F]{40,64})\b", re.M)
+CHANGELOG = re.compile(
+    r"(?:^|/)(?:(?:change_?log|changes|history|news|(?:\d+-)?release[-_ ]?notes|whats_?new)(?:[-_.]v?[\d.x]+)?"
+    r"(?:\.(?:md|mdx|markdown|rst|txt))?"
+    # Towncrier and Changesets keep each entry in a file until the release.
+    r"|(?:changelogs?(?:\.d)?|newsfragments|\.changeset|release[-_]?notes)/[^/]+\.(?:md|rst|txt))$",
+    re.I,
+)
 GIVES_REASON = re.compile(
-    r"\b(?:because|so that|in order to|to (?:avoid|prevent)|otherwise|rather than|work-?around|works? around|due to"
+    r"\b(?:because|so that|in order to|to (?:avoid|prevent)|otherwise,? (?:we|it w\w+|\w+ (?:would|will|could|might|may))"
+    r"|work-?around|works? around|due to"
     r"|on purpose|deliberately|intentionally|the reason|that(?:'s| is) why|trade-?off|(?:backwards?|for) compatibility"
     r"|this (?:avoids|prevents|ensures|allows))\b",
     re.I,

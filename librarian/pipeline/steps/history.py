@@ -12,9 +12,10 @@ from librarian.pipeline.context import Context, batches
 from librarian.pipeline.step import Stage, step
 from librarian.shipped import PACKAGE, files_under, sql
 from librarian.sources.history import Commit, commit_ids, paths_at, read_commits
+from librarian.sources.refs import Refs
 from librarian.store.cache import pack
 
-_MICROSECONDS = 1_000_000
+MICROSECONDS = 1_000_000
 _COMMITS_AT_ONCE = 20_000
 
 
@@ -29,23 +30,28 @@ def head(context: Context) -> None:
 def commits(context: Context) -> None:
     """Each commit that leads to HEAD, with the files that it changed."""
     root, refs = context.observed.repository.root, context.observed.refs
+    keys = _commit_keys(refs, commit_ids(root, refs))
+    context.db.replace_parts("commits", "id", keys, lambda wanted: load_commits(context, wanted))
+
+
+def load_commits(context: Context, ids: list[str]) -> Iterator[Commit]:
+    """From the cache, or else from git. Times are in microseconds, as tables take them."""
+    root, refs = context.observed.repository.root, context.observed.refs
+    for batch in batches(ids, _COMMITS_AT_ONCE):
+        keys = _commit_keys(refs, batch)
+        found = {c.id: c for _, c in context.cache.get_many("commits", [c + keys[c] for c in batch])}
+        new = read_commits(root, [commit for commit in batch if commit not in found], refs)
+        context.cache.put("commits", ((c.id, c.id + keys[c.id], pack(c)) for c in new))
+        context.work["commits"] += len(new)
+        for commit in (*found.values(), *new):
+            times = commit.authored_at * MICROSECONDS, commit.committed_at * MICROSECONDS
+            yield commit._replace(authored_at=times[0], committed_at=times[1])
+
+
+def _commit_keys(refs: Refs, ids: list[str]) -> dict[str, str]:
+    """What git shows of a commit depends on how much of the repository it has."""
     version, boundary = digest_files(files_under(PACKAGE / "sources"))[:8], set(refs.boundary)
-    # What git shows of a commit depends on how much of the repository it has.
-    keys = {
-        commit: f"{version}{refs.partial:d}{refs.treeless:d}{commit in boundary:d}" for commit in commit_ids(root, refs)
-    }
-
-    def load(wanted: list[str]) -> Iterator[Commit]:
-        for batch in batches(wanted, _COMMITS_AT_ONCE):
-            found = {c.id: c for _, c in context.cache.get_many("commits", [c + keys[c] for c in batch])}
-            new = read_commits(root, [commit for commit in batch if commit not in found], refs)
-            context.cache.put("commits", ((c.id, c.id + keys[c.id], pack(c)) for c in new))
-            context.work["commits"] += len(new)
-            for commit in (*found.values(), *new):
-                times = commit.authored_at * _MICROSECONDS, commit.committed_at * _MICROSECONDS
-                yield commit._replace(authored_at=times[0], committed_at=times[1])
-
-    context.db.replace_parts("commits", "id", keys, load)
+    return {commit: f"{version}{refs.partial:d}{refs.treeless:d}{commit in boundary:d}" for commit in ids}
 
 
 @step(Stage.INFER, Domain.HISTORY, reads=("commits", "git_files"))
@@ -66,7 +72,10 @@ def commit_facts(context: Context) -> None:
     known = {Signature(**signature): (person, is_bot) for signature, person, is_bot in context.db.tuples(query)}
     ignored = messages.ignored_revisions(_git_file(context, ".git-blame-ignore-revs"))
     found = {row[0]: row[1:] for row in context.db.tuples(sql("steps/commit_messages"))}
-    order = ancestry.oldest_first({commit: row[0] for commit, row in found.items()}, lambda commit: found[commit][1])
+    parents = {commit: row[0] for commit, row in found.items()}
+    order = ancestry.oldest_first(parents, lambda commit: found[commit][1])
+    numbers = {commit: messages.pull_request(found[commit][4], found[commit][5]) for commit in order}
+    landed_by = ancestry.landings(parents, [commit for commit in order if numbers[commit]])
 
     def rows() -> Iterator[tuple[Any, ...]]:
         tree_size = len(paths_at(context.observed.repository.root, context.observed.refs.head))
@@ -77,7 +86,8 @@ def commit_facts(context: Context) -> None:
             is_bulk = commit in ignored or messages.is_bulk(subject, files, added, tree_size)
             kind = is_bulk, all(authors.values()), messages.is_fix(subject)
             said = messages.reverted(body), messages.reason(body), messages.issues(subject, body)
-            yield commit, position, person, others, files, *kind, *said
+            number = numbers[landed_by[commit]] if commit in landed_by else None
+            yield commit, position, person, others, files, *kind, *said, number
             tree_size += deleted - added
 
     context.db.replace("commit_facts", rows())

@@ -1,0 +1,1 @@
+SELECT epoch(committed_at)::BIGINT FROM commits WHERE id = $id
