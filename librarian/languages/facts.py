@@ -78,6 +78,21 @@ class Site(NamedTuple):
     lines: tuple[int, ...]
 
 
+class Sighting(NamedTuple):
+    """A match of a pattern. It becomes a row of the table `sites`, whose schema describes the fields."""
+
+    line: int
+    end_line: int
+    owner: str | None
+    kind: str
+    category: str
+    operation: str
+    name: str
+    code: str
+    in_loop: bool
+    parts: dict[str, list[str]]
+
+
 @dataclass(frozen=True)
 class FileFacts:
     definitions: tuple[Definition, ...] = ()
@@ -86,3 +101,4 @@ class FileFacts:
     problems: tuple[Problem, ...] = ()
     declarations: Declarations = Declarations()
     sites: tuple[Site, ...] = ()
+    sightings: tuple[Sighting, ...] = ()

@@ -70,8 +70,8 @@ def _grammar(load: Callable[[], object]) -> Language:
 
 @cache
 def _query(folder: str, load: Callable[[], object]) -> Query:
-    """`tags.scm`, and what only this grammar has in a file named after its function, such as `language_tsx.scm`."""
-    files = [FOLDER / folder / "tags.scm", FOLDER / folder / f"{load.__name__}.scm"]
+    """`tags.scm`, what only this grammar has in a file named after its function, and `patterns.scm`."""
+    files = [FOLDER / folder / name for name in ("tags.scm", f"{load.__name__}.scm", "patterns.scm")]
     own = "\n".join(file.read_text(encoding="utf-8") for file in files if file.exists())
     inherited = [(FOLDER / name / "tags.scm").read_text(encoding="utf-8") for name in _INHERITS.findall(own)]
     return Query(_grammar(load), "\n".join([own, *inherited]))

@@ -1,0 +1,29 @@
+((if_statement
+  condition: (binary_expression left: (identifier) @caught @label "!=" right: (nil)) consequence: (_) @body) @site
+  (#match? @caught "^err$|Err$") (#set! site "handler"))
+((if_statement
+  condition: (_) @label
+  consequence: (block (statement_list . [
+    (return_statement (expression_list (call_expression function: (_) @_makes) .))
+    (expression_statement (call_expression function: (_) @_makes))
+  ]))) @site
+  (#any-of? @_makes "fmt.Errorf" "errors.New" "panic") (#not-match? @label "[eE]rr != nil$") (#set! site "guard"))
+((return_statement (expression_list [(identifier) (selector_expression)] @label .)) @site
+  (#match? @label "^([a-z0-9]+[.])?[eE]rr[A-Z]") (#set! site "raise"))
+
+((source_file (function_declaration name: (_) @_name) @site) (#eq? @_name "main") (#set! site "main"))
+((go_statement (call_expression function: (_) @part.target)) @site (#set! site "task") (#set! operation "goroutine"))
+
+((composite_literal
+  type: (_) @_type body: (literal_value (keyed_element key: (_) @_key value: (_) @part.name))) @site
+  (#match? @_type "Command$") (#any-of? @_key "Use" "Name") (#set! site "command"))
+((field_declaration tag: (_) @_tag) @site (#match? @_tag "gorm:") (#set! site "column") (#set! category "gorm"))
+((field_declaration !name type: (qualified_type) @_type @site) (#eq? @_type "gorm.Model") (#set! site "model") (#set! category "gorm"))
+((keyed_element key: (_) @_key value: (literal_element (true))) @site
+  (#eq? @_key "InsecureSkipVerify") (#set! site "danger") (#set! category "unverified TLS"))
+((composite_literal
+  body: (literal_value (keyed_element key: (_) @_key value: (_) @part.name) (keyed_element key: (_) @_next value: (_) @part.target)) @site)
+  (#any-of? @_key "Pattern" "Path") (#any-of? @_next "Handler" "HandlerFunc") (#set! site "route") (#set! category "net/http"))
+((literal_element
+  (literal_value (keyed_element key: (_) @_key value: (_) @part.name) (keyed_element key: (_) @_next value: (_) @part.target)) @site)
+  (#any-of? @_key "Pattern" "Path") (#any-of? @_next "Handler" "HandlerFunc") (#set! site "route") (#set! category "net/http"))

@@ -1,0 +1,163 @@
+"""The parts of calls and literals, under the names that the grammars give them.
+
+A value is written as a template: its literal text, with `${code}` for whatever is not literal.
+"""
+
+import re
+
+from tree_sitter import Node
+
+from librarian.languages.semantics import words
+from librarian.languages.syntax import parts, text
+
+MAX_CODE = 160  # Characters of code kept for a site or a hole: enough to recognise it.
+MAX_TEXT = 2000  # Of a literal: a long SQL statement, but not a data file.
+_MAX_DEPTH = 12  # Of concatenations and lists.
+_MAX_ITEMS = 50
+
+_PAIRS = words("keyword_argument pair element_value_pair keyed_element")
+_OBJECTS = words("object dictionary hash")
+_LISTS = words(
+    """list tuple set array element_value_array_initializer symbol_array string_array array_creation_expression
+    array_element_initializer literal_value"""
+)
+_HOLES = words("interpolation template_substitution variable_name")
+_WRAPPERS = words(
+    """parenthesized_expression await await_expression non_null_expression as_expression argument value_argument
+    attribute_argument literal_element type type_annotation pointer_type reference_expression expression_list"""
+)
+_STRINGS = words(
+    """string template_string string_literal interpreted_string_literal raw_string_literal encapsed_string
+    interpolated_string_expression verbatim_string_literal heredoc_body"""
+)
+_SYMBOLS = words("simple_symbol bare_symbol bare_string hash_key_symbol")
+_SUMS = words("binary_operator binary_expression binary additive_expression")
+FUNCTIONS = words(
+    """lambda arrow_function function_expression func_literal lambda_expression closure_expression anonymous_function
+    lambda_literal"""
+)
+_OPENING = re.compile(r"""[A-Za-z@$]{0,3}#*("{3}|'{3}|["'`])""")
+_FORMATTERS = re.compile(r"(?:fmt\.Sprintf|String\.format)$")
+_PLACEHOLDER = re.compile(r"%[sdvq]")
+
+
+def code(node: Node | None) -> str:
+    """On one line, and cut short."""
+    if node is None:
+        return ""
+    written = " ".join((node.text or b"")[: 4 * MAX_CODE].decode(errors="replace").split())
+    return written if len(written) <= MAX_CODE else written[: MAX_CODE - 1] + "…"
+
+
+def child(node: Node, *fields: str) -> Node | None:
+    return next((found for name in fields if (found := node.child_by_field_name(name))), None)
+
+
+def bare(node: Node) -> Node:
+    """Without parentheses, `await`, `&` and the like."""
+    while (node.type in _WRAPPERS or (node.type == "unary_expression" and text(node.child(0)) in "&*")) and (
+        inner := parts(node)
+    ):
+        node = inner[0] if node.type in ("as_expression", "expression_list") else inner[-1]
+    return node
+
+
+def is_string(node: Node) -> bool:
+    return node.type in _STRINGS
+
+
+def member(node: Node) -> tuple[Node | None, Node]:
+    """What is before the last dot, and the name after it."""
+    holder = child(node, "object", "operand", "receiver", "scope", "package", "path", "expression", "value")
+    name = child(node, "attribute", "property", "field", "method", "name")
+    if holder and name:
+        return holder, name
+    if node.type in ("scoped_type_identifier", "navigation_expression") and len(inner := parts(node)) > 1:
+        return inner[0], inner[-1]
+    return None, name or node
+
+
+def argument_list(call: Node) -> Node | None:
+    listed = call.child_by_field_name("arguments")
+    return listed or next((one for one in call.named_children if one.type.endswith(("arguments", "_list"))), None)
+
+
+def callee(call: Node) -> tuple[Node | None, Node] | None:
+    """A call's receiver and name. None for a node that is no call."""
+    if not any(word in call.type for word in ("call", "invocation", "new_", "creation")) or not call.named_child_count:
+        return None
+    if call.child_by_field_name("method") or call.child_by_field_name("name"):
+        return member(call)
+    return member(bare(child(call, "function", "constructor", "type") or call.named_children[0]))
+
+
+def arguments(call: Node) -> tuple[list[Node], dict[str, Node]]:
+    """By position and by keyword. The keys of an object literal count as keywords."""
+    listed = argument_list(call)
+    given = [listed] if listed and is_string(listed) else parts(listed)[:_MAX_ITEMS]
+    positional, keywords = [], {}
+    for node in given:
+        label = node.child_by_field_name("name") if node.type.endswith("argument") else None
+        if label and node.type not in _PAIRS:
+            keywords[text(label)] = bare(node)
+            continue
+        node = bare(node)
+        if node.type not in _PAIRS:
+            positional.append(node)
+        for pair in [node] if node.type in _PAIRS else _entries(node):
+            if pair.type in _PAIRS and len(sides := parts(pair)) > 1:
+                key = text(sides[0]).strip("\"':")
+                keywords[key] = bare(sides[-1])
+                if key.startswith("/") or (is_string(sides[0]) and not positional and node is pair):
+                    keywords["key"], keywords["to"] = sides[0], sides[-1]  # Ruby's `get "/a" => "b#c"`.
+    return positional, keywords
+
+
+def _entries(node: Node) -> list[Node]:
+    if node.type == "composite_literal":
+        return parts(node.child_by_field_name("body"))[:_MAX_ITEMS]
+    return parts(node)[:_MAX_ITEMS] if node.type in _OBJECTS else []
+
+
+def items(node: Node, depth: int = 0) -> list[Node]:
+    """The elements of a list, or else the node itself."""
+    node = bare(node)
+    if node.type not in _LISTS or depth > _MAX_DEPTH:
+        return [node]
+    return [item for element in parts(node)[:_MAX_ITEMS] for item in items(element, depth + 1)][:_MAX_ITEMS]
+
+
+def template(node: Node, depth: int = 0) -> str:
+    node = bare(node)
+    if is_string(node):
+        return _string(node)
+    if node.type in _SYMBOLS:
+        return text(node).strip(":")
+    if node.type in FUNCTIONS:
+        return "${}"
+    inner = parts(node)
+    if depth < _MAX_DEPTH:
+        is_sum = node.type in _SUMS and text(node.child_by_field_name("operator") or node.child(1)) in ("+", ".")
+        if is_sum or node.type in ("concatenated_string", "chained_string"):
+            return "".join(template(one, depth + 1) for one in inner)[:MAX_TEXT]
+        if inner and _FORMATTERS.match(code(inner[0])) and (given := arguments(node)[0]):
+            values = (template(one, depth + 1) for one in given[1:])
+            return _PLACEHOLDER.sub(lambda _: next(values, "${}"), template(given[0], depth + 1))
+    return _hole(code(node))
+
+
+def _hole(written: str) -> str:
+    return "${" + written.replace("{", "(").replace("}", ")") + "}"
+
+
+def _string(node: Node) -> str:
+    source, start = node.text or b"", node.start_byte
+    pieces, position = [], 0
+    for hole in node.named_children[:_MAX_ITEMS]:
+        if hole.type in _HOLES:
+            pieces.append(source[position : hole.start_byte - start].decode(errors="replace"))
+            pieces.append(_hole(code(next((one for one in parts(hole) if "brace" not in one.type), None))))
+            position = hole.end_byte - start
+    written = "".join(pieces) + source[position : position + MAX_TEXT].decode(errors="replace")
+    opening = _OPENING.match(written)
+    return (written[opening.end() :].removesuffix(opening[1]) if opening else written)[:MAX_TEXT]

@@ -1,0 +1,278 @@
+"""Applies a language's patterns to what the engine has already found in a file."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+
+from tree_sitter import Node
+
+from librarian.languages.facts import FUNCTION_KINDS, Sighting
+from librarian.languages.outline import Outline
+from librarian.languages.parsing import Captures, Parsed
+from librarian.languages.patterns import anatomy
+from librarian.languages.patterns.origins import MAX_STEPS, Origins
+from librarian.languages.patterns.rules import Patterns, Rule, patterns_of
+from librarian.languages.patterns.uses import Use
+from librarian.languages.scopes import Draft, Scope
+from librarian.languages.syntax import line, parts, text
+
+_LONGEST_WORD = 60  # Bytes. No pattern names anything longer.
+_ROUTING = ("route", "router", "mount")
+_CONTRACT = ("assert", "guard", "raise")
+_ANNOTATIONS = ("annotation", "marker_annotation")
+_LOOP_INPUTS = ("right", "value", "initializer", "init")  # Fields of a loop that run once.
+_SQL = re.compile(
+    rb"""["'`]\s{0,40}(?:SELECT\s|INSERT INTO|UPDATE\s|DELETE FROM|CREATE TABLE|ALTER TABLE|WITH \w+ AS"""
+    rb"""|select [*\w.]+(?:,| from)|insert into|update \w+ set|delete from|create table)"""
+)
+_SQL_HINTS = (b"FROM", b"INTO", b" SET", b"TABLE", b"select ", b"insert into", b"delete from", b"create table")
+_NOTHING = re.compile(r"(?:pass|\.\.\.|[{};\s])*")
+
+
+def sightings(folder: str, outline: Outline, parsed: Parsed) -> tuple[Sighting, ...]:
+    patterns = patterns_of(folder)
+    return _Finder(patterns, outline, parsed).find() if patterns else ()
+
+
+class _Finder:
+    def __init__(self, patterns: Patterns, outline: Outline, parsed: Parsed) -> None:
+        self.patterns, self.outline, self.parsed = patterns, outline, parsed
+        self.origins = Origins(outline)
+        self.modules = "\n".join(f"{entry.module}.{entry.name or ''}" for entry, _ in outline.imports)
+        self._imported: dict[Rule, bool] = {}
+        self._enclosing: list[tuple[Node, str]] = []  # Routers that hold their routes, outermost first.
+
+    def find(self) -> tuple[Sighting, ...]:
+        found = [*self._by_name(), *self._by_shape(), *self._statements()]
+        if any(one.kind in _ROUTING for one in found):
+            found += self._routers_passed()
+        return tuple(sorted(found, key=lambda one: one.line))
+
+    def _by_name(self) -> Iterator[Sighting]:
+        source, known = self.outline.source, self.patterns.by_word
+        renamed = {
+            alias.encode(): origin.rpartition(".")[2].encode() for alias, origin in self.origins.imported.items()
+        }
+        for end, (kind, node, name, scope) in self.outline.sites.items():
+            word = source[max(name.start_byte, end - _LONGEST_WORD) : end].rpartition(b".")[2].rpartition(b":")[2]
+            rules = known.get(word)
+            if rules is None:
+                rules = self.patterns.learn(word)
+            if not rules and word in renamed:
+                rules = self._rules(renamed[word])
+            if rules and (rules := tuple(filter(self._is_imported, rules))):
+                yield from self._apply(rules, node, scope, kind == "call")
+
+    def _rules(self, word: bytes) -> tuple[Rule, ...]:
+        known = self.patterns.by_word.get(word)
+        return self.patterns.learn(word) if known is None else known
+
+    def _is_imported(self, rule: Rule) -> bool:
+        if rule not in self._imported:
+            self._imported[rule] = not rule.imports or bool(rule.imports.search(self.modules))
+        return self._imported[rule]
+
+    def _apply(self, rules: tuple[Rule, ...], node: Node, scope: Scope, is_call: bool) -> Iterator[Sighting]:
+        if not is_call and self._follows_at_sign(node) and (outer := node.parent) and outer.type in _ANNOTATIONS:
+            node, is_call = outer, True
+        if not is_call and all(rule.use != "value" for rule in rules):
+            return
+        decorated = self._decorated(node) if is_call else None
+        use = Use(self.origins, node, scope, is_call, decorated)
+        kinds: set[str] = set()
+        for rule in rules:
+            if rule.kind not in kinds and rule.not_also not in kinds and use.fits(rule):
+                kinds.add(rule.kind)
+                yield from self._sightings_of(rule, use)
+
+    def _follows_at_sign(self, node: Node) -> bool:
+        return self.outline.source[node.start_byte - 1] == ord("@")
+
+    def _sightings_of(self, rule: Rule, use: Use) -> Iterator[Sighting]:
+        found = {part: use.values(selectors) for part, selectors in rule.parts.items()}
+        if rule.kind in _ROUTING:
+            found["router"] = [self._receiver(use)]
+        if rule.kind == "mount":
+            targets = use.select(rule.parts["target"])
+            found["target"] = [one if isinstance(one, str) else self._router(one, use.scope) for one in targets]
+        if rule.kind == "router":
+            found["id"] = [_router_id(use.node)]
+            if rule.encloses:
+                self._enclosing.append((use.decorated.extent if use.decorated else use.node, found["id"][0]))
+        if use.decorated:
+            found["decorates"] = [use.decorated.kind]
+        operation = use.word.lower() if rule.operation == "@word" else rule.operation
+        for name in found.pop("name", None) or [""]:
+            sighting = self._sighting(use.node, rule.kind, rule.category, operation, name, found, use.decorated)
+            # In a chain of calls, the place is that of the name, which is also where its references are.
+            yield sighting._replace(line=line(use.name), code=self._code_of(use))
+
+    def _code_of(self, use: Use) -> str:
+        if use.holder and line(use.name) > line(use.node):
+            return f".{use.word}{anatomy.code(anatomy.argument_list(use.node))}"
+        return anatomy.code(use.node if use.is_call else use.node.parent)
+
+    def _by_shape(self) -> Iterator[Sighting]:
+        query = self.parsed.query
+        settings = {index: query.pattern_settings(index) for index in range(query.pattern_count)}
+        shapes = {index: given for index, given in settings.items() if "site" in given}
+        seen = set()
+        for index, captures in self.parsed.matches:
+            if index in shapes:
+                node, given = captures["site"][0], shapes[index]
+                kind = given["site"] or ""
+                if (kind, node.id) in seen or (kind in _CONTRACT and self._is_in_a_test(node)):
+                    continue
+                seen.add((kind, node.id))
+                found = {
+                    name.removeprefix("part."): [anatomy.template(item) for one in nodes for item in anatomy.items(one)]
+                    for name, nodes in captures.items()
+                    if name.startswith("part.")
+                }
+                for body in captures.get("fields", ()):
+                    found["fields"] = [text(name) for one in parts(body) if (name := one.child_by_field_name("name"))]
+                label = found.pop("name", None) or [anatomy.code(one) for one in captures.get("label", ())]
+                operation = _handling(captures) if kind == "handler" else given.get("operation") or ""
+                yield self._sighting(node, kind, given.get("category") or "", operation, "".join(label[:1]), found)
+
+    def _is_in_a_test(self, node: Node) -> bool:
+        """A test's assertions promise nothing to a caller, and there are very many."""
+        owner = self._owner(node)
+        return bool(owner and owner.key.startswith(("test", "Test")))
+
+    def _statements(self) -> Iterator[Sighting]:
+        source = self.outline.source
+        if not any(hint in source for hint in _SQL_HINTS):
+            return
+        for found in _SQL.finditer(source):
+            node = self.parsed.root.descendant_for_byte_range(found.start(), found.end())
+            if node and anatomy.is_string(node) and found.start() - node.start_byte < len('rb"""'):
+                while node.parent and node.parent.type in ("concatenated_string", "binary_expression"):
+                    node = node.parent
+                yield self._sighting(node, "sql", "", "", "", {"statement": [anatomy.template(node)]})
+
+    def _routers_passed(self) -> Iterator[Sighting]:
+        """`register(router)` mounts whatever that function adds to its parameter."""
+        for kind, node, name, scope in self.outline.sites.values():
+            if kind != "call" or any(rule.kind in _ROUTING for rule in self._rules(text(name).split(".")[-1].encode())):
+                continue
+            for argument in anatomy.arguments(node)[0]:
+                router = self._router(argument, scope)
+                is_typed = router.startswith("<") and self.patterns.router_types.search(self.origins.of(argument, scope))
+                if router.startswith("@") or is_typed:
+                    found = {"router": [router], "target": [anatomy.template(name)]}
+                    yield self._sighting(node, "mount", "argument", "", "", found)
+
+    def _receiver(self, use: Use) -> str:
+        return self._router(use.holder, use.scope) if use.holder else self._within(use.node)
+
+    def _within(self, node: Node) -> str:
+        around = (name for holder, name in reversed(self._enclosing) if _holds(holder, node) and holder != node)
+        return next((name for name in around if name != _router_id(node)), "")
+
+    def _router(self, node: Node, scope: Scope) -> str:
+        """`@place` if this file makes it, `<function` if that takes it as a parameter, or else a template."""
+        written = node
+        for _ in range(MAX_STEPS):
+            node = anatomy.bare(node)
+            if called := anatomy.callee(node):
+                use = Use(self.origins, node, scope, True, None)
+                rules = [rule for rule in self._rules(use.word.encode()) if self._is_imported(rule) and use.fits(rule)]
+                if any(rule.kind == "router" for rule in rules):
+                    return _router_id(node)
+                if not called[0] or not any(rule.kind in _ROUTING for rule in rules):
+                    break
+                node = called[0]
+            elif (bound := self.origins.binding(node, scope)) and bound.position is not None:
+                function = bound.scope.draft
+                return f"<{function.key}" if function else self._within(node) or f"<{bound.scope.owner or ''}"
+            elif bound and bound.value and not bound.steps:
+                written, node, scope = node, bound.value, bound.scope
+            else:
+                return anatomy.template(node)
+        return anatomy.template(written)
+
+    def _sighting(
+        self,
+        node: Node,
+        kind: str,
+        category: str,
+        operation: str,
+        name: str,
+        found: dict[str, list[str]],
+        decorated: Draft | None = None,
+    ) -> Sighting:
+        owner = decorated or self._owner(node)
+        return Sighting(
+            line(node),
+            node.end_point[0] + 1,
+            owner.key if owner else None,
+            kind,
+            category,
+            operation,
+            name,
+            anatomy.code(node),
+            kind in ("io", "client", "log") and self._is_in_a_loop(node, owner),
+            {part: values for part, values in found.items() if values},
+        )
+
+    @cached_property
+    def _drafts(self) -> tuple[list[int], list[Draft]]:
+        drafts = sorted(self.outline.drafts, key=lambda draft: draft.extent.start_byte)
+        return [draft.extent.start_byte for draft in drafts], drafts
+
+    def _owner(self, node: Node) -> Draft | None:
+        starts, drafts = self._drafts
+        index = bisect_right(starts, node.start_byte)
+        draft = drafts[index - 1] if index else None
+        while draft and not _holds(draft.extent, node):
+            draft = draft.parent
+        return draft
+
+    def _decorated(self, node: Node) -> Draft | None:
+        decorator = node if node.type in (*_ANNOTATIONS, "attribute") and not node.child_by_field_name("object") else None
+        decorator = decorator or (node.parent if node.parent and node.parent.type == "decorator" else None)
+        if not decorator:
+            return None
+        owner = self._owner(decorator)
+        if owner and owner.name_node.start_byte > node.start_byte:
+            return owner
+        starts, drafts = self._drafts
+        following = drafts[bisect_left(starts, decorator.end_byte) :][:1]
+        return following[0] if following and following[0].extent.parent == decorator.parent else owner
+
+    def _is_in_a_loop(self, node: Node, owner: Draft | None) -> bool:
+        stop = owner.node if owner and owner.kind in FUNCTION_KINDS else None
+        inner = node
+        while (outer := inner.parent) and outer != stop:
+            if outer.type in self.patterns.loops and not _runs_once(outer, inner):
+                return True
+            called = anatomy.callee(outer)
+            if called and text(called[1]) in self.patterns.iterators and inner.start_byte >= called[1].end_byte:
+                return True
+            inner = outer
+        return False
+
+
+def _runs_once(loop: Node, part: Node) -> bool:
+    first = next((one for one in parts(loop) if one.type in ("for_in_clause", "range_clause")), None)
+    return part == first or any(part == loop.child_by_field_name(name) for name in _LOOP_INPUTS)
+
+
+def _holds(outer: Node, inner: Node) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
+
+
+def _router_id(call: Node) -> str:
+    row, column = call.end_point
+    return f"@{row + 1}:{column}"
+
+
+def _handling(captures: Captures) -> str:
+    """What a handler does with its error: `discards` it with an empty body, `uses` it, or `ignores` it."""
+    body = captures["body"][0] if "body" in captures else None
+    if all(_NOTHING.fullmatch(text(one)) for one in parts(body)):
+        return "discards"
+    caught = [re.escape(text(one)) for one in captures.get("caught", ())]
+    return "uses" if caught and re.search(rf"\b{caught[0]}\b", text(body)) else "ignores"

@@ -1,0 +1,31 @@
+((assert_statement . (_) @label) @site (#set! site "assert"))
+((raise_statement . [(call function: (_) @label) (identifier) @label (attribute) @label]?) @site (#set! site "raise"))
+((if_statement condition: (_) @label consequence: (block . (raise_statement))) @site (#set! site "guard"))
+((except_clause
+  value: [(as_pattern . (_) @label alias: (_) @caught) (identifier) @label (attribute) @label (tuple) @label]?
+  (block) @body) @site
+  (#set! site "handler"))
+
+((module (if_statement condition: (comparison_operator . (identifier) @_name (string) @_main)) @site)
+  (#eq? @_name "__name__") (#match? @_main "__main__") (#set! site "main"))
+((module (expression_statement (assignment left: (identifier) @_name right: [(list) (tuple)] @part.names) @site))
+  (#eq? @_name "__all__") (#set! site "exports"))
+
+((class_definition body: (block (expression_statement (assignment left: (identifier) @_name right: (string) @part.name) @site)))
+  (#any-of? @_name "__tablename__" "db_table") (#set! site "model"))
+((class_definition superclasses: (argument_list (keyword_argument name: (_) @_name value: (true)) @site))
+  (#eq? @_name "table") (#set! site "model") (#set! category "sqlmodel"))
+((class_definition superclasses: (argument_list (attribute) @_base @site))
+  (#eq? @_base "models.Model") (#set! site "model") (#set! category "django"))
+((class_definition
+  name: (_) @_meta body: (block (expression_statement (assignment left: (identifier) @_name right: (true)) @site)))
+  (#eq? @_meta "Meta") (#eq? @_name "abstract") (#set! site "model") (#set! operation "abstract"))
+
+((class_definition
+  superclasses: (argument_list (identifier) @_base)
+  body: (block (expression_statement (assignment left: (identifier) @label type: (_) right: (_)? @part.default) @site)))
+  (#eq? @_base "BaseSettings") (#set! site "setting") (#set! category "field") (#set! operation "define"))
+((class_definition body: (block (expression_statement (assignment left: (identifier) @_name right: (_) @part.target) @site)))
+  (#any-of? @_name "permission_classes" "authentication_classes") (#set! site "access"))
+((class_definition superclasses: (argument_list (identifier) @part.target @site))
+  (#any-of? @part.target "LoginRequiredMixin" "PermissionRequiredMixin" "UserPassesTestMixin") (#set! site "access"))

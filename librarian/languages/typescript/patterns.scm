@@ -1,0 +1,12 @@
+((throw_statement [(new_expression constructor: (_) @label) (call_expression function: (_) @label) (identifier) @label]?) @site
+  (#set! site "raise"))
+((if_statement
+  condition: (parenthesized_expression (_) @label) consequence: [(throw_statement) (statement_block . (throw_statement))]) @site
+  (#set! site "guard"))
+((catch_clause parameter: (_)? @caught body: (_) @body) @site (#set! site "handler"))
+
+((type_alias_declaration value: (object_type) @fields) @site (#set! site "shape"))
+((interface_declaration body: (_) @fields) @site (#set! site "shape"))
+
+((assignment_expression left: (member_expression property: (_) @_name) right: [(identifier) (member_expression) (call_expression) (binary_expression) (ternary_expression) (template_string (template_substitution))]) @site
+  (#any-of? @_name "innerHTML" "outerHTML") (#set! site "danger") (#set! category "unescaped HTML"))
