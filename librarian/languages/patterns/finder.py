@@ -159,7 +159,9 @@ class _Finder:
                 continue
             for argument in anatomy.arguments(node)[0]:
                 router = self._router(argument, scope)
-                is_typed = router.startswith("<") and self.patterns.router_types.search(self.origins.of(argument, scope))
+                is_typed = router.startswith("<") and self.patterns.router_types.search(
+                    self.origins.of(argument, scope)
+                )
                 if router.startswith("@") or is_typed:
                     found = {"router": [router], "target": [anatomy.template(name)]}
                     yield self._sighting(node, "mount", "argument", "", "", found)
@@ -231,7 +233,9 @@ class _Finder:
         return draft
 
     def _decorated(self, node: Node) -> Draft | None:
-        decorator = node if node.type in (*_ANNOTATIONS, "attribute") and not node.child_by_field_name("object") else None
+        decorator = (
+            node if node.type in (*_ANNOTATIONS, "attribute") and not node.child_by_field_name("object") else None
+        )
         decorator = decorator or (node.parent if node.parent and node.parent.type == "decorator" else None)
         if not decorator:
             return None
