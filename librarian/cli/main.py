@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from librarian.cli import building, finding, graph, tables
+from librarian.cli import building, finding, graph, past, tables
 from librarian.cli.output import say
 from librarian.errors import BadInput, LibrarianError
 from librarian.text import decode_path
@@ -30,6 +30,8 @@ for command in (
     graph.callers,
     graph.callees,
     graph.references,
+    past.history,
+    past.owners,
     tables.sql,
     tables.export,
 ):

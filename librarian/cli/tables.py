@@ -89,7 +89,8 @@ def _brief(name: str, value: object) -> object:
         return value
     if name == "evidence":
         return place(value[0])
-    items = [item["kind"] for item in value] if name == "defeaters" else value
+    label = "kind" if name == "defeaters" else "name"
+    items = [item.get(label, item) if isinstance(item, dict) else item for item in value]
     return cell(items[:_ITEMS_IN_A_CELL]) + (
         f" +{len(items) - _ITEMS_IN_A_CELL}" if len(items) > _ITEMS_IN_A_CELL else ""
     )

@@ -49,6 +49,18 @@ def repository_path(reading: Reading, text: str) -> str:
     return os.path.normpath(text)
 
 
+def known_path(reading: Reading, text: str) -> str | None:
+    """The file or folder that `text` names, if the index has it. A file may be one that is skipped."""
+    path = repository_path(reading, text)
+    is_known = any(path in (".", each) or each.startswith(f"{path}/") for each in reading.snapshot.manifest.files)
+    return path if text.strip() and is_known else None
+
+
+def line_in(target: str) -> int | None:
+    place = _PLACE.fullmatch(target)
+    return int(place[2]) if place else None
+
+
 def matching_paths(reading: Reading, pattern: str) -> set[str]:
     """The files at or under a path, or those that a pattern in .gitignore's syntax matches."""
     from librarian.sources.tree import matcher

@@ -81,7 +81,7 @@ def peel(root: Path, objects: Sequence[str]) -> list[str | None]:
 def refs_written_at(location: git.Location) -> float:
     """Git writes a ref by renaming a file into place, which its folder's time shows."""
     common = location.common_dir
-    folders = [folder for name in ("refs", "reftable", "worktrees") for folder, _, _ in os.walk(common / name)]
+    folders = [Path(folder) for name in ("refs", "reftable", "worktrees") for folder, _, _ in os.walk(common / name)]
     times = [0.0]
     for path in (*folders, common / "packed-refs", location.git_dir / "HEAD"):
         with suppress(OSError):

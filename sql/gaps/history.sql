@@ -1,12 +1,36 @@
--- reads: head
-SELECT 'history', severity, []::VARCHAR[], missing, action
+-- reads: head, git_files, releases, branches
+SELECT category, severity, []::VARCHAR[], missing, action
 FROM head, LATERAL (VALUES
-    (NOT is_repository, 'high', 'This folder is not a git repository, so it has no history.', 'git init'),
-    (is_repository AND commit IS NULL, 'high', 'There are no commits yet.', 'git commit'),
-    (len(boundary) > 0, 'high', 'The clone is shallow, so older commits are missing.', 'git fetch --unshallow'),
+    (NOT is_repository, 'history', 'high', 'This folder is not a git repository, so it has no history.', 'git init'),
+    (is_repository AND commit IS NULL, 'history', 'high', 'There are no commits yet.', 'git commit'),
+    (len(boundary) > 0, 'history', 'high', 'The clone is shallow, so older commits are missing.', 'git fetch --unshallow'),
     (
-        is_partial, 'medium', 'The clone is partial, so a file that was renamed and edited at once looks new.',
-        'Clone again without --filter'
+        is_partial AND NOT is_treeless, 'history', 'medium',
+        'The clone is partial, so a file that was renamed and edited at once looks new.', 'Clone again without --filter'
+    ),
+    (
+        is_treeless, 'history', 'high',
+        'The clone is treeless, so it does not show which files a commit changed.', 'Clone again without --filter'
+    ),
+    (
+        commit IS NOT NULL AND NOT EXISTS (FROM releases), 'releases', 'low',
+        'No tag that names a version leads to HEAD, so releases are unknown.', 'git fetch --tags'
     )
-) AS cases (applies, severity, missing, action)
+) AS cases (applies, category, severity, missing, action)
 WHERE applies
+UNION ALL
+SELECT 'history', 'medium', [], format('{} is not read: {}.', path, skipped), 'Make it an ordinary file that is indexed'
+FROM git_files
+WHERE skipped IS NOT NULL AND NOT ends_with(path, 'CODEOWNERS')
+UNION ALL
+SELECT 'branches', 'high', [], 'Git cannot list the branches and tags: ' || summary, 'git fsck'
+FROM branches
+WHERE state = 'unreadable'
+UNION ALL
+SELECT
+    'branches', 'low', list(name ORDER BY name),
+    'Only the 100 latest branches, of up to 500 commits each, are read. What these change is unknown.',
+    'git fetch --prune'
+FROM branches
+WHERE state = 'unread'
+HAVING count(*) > 0

@@ -27,3 +27,5 @@ CREATE MACRO report_record(name, path, line) AS {kind: 'record', ref: name, path
 -- What a change of this age still counts for. A decimal, so that sums do not vary with the order of rows.
 CREATE MACRO recency(age_days, half_life_days := 365) AS
     greatest(pow(0.5, age_days / half_life_days), 1e-9)::DECIMAL(18, 12);
+
+CREATE MACRO commit_pointer(id) AS {kind: 'commit', ref: id}::evidence_pointer;

@@ -40,7 +40,7 @@ def unseen_ancestors(parents: Parents, tip: str, seen: set[str]) -> Iterator[str
 def landings(parents: Parents, merges: Sequence[str]) -> dict[str, str]:
     """For each commit, the first of `merges` (oldest first) that brought it in. A squash brings in only itself."""
     seen: set[str] = set()
-    landed = {}
+    landed: dict[str, str] = {}
     for merge in merges:
         if len(parents[merge]) > 1:
             deque(unseen_ancestors(parents, parents[merge][0], seen), maxlen=0)

@@ -11,6 +11,7 @@ from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context, batches
 from librarian.pipeline.step import Stage, step
 from librarian.shipped import PACKAGE, files_under, sql
+from librarian.sources.codeowners import PLACES, CodeOwners
 from librarian.sources.history import Commit, commit_ids, paths_at, read_commits
 from librarian.sources.refs import Refs
 from librarian.store.cache import pack
@@ -103,6 +104,20 @@ def file_history(context: Context) -> None:
     if followed:
         with context.db.offering("SELECT '' AS path, 0 AS position, 0 AS number", followed):
             context.db.tuples(sql("steps/file_history"))
+
+
+@step(Stage.INFER, Domain.HISTORY, reads=("git_files", "file_roles"))
+def code_owners(context: Context) -> None:
+    """For each file, the CODEOWNERS rules that decide its owners; and the lines that the forge skips."""
+    found = {row[0]: row[1:] for row in context.db.tuples("SELECT path, text, skipped FROM git_files")}
+    rows: list[tuple[Any, ...]] = []
+    if place := next((place for place in PLACES if place in found), None):
+        (text, skipped), paths = found[place], context.db.column("SELECT path FROM file_roles")
+        declared = CodeOwners(place, text or "", ".gitlab-ci.yml" in paths)
+        problems = [(1, f"the file is not read: {skipped}")] if skipped else declared.problems
+        rows += [(None, [], place, *problem) for problem in problems]
+        rows += [(path, rule.owners, place, rule.line, None) for path in paths for rule in declared.rules_for(path)]
+    context.db.replace("code_owners", rows)
 
 
 def _git_file(context: Context, path: str) -> str:

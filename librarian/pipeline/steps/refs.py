@@ -83,8 +83,8 @@ def branches(context: Context) -> None:
         size = None if own is None else len(own)
         return branch.name, branch.tip, *place, state, size, last and last * MICROSECONDS, *_summary(work)
 
-    unreadable = [("", "", None, False, "unreadable", None, None, [], [], named.problem)] if named.problem else []
-    context.db.replace("branches", [*unreadable, *map(describe, listed)])
+    unreadable: tuple[Any, ...] = "", "", None, False, "unreadable", None, None, [], [], named.problem
+    context.db.replace("branches", [unreadable] if named.problem else map(describe, listed))
 
 
 def _summary(work: list[Commit]) -> tuple[Any, ...]:

@@ -1,0 +1,60 @@
+"""Commands that read history."""
+
+from itertools import groupby
+
+from librarian.cli.options import Json, Limit, Repo, Target, Within, reading
+from librarian.cli.output import emit, table, write
+from librarian.model.reply import Row
+
+
+def history(target: Target, path: Within = None, limit: Limit = 20, repo: Repo = None, as_json: Json = False) -> None:
+    """List the commits that changed a file, definition or line, back to the one that introduced it."""
+    from librarian.queries import history as tracing
+
+    with reading(repo) as opened:
+        emit(tracing.history(opened, target, path, limit), as_json, _commits)
+
+
+def owners(target: Target, path: Within = None, repo: Repo = None, as_json: Json = False) -> None:
+    """Show the declared owners of a file or folder, and who knows it best."""
+    from librarian.queries import owners as owning
+
+    with reading(repo) as opened:
+        emit(owning.owners(opened, target, path), as_json, _owners)
+
+
+def _commits(reply: Row) -> None:
+    for subject, rows in groupby(reply["results"], key=lambda row: row["subject"]):
+        write(subject, bold=True)
+        for row in rows:
+            write(f"{row['commit'][:10]}  {row['date'][:10]}  {row['author']}: {row['message']}")
+            notes = (
+                row["change"] == "introduced" and "introduced it",
+                row["moved_from"] and f"moved it from {row['moved_from']}",
+                row["is_bulk"] and "a bulk change",
+                row["pull_request"] and f"pull request #{row['pull_request']}",
+                row["release"] and f"first released in {row['release']}",
+            )
+            quoted = (f"> {line}" for line in filter(None, [row["reason"], *row["changelog"]]))
+            for line in filter(None, (", ".join(filter(None, notes)), *quoted)):
+                write(f"{'':12}{line}")
+        write()
+
+
+def _owners(reply: Row) -> None:
+    for row in reply["results"]:
+        write(row["subject"], bold=True)
+        write(f"Declared: {', '.join(row['declared']) or 'nobody'}")
+        write(f"Bus factor: {row['bus_factor'] or 'unknown'}")
+        table(
+            [
+                {
+                    "share": f"{expert['share']:4.0%}",
+                    "expert": f"{expert['name']} <{expert['email']}>",
+                    "changes": expert["changes"],
+                    "last": expert["last_at"][:10] + ", no longer active" * expert["is_departed"],
+                }
+                for expert in row["experts"]
+            ]
+        )
+        write()

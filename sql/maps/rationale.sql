@@ -1,0 +1,77 @@
+-- question: Why is the code as it is? Decisions and reasons, quoted as written, each linked to the code it concerns.
+-- domain: tribal
+-- evidence: ADRs, design documents, changelogs, commit bodies, reverts, comments, imported pull requests
+-- reads: records, record_links, comments, comment_places, commits, commit_facts, file_history, file_roles, work_items
+-- gaps: history, pull_requests
+-- order: list_position(['decision', 'design', 'revert', 'comment', 'pull_request', 'commit', 'changelog'], kind),
+--   status IN ('superseded', 'reverted', 'rejected') IS TRUE, role != 'source', made_on DESC, evidence[1].line
+WITH reverts AS (
+    SELECT reverting.commit, undone.commit AS undone
+    FROM commit_facts AS reverting JOIN commit_facts AS undone ON undone.commit[:7] = reverting.reverts[:7]
+    WHERE starts_with(undone.commit, reverting.reverts)
+),
+undoings AS (
+    SELECT undone AS commit, min(commit) AS reverted_by FROM reverts GROUP BY undone
+),
+explained AS (
+    SELECT commit, reverts, reason, pull_request
+    FROM commit_facts
+    WHERE NOT is_bulk AND NOT is_bot AND (reason IS NOT NULL OR reverts IS NOT NULL OR pull_request IN (SELECT number FROM work_items))
+),
+-- A commit's reason concerns its source files, or what else it changed if there are none. Over five, no one of them.
+concerned AS (
+    SELECT commit, path
+    FROM (
+        SELECT commit, path FROM explained JOIN file_history USING (commit) JOIN file_roles USING (path)
+        QUALIFY is_source = bool_or(is_source) OVER (PARTITION BY commit)
+    )
+    QUALIFY count(*) OVER (PARTITION BY commit) <= 5
+),
+pull_requests AS (
+    SELECT * FROM work_items WHERE kind = 'pull_request' AND state = 'merged' AND trim(body) != ''
+),
+found AS (
+    SELECT
+        coalesce(subject, path) AS subject, kind, title, status, successor AS superseded_by, text AS quote,
+        [span(path, line, end_line)] AS evidence
+    FROM records LEFT JOIN record_links USING (path, line)
+    WHERE kind IN ('decision', 'design') OR (kind = 'changelog' AND subject IS NOT NULL)
+    UNION ALL BY NAME
+    SELECT subject, 'comment' AS kind, text AS quote, [span(path, line, end_line)] AS evidence
+    FROM comments JOIN comment_places USING (path, line)
+    WHERE kind = 'why'
+    UNION ALL BY NAME
+    SELECT
+        path AS subject,
+        if(reverts IS NULL, 'commit', 'revert') AS kind,
+        commits.subject AS title,
+        CASE WHEN reverted_by IS NOT NULL THEN 'reverted' END AS status,
+        reverted_by AS superseded_by,
+        coalesce(reason, commits.subject) AS quote,
+        authored_at::DATE AS made_on,
+        [commit_pointer(pointed) FOR pointed IN [commit, undone] IF pointed IS NOT NULL] AS evidence
+    FROM explained
+    JOIN concerned USING (commit)
+    JOIN commits ON id = commit
+    LEFT JOIN reverts USING (commit)
+    LEFT JOIN undoings USING (commit)
+    WHERE reason IS NOT NULL OR reverts IS NOT NULL
+    UNION ALL BY NAME
+    SELECT DISTINCT
+        path AS subject, 'pull_request' AS kind, format('{} (#{})', title, number) AS title,
+        left(trim(regexp_replace(regexp_replace(body, '(?s)<!--.*?-->', '', 'g'), '\s+', ' ', 'g')), 600) AS quote,
+        closed_at::DATE AS made_on, evidence
+    FROM pull_requests JOIN (
+        SELECT pull_request AS number, path FROM explained JOIN concerned USING (commit)
+        UNION
+        SELECT number, path FROM (SELECT number, unnest(paths) AS path FROM pull_requests) JOIN file_roles USING (path)
+        WHERE is_source
+    ) USING (number)
+)
+SELECT
+    subject, kind, role, status, superseded_by, made_on, title, quote, evidence,
+    absent('Quoted as written. That it gives a reason, and what it concerns, are judged from its words.') AS confidence,
+    defeater_if(
+        superseded_by IS NOT NULL, 'contradiction', 'medium', subject, format('It was {} by {}.', status, superseded_by)
+    ) AS defeaters
+FROM found LEFT JOIN file_roles ON path = split_part(subject, '::', 1)
