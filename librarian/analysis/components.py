@@ -12,7 +12,7 @@ from librarian.settings import MOST_COMPONENTS
 ROOT = "."
 CLEAR_MODULARITY = 0.3  # Newman and Girvan found that networks with real communities lie above this.
 _LARGE_SHARE = 1 / 6  # A directory with more of the source than this is too coarse to tell one part from another.
-_LARGE_PACKAGE_SHARE = 1 / 2  # A package is a boundary that its authors drew, so it stays whole for longer.
+_LARGE_PACKAGE_SHARE = 1 / 4  # A package is a boundary that its authors drew, so it stays whole for longer.
 _FEWEST_FILES = 2
 _SOURCE_FILE_WORTH = 4  # In other files, when directories compete for a place.
 
@@ -79,7 +79,7 @@ def by_directory(codebase: Codebase, most: int) -> Groups:
             return sources[folder] > 0
         if sources[folder] < _FEWEST_FILES or sources[folder] == sources[above[0]]:
             return False
-        is_package = any(each in codebase.packages and sources[each] == sources[above[0]] for each in above[:-1])
+        is_package = any(each in codebase.packages for each in above[:-1])
         return sources[above[0]] > sources[ROOT] * (_LARGE_PACKAGE_SHARE if is_package else _LARGE_SHARE)
 
     candidates = [folder for folder in files if folder != ROOT and stands_alone(folder)]

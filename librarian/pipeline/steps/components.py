@@ -1,15 +1,39 @@
 """Steps that look at the graph of files as a whole. Their inputs have no line numbers, so most edits skip them."""
 
+from collections import Counter
+
 from librarian.analysis.components import Codebase, discover
+from librarian.analysis.graphs import Edge, cycles, page_rank
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context
 from librarian.pipeline.step import Stage, step
 from librarian.settings import PROJECT_FILE
+from librarian.shipped import sql
 from librarian.sources.tree import matcher
 
 
-@step(Stage.INFER, Domain.STRUCTURE, reads=("file_roles", "directories"), sources=(Source.SETTINGS,))
+@step(Stage.INFER, Domain.RELATIONSHIPS, reads=("file_roles", "file_edges"))
+def file_ranks(context: Context) -> None:
+    """How much depends on each code file, by PageRank, and the import cycle that it is in."""
+    rows = context.db.tuples("SELECT source, target, weight, is_import FROM file_edges")
+    edges = [Edge(*row[:3]) for row in rows]
+    fan_out, fan_in = Counter(edge.source for edge in edges), Counter(edge.target for edge in edges)
+    paths = {*context.db.column("SELECT path FROM file_roles WHERE is_code"), *fan_in, *fan_out}
+    scores = page_rank(list(paths), edges)
+    imports = ((source, target) for source, target, _, is_import in rows if is_import)
+    cycle = {path: (group[0], len(group)) for group in cycles(imports) for path in group}
+    ranked = enumerate(sorted(paths, key=lambda path: (-scores[path], path)), 1)
+    context.db.replace(
+        "file_ranks",
+        (
+            (path, scores[path], rank, fan_in[path], fan_out[path], *cycle.get(path, (None, None)))
+            for rank, path in ranked
+        ),
+    )
+
+
+@step(Stage.INFER, Domain.STRUCTURE, reads=("file_roles", "directories", "file_edges"), sources=(Source.SETTINGS,))
 def components(context: Context) -> None:
     """The parts of the system, at most 50, each with its files and how well it holds together."""
     settings, db = context.observed.project.components, context.db
@@ -17,7 +41,7 @@ def components(context: Context) -> None:
         db.column("SELECT path FROM file_roles ORDER BY path"),
         frozenset(db.column("SELECT path FROM file_roles WHERE is_source")),
         frozenset(db.column("SELECT directory FROM directories WHERE manifest IS NOT NULL")),
-        [],
+        [Edge(*row) for row in db.tuples(sql("steps/source_edges"))],
     )
     declared, free = {}, set(codebase.paths)
     for name, patterns in settings.paths.items():

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
+from librarian.analysis.package_uses import Declared, Imported, match
 from librarian.digest import digest
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context
@@ -48,3 +49,16 @@ def _row(path: str, text: str, skipped: str | None) -> tuple[Any, ...]:
         [(canonical(ecosystem, each.name), *each[1:]) for each in dict.fromkeys(said.locked) if each.version],
         skipped or said.problem or None,
     )
+
+
+@step(
+    Stage.INFER,
+    Domain.RELATIONSHIPS,
+    reads=("resolved_imports", "files", "directories", "packages", "declared_dependencies"),
+)
+def package_uses(context: Context) -> None:
+    """Each file that imports a package, and whether a manifest above it declares that package."""
+    db = context.db
+    declared = [Declared(*row) for row in db.tuples(sql("steps/declarations"))]
+    imports = (Imported(*row) for row in db.tuples(sql("steps/package_imports")))
+    db.replace("package_uses", match(declared, imports, db.column(sql("steps/own_names"))))

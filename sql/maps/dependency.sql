@@ -1,0 +1,85 @@
+-- question: What depends on what? Packages that are declared, unused or undeclared, then edges between files, with cycles.
+-- domain: relationships
+-- evidence: Imports, calls, manifests, lock files
+-- reads: file_links, file_ranks, file_roles, call_rules, package_uses, unimported_packages, declared_dependencies, manifests
+-- gaps: manifest, lock_file, language, parsing
+-- view: yes
+-- order: kind <> 'package', role <> 'source', list_position(['undeclared', 'unused', 'cycle', 'used'], status),
+--   cycle_files, uses DESC
+WITH importers AS (
+    SELECT
+        manifest, ecosystem, key, is_declared, count(*) AS uses, first(role ORDER BY NOT is_source, role) AS importer_role,
+        list(span(path, line, line) ORDER BY NOT is_source, path)[:5] AS places
+    FROM package_uses JOIN file_roles USING (path)
+    GROUP BY ALL
+),
+unread AS (
+    SELECT DISTINCT directory, ecosystem FROM manifests WHERE problem IS NOT NULL
+),
+declared AS (
+    SELECT
+        manifest AS subject, name AS target, 'package' AS kind,
+        CASE
+            WHEN uses > 0 THEN 'used'
+            WHEN unimported.key IS NULL THEN 'unchecked'
+            WHEN named_in IS NULL THEN 'unused'
+            ELSE 'named'
+        END AS status,
+        CASE WHEN role <> 'config' THEN role WHEN scope IN ('dev', 'build', 'indirect') THEN 'config' ELSE 'source' END AS role,
+        scope, range, locked, coalesce(uses, 0) AS uses,
+        [span(manifest, line, line)] || coalesce(places, []) || [whole_file(path) FOR path IN [named_in] IF path IS NOT NULL] AS evidence,
+        CASE WHEN status = 'unchecked' THEN deterministic() ELSE absent('Imports are matched to packages by name.') END AS confidence,
+        defeater_if(
+            status = 'unused', 'coverage_gap', 'medium', manifest,
+            'Nothing imports or names it, but another package may need it as a plugin, driver or peer.'
+        ) AS defeaters
+    FROM declared_dependencies
+    JOIN file_roles ON path = manifest
+    LEFT JOIN importers USING (manifest, ecosystem, key)
+    LEFT JOIN unimported_packages AS unimported USING (manifest, key)
+),
+undeclared AS (
+    SELECT
+        manifest AS subject, importers.key AS target, 'package' AS kind, 'undeclared' AS status,
+        importer_role AS role, uses, places AS evidence,
+        absent('Imports are matched to packages by name.') AS confidence,
+        defeater_if(
+            (directory, importers.ecosystem) IN (FROM unread), 'coverage_gap', 'high', manifest,
+            'A manifest here could not be read in full, and may declare it.'
+        ) AS defeaters
+    FROM importers JOIN manifests ON path = manifest
+    WHERE NOT is_declared
+),
+package_edges AS (
+    SELECT
+        path AS subject, coalesce(name, key) AS target, 'package_import' AS kind,
+        CASE WHEN is_declared THEN 'used' ELSE 'undeclared' END AS status,
+        role, scope, range, locked, [span(path, package_uses.line, package_uses.line)] AS evidence,
+        absent('Imports are matched to packages by name.') AS confidence, no_defeaters() AS defeaters
+    FROM package_uses JOIN file_roles USING (path) LEFT JOIN declared_dependencies USING (manifest, ecosystem, key)
+    QUALIFY row_number() OVER (PARTITION BY path, ecosystem, key ORDER BY locked IS NULL, manifest) = 1
+),
+between_files AS (
+    SELECT
+        source AS subject, target,
+        CASE WHEN is_import THEN 'import' WHEN rule IS NULL THEN 'reference' ELSE 'call' END AS kind,
+        CASE WHEN is_import AND one.cycle = other.cycle THEN 'cycle' ELSE 'used' END AS status,
+        role, names AS uses,
+        CASE WHEN status = 'cycle' THEN one.cycle END AS cycle,
+        CASE WHEN status = 'cycle' THEN one.cycle_files END AS cycle_files,
+        [span(source, line, line), whole_file(target)] AS evidence,
+        coalesce(confidence, absent('The language''s rules for names lead here. Only calls have been measured.')) AS confidence,
+        no_defeaters() AS defeaters
+    FROM file_links
+    JOIN file_roles ON file_roles.path = source
+    LEFT JOIN file_ranks AS one ON one.path = source
+    LEFT JOIN file_ranks AS other ON other.path = target
+    LEFT JOIN call_rules USING (language, rule)
+)
+SELECT subject, target, kind, status, role, scope, range, locked, uses, cycle, cycle_files, evidence, confidence, defeaters
+FROM (
+    FROM declared
+    UNION ALL BY NAME FROM undeclared
+    UNION ALL BY NAME FROM package_edges
+    UNION ALL BY NAME FROM between_files
+)

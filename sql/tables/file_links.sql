@@ -1,0 +1,29 @@
+-- stage: infer
+-- domain: relationships
+-- description: Each file that uses another: how, where first, and how many of its names. Unconfident calls are left out.
+-- reads: resolutions, call_rules, entities, files
+WITH uses AS (
+    SELECT path, kind, target, rule, min(lines[1]) AS line FROM resolutions WHERE target IS NOT NULL GROUP BY ALL
+),
+ranked_rules AS (
+    SELECT language, rule, row_number() OVER (ORDER BY coalesce(confidence.value, confidence.low) DESC, rule, language) AS place
+    FROM call_rules
+    WHERE confident
+),
+links AS (
+    SELECT
+        uses.path AS source,
+        entities.path AS target,
+        bool_or(uses.kind = 'module') AS is_import,
+        min(place) AS place,
+        count(DISTINCT entities.id) FILTER (uses.kind <> 'module')::INTEGER AS names,
+        coalesce(min(uses.line) FILTER (uses.kind = 'module'), min(uses.line)) AS line
+    FROM uses
+    JOIN entities ON entities.id = uses.target AND entities.path <> uses.path
+    JOIN files ON files.path = uses.path
+    LEFT JOIN ranked_rules ON ranked_rules.language = files.language AND ranked_rules.rule = uses.rule
+    WHERE uses.kind <> 'call' OR place IS NOT NULL
+    GROUP BY ALL
+)
+-- `language` and `rule` name the row of `call_rules` for the surest call, if there is a call.
+SELECT source, target, is_import, names, line, language, rule FROM links LEFT JOIN ranked_rules USING (place)

@@ -1,0 +1,24 @@
+-- stage: infer
+-- domain: relationships
+-- description: Each package that is declared for run time and never imported, with a file that names it in another way.
+-- reads: declared_dependencies, package_uses, manifests, directories, files, contents
+WITH suspects AS (
+    SELECT manifest, directory, key, CASE WHEN ecosystem = 'cargo' THEN replace(coalesce(alias, key), '-', '_') ELSE name END AS word
+    FROM declared_dependencies ANTI JOIN package_uses USING (manifest, key)
+    -- In the other ecosystems an import does not spell its package's name.
+    WHERE scope = 'runtime' AND ecosystem IN ('pypi', 'npm', 'go', 'cargo') AND key NOT LIKE '@types/%'
+),
+nearby AS (
+    SELECT path, unnest(lineage) AS directory
+    FROM files JOIN directories ON directory = directory_of(path)
+    WHERE role IN ('source', 'config', 'test') AND path NOT IN (SELECT path FROM manifests)
+),
+words AS (
+    SELECT path, list(DISTINCT word ORDER BY word) AS words FROM suspects JOIN nearby USING (directory) GROUP BY path
+),
+named AS (
+    SELECT path, unnest([word FOR word IN words IF contains(text, word)]) AS word FROM words JOIN contents USING (path)
+)
+SELECT manifest, key, min(path) AS named_in
+FROM suspects LEFT JOIN (SELECT * FROM named JOIN nearby USING (path)) USING (directory, word)
+GROUP BY ALL
