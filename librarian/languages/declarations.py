@@ -7,7 +7,7 @@ from tree_sitter import Node
 from librarian.digest import digest
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import UNKNOWN, Expr
-from librarian.languages.facts import FUNCTION_KINDS, WILDCARD, Declaration, Declarations, Site
+from librarian.languages.facts import EXTENDING, FUNCTION_KINDS, WILDCARD, Declaration, Declarations, Site
 from librarian.languages.lowering import MAX_OPTIONS, Lowering
 from librarian.languages.scopes import BLOCK, FUNCTION, TYPE, VARIABLE, Draft, Scope
 
@@ -41,6 +41,8 @@ def _declare(lower: Lowering, draft: Draft) -> Declaration:
     if lower.syntax.visibility(draft.name, draft.modifiers, parent.kind if parent else None) == "private":
         modifiers.add("private")
     enclosing = [ex.instance((ex.DEFINITION, parent.key))] if parent and "extends_enclosing" in modifiers else []
+    receiver = lower.type(draft.receiver) if draft.receiver else None
+    extended = (receiver,) if receiver and EXTENDING in modifiers else ()
     is_interface = draft.kind in ("interface", "trait")
     return Declaration(
         key=draft.key,
@@ -49,11 +51,11 @@ def _declare(lower: Lowering, draft: Draft) -> Declaration:
         parent=parent.key if parent else None,
         modifiers=tuple(sorted(modifiers)),
         value=_value(lower, draft),
-        parameters=tuple(lower.type(parameter.type) for parameter in scope.parameters),
-        required=scope.required,
+        parameters=(*extended, *(lower.type(parameter.type) for parameter in scope.parameters)),
+        required=scope.required + len(extended),
         bases=(*enclosing, *_bases(lower, scope)),
         type_parameters=tuple(scope.type_parameters),
-        receiver=lower.type(draft.receiver) if draft.receiver else None,
+        receiver=None if extended else receiver,
         methods=tuple(name for name, one in scope.members.items() if is_interface and one.kind in FUNCTION_KINDS),
     )
 
@@ -142,7 +144,7 @@ def sites(lower: Lowering) -> tuple[Site, ...]:
             local = lower.find(name, node.start_byte)
             if local and local[1]:
                 continue
-            expr = local[0] if local else lower.free_name(name)
+            expr = local[0] if local else lower.unbound_name(name)
         else:
             expr = lower.type(node) if node.type in lower.syntax.types else lower.value(node)
             expr = expr[1] if expr[0] == ex.INSTANCE else expr

@@ -12,16 +12,19 @@ Expr = tuple[Any, ...]
 NAME = "name"  # name, key of the enclosing type or namespace (or None): what is not a local
 DEFINITION = "definition"  # key: a definition of this file
 IMPORT = "import"  # module, name (None for the module itself)
+MACRO = "macro"  # name: macros have names of their own, and need no import
+WITHIN = "within"  # NAME, objects: a member of the first object that has it, or else the name
 MEMBER = "member"  # object, name
-CALL = "call"  # callee, arguments (empty unless the language has overloads)
+CALL = "call"  # callee, arguments (empty unless the language has overloads), and perhaps type arguments
 NEW = "new"  # instance, arguments
 SELF = "self"  # instance
 SUPER = "super"  # instance whose ancestors are meant
 INSTANCE = "instance"  # what names the type, type arguments
 BUILTIN = "builtin"  # the name of a type of the language's own, type arguments
 TYPE_PARAMETER = "type_parameter"  # name, bound
-FUNCTION = "function"  # parameters, result
-PARAMETER = "parameter"  # something callable, position: what it takes there
+FUNCTION = "function"  # parameters, result, and perhaps the receiver that its body sees
+RECEIVER = "receiver"  # function type: its receiver
+PARAMETER = "parameter"  # something callable, position (-1 for the last): what it takes there
 RECORD = "record"  # (name, value) pairs
 TUPLE = "tuple"  # items
 ITEM = "item"  # tuple, position
@@ -33,6 +36,7 @@ FIRST = "first"  # options, of which the first that is known counts
 
 OPERATORS = (
     *("unknown", NAME, DEFINITION, IMPORT, MEMBER, CALL, NEW, SELF, SUPER, INSTANCE, BUILTIN, TYPE_PARAMETER),
+    *(MACRO, WITHIN, RECEIVER),
     *(FUNCTION, PARAMETER, RECORD, TUPLE, ITEM, ELEMENT, ITERATED, UNWRAP, UNION, FIRST),
 )
 
@@ -64,9 +68,9 @@ def _choice(operator: str, options: Iterable[Expr]) -> Expr:
 
 def last_name(expr: Expr) -> str:
     """`c` for `a.b.c`, `c<T>` and `a.c()`; empty if the expression ends in no name."""
-    while expr[0] in (INSTANCE, CALL, NEW, SELF):
+    while expr[0] in (INSTANCE, CALL, NEW, SELF, WITHIN):
         expr = expr[1]
-    if expr[0] in (NAME, BUILTIN, TYPE_PARAMETER):
+    if expr[0] in (NAME, MACRO, BUILTIN, TYPE_PARAMETER):
         return str(expr[1])
     if expr[0] == DEFINITION:
         return str(expr[1]).rpartition(".")[2].partition("#")[0]

@@ -10,6 +10,8 @@ TYPE_KINDS = frozenset({"class", "interface", "struct", "trait", "module", "enum
 VARIABLE_KINDS = frozenset({"variable", "constant", "field"})
 NAMESPACE_KINDS = frozenset({"namespace"})
 WILDCARD = "*"
+# The modifier of a function that is called like a method of its first parameter, but belongs to no such type.
+EXTENDING = "extending"
 
 
 class Definition(NamedTuple):

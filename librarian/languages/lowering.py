@@ -67,7 +67,12 @@ class Lowering:
     def name(self, name: str, at: Node) -> Expr:
         """What a name means at a node."""
         found = self.find(name, at.start_byte)
-        return self.free_name(name) if found is None else found[0]
+        return self.unbound_name(name) if found is None else found[0]
+
+    def unbound_name(self, name: str) -> Expr:
+        """A value's name that is no local."""
+        receivers = self.syntax.receivers(self, name) if self.syntax.receivers else ()
+        return (ex.WITHIN, self.free_name(name), receivers) if receivers else self.free_name(name)
 
     def free_name(self, name: str) -> Expr:
         """A name that no local variable can hide."""
@@ -123,7 +128,10 @@ class Lowering:
             with self.inside(binding.scope):
                 expr = self._source_of(binding)
             for operator, *operands in binding.steps:
-                if expr != UNKNOWN or operator == ex.BUILTIN:
+                if operator == ex.INSTANCE:  # A pattern that names its type: the operand is that node.
+                    with self.inside(binding.scope):
+                        expr = self.type(operands[0])
+                elif expr != UNKNOWN or operator == ex.BUILTIN:
                     expr = ex.builtin(operands[0], expr) if operator == ex.BUILTIN else (operator, expr, *operands)
             if binding.declared and not binding.type:
                 declared = self.bound(binding.declared)

@@ -190,7 +190,7 @@ class Outline:
         for name, binding in self._bindings(match, scope):
             self.not_references.add(name.end_byte)
             home = scope.home()
-            binding.declared = _declared(home.names.get(text(name)))
+            binding.declared = None if "shadows" in match.settings else _declared(home.names.get(text(name)))
             self._bind(home, text(name), binding)
 
     def _on_assignment(self, match: Match, scope: Scope) -> None:
@@ -274,6 +274,8 @@ class Outline:
             key += f"#{self._keys[key]}"
         extent = self._extent(match)
         modifiers = self._modifiers(match, extent, name_node)
+        if self.syntax.amend_modifiers:
+            modifiers = self.syntax.amend_modifiers(match.node, modifiers)
         is_member = kind == "method" and home.kind not in (TYPE, EXTENSION) and not receiver
         if home.kind in (FUNCTION, BLOCK, OBJECT) or is_member or "anonymous" in match.settings:
             modifiers |= {"local"}
@@ -388,7 +390,9 @@ def _kind(captured: str, name: str, home: Scope, receiver: Node | None) -> str:
     if captured == "function" and (receiver or home.kind == TYPE):
         return "method"
     if captured == "variable":
-        return "field" if home.kind == TYPE else "constant" if name.isupper() and len(name) > 1 else captured
+        return (
+            "field" if home.kind in (TYPE, EXTENSION) else "constant" if name.isupper() and len(name) > 1 else captured
+        )
     return captured
 
 

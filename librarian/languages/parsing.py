@@ -58,7 +58,11 @@ def parse(folder: str, syntax: Syntax, text: str) -> Parsed:
 
 
 def _readings(syntax: Syntax, text: str) -> Iterator[tuple[bytes, Callable[[], object]]]:
-    yield from ((text.encode(errors="replace"), load) for load in syntax.grammars)
+    source = text.encode(errors="replace")
+    if syntax.prepare:
+        prepared = syntax.prepare(source, lambda part: _tree(_grammar(syntax.grammars[0]), part).root_node)
+        yield from ((prepared, load) for load in syntax.grammars if prepared != source)
+    yield from ((source, load) for load in syntax.grammars)
     if syntax.mend and (mended := syntax.mend(text)) != text:
         yield from ((mended.encode(errors="replace"), load) for load in syntax.grammars)
 

@@ -9,6 +9,10 @@ from typing import NamedTuple, Protocol, TypeVar
 
 T = TypeVar("T")
 
+# Asked of `locate` where there are `project_imports`. The answer's path is the folder of the file's project, and its
+# members are the namespaces that the project's manifest imports into every file.
+PROJECT = "<project>"
+
 
 class Files(Protocol):
     """The repository, as far as finding a module needs it. Paths are relative, and the root is the empty string."""
@@ -77,6 +81,13 @@ class Semantics:
     implicit_self: bool = False  # A bare name may be a member of the enclosing type.
     separate_methods: bool = False  # A method and a variable may share a name.
     open_types: bool = False  # Definitions of one qualified name are one type.
+    partial_modifier: str | None = None  # With `open_types`: only definitions that have it are joined.
+    project_imports: bool = False  # An exported import holds in every file of its project. See `PROJECT`.
+    ambient_modules: bool = False  # A module that `locate` finds can be named without an import.
+    extension_functions: bool = False  # See `EXTENDING`.
+    implicit_extension: bool = False  # Called by its bare name, an extension function extends `this`.
+    trailing_functions: bool = False  # A function that is the last argument fills the last parameter.
+    trait_overloads: bool = False  # No overloads, but a type may implement one trait for several argument types.
     structural_interfaces: bool = False  # Having an interface's methods is implementing it.
     embeds_bases: bool = False  # A base is also a field of its own name, and its methods are not overridden.
     dynamic: bool = False  # Outside functions often return objects of the project's types.
@@ -86,6 +97,7 @@ class Semantics:
     constructors: tuple[str, ...] = ()  # Their names. Definitions of kind `constructor` are always found.
     call_method: str | None = None  # What calling an object calls.
     enter_method: str | None = None  # What `UNWRAP` of an object calls.
+    target_member: str | None = None  # The associated type whose members an object has too.
     class_member: str | None = None  # The member that gives an object's class.
     calling_a_type_converts: bool = False  # `T(x)` is a cast, and no call.
     builtins: frozenset[str] | None = None  # If given, any other name that is not found is unresolved, not outside.
@@ -101,6 +113,18 @@ class Semantics:
     element_methods: frozenset[str] = frozenset()
     view_methods: frozenset[str] = frozenset()
     pair_methods: frozenset[str] = frozenset()
+    # Those that give a container of what the function passed to them returns, and those that give just that.
+    mapping_methods: frozenset[str] = frozenset()
+    chaining_methods: frozenset[str] = frozenset()
+    # Those that give pairs of a position and an element.
+    numbering_methods: frozenset[str] = frozenset()
+    # Outside methods of any object: those that give it back, and those that pass it to a function and give the result.
+    identity_methods: frozenset[str] = frozenset()
+    applying_methods: frozenset[str] = frozenset()
+    # Outside functions that give a value of their type argument: `GetService<T>()`.
+    typed_methods: frozenset[str] = frozenset()
+    # Fields of outside containers, each with the position of the type argument that it holds.
+    element_fields: Mapping[str, int] = field(default_factory=dict)
     # Methods of the standard library that are so common that their name alone never points at the project's.
     common_methods: frozenset[str] = frozenset()
     # For overloads: each built-in type with what it can be passed as, best first; the type that takes anything; and

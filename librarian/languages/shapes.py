@@ -13,6 +13,7 @@ from librarian.languages.syntax import Shape, parts
 Part = str | int
 
 MAX_ITEMS = 12  # Of a tuple or a union. Longer ones are data, and say nothing about calls.
+MAX_RESULT_PARTS = 30  # Of a lambda's result. More would push the call that it is passed to past `MAX_PARTS`.
 
 
 def child(node: Node, part: Part) -> Node | None:
@@ -46,6 +47,15 @@ def function(lower: Lowering, node: Node) -> Expr:
     """A function or class written as an expression. It must be captured as a definition or as `@scope.function`."""
     scope = lower.outline.scopes.get(node.id)
     return lower.definition(node) or ((ex.FUNCTION, (), lower.result(scope)) if scope else UNKNOWN)
+
+
+def counted_function(lower: Lowering, node: Node) -> Expr:
+    """As `function`, where the number of its parameters chooses among overloads."""
+    scope = lower.outline.scopes.get(node.id)
+    if scope is None:
+        return UNKNOWN
+    result = lower.result(scope)
+    return (ex.FUNCTION, (UNKNOWN,) * len(scope.parameters), result if ex.fits(result, MAX_RESULT_PARTS) else UNKNOWN)
 
 
 def literal(type_name: str) -> Shape:

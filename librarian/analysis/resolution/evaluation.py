@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from librarian.analysis.resolution import overloads
+from librarian.analysis.resolution.extensions import with_extensions
 from librarian.analysis.resolution.hierarchy import Types, type_bindings
 from librarian.analysis.resolution.names import CALLEE, TYPE, VALUE, Names
-from librarian.analysis.resolution.project import Symbol, View, is_function, is_type
+from librarian.analysis.resolution.project import Symbol, View, is_extension, is_function, is_type
 from librarian.analysis.resolution.values import (
     OPAQUE,
     Bindings,
@@ -25,10 +26,12 @@ from librarian.languages.expressions import Expr
 from librarian.languages.facts import VARIABLE_KINDS
 
 T = TypeVar("T")
+Values = tuple[Value, ...]
 
 MAX_DEPTH = 70  # Expressions being evaluated at once. Each takes up to ten frames of Python's thousand.
 MAX_STEPS = 3000  # New expressions evaluated for one site. Recursive generic types have no other end.
 _PAIR = "pair"
+_ITSELF = "itself"  # Stands for any object while one of the `identity_methods` or `applying_methods` is called on it.
 _PROPERTIES = frozenset({"property", "cached_property", "get"})
 _ACCESSORS = _PROPERTIES | {"setter", "deleter", "set"}
 
@@ -87,9 +90,13 @@ class Evaluator:
         if isinstance(of, Instance):
             if name == self.semantics.class_member:
                 return Named((of.symbol,))
-            return self.types.member(of, name, want) or self.inherited_from_outside(of, name, want)
+            found = self.types.member(of, name, want) or self._through_target(of, name, want, asker)
+            return found or self.inherited_from_outside(of, name, want)
         if isinstance(of, Outside):
             extension = self.types.extension(of, name) if of.name and not of.method and want == CALLEE else None
+            position = self.semantics.element_fields.get(name)
+            if position is not None and of.arguments and want == VALUE:
+                return of.arguments[position]
             return extension or (Outside(name) if want == TYPE else Outside(of.name, of.arguments, name))
         if isinstance(of, Module):
             return self.guarded(self.names.in_module, of, name, want, asker)
@@ -100,6 +107,23 @@ class Evaluator:
                 return Outside("", (self.element(of),), name)
             return any_of(self.denote(value, of.path, of.bindings, want) for key, value in of.expr[1] if key == name)
         return any_of(self.member(option, name, want, asker) for option in options_of(of))
+
+    def _through_target(self, of: Instance, name: str, want: str, asker: str) -> Value:
+        alias = self.semantics.target_member
+        if not alias or want == TYPE or name in self.semantics.identity_methods:
+            return None
+        target = self._instantiate(self.types.member(of, alias, TYPE), ())
+        return self.guarded(self.member, target, name, want, asker) if target else None
+
+    def _method(self, of: Value, name: str, want: str, path: str) -> Value:
+        """A member, or else what can be called on an object without being its member."""
+        semantics, found = self.semantics, self.member(of, name, want, path)
+        if semantics.extension_functions and want != TYPE:
+            found = with_extensions(self, of, name, want, path, found)
+        is_general = name in semantics.identity_methods or name in semantics.applying_methods
+        if is_general and of and want == CALLEE and not any(isinstance(one, Named) for one in options_of(found)):
+            return Outside(_ITSELF, (self._instantiate(of, ()) if isinstance(of, Named) else of,), name)
+        return found
 
     def _static_member(self, of: Named, name: str, want: str, asker: str) -> Value:
         symbol = of.symbols[0]
@@ -116,32 +140,64 @@ class Evaluator:
         inside = next((one for one in found if one and not isinstance(one, Outside)), None)
         return inside or next(filter(None, found), None)
 
-    def result(self, callee: Value, arguments: tuple[Value, ...] = ()) -> Value:
-        """What calling a value gives."""
+    def result(self, callee: Value, arguments: tuple[Value, ...] = (), types: tuple[Value, ...] = ()) -> Value:
+        """What calling a value gives. `types` are the type arguments, if they are written."""
         if isinstance(callee, Named):
             if is_type(callee.symbols[0]):
-                made = self._instantiate(callee, ())
+                made = self._instantiate(callee, types)
                 return made._replace(exact=True) if isinstance(made, Instance) and self.semantics.constructors else made
-            return any_of(self._returned(one, callee, arguments) for one in overloads.choose(self, callee, arguments))
+            chosen = overloads.choose(self, callee, arguments, len(types))
+            return any_of(self._returned(one, callee, arguments, types) for one in chosen)
         if isinstance(callee, Outside):
-            return self._outside_result(callee)
+            return self._outside_result(callee, arguments, types)
         if isinstance(callee, Written) and callee.expr[0] == ex.FUNCTION:
             return self.evaluate(callee.expr[2], callee.path, callee.bindings)
         if isinstance(callee, Options):
             return any_of(self.result(option, arguments) for option in callee.values)
         return self.guarded(self.result, called, arguments) if (called := self.as_function(callee)) else None
 
-    def _returned(self, function: Symbol, named: Named, arguments: tuple[Value, ...]) -> Value:
+    def _returned(self, function: Symbol, named: Named, arguments: Values, types: Values) -> Value:
+        bindings = self._call_bindings(function, named, arguments, types)
+        return self.evaluate(function.declaration.value, function.path, bindings)
+
+    def _call_bindings(self, function: Symbol, named: Named, arguments: Values = (), types: Values = ()) -> Bindings:
         declaration = function.declaration
         bindings = self.types.bindings(function, named.receiver)
         if declaration.type_parameters:
-            pairs = zip(declaration.parameters, arguments, strict=False)
-            inferred = tuple(pair for parameter, argument in pairs for pair in _inferred(parameter, argument))
+            pairs = zip(declaration.parameters, overloads.passed(function, named, arguments), strict=False)
+            inferred = [pair for parameter, argument in pairs for pair in self._inferred(parameter, argument)]
+            inferred += zip(declaration.type_parameters, types, strict=False)
             bindings = (*inferred, *(pair for pair in bindings if pair[0] not in declaration.type_parameters))
-        return self.evaluate(declaration.value, function.path, bindings)
+        return bindings
 
-    def _outside_result(self, callee: Outside) -> Value:
+    def _inferred(self, parameter: Expr, argument: Value) -> list[tuple[str, Value]]:
+        """The type parameters that an argument fixes: `T` itself, the `T` of `Class<T>`, or a function's result."""
+        if parameter[0] == ex.TYPE_PARAMETER:
+            return [(parameter[1], argument)] if argument and argument != OPAQUE else []
+        if parameter[0] == ex.FUNCTION and isinstance(argument, Written):
+            return self._inferred(parameter[2], self.result(argument))
+        if parameter[0] not in (ex.INSTANCE, ex.BUILTIN) or not parameter[2]:
+            return []
+        if isinstance(argument, Instance):
+            wanted = ex.last_name(parameter)
+            lineage = (one for one in self.types.ancestry(argument) if isinstance(one, Instance))
+            argument = next((one for one in lineage if one.symbol.declaration.name == wanted), argument)
+        given = argument.arguments if isinstance(argument, Instance | Outside) else ()
+        return [pair for inner in zip(parameter[2], given, strict=False) for pair in self._inferred(*inner)]
+
+    def _outside_result(self, callee: Outside, arguments: Values, types: Values) -> Value:
         semantics, method = self.semantics, callee.method
+        if self._takes_function(callee):
+            produced = self.guarded(self.result, arguments[-1]) if arguments else None
+            return Outside("list", (produced,)) if method in semantics.mapping_methods else produced
+        if callee.name == _ITSELF:
+            return callee.arguments[0]
+        if types and (method or callee.name) in semantics.typed_methods:
+            return types[0]
+        if types and not method and callee.name:
+            return Outside(callee.name, types)
+        if callee.arguments and method in semantics.numbering_methods:
+            return Outside("list", (Outside(_PAIR, (OPAQUE, callee.arguments[-1])),))
         if callee.arguments and method in semantics.element_methods:
             return callee.arguments[-1]
         if callee.arguments and method in semantics.view_methods:
@@ -149,6 +205,12 @@ class Evaluator:
         if len(callee.arguments) > 1 and method in semantics.pair_methods:
             return Outside("list", (Outside(_PAIR, callee.arguments),))
         return Outside(semantics.known_results[method]) if method in semantics.known_results else OPAQUE
+
+    def _takes_function(self, callee: Value) -> bool:
+        """Whether an outside method's result is that of the function passed to it."""
+        semantics = self.semantics
+        kinds = (semantics.mapping_methods, semantics.chaining_methods, semantics.applying_methods)
+        return isinstance(callee, Outside) and any(callee.method in methods for methods in kinds)
 
     def as_function(self, value: Value) -> Value:
         """What is really called when an object is."""
@@ -173,18 +235,23 @@ class Evaluator:
         if isinstance(callee, Outside):
             if callee.method:  # What a container's method takes is a function of its elements.
                 return Outside("function", callee.arguments[-1:]) if callee.arguments else None
-            return callee.arguments[position] if position < len(callee.arguments) else None
+            return callee.arguments[position] if 0 <= position < len(callee.arguments) else None
         if isinstance(callee, Written) and callee.expr[0] == ex.FUNCTION:
-            taken = callee.expr[1][position : position + 1]
+            taken = callee.expr[1][position:][:1]
             return self.evaluate(taken[0], callee.path, callee.bindings) if taken else None
         if not isinstance(callee, Named):
             return self.guarded(self._parameter, called, position) if (called := self.as_function(callee)) else None
         first = callee.symbols[0]
-        return any_of(
-            self.evaluate(one.declaration.parameters[position], one.path, self.types.bindings(one, callee.receiver))
-            for one in (self.types.constructors(Instance(first)) if is_type(first) else callee.symbols)
-            if position < len(one.declaration.parameters)
-        )
+        functions = self.types.constructors(Instance(first)) if is_type(first) else callee.symbols
+        return any_of(self._taken(one, callee, position) for one in functions)
+
+    def _taken(self, function: Symbol, named: Named, position: int) -> Value:
+        taken = function.declaration.parameters[len(overloads.passed(function, named, ())) :]
+        if not -len(taken) <= position < len(taken):
+            return None
+        extends = is_extension(function)
+        bindings = self._call_bindings(function, named) if extends else self.types.bindings(function, named.receiver)
+        return self.evaluate(taken[position], function.path, bindings)
 
     def element(self, of: Value, iterated: bool = False) -> Value:
         if isinstance(of, Outside):
@@ -211,6 +278,8 @@ class Evaluator:
             return self.evaluate(of.expr[1][position], of.path, of.bindings) if position < len(of.expr[1]) else None
         if isinstance(of, Outside) and of.name == _PAIR:
             return of.arguments[min(position, len(of.arguments) - 1)]
+        if isinstance(of, Instance) and position < len(fields := of.symbol.declaration.parameters):
+            return self.evaluate(fields[position], of.symbol.path, type_bindings(of))
         return OPAQUE if of == OPAQUE else self.element(of)
 
     def _instantiate(self, named: Value, arguments: tuple[Value, ...]) -> Value:
@@ -221,7 +290,8 @@ class Evaluator:
             return any_of(self._instantiate(option, arguments) for option in named.values)
         if not isinstance(named, Named):
             return named if isinstance(named, Instance) else None
-        symbol = named.symbols[0]
+        alike = (one for one in named.symbols if len(one.declaration.type_parameters) == len(arguments))
+        symbol = next(alike, named.symbols[0]) if self.semantics.partial_modifier else named.symbols[0]
         if holds_value(symbol):
             held = self.settle(named)
             return self.guarded(self._instantiate, held, arguments) if isinstance(held, Named | Options) else None
@@ -241,6 +311,21 @@ class Evaluator:
             return self.denote(expr, path, (), want)
         return self.names.lookup(path, expr[2], expr[1], want)
 
+    def _on_macro(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
+        return self.names.macro(path, expr[1])
+
+    def _on_within(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
+        for receiver in expr[2]:
+            of = self.evaluate(receiver, path, bindings)
+            found = self._method(of, expr[1][1], want, path) if of else None
+            if named := any_of(one for one in options_of(found) if isinstance(one, Named)):
+                return named
+        return self.denote(expr[1], path, bindings, want)
+
+    def _on_receiver(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
+        functions = (one for one in options_of(self.evaluate(expr[1], path, bindings)) if isinstance(one, Written))
+        return any_of(self.evaluate(part, one.path, one.bindings) for one in functions for part in one.expr[3:])
+
     def _on_definition(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         return self.names.named([self.view.symbol(path, expr[1])])
 
@@ -250,7 +335,7 @@ class Evaluator:
     def _on_member(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         of = self.settle(self.denote(expr[1], path, bindings, TYPE if want == TYPE else VALUE))
         if expr[1][0] != ex.SUPER:
-            return self.member(of, expr[2], want, path)
+            return self._method(of, expr[2], want, path)
         if not isinstance(of, Instance):
             return None
         found = self.types.member(of, expr[2], want, inherited_only=True)
@@ -259,9 +344,17 @@ class Evaluator:
     def _on_call(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         named = self.denote(expr[1], path, bindings, CALLEE)
         callee = self.settle(named)
-        if callee and self.semantics.separate_methods and isinstance(named, Named) and holds_value(named.symbols[0]):
+        if (
+            callee
+            and self.semantics.separate_methods
+            and isinstance(named, Named)
+            and holds_value(named.symbols[0])
+            and not isinstance(callee, Written)
+        ):
             return callee  # The accessor that a record has for each field.
-        return self.result(callee, self.arguments(expr, path, bindings) if isinstance(callee, Named) else ())
+        needs_arguments = isinstance(callee, Named) or self._takes_function(callee)
+        types = tuple(self.evaluate(one, path, bindings) for written in expr[3:] for one in written)
+        return self.result(callee, self.arguments(expr, path, bindings) if needs_arguments else (), types)
 
     def _on_new(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         made = self.evaluate(expr[1], path, bindings)
@@ -325,12 +418,3 @@ class Evaluator:
 def holds_value(symbol: Symbol) -> bool:
     """A variable, or a method that is read like one."""
     return symbol.kind in VARIABLE_KINDS or not _ACCESSORS.isdisjoint(symbol.declaration.modifiers)
-
-
-def _inferred(parameter: Expr, argument: Value) -> list[tuple[str, Value]]:
-    """The type parameters that an argument fixes: `T` itself, or the `T` of `Class<T>`."""
-    if parameter[0] == ex.TYPE_PARAMETER:
-        return [(parameter[1], argument)] if argument and argument != OPAQUE else []
-    if parameter[0] in (ex.INSTANCE, ex.BUILTIN) and isinstance(argument, Instance | Outside):
-        return [pair for inner in zip(parameter[2], argument.arguments, strict=False) for pair in _inferred(*inner)]
-    return []

@@ -4,7 +4,7 @@ import re
 
 from librarian.analysis.resolution import overloads
 from librarian.analysis.resolution.evaluation import Evaluator, holds_value
-from librarian.analysis.resolution.project import METHODS, Symbol
+from librarian.analysis.resolution.project import METHODS, Symbol, is_extension
 from librarian.analysis.resolution.rules import Rule
 from librarian.analysis.resolution.values import Instance
 
@@ -42,7 +42,7 @@ class Guesses:
             one
             for one in self.view.indexed(METHODS, name)
             if one.path == self.view.path or not (_TEST_PATH.search(one.path) or "local" in one.declaration.modifiers)
-            if not holds_value(one) and "overload" not in one.declaration.modifiers
+            if not holds_value(one) and not is_extension(one) and "overload" not in one.declaration.modifiers
         ]
         if len(found) < 2:
             return found

@@ -48,11 +48,17 @@ class Types:
 
     def _parts(self, symbol: Symbol) -> list[Symbol]:
         if symbol.semantics.open_types and "local" not in symbol.declaration.modifiers:
-            return [one for one in self.view.indexed(QUALIFIED, symbol.qualified) if is_type(one)] or [symbol]
+            found = self.view.indexed(QUALIFIED, symbol.qualified)
+            return [one for one in found if is_type(one) and self.same(one, symbol)] or [symbol]
         return [symbol]
 
     def same(self, one: Symbol, other: Symbol) -> bool:
-        return one is other or (one.semantics.open_types and one.qualified == other.qualified)
+        if one is other or not one.semantics.open_types or one.qualified != other.qualified:
+            return one is other
+        marker, ours, theirs = one.semantics.partial_modifier, one.declaration, other.declaration
+        return not marker or (
+            marker in ours.modifiers and marker in theirs.modifiers and ours.type_parameters == theirs.type_parameters
+        )
 
     def _attached(self, symbol: Symbol, name: str) -> list[Symbol]:
         found = self.view.indexed(ATTACHED, f"{symbol.declaration.name}.{name}")
@@ -74,7 +80,10 @@ class Types:
         if key not in self._own:
             self._own[key] = []  # What the lookup of an attached member's receiver sees.
             found = [*self.view.members(symbol.path, symbol.declaration.key, name)]
-            if symbol.semantics.open_types:
+            if symbol.semantics.partial_modifier:
+                for part in self._parts(symbol):
+                    found += self.view.members(part.path, part.declaration.key, name)
+            elif symbol.semantics.open_types:
                 found += self.view.indexed(QUALIFIED, f"{symbol.qualified}.{name}")
             found = [one for one in found if one.declaration.key and "local" not in one.declaration.modifiers]
             self._own[key] = list(dict.fromkeys([*found, *self._attached(symbol, name)]))
@@ -127,7 +136,7 @@ class Types:
                 found = [one for one in self.own_members(symbol, symbol.declaration.name) if one.kind == "constructor"]
                 for name in semantics.constructors:
                     found += preferred(filter(is_function, self.own_members(symbol, name)), CALLEE)
-                if found or not semantics.constructors:
+                if found or not semantics.constructors or semantics.overloads:
                     return found
         return []
 
@@ -140,7 +149,9 @@ class Types:
             return _receiver_bindings(attached, receiver.arguments)
         owner = self.owner(member)
         lineage = self._lineage(receiver, False) if owner and owner.declaration.type_parameters else ()
-        holder = next((one for one in lineage if isinstance(one, Instance) and one.symbol is owner), None)
+        holder = next(
+            (one for one in lineage if isinstance(one, Instance) and owner and self.same(one.symbol, owner)), None
+        )
         generic = (*_receiver_bindings(attached, holder.arguments), *type_bindings(holder)) if holder else ()
         return generic if owner is receiver.symbol and not receiver.arguments else ((ex.SELF, receiver), *generic)
 

@@ -46,6 +46,8 @@ def _bases(evaluator: Evaluator, declaration: Declaration) -> Iterator[Inheritan
         found = [one.symbol for one in options_of(evaluator.evaluate(base, path)) if isinstance(one, Instance)]
         is_contract = any(one.kind in _CONTRACTS for one in found) and heir.symbol.kind not in _CONTRACTS
         kind = IMPLEMENTS if is_contract or declaration.receiver else EXTENDS
+        if found == [heir.symbol]:  # `impl Trait for Box<dyn Trait>`
+            continue
         targets: list[str | None] = [one.id for one in found]
         for target in targets or [None]:
             yield Inheritance(heir.symbol.id, kind, ex.last_name(base), target)

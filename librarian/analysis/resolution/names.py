@@ -4,10 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from librarian.analysis.resolution.project import QUALIFIED, Symbol, is_function, is_type, qualified
+from librarian.analysis.resolution.project import (
+    MACROS,
+    PROJECT_IMPORTS,
+    QUALIFIED,
+    Symbol,
+    is_function,
+    is_type,
+    qualified,
+)
 from librarian.analysis.resolution.values import Instance, Module, Named, Outside, Value
+from librarian.languages import expressions as ex
 from librarian.languages.facts import NAMESPACE_KINDS, VARIABLE_KINDS, WILDCARD
-from librarian.languages.semantics import Location
+from librarian.languages.semantics import PROJECT, Location
 
 if TYPE_CHECKING:
     from librarian.analysis.resolution.evaluation import Evaluator
@@ -42,11 +51,47 @@ class Names:
             for source in self._wildcard_sources(path, scope, from_outside=False):
                 if found := self._from_wildcard(source, name, want):
                     return found
-        if semantics.shared_namespaces and self.view.has_namespace(name):
-            return Module(None, namespace=name)
+        if found := self._ambient(path, name, want):
+            return found
         if any(one.kind == "import" for one in self.view.members(path, None, name)):
             return None
         return Outside(name) if semantics.builtins is None or name in semantics.builtins else None
+
+    def _ambient(self, path: str, name: str, want: str) -> Value:
+        """What a file can name without importing it itself."""
+        semantics = self.view.semantics_at(path)
+        if semantics.shared_namespaces and self.view.has_namespace(name):
+            return Module(None, namespace=name)
+        if semantics.ambient_modules and want != CALLEE and (location := self.view.locate(path, name)):
+            return self._at(location, path)
+        return self._choose(self._project_imports(path, name), want) if semantics.project_imports else None
+
+    def _project_imports(self, path: str, name: str) -> list[Symbol]:
+        found = self.view.indexed(PROJECT_IMPORTS, name)
+        return [one for one in found if self.view.locate(one.path, PROJECT) == self.view.locate(path, PROJECT)]
+
+    def macro(self, path: str, name: str) -> Value:
+        found = self.view.indexed(MACROS, name)
+        visible = [one for one in found if one.path == path or "local" not in one.declaration.modifiers]
+        return self.named(nearest(visible, path)) or Outside(name)
+
+    def is_imported(self, symbol: Symbol, path: str) -> bool:
+        """Whether a file sees an extension function: by its namespace, by the type that holds it, or by its name."""
+        holder = symbol.qualified.rpartition(".")[0]
+        package, own = self.view.package(symbol.path), self.view.package(path)
+        if package == own or (symbol.semantics.nested_namespaces and own.startswith(f"{package}.")):
+            return True
+        for source in self._wildcard_sources(path, None, from_outside=False):
+            if isinstance(source, Module) and source.namespace == package:
+                return True
+            if isinstance(source, Named) and source.symbols[0].qualified == holder:
+                return True
+        name = symbol.declaration.name
+        return any(
+            one.declaration.value[:2] == (ex.IMPORT, holder)
+            for one in self.view.members(path, None, name)
+            if one.kind == "import"
+        )
 
     def _in_type(self, symbol: Symbol, name: str, want: str) -> Value:
         """A member of an enclosing type, or of the type that an enclosing function is attached to."""
@@ -92,6 +137,7 @@ class Names:
         if aliases and all(one.kind in VARIABLE_KINDS or not _suits(one, want) for one in defined):
             targets = [self.evaluator.denote(one.declaration.value, one.path, (), want) for one in aliases]
             inside = [target for target in targets if target and not isinstance(target, Outside)]
+            inside.sort(key=lambda target: isinstance(target, Module) == (want == CALLEE))  # `mod a; use a::a;`
             if inside or not defined:
                 return inside[0] if inside else next(filter(None, targets), None)
         return self.named(preferred(defined, want))
@@ -107,6 +153,11 @@ class Names:
         return Module(first.path, first.declaration.key)
 
     def module(self, importer: str, name: str) -> Value:
+        outer = self.view.package(importer) if self.view.semantics_at(importer).project_imports else ""
+        while outer:  # There, an import may also start from a namespace around it.
+            if self.view.has_namespace(f"{outer}.{name}"):
+                return Module(None, namespace=f"{outer}.{name}")
+            outer = outer.rpartition(".")[0]
         location = self.view.locate(importer, name)
         return Outside(name.rpartition(".")[2]) if location is None else self._at(location, importer)
 
@@ -185,6 +236,10 @@ class Names:
         for one in self.view.members(path, container, WILDCARD):
             if one.kind == kind:
                 yield self.evaluator.denote(one.declaration.value, path, (), TYPE)
+        if container is None and self.view.semantics_at(path).project_imports:
+            for one in self._project_imports(path, WILDCARD):
+                yield self.evaluator.denote(one.declaration.value, one.path, (), TYPE)
+            yield from (self.module(path, name) for name in (self.view.locate(path, PROJECT) or Location()).members)
 
 
 def preferred(symbols: Iterable[Symbol], want: str) -> list[Symbol]:
@@ -200,8 +255,14 @@ def preferred(symbols: Iterable[Symbol], want: str) -> list[Symbol]:
 
 def nearest(symbols: list[Symbol], path: str) -> list[Symbol]:
     """Of definitions that clash, as two programs of one repository do, those in the directories nearest to a file."""
-    if len(symbols) < 2 or (is_function(symbols[0]) and symbols[0].semantics.overloads):
+    if len(symbols) < 2:
         return symbols
+    if any(is_function(one) for one in symbols) and symbols[0].semantics.overloads:
+        return sorted(symbols, key=lambda one: -_common_parts(one.path, path))  # The first wins among equals.
+    if symbols[0].semantics.trait_overloads and symbols[0].kind == "method":
+        return symbols
+    if symbols[0].semantics.partial_modifier and len({len(one.declaration.type_parameters) for one in symbols}) > 1:
+        return sorted(symbols, key=lambda one: (len(one.declaration.type_parameters), -_common_parts(one.path, path)))
     shared = [_common_parts(one.path, path) for one in symbols]
     most = max(shared)
     return [one for one, length in zip(symbols, shared, strict=True) if length == most]

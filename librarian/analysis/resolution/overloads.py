@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from librarian.analysis.resolution.project import Symbol, is_function
+from librarian.analysis.resolution.project import Symbol, is_extension, is_function, is_type
 from librarian.analysis.resolution.values import Instance, Named, Outside, Value, Written, options_of
 from librarian.languages import expressions as ex
 
@@ -15,28 +15,56 @@ if TYPE_CHECKING:
 _EXACT, _DOUBTFUL, _ANYTHING, _SPREAD, _MISMATCH = 0, 100, 150, 1000, 100_000
 
 
-def choose(evaluator: "Evaluator", named: Named, arguments: Sequence[Value]) -> list[Symbol]:
-    """More than one is left when the arguments do not decide."""
+def choose(evaluator: "Evaluator", named: Named, arguments: Sequence[Value], typed: int = 0) -> list[Symbol]:
+    """More than one is left when the arguments do not decide. `typed` is the number of type arguments written."""
     symbols = list(named.symbols)
-    if len(symbols) < 2 or not symbols[0].semantics.overloads:
+    semantics = symbols[0].semantics
+    if len(symbols) < 2 or not (semantics.overloads or semantics.trait_overloads):
         return symbols
-    symbols = [one for one in symbols if is_function(one) and takes(one, len(arguments))] or symbols[:1]
+    if semantics.trait_overloads:
+        symbols = [one for one in symbols if "implements" not in one.declaration.modifiers] or symbols
+    given = {one: passed(one, named, arguments) for one in symbols}
+    fitting = [one for one in symbols if is_function(one) and takes(one, len(given[one]))]
+    symbols = [one for one in fitting if len(one.declaration.type_parameters) == typed > 0] or fitting or symbols[:1]
     if len(symbols) == 1:
         return symbols
-    taken = {one: _parameters(evaluator, one, named, len(arguments)) for one in symbols}
-    costs = {
-        one: sum(_cost(evaluator, *pair) for pair in zip(arguments, taken[one], strict=True))
-        + _SPREAD * ("variadic" in one.declaration.modifiers)
-        for one in symbols
-    }
+    taken = {one: _parameters(evaluator, one, named, given[one]) for one in symbols}
+    costs = {one: _total_cost(evaluator, one, given[one], taken[one]) for one in symbols}
     least = min(costs.values())
+    if semantics.trait_overloads:
+        return [one for one in symbols if costs[one] == least]
     distinct: dict[tuple[object, ...], Symbol] = {}
     for one in symbols:  # An override comes before what it overrides, and a body replaces its own prototype.
         if costs[one] == least:
-            kept = distinct.setdefault(signature := tuple(map(_erased, taken[one])), one)
+            kept = distinct.setdefault(signature := tuple(map(_shape, taken[one])), one)
             if "bodiless" in kept.declaration.modifiers and kept.qualified == one.qualified:
                 distinct[signature] = one
     return list(distinct.values())
+
+
+def passed(function: Symbol, named: Named, arguments: Sequence[Value]) -> tuple[Value, ...]:
+    """The arguments, after the object that an extension function is called on."""
+    if not is_extension(function):
+        return tuple(arguments)
+    return (*(named.extended or [None] * function.semantics.implicit_extension), *arguments)
+
+
+def fit(evaluator: "Evaluator", receiver: Value, extension: Symbol) -> bool | None:
+    """Whether an extension function can be called on the receiver. None if that cannot be told."""
+    parameter = evaluator.evaluate(extension.declaration.parameters[0], extension.path)
+    cost = _cost(evaluator, receiver, parameter)
+    return True if cost < _DOUBTFUL else False if cost >= _MISMATCH else None
+
+
+def _total_cost(
+    evaluator: "Evaluator", function: Symbol, given: Sequence[Value], taken: list[Value]
+) -> tuple[int, bool, int, bool, int]:
+    """A method that fits beats any extension. Among equals, one with no defaults to fill wins, then a plain one."""
+    declaration = function.declaration
+    total = sum(_cost(evaluator, *pair) for pair in zip(given, taken, strict=True))
+    total += _SPREAD * ("variadic" in declaration.modifiers)
+    has_defaults = len(declaration.parameters) > len(given)
+    return total // _MISMATCH, is_extension(function), total, has_defaults, len(declaration.type_parameters) > 0
 
 
 def takes(function: Symbol, count: int) -> bool:
@@ -46,12 +74,34 @@ def takes(function: Symbol, count: int) -> bool:
     )
 
 
-def _parameters(evaluator: "Evaluator", function: Symbol, named: Named, count: int) -> list[Value]:
+def _parameters(evaluator: "Evaluator", function: Symbol, named: Named, given: Sequence[Value]) -> list[Value]:
     bindings = evaluator.types.bindings(function, named.receiver)
     declared = function.declaration.parameters or (ex.UNKNOWN,)
-    return [
-        evaluator.evaluate(declared[min(index, len(declared) - 1)], function.path, bindings) for index in range(count)
-    ]
+    positions = [min(index, len(declared) - 1) for index in range(len(given))]
+    if function.semantics.trailing_functions and given and _arity(given[-1]) is not None:
+        is_taken = _arity(evaluator.evaluate(declared[-1], function.path)) is not None
+        positions[-1] = -1 if is_taken else positions[-1]
+    return [evaluator.evaluate(declared[position], function.path, bindings) for position in positions]
+
+
+def _arity(value: Value) -> int | None:
+    return len(value.expr[1]) if isinstance(value, Written) and value.expr[0] == ex.FUNCTION else None
+
+
+def _shape(parameter: Value) -> object:
+    """What tells the parameter of one overload from another's, but not from that of its override."""
+    if isinstance(parameter, Written) and parameter.expr[0] == ex.FUNCTION:
+        result = parameter.expr[2]
+        return _arity(parameter), result[0] != ex.TYPE_PARAMETER and ex.last_name(result)
+    return _erased(parameter)
+
+
+def _function_cost(evaluator: "Evaluator", argument: Written, parameter: Written) -> int:
+    given, taken = _arity(argument), _arity(parameter)
+    if given != taken and not (evaluator.semantics.trailing_functions and (given, taken) == (0, 1)):
+        return _MISMATCH
+    results = (evaluator.evaluate(one.expr[2], one.path, one.bindings) for one in (argument, parameter))
+    return min(evaluator.guarded(_cost, evaluator, *results) or _EXACT, _ANYTHING + 1) // 2
 
 
 def _erased(value: Value) -> object:
@@ -71,6 +121,14 @@ def _passing(evaluator: "Evaluator", argument: Value, parameter: Value) -> int:
     semantics = evaluator.view.semantics
     wanted = _erased(parameter)
     is_closed = wanted in semantics.conversions  # Nothing inherits from it.
+    if (
+        isinstance(argument, Written)
+        and isinstance(parameter, Written)
+        and None not in map(_arity, (argument, parameter))
+    ):
+        return _function_cost(evaluator, argument, parameter)
+    if isinstance(argument, Named) and is_type(argument.symbols[0]):  # A singleton, by its name.
+        argument = Instance(argument.symbols[0])
     if isinstance(argument, Instance):
         ancestry = evaluator.types.ancestry(argument)
         if wanted in (lineage := list(map(_erased, ancestry))):
@@ -91,6 +149,6 @@ def _passing(evaluator: "Evaluator", argument: Value, parameter: Value) -> int:
     if argument.name in semantics.conversions:
         allowed = semantics.conversions[argument.name]
         return 2 + allowed.index(str(wanted)) if wanted in allowed else _MISMATCH
-    if argument.name == semantics.top_type or is_closed or isinstance(parameter, Instance):
+    if argument.name == semantics.top_type or is_closed or isinstance(parameter, Instance | Written):
         return _MISMATCH
     return _DOUBTFUL

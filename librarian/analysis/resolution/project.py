@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from librarian.languages import expressions as ex
-from librarian.languages.facts import FUNCTION_KINDS, NAMESPACE_KINDS, TYPE_KINDS, Declaration, Declarations
+from librarian.languages.facts import EXTENDING, FUNCTION_KINDS, NAMESPACE_KINDS, TYPE_KINDS, Declaration, Declarations
 from librarian.languages.semantics import Files, Location, Semantics, dotted, semantics_of
 from librarian.model.entity import entity_id
 
@@ -22,6 +22,7 @@ MEMBERS, PACKAGE = "members", "package"
 LOCATE, SUBMODULE = "locate", "submodule"
 # Questions to the index of names, with a realm and a key.
 QUALIFIED, ATTACHED, METHODS, INTERFACES, NAMESPACE = "qualified", "attached", "methods", "interfaces", "namespace"
+EXTENSIONS, MACROS, PROJECT_IMPORTS = "extensions", "macros", "project_imports"
 
 MAX_NAMESAKES = 40  # Files with a method of one name. Beyond that the name says nothing, and is not looked at.
 _REPEAT = re.compile(r"#\d+")
@@ -87,12 +88,23 @@ def _index_entries(path: str, folder: str, declarations: Declarations) -> Iterat
             yield f"{ATTACHED} {realm} {ex.last_name(one.receiver)}.{one.name}", position
         if one.kind == "method":
             yield f"{METHODS} {realm} {one.name}", position
+        if topic := _special_topic(one, semantics):
+            yield f"{topic} {realm} {one.name}", position
         if one.methods and semantics.structural_interfaces:
             yield f"{INTERFACES} {realm} {max(one.methods, key=len)}", position
         is_reachable = one.key and one.key not in namespaces and "local" not in one.modifiers and one.receiver is None
         at_top = one.parent is None or one.parent in namespaces
         if is_reachable and (semantics.open_types or (semantics.shared_namespaces and at_top)):
             yield f"{QUALIFIED} {realm} {qualified(package, one.key)}", position
+
+
+def _special_topic(one: Declaration, semantics: Semantics) -> str | None:
+    """For what other files find by its name alone."""
+    if EXTENDING in one.modifiers:
+        return EXTENSIONS
+    if one.kind == "export" and semantics.project_imports:
+        return PROJECT_IMPORTS
+    return MACROS if one.kind == "macro" and not semantics.shared_namespaces else None
 
 
 class Project:
@@ -221,6 +233,10 @@ class View:
 
 def is_type(symbol: Symbol) -> bool:
     return symbol.kind in TYPE_KINDS
+
+
+def is_extension(symbol: Symbol) -> bool:
+    return EXTENDING in symbol.declaration.modifiers
 
 
 def is_function(symbol: Symbol) -> bool:

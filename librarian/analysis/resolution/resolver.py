@@ -8,7 +8,7 @@ from librarian.analysis.resolution.evaluation import Evaluator, holds_value
 from librarian.analysis.resolution.guesses import Guesses
 from librarian.analysis.resolution.inheritance import Inheritance, inheritance
 from librarian.analysis.resolution.names import CALLEE, TYPE, VALUE
-from librarian.analysis.resolution.project import Project, Question, Symbol, View, is_function, is_type
+from librarian.analysis.resolution.project import Project, Question, Symbol, View, is_extension, is_function, is_type
 from librarian.analysis.resolution.rules import OUTSIDE, UNRESOLVED, Rule
 from librarian.analysis.resolution.values import OPAQUE, Instance, Module, Named, Outside, Value, options_of
 from librarian.languages import expressions as ex
@@ -148,6 +148,8 @@ class _Resolver:
             # One function written twice, for two platforms or in the branches of an `if`, is called in either form.
             is_variant = len({(one.qualified, one.semantics.shared_namespaces or one.path) for one in edges}) == 1
             is_variant = is_variant and not self.view.semantics.overloads
+            if self.view.semantics.trait_overloads:
+                is_variant = is_variant and len({one.declaration.parameters for one in edges}) == 1
             rule = Rule.VARIANT if is_variant else Rule.AMBIGUOUS
             targets = [target._replace(rule=target.rule and rule) for target in targets]
         if edges or any(self._converts(target.symbol) for target in targets):
@@ -178,7 +180,8 @@ class _Resolver:
             virtual = receiver.symbol.id if isinstance(receiver, Instance) and not receiver.exact else None
             given = evaluator.arguments(call, self.path) if len(callee.symbols) > 1 else ()
             rule = self._rule(call[1], callee)
-            yield from (_Target(one, rule, virtual) for one in overloads.choose(evaluator, callee, given))
+            for one in overloads.choose(evaluator, callee, given, sum(map(len, call[3:]))):
+                yield _Target(one, self._reach(one), None) if is_extension(one) else _Target(one, rule, virtual)
 
     def _as_value(self, value: Value) -> Iterator[_Target]:
         for option in options_of(value):
@@ -210,10 +213,12 @@ class _Resolver:
             if written[1][0] not in (ex.SELF, ex.SUPER) and isinstance(of, Module | Named):
                 return Rule.IMPORT if isinstance(of, Module) else Rule.STATIC
             return _BY_RECEIVER.get(written[1][0], Rule.INFERRED_TYPE)
-        if written[0] not in (ex.NAME, ex.DEFINITION, ex.IMPORT):
+        if written[0] not in (ex.NAME, ex.DEFINITION, ex.IMPORT, ex.MACRO, ex.WITHIN):
             return Rule.FUNCTION_VALUE
-        if callee.receiver:
-            return Rule.SELF
+        return Rule.SELF if callee.receiver else self._reach(symbol)
+
+    def _reach(self, symbol: Symbol) -> Rule:
+        """How a function that is found by its name comes to be in scope."""
         if symbol.path == self.path:
             return Rule.SCOPE
         is_near = self.view.semantics.shared_namespaces and self.view.package(symbol.path) == self.view.package(

@@ -22,6 +22,7 @@ class Named(NamedTuple):
 
     symbols: tuple[Symbol, ...]
     receiver: "Instance | Outside | None" = None
+    extended: tuple["Value", ...] = ()  # The object that its extension functions are called on, if they are.
 
 
 class Module(NamedTuple):
