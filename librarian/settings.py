@@ -71,7 +71,15 @@ class Components:
 
 
 @dataclass(frozen=True)
+class Reports:
+    """Files that each build imports if they are new. A path starts at the root, and may have `*`."""
+
+    paths: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class ProjectSettings:
+    reports: Reports = Reports()
     components: Components = field(default_factory=Components)
     roles: Roles = Roles()
 

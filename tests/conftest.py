@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from librarian.store.files import exclusive_lock
 from tests.harness import Project
-from tests.service_repository import create_service
+from tests.service_repository import create_service, import_reports
 
 collect_ignore = ["service"]
 
@@ -37,20 +37,20 @@ def project(tmp_path):
 
 @pytest.fixture(scope="session")
 def service(tmp_path_factory, clean_environment):
-    """The service, indexed once for all workers: only read it. `tests/service_repository.py` says how to add to it."""
+    """The service, indexed with its reports once for all workers: only read it. See `tests/service_repository.py`."""
     shared = tmp_path_factory.getbasetemp()
     folder = (shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared) / "service"
     with exclusive_lock(folder.with_suffix(".lock")):
         if not (folder / "ready").exists():
             shutil.rmtree(folder, ignore_errors=True)
-            create_service(folder).refresh()
+            import_reports(create_service(folder))
             (folder / "ready").touch()
     return Project(folder / "shop", folder / "home")
 
 
 @pytest.fixture
 def own_service(tmp_path):
-    """A copy of the service that a test may change. It is not indexed yet."""
+    """A copy of the service that a test may change. It has no index and no reports yet."""
     return create_service(tmp_path)
 
 

@@ -15,6 +15,10 @@ trees are found by undoing that, so `tree/` must hold the result. Only `author` 
     removed = { "gone.py" = "its last text" }
     edited = [{ path = "new.py", before = "x = 1", after = "x = 2" }]  # Each text occurs once in its version
 
+Each file in `tests/service/reports/` is imported as a report on the head. They were written on this tree by
+coverage.py, pytest, ruff, py-spy, the OpenTelemetry SDK (less stack traces), c8, Node's test runner, `go test`,
+gotestsum and osv-scanner (from a database of one invented advisory). The issues and pulls copy the form of gh's.
+
 Since others add to the service, assert the rows that your test is about, and not totals.
 """
 
@@ -54,6 +58,11 @@ def create_service(folder):
             _commit(project, commit, {}, ids)
             project.git("switch", "-q", "main")
     return project
+
+
+def import_reports(project):
+    """Builds the index too."""
+    return project.json("ingest", *sorted((SERVICE / "reports").iterdir()), "--commit", "HEAD")
 
 
 def _commit(project, commit, files, ids):

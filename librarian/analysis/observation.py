@@ -4,6 +4,7 @@ import json
 import time
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
 from librarian.analysis.embedding import vector_space
 from librarian.digest import digest
@@ -12,10 +13,12 @@ from librarian.model.source import Source
 from librarian.settings import PROJECT_FILE, ProjectSettings, parse_project_settings
 from librarian.sources import git
 from librarian.sources.refs import NamedRefs, Refs, read_named_refs, read_refs
+from librarian.sources.reports.files import configured
 from librarian.sources.tree import KnownHashes, Tree, read_settings_file
 from librarian.store.files import exclusive_lock, write_atomically
 from librarian.store.home import Repository
 from librarian.store.ledger import Ledger
+from librarian.text import decode
 
 
 class Observation:
@@ -65,6 +68,13 @@ class Observation:
     def ledger_number(self) -> int:
         return Ledger(self.repository).last_number()
 
+    @cached_property
+    def report_files(self) -> dict[Path, tuple[int, ...]]:
+        """The reports that librarian.toml names, each with a stamp that changes when it does."""
+        if "reports" not in decode(self._project_file):  # Every query comes here, and need not load pydantic.
+            return {}
+        return configured(self.repository.root, self.project.reports.paths)
+
     def digest(self, source: Source) -> str:
         match source:
             case Source.TREE:
@@ -76,7 +86,7 @@ class Observation:
             case Source.SETTINGS:
                 return digest(self._project_file)
             case Source.LEDGER:
-                return digest(self.ledger_number)
+                return digest(self.report_files, self.ledger_number)  # A build adds those files to the ledger.
             case Source.VECTORS:
                 return self._vectors_digest
 

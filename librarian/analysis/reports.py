@@ -21,6 +21,7 @@ class Report:
     format: str
     content: str  # A digest of its text.
     commit: str | None
+    checkout: str  # Where it was imported. Worktrees share a ledger.
     records: int
     records_entry: str
     scopes: list[str]  # What it speaks for: files, suites, tools, services or items.
@@ -43,14 +44,16 @@ def imported(ledger: Ledger) -> dict[str, Report]:
     return {entry.id: Report(**entry.body) for entry in ledger.entries(kind=REPORT)}
 
 
-def standing(reports: Mapping[str, Report]) -> dict[str, list[str]]:
+def standing(reports: Mapping[str, Report], checkout: str) -> dict[str, list[str]]:
     """The scopes on which each report stands, leaving out those that stand on none.
 
     On each scope the newest report stands. So do others of its commit under other names, such as the shards of a run.
+    A checkout's own reports count as newer than those of other worktrees.
     """
     winners: dict[tuple[str, str], list[Report]] = {}
     scopes: dict[str, list[str]] = {}
-    for report_id, report in reversed(list(reports.items())):
+    oldest_first = sorted(reports.items(), key=lambda item: item[1].checkout == checkout)
+    for report_id, report in reversed(oldest_first):
         for scope in report.scopes:
             later = winners.setdefault((report.kind, scope), [])
             if all(_adds_to(report, other) for other in later):

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from librarian.cli import building, finding, graph, past, tables
+from librarian.cli import adding, building, finding, graph, past, tables
 from librarian.cli.output import say
 from librarian.errors import BadInput, LibrarianError
 from librarian.text import decode_path
@@ -32,6 +32,7 @@ for command in (
     graph.references,
     past.history,
     past.owners,
+    adding.ingest,
     tables.sql,
     tables.export,
 ):

@@ -65,6 +65,10 @@ class Build:
             stack.callback(workers.close)
             self.context = Context(Observation(repository), self._open_database(), cache, workers, self.work)
             stack.callback(lambda: self.context.db.close())
+            if self.context.observed.report_files:
+                from librarian.analysis.importing import import_configured  # Most builds need none of the readers.
+
+                self.context.report_problems = import_configured(self.context.observed)
             self._held = stack.pop_all()
         return self
 

@@ -22,6 +22,7 @@ class Context:
     cache: Cache
     workers: Workers
     work: Counter[str] = field(default_factory=Counter)  # What was really done, such as "parsed", by count.
+    report_problems: dict[str, str] = field(default_factory=dict)  # Why reports in librarian.toml were not imported.
 
     def texts(self, paths: Sequence[str]) -> dict[str, str]:
         """Decoded and masked. A step that calls this reads `contents`."""

@@ -19,17 +19,26 @@ from librarian.shipped import sql
 from librarian.store.ledger import Ledger
 
 
-@step(Stage.OBSERVE, Domain.TESTING, reads=("ledger",), sources=(Source.TREE,))
+@step(Stage.OBSERVE, Domain.TESTING, reads=("ledger",), sources=(Source.TREE, Source.LEDGER))
 def reports(context: Context) -> None:
     """The imported reports that no later one has replaced, and which of their files have changed since."""
     entries = context.db.tuples("SELECT id, body FROM ledger WHERE kind = $kind ORDER BY number", kind=REPORT)
     known = {report_id: Report(**json.loads(body)) for report_id, body in entries}
     hashes = context.observed.tree.content_hashes()
     rows: list[tuple[Any, ...]] = []
-    for report_id, scopes in standing(known).items():
+    for report_id, scopes in standing(known, context.observed.repository.name).items():
         report = known[report_id]
+        # No later report can replace what this one says of a file that is gone.
+        if (
+            not (scopes := [scope for scope in scopes if scope in hashes or scope not in report.files])
+            and report.records
+        ):
+            continue
         described = (report.name, report.kind, report.format, report.commit, report.records)
         rows.append((report_id, *described, scopes, report.unmatched, report.changed(hashes), None))
+    rows += [
+        (name, name, None, None, None, 0, [], [], [], problem) for name, problem in context.report_problems.items()
+    ]
     context.db.replace("reports", rows)
 
 

@@ -1,0 +1,33 @@
+-- reads: reports
+SELECT category, severity, []::VARCHAR[], missing, action
+FROM (VALUES
+    ('coverage_lines', 'coverage', 'medium', 'No coverage report, so which lines the tests run is unknown.', 'librarian ingest coverage.xml'),
+    ('test_results', 'test_results', 'medium', 'No test results, so whether the tests pass is unknown.', 'librarian ingest junit.xml'),
+    ('findings', 'findings', 'low', 'No report from a linter or a scanner, so their findings are unknown.', 'librarian ingest results.sarif'),
+    (
+        'advisories', 'advisories', 'medium', 'No scan of the dependencies, so their vulnerabilities are unknown.',
+        'osv-scanner scan --format json -r . > osv.json; librarian ingest osv.json'
+    ),
+    ('spans', 'traces', 'low', 'No traces, so latency and errors at run time are unknown.', 'librarian ingest traces.json'),
+    ('profile_frames', 'profiles', 'low', 'No profile, so where the time goes is unknown.', 'librarian ingest profile.speedscope.json'),
+    (
+        'work_items', 'work_items', 'low', 'No issues or pull requests are imported.',
+        'gh issue list --state all --limit 1000 --json number,title,state,body,labels,milestone,url > issues.json; librarian ingest issues.json'
+    )
+) AS kinds (kind, category, severity, missing, action)
+WHERE kind NOT IN (SELECT kind FROM reports WHERE kind IS NOT NULL)
+
+UNION ALL
+
+SELECT 'reports', 'high', [], format('{}, named in librarian.toml, cannot be imported: {}.', name, problem), 'Write it again, then: librarian refresh'
+FROM reports
+WHERE problem IS NOT NULL
+
+UNION ALL
+
+-- Profiles and traces always name libraries, so their unmatched paths are no gap.
+SELECT
+    'reports', 'medium', unmatched, format('{} names paths that match no file, or several.', name),
+    'Write it on this tree, inside the package that it is about, and import it again'
+FROM reports
+WHERE len(unmatched) > 0 AND kind IN ('coverage_lines', 'test_results', 'findings')
