@@ -320,7 +320,7 @@ class Outline:
         found = {word.decode() for word in _HEADER_WORD.findall(self.source[start : name.start_byte])}
         found &= _MODIFIERS if self.syntax.modifiers is None else self.syntax.modifiers
         found.update((match.settings.get("modifiers") or "").split())
-        if match.detail in FUNCTION_KINDS and ("body" not in match.captures or "overload" in found):
+        if match.detail in FUNCTION_KINDS - {"macro"} and ("body" not in match.captures or "overload" in found):
             found.add("bodiless")
         return frozenset(found)
 

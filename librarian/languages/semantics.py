@@ -77,6 +77,9 @@ class Semantics:
     shared_namespaces: bool = False  # Files of one namespace see each other's definitions without imports.
     nested_namespaces: bool = False  # Code in `a.b` also sees what `a` and the root hold.
     private_to_file: bool = False  # A private definition outside any type is hidden from other files.
+    headers: bool = False  # A file sees what it includes, and the linker adds the bodies. See `linking.py`.
+    virtual_keyword: bool = False  # Only a method that says `virtual` is overridden, and a private one can be.
+    class_methods: bool = False  # A type and its objects have separate methods. The file's functions are both's.
     explicit_exports: bool = False  # Other files see only what is exported, and never the imports.
     implicit_self: bool = False  # A bare name may be a member of the enclosing type.
     separate_methods: bool = False  # A method and a variable may share a name.
@@ -101,6 +104,9 @@ class Semantics:
     class_member: str | None = None  # The member that gives an object's class.
     calling_a_type_converts: bool = False  # `T(x)` is a cast, and no call.
     builtins: frozenset[str] | None = None  # If given, any other name that is not found is unresolved, not outside.
+
+    # With `headers`: functions of the C library, which the project's replace only where a header of it says so.
+    system_functions: frozenset[str] = frozenset()
 
     # Types from outside that stand for their first argument: `Box<T>`, `Readonly<T>`.
     transparent_types: frozenset[str] = frozenset()

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from librarian.analysis.resolution import linking
 from librarian.analysis.resolution.evaluation import Evaluator
 from librarian.analysis.resolution.names import CALLEE
-from librarian.analysis.resolution.project import INTERFACES, Symbol
+from librarian.analysis.resolution.project import INTERFACES, Symbol, is_static
 from librarian.analysis.resolution.values import Instance, Named, options_of
 from librarian.languages import expressions as ex
 from librarian.languages.facts import Declaration
 
 EXTENDS, IMPLEMENTS, OVERRIDES = "extends", "implements", "overrides"
-_CONTRACTS = ("interface", "trait")
+_CONTRACTS = ("interface", "trait", "module")
 
 
 class Inheritance(NamedTuple):
@@ -28,7 +29,7 @@ def inheritance(evaluator: Evaluator, declarations: Iterable[Declaration]) -> It
         evaluator.steps = 0
         if declaration.bases:
             yield from _bases(evaluator, declaration)
-        if declaration.kind == "method":
+        if declaration.kind == "method" and "prototype" not in declaration.modifiers:
             method = view.symbol(view.path, declaration.key)
             owner = evaluator.types.owner(method)
             if owner and view.semantics.structural_interfaces and owner.kind not in _CONTRACTS:
@@ -39,13 +40,14 @@ def inheritance(evaluator: Evaluator, declarations: Iterable[Declaration]) -> It
 
 def _bases(evaluator: Evaluator, declaration: Declaration) -> Iterator[Inheritance]:
     path = evaluator.view.path
-    heir = evaluator.evaluate(declaration.receiver or ex.instance((ex.DEFINITION, declaration.key)), path)
+    receiver = None if declaration.key else declaration.receiver
+    heir = evaluator.evaluate(receiver or ex.instance((ex.DEFINITION, declaration.key)), path)
     if not isinstance(heir, Instance):
         return
     for base in filter(ex.last_name, declaration.bases):
         found = [one.symbol for one in options_of(evaluator.evaluate(base, path)) if isinstance(one, Instance)]
         is_contract = any(one.kind in _CONTRACTS for one in found) and heir.symbol.kind not in _CONTRACTS
-        kind = IMPLEMENTS if is_contract or declaration.receiver else EXTENDS
+        kind = IMPLEMENTS if is_contract or receiver else EXTENDS
         if found == [heir.symbol]:  # `impl Trait for Box<dyn Trait>`
             continue
         targets: list[str | None] = [one.id for one in found]
@@ -62,11 +64,17 @@ def _overridden(evaluator: Evaluator, owner: Symbol, method: Symbol) -> Iterator
         if isinstance(ancestor, Instance):
             found = [one for one in evaluator.types.own_members(ancestor.symbol, name) if one.kind == "method"]
             if owner.semantics.overloads:
+                bodies = linking.bodies(found)
                 found = [one for one in found if _same_parameters(one, method) and _is_virtual(one)]
+                found = [body for one in found for body in bodies.get(one, [one])]
+            if owner.semantics.class_methods:
+                found = [one for one in found if is_static(one) == is_static(method)]
             yield from (Inheritance(method.id, OVERRIDES, name, one.id, owner.id) for one in found)
 
 
 def _is_virtual(method: Symbol) -> bool:
+    if method.semantics.virtual_keyword:
+        return "virtual" in method.declaration.modifiers
     return not {"static", "private"} & set(method.declaration.modifiers)
 
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from librarian.analysis.resolution import linking
 from librarian.analysis.resolution.project import (
+    ATTACHED,
     MACROS,
     PROJECT_IMPORTS,
     QUALIFIED,
@@ -32,6 +34,7 @@ class Names:
         self.evaluator = evaluator
         self.view = evaluator.view
         self._wildcards: dict[tuple[str, str | None, bool], list[Value]] = {}
+        self._includes: dict[str, set[str | None]] = {}
 
     def lookup(self, path: str, container: str | None, name: str, want: str) -> Value:
         semantics = self.view.semantics_at(path)
@@ -49,7 +52,8 @@ class Names:
             return found
         for scope in [*scopes, None]:
             for source in self._wildcard_sources(path, scope, from_outside=False):
-                if found := self._from_wildcard(source, name, want):
+                is_header = semantics.headers and isinstance(source, Module) and source.path
+                if not is_header and (found := self._from_wildcard(source, name, want)):
                     return found
         if found := self._ambient(path, name, want):
             return found
@@ -96,11 +100,19 @@ class Names:
     def _in_type(self, symbol: Symbol, name: str, want: str) -> Value:
         """A member of an enclosing type, or of the type that an enclosing function is attached to."""
         types = self.evaluator.types
-        owner = Instance(symbol) if is_type(symbol) else None
-        if symbol.declaration.receiver is not None:
-            attached = self.evaluator.evaluate(symbol.declaration.receiver, symbol.path)
-            owner = attached if isinstance(attached, Instance) else None
-        return types.member(owner, name, want) if owner else None
+        if is_type(symbol) and (found := types.member(Instance(symbol), name, want)):
+            return found
+        receiver = symbol.declaration.receiver
+        owner = receiver and self.evaluator.evaluate(receiver, symbol.path)
+        if not isinstance(owner, Instance):
+            return None
+        found = types.member(owner, name, want)
+        around = self.view.parent(owner.symbol) if symbol.semantics.headers and not found else None
+        if around and is_type(around):  # `Outer::Inner::f` also sees what `Outer` holds.
+            return self.evaluator.guarded(self._in_type, around, name, want)
+        if around and around.kind in NAMESPACE_KINDS and symbol.declaration.parent is None:
+            return self._in_namespace(around.qualified, name, want, symbol.path)
+        return found
 
     def _in_scope(self, path: str, container: str | None, name: str, want: str) -> Value:
         semantics = self.view.semantics_at(path)
@@ -121,12 +133,25 @@ class Names:
             namespace = namespace.rpartition(".")[0]
 
     def _in_namespace(self, namespace: str, name: str, want: str, asker: str) -> Value:
+        found = self.view.indexed(QUALIFIED, f"{namespace}.{name}" if namespace else name)
+        if self.view.semantics.headers:
+            if namespace and any(map(linking.is_prototype, found)):  # A body may be written `void space::name()`.
+                found += self.view.indexed(ATTACHED, f"{namespace.rpartition('.')[2]}.{name}")
+            suited = [one for one in found if _suits(one, want)] or [one for one in found if want != TYPE]
+            symbols = linking.visible(suited, lambda: self._included(asker))
+            return self.named(nearest(preferred(symbols, want), asker))
         symbols = [
             one
-            for one in self.view.indexed(QUALIFIED, f"{namespace}.{name}" if namespace else name)
+            for one in found
             if one.path == asker or not (one.semantics.private_to_file and "private" in one.declaration.modifiers)
         ]
         return self.named(nearest(preferred(symbols, want), asker))
+
+    def _included(self, path: str) -> set[str | None]:
+        if path not in self._includes:
+            sources = self._wildcard_sources(path, None, from_outside=False)
+            self._includes[path] = {path, *(one.path for one in sources if isinstance(one, Module))}
+        return self._includes[path]
 
     def _choose(self, entries: Sequence[Symbol], want: str) -> Value:
         """A definition of the name, or what an import of it leads to."""
@@ -148,6 +173,10 @@ class Names:
         first = symbols[0]
         if first.kind not in NAMESPACE_KINDS:
             return Named(tuple(symbols))
+        if first.semantics.open_types and (types := self.view.indexed(QUALIFIED, first.qualified)):
+            return Named(
+                tuple(nearest(list(types), self.view.path))
+            )  # Here it only wraps, and elsewhere it has members.
         if first.semantics.shared_namespaces:
             return Module(None, namespace=first.qualified)
         return Module(first.path, first.declaration.key)
@@ -224,10 +253,12 @@ class Names:
         if key not in self._wildcards:
             self._wildcards[key] = []  # What the lookup of a wildcard's own module sees.
             sources = list(dict.fromkeys(self._wildcards_in(path, container, from_outside)))
+            known = set(sources)
             for source in sources:
                 if isinstance(source, Module) and source.path and len(sources) < MAX_WILDCARD_MODULES:
                     further = dict.fromkeys(self._wildcards_in(source.path, source.container, True))
-                    sources += [one for one in further if one not in sources]
+                    sources += [one for one in further if one not in known]
+                    known.update(further)
             self._wildcards[key] = sources
         return self._wildcards[key]
 
@@ -276,6 +307,8 @@ def _suits(symbol: Symbol, want: str) -> bool:
     if want == TYPE:
         return is_type(symbol) or symbol.kind in NAMESPACE_KINDS
     if want == CALLEE:
+        if symbol.semantics.headers and not symbol.semantics.overloads and symbol.kind in ("struct", "enum"):
+            return False  # C has `struct stat` and `stat()`.
         return symbol.kind not in ("interface", "type", "namespace") and not (
             symbol.semantics.separate_methods and symbol.kind in VARIABLE_KINDS
         )

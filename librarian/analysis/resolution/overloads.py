@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from librarian.analysis.resolution import linking
 from librarian.analysis.resolution.project import Symbol, is_extension, is_function, is_type
 from librarian.analysis.resolution.values import Instance, Named, Outside, Value, Written, options_of
 from librarian.languages import expressions as ex
@@ -21,6 +22,16 @@ def choose(evaluator: "Evaluator", named: Named, arguments: Sequence[Value], typ
     semantics = symbols[0].semantics
     if len(symbols) < 2 or not (semantics.overloads or semantics.trait_overloads):
         return symbols
+    bodies = linking.bodies(symbols)  # Only a prototype has the default arguments, so it is what is chosen.
+    announced = {body for found in bodies.values() for body in found}
+    chosen = _cheapest(evaluator, [one for one in symbols if one not in announced], named, arguments, typed)
+    return list(dict.fromkeys(body for one in chosen for body in bodies.get(one, [one])))
+
+
+def _cheapest(
+    evaluator: "Evaluator", symbols: list[Symbol], named: Named, arguments: Sequence[Value], typed: int
+) -> list[Symbol]:
+    semantics = symbols[0].semantics
     if semantics.trait_overloads:
         symbols = [one for one in symbols if "implements" not in one.declaration.modifiers] or symbols
     given = {one: passed(one, named, arguments) for one in symbols}

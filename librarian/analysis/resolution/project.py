@@ -239,5 +239,9 @@ def is_extension(symbol: Symbol) -> bool:
     return EXTENDING in symbol.declaration.modifiers
 
 
+def is_static(symbol: Symbol) -> bool:
+    return "static" in symbol.declaration.modifiers
+
+
 def is_function(symbol: Symbol) -> bool:
     return symbol.kind in FUNCTION_KINDS

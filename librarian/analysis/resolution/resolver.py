@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from librarian.analysis.resolution import overloads
+from librarian.analysis.resolution import linking, overloads
 from librarian.analysis.resolution.evaluation import Evaluator, holds_value
 from librarian.analysis.resolution.guesses import Guesses
 from librarian.analysis.resolution.inheritance import Inheritance, inheritance
@@ -89,6 +89,7 @@ class _Resolver:
         self.references: dict[tuple[str, str, str], set[int]] = {}
         self._used: dict[Symbol, None] = {}
         self._targets: dict[Expr, tuple[list[_Target], str]] = {}
+        self._expansions: dict[tuple[Symbol, ...], dict[Symbol, bool]] = {}
 
     def add(self, site: Site) -> None:
         self.evaluator.steps = 0
@@ -147,16 +148,43 @@ class _Resolver:
         if len(edges) > 1 and not all(target.rule == Rule.CONSTRUCTOR for target in edges.values()):
             # One function written twice, for two platforms or in the branches of an `if`, is called in either form.
             is_variant = len({(one.qualified, one.semantics.shared_namespaces or one.path) for one in edges}) == 1
-            is_variant = is_variant and not self.view.semantics.overloads
+            if self.view.semantics.overloads:
+                is_variant &= self.view.semantics.headers and len(set(map(linking.parameter_names, edges))) == 1
             if self.view.semantics.trait_overloads:
                 is_variant = is_variant and len({one.declaration.parameters for one in edges}) == 1
             rule = Rule.VARIANT if is_variant else Rule.AMBIGUOUS
             targets = [target._replace(rule=target.rule and rule) for target in targets]
         if edges or any(self._converts(target.symbol) for target in targets):
-            return targets, RESOLVED
+            return [*targets, *self._expanded(list(edges))], RESOLVED
         settled = options_of(self.evaluator.settle(callee))
         is_outside = call[1][0] == ex.SUPER or (settled and all(isinstance(one, Outside) for one in settled))
         return targets, OUTSIDE if is_outside else UNRESOLVED
+
+    def _expanded(self, macros: list[Symbol]) -> Iterator[_Target]:
+        """A macro's calls are made by whoever uses it. One that only some of its variants make may not be."""
+        if any(one.declaration.expands for one in macros):
+            for symbol, is_certain in self._reached_through(tuple(macros)).items():
+                yield _Target(symbol, Rule.MACRO if is_certain else Rule.AMBIGUOUS)
+
+    def _reached_through(self, variants: tuple[Symbol, ...]) -> dict[Symbol, bool]:
+        if variants not in self._expansions:
+            self._expansions[variants] = {}  # A macro is not expanded inside itself.
+            each = [self._expansion(one) for one in variants]
+            self._expansions[variants] = {
+                symbol: all(other.get(symbol) for other in each) for found in each for symbol in found
+            }
+        return self._expansions[variants]
+
+    def _expansion(self, macro: Symbol) -> dict[Symbol, bool]:
+        found: dict[Symbol, bool] = {}
+        for _, name, _ in macro.declaration.expands:
+            callee = self.evaluator.denote((ex.NAME, name, None), self.path, (), CALLEE)
+            symbols = [one for one in _symbols(callee) if not linking.is_prototype(one)]
+            functions = [one for one in symbols if one.kind == "function"]
+            deeper = self.evaluator.guarded(self._reached_through, tuple(symbols)) or {}
+            for symbol, is_certain in {**deeper, **dict.fromkeys(functions, len(symbols) == 1)}.items():
+                found[symbol] = is_certain or found.get(symbol, False)
+        return found
 
     def _called(self, callee: Value, call: Expr) -> Iterator[_Target]:
         evaluator = self.evaluator

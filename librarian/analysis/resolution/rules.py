@@ -17,6 +17,7 @@ class Rule(StrEnum):
     FIELD_TYPE = "field_type"
     INFERRED_TYPE = "inferred_type"
     FUNCTION_VALUE = "function_value"
+    MACRO = "macro"
     VARIANT = "variant"
     AMBIGUOUS = "ambiguous"
     DISPATCH = "dispatch"
