@@ -12,7 +12,7 @@
   (#match? @label "^([a-z0-9]+[.])?[eE]rr[A-Z]") (#set! site "raise"))
 
 ((source_file (function_declaration name: (_) @_name) @site) (#eq? @_name "main") (#set! site "main"))
-((go_statement (call_expression function: (_) @part.target)) @site (#set! site "task") (#set! operation "goroutine"))
+((go_statement (call_expression function: (_) @part.target)) @site (#set! site "task") (#set! operation "thread"))
 
 ((composite_literal
   type: (_) @_type body: (literal_value (keyed_element key: (_) @_key value: (_) @part.name))) @site

@@ -91,6 +91,8 @@ class _Finder:
 
     def _sightings_of(self, rule: Rule, use: Use) -> Iterator[Sighting]:
         found = {part: use.values(selectors) for part, selectors in rule.parts.items()}
+        if rule.kind == "io" and "subject" in found:
+            found["subject"] = use.subjects(rule.parts["subject"])
         if rule.kind in _ROUTING:
             found["router"] = [self._receiver(use)]
         if rule.kind == "mount":

@@ -13,6 +13,7 @@ from librarian.languages.scopes import Draft, Scope
 from librarian.languages.syntax import parts, text
 
 _POSITIONS = re.compile(r"(-?\d+)(?:(:)(-?\d*))?")
+_HOLES = re.compile(r"\$\{[^{}]*\}")
 _SEARCHED_BYTES = 2000  # Of the arguments, by `when` and `unless`.
 Selected = list[Node] | list[str]
 
@@ -59,7 +60,21 @@ class Use:
         return use in ("decorator", on)
 
     def values(self, selectors: str) -> list[str]:
-        return [one if isinstance(one, str) else anatomy.template(one) for one in self.select(selectors)]
+        return [one if isinstance(one, str) else self._template(one) for one in self.select(selectors)]
+
+    def subjects(self, selectors: str) -> list[str]:
+        """Where each value comes from, and then the value as written."""
+        nodes = [one for one in self.select(selectors) if not isinstance(one, str)]
+        return [self.origins.of(node, self.scope) for node in nodes] + self.values(selectors)
+
+    def _template(self, node: Node) -> str:
+        """A variable that holds text stands for that text."""
+        bound = self.origins.binding(node, self.scope) if "identifier" in node.type else None
+        if bound and bound.value and bound.position is None and not bound.steps:
+            held = anatomy.template(bound.value)
+            if _HOLES.sub("", held):
+                return held
+        return anatomy.template(node)
 
     def select(self, selectors: str) -> Selected:
         """What the first selector that finds anything finds."""

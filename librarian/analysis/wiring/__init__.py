@@ -1,0 +1,1 @@
+"""Puts sites together across files: routes with their prefixes, their clients, entry points and tables."""
