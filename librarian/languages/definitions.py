@@ -89,7 +89,7 @@ def _signature(outline: Outline, draft: Draft) -> str:
         while before.is_extra and before.prev_sibling:
             before = before.prev_sibling
         end = min(end, before.end_byte)
-    written = " ".join(outline.source[start:end].decode(errors="ignore").split()).rstrip(" :;{")
+    written = " ".join(outline.source[start:end].decode(errors="ignore").split()).rstrip(" :;{,")
     written = written.replace("( ", "(").replace(", )", ")").replace(" )", ")")
     return written if len(written) <= MAX_SIGNATURE else written[: MAX_SIGNATURE - 1] + "…"
 

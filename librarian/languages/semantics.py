@@ -76,6 +76,7 @@ class Semantics:
 
     shared_namespaces: bool = False  # Files of one namespace see each other's definitions without imports.
     nested_namespaces: bool = False  # Code in `a.b` also sees what `a` and the root hold.
+    root_namespace: bool = False  # A function or constant that its namespace lacks may be in the root.
     private_to_file: bool = False  # A private definition outside any type is hidden from other files.
     headers: bool = False  # A file sees what it includes, and the linker adds the bodies. See `linking.py`.
     virtual_keyword: bool = False  # Only a method that says `virtual` is overridden, and a private one can be.
@@ -106,6 +107,7 @@ class Semantics:
     builtins: frozenset[str] | None = None  # If given, any other name that is not found is unresolved, not outside.
 
     # With `headers`: functions of the C library, which the project's replace only where a header of it says so.
+    # With `class_methods`: the methods that every object has.
     system_functions: frozenset[str] = frozenset()
 
     # Types from outside that stand for their first argument: `Box<T>`, `Readonly<T>`.

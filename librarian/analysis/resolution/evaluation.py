@@ -130,6 +130,9 @@ class Evaluator:
         if is_function(symbol):
             return of if name in ("call", "apply") else self.types.member(Instance(symbol), name, want)
         instance = self._instantiate(of, ())
+        if isinstance(instance, Instance) and self.semantics.class_methods:
+            found = self.types.member(instance._replace(exact=True), name, want, static=True)
+            return found or self.inherited_from_outside(instance, name, want)
         if isinstance(instance, Instance):
             return self.member(instance._replace(exact=True), name, want, asker)
         return None if isinstance(instance, Named) else self.member(instance, name, want, asker)
@@ -335,11 +338,19 @@ class Evaluator:
     def _on_member(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         of = self.settle(self.denote(expr[1], path, bindings, TYPE if want == TYPE else VALUE))
         if expr[1][0] != ex.SUPER:
-            return self._method(of, expr[2], want, path)
+            found = self._method(of, expr[2], want, path)
+            if self.semantics.class_methods and expr[1][0] == ex.SELF and want == CALLEE:
+                return found if isinstance(found, Named) else self._of_every_object(expr[2], path) or found
+            return found
         if not isinstance(of, Instance):
             return None
         found = self.types.member(of, expr[2], want, inherited_only=True)
         return found or self.inherited_from_outside(of, expr[2], want) or OPAQUE
+
+    def _of_every_object(self, name: str, path: str) -> Value:
+        """A function outside any type, or one of the language's own."""
+        found = self.names.in_module(Module(None, namespace=""), name, CALLEE, path)
+        return found if isinstance(found, Named) or name in self.semantics.system_functions else None
 
     def _on_call(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         named = self.denote(expr[1], path, bindings, CALLEE)

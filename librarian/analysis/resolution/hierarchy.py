@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from librarian.analysis.resolution.names import CALLEE, TYPE, nearest, preferred
-from librarian.analysis.resolution.project import ATTACHED, QUALIFIED, Symbol, is_function, is_type
-from librarian.analysis.resolution.values import Bindings, Instance, Named, Outside, Value, options_of
+from librarian.analysis.resolution.project import ATTACHED, QUALIFIED, Symbol, is_function, is_static, is_type
+from librarian.analysis.resolution.values import Bindings, Instance, Module, Named, Outside, Value, options_of
 from librarian.languages import expressions as ex
 from librarian.languages.facts import VARIABLE_KINDS
 
@@ -89,7 +89,9 @@ class Types:
             self._own[key] = list(dict.fromkeys([*found, *self._attached(symbol, name)]))
         return self._own[key]
 
-    def member(self, instance: Instance, name: str, want: str, inherited_only: bool = False) -> Value:
+    def member(
+        self, instance: Instance, name: str, want: str, inherited_only: bool = False, static: bool = False
+    ) -> Value:
         """Only what the project defines."""
         semantics = instance.symbol.semantics
         found: list[Symbol] = []
@@ -102,19 +104,26 @@ class Types:
                 and ancestor.symbol is not instance.symbol
             ):
                 return ancestor
+            if semantics.headers and semantics.implicit_self and ancestor.symbol.declaration.name == name:
+                return Named((ancestor.symbol,))  # A C++ class's name is one of its members.
             own = [one for one in self.own_members(ancestor.symbol, name) if _can_be(one, want)]
+            if semantics.class_methods:
+                own = _on_side(own, ancestor.symbol, static)
             if not own:
                 continue
             own = preferred(own, want)
             if semantics.overloads and is_function(own[0]):
                 is_inherited = ancestor.symbol is not instance.symbol
                 found += [one for one in own if not (is_inherited and found and "private" in one.declaration.modifiers)]
-            elif own[0].kind in VARIABLE_KINDS and _says_nothing(own[0]):
+            elif own[0].kind in VARIABLE_KINDS and _says_nothing(own[0]) and not _is_accessor(own[0]):
                 found = found or own  # An ancestor may declare its type.
             else:
                 return Named(
                     tuple(found if found and is_function(found[0]) else nearest(own, self.view.path)), instance
                 )
+        inner = f"{instance.symbol.qualified}.{name}"
+        if not found and semantics.class_methods and name[:1].isupper() and self.view.has_namespace(inner):
+            return Module(None, namespace=inner)
         return Named(tuple(found), instance) if found else None
 
     def _lineage(self, instance: Instance, inherited_only: bool) -> Iterator[Value]:
@@ -168,6 +177,17 @@ def _receiver_bindings(receiver: ex.Expr | None, arguments: tuple[Value, ...]) -
 
 def _identity(ancestor: Value) -> object:
     return ancestor.symbol if isinstance(ancestor, Instance) else ancestor
+
+
+def _is_accessor(symbol: Symbol) -> bool:
+    """A field that is called like a method, as those of Ruby's `attr_reader` are."""
+    return symbol.semantics.class_methods and symbol.kind == "field" and not symbol.declaration.name.startswith("@")
+
+
+def _on_side(members: list[Symbol], owner: Symbol, static: bool) -> list[Symbol]:
+    """Those of the type itself, or those of its objects. A module can lend its methods to either."""
+    found = [one for one in members if not (is_function(one) or _is_accessor(one)) or is_static(one) == static]
+    return found or (members if static and owner.kind == "module" else [])
 
 
 def _says_nothing(variable: Symbol) -> bool:

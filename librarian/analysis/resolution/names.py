@@ -124,6 +124,8 @@ class Names:
         while True:
             if shared := self._in_namespace(namespace, name, want, path):
                 return shared
+            if semantics.root_namespace and namespace and want != TYPE:
+                return self._in_namespace("", name, want, path) or found
             if not (semantics.nested_namespaces and namespace):
                 return found
             if self.view.has_namespace(f"{namespace}.{name}"):
@@ -175,7 +177,7 @@ class Names:
             return Named(tuple(symbols))
         if first.semantics.open_types and (types := self.view.indexed(QUALIFIED, first.qualified)):
             return Named(
-                tuple(nearest(list(types), self.view.path))
+                tuple(nearest(preferred(types, TYPE), self.view.path))
             )  # Here it only wraps, and elsewhere it has members.
         if first.semantics.shared_namespaces:
             return Module(None, namespace=first.qualified)
@@ -281,7 +283,15 @@ def preferred(symbols: Iterable[Symbol], want: str) -> list[Symbol]:
     symbols = [one for one in symbols if _suits(one, want)] or symbols
     if symbols[0].semantics.overloads:
         return symbols
+    if symbols[0].semantics.open_types and is_type(symbols[0]):
+        return [one for one in symbols if _is_main_part(one)] or symbols
     return [one for one in symbols if "bodiless" not in one.declaration.modifiers] or symbols[:1]
+
+
+def _is_main_part(part: Symbol) -> bool:
+    """Of a type that is reopened, the part in the file of its name."""
+    stem = part.path.rpartition("/")[2].partition(".")[0]
+    return stem.replace("_", "").lower() == part.declaration.name.lower()
 
 
 def nearest(symbols: list[Symbol], path: str) -> list[Symbol]:
