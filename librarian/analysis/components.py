@@ -13,6 +13,7 @@ ROOT = "."
 CLEAR_MODULARITY = 0.3  # Newman and Girvan found that networks with real communities lie above this.
 _LARGE_SHARE = 1 / 6  # A directory with more of the source than this is too coarse to tell one part from another.
 _LARGE_PACKAGE_SHARE = 1 / 4  # A package is a boundary that its authors drew, so it stays whole for longer.
+_CROWDED_SHARE = 1 / 3  # With more of the source in one directory, little modularity is possible.
 _FEWEST_FILES = 2
 _SOURCE_FILE_WORTH = 4  # In other files, when directories compete for a place.
 
@@ -54,13 +55,14 @@ def discover(codebase: Codebase, method: str, declared: Mapping[str, Sequence[st
     degrees: Counter[str] = Counter()
     for edge in codebase.edges:
         degrees.update({edge.source: edge.weight, edge.target: edge.weight})
-    as_folders = {tuple(paths): folder for folder, paths in _members(folders).items()}
+    own_paths = _members(folders)
     for paths in sorted(_members(groups).values(), key=lambda paths: (-len(rest.sources.intersection(paths)), paths)):
-        folder = as_folders.get(tuple(paths))
-        directory = _dominant(paths, codebase) if folder is None else _name_of_folder(folder, paths, codebase)
+        label = groups[paths[0]]
+        is_folder = label in own_paths and all(label in _folders_above(path) for path in paths)
+        directory = _name_of_folder(label, paths, codebase) if is_folder else _dominant(paths, codebase)
         hub = posixpath.splitext(posixpath.basename(max(paths, key=degrees.__getitem__)))[0]
         names = (directory, f"{directory}#{hub}", *(f"{directory}#{hub}{n}" for n in range(2, MOST_COMPONENTS + 2)))
-        how = method if folder is None else "directory"
+        how = "directory" if own_paths.get(label) == paths else method
         found[next(name for name in names if name not in found)] = (directory, how, paths)
     return _measured(found, codebase, communities)
 
@@ -97,13 +99,13 @@ def _divide(codebase: Codebase, method: str, communities: Groups, most: int) -> 
     score = modularity(codebase.edges, folders)
     if method == "directory" or score is None or score > CLEAR_MODULARITY:
         return folders, folders
-    # The directories hide the structure. Louvain may join them, and take apart any that holds most of the source.
+    # Louvain takes apart only a directory that is too crowded to show the structure. Left to move files between
+    # directories, it drags a project's core into whichever plugin uses it most.
     sizes = Counter(folders[path] for path in codebase.sources)
-    largest = len(codebase.sources) * _LARGE_PACKAGE_SHARE
-    unit = {path: path if sizes[folders[path]] > largest else folders[path] for path in codebase.sources}
-    joined = louvain(Edge(unit[edge.source], unit[edge.target], edge.weight) for edge in codebase.edges)
-    regrouped = _completed({path: joined[unit[path]] for path in unit if unit[path] in joined}, folders, most)
-    return (regrouped if (modularity(codebase.edges, regrouped) or 0) > CLEAR_MODULARITY else folders), folders
+    crowded = {path for path in codebase.sources if sizes[folders[path]] > len(codebase.sources) * _CROWDED_SHARE}
+    inner = (e for e in codebase.edges if e.source in crowded and folders[e.source] == folders[e.target])
+    groups = _completed(louvain(inner), folders, most)
+    return (groups if (modularity(codebase.edges, groups) or 0) > CLEAR_MODULARITY else folders), folders
 
 
 def _completed(linked: Groups, folders: Groups, most: int) -> Groups:

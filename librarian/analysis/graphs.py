@@ -1,5 +1,6 @@
 """Graph algorithms over files and components. Each gives the same result whatever the order of its input."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -49,6 +50,29 @@ def louvain(edges: Iterable[Edge]) -> dict[str, str]:
     graph.add_weighted_edges_from((number[a], number[b], weight) for (a, b), weight in sorted(weights.items()))
     communities = [sorted(each) for each in networkx.community.louvain_communities(graph, seed=_SEED)]
     return {nodes[member]: nodes[members[0]] for members in communities for member in members}
+
+
+def mutual_neighbours(vectors: Mapping[str, Sequence[float]], most: int) -> list[Edge]:
+    """An edge wherever each of two unit vectors is among the `most` nearest to the other."""
+    import numpy
+
+    nodes = sorted(vectors)
+    # Whole numbers, whose sums are exact in whatever order the cores add them.
+    matrix = numpy.rint(numpy.array([vectors[node] for node in nodes], dtype=numpy.float32) * 1000)
+    near = set()
+    for at, row in enumerate(matrix):
+        closeness = matrix @ row
+        closeness[at] = -numpy.inf
+        near |= {(at, int(other)) for other in numpy.argsort(-closeness, kind="stable")[:most] if other != at}
+    return [Edge(nodes[a], nodes[b], 1) for a, b in sorted(near) if a < b and (b, a) in near]
+
+
+def discounted(edges: Sequence[Edge], nodes: int) -> list[Edge]:
+    """Using what nearly all use says little of where a file belongs, so weights go by inverse frequency (IDF)."""
+    users = Counter(edge.target for edge in edges)
+    return [
+        edge._replace(weight=max(1, round(10 * edge.weight * math.log(nodes / users[edge.target])))) for edge in edges
+    ]
 
 
 def link_weights(edges: Iterable[Edge], group: Mapping[str, str]) -> dict[str, tuple[int, int]]:

@@ -16,7 +16,9 @@ _ITEMS_IN_A_CELL = 3
 
 def map_(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Without one, lists the maps.")] = None,
-    target: Annotated[str | None, typer.Argument(metavar="[TARGET]", help="Only rows about this.")] = None,
+    target: Annotated[
+        str | None, typer.Argument(metavar="[TARGET]", help="A file, folder, entity, or component:ID.")
+    ] = None,
     limit: Limit = 50,
     repo: Repo = None,
     as_json: Json = False,

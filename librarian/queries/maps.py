@@ -1,6 +1,7 @@
 """The list of maps, and the rows of one."""
 
 import difflib
+from typing import NamedTuple
 
 from librarian.errors import BadInput
 from librarian.model.confidence import deterministic
@@ -9,6 +10,17 @@ from librarian.queries import targets
 from librarian.queries.reading import Reading
 from librarian.shipped import sql
 from librarian.store.database import quoted
+
+_COMPONENT = "component:"
+
+
+class _Scope(NamedTuple):
+    subjects: list[str]  # Exactly these.
+    within: list[str]  # These folders or entities, and all that they contain.
+    files: list[str]  # What these files define, and whatever has evidence in them.
+
+
+_EVERYTHING = _Scope([], ["."], [])
 
 
 def list_maps(reading: Reading, limit: int) -> Reply:
@@ -26,18 +38,33 @@ def read_map(reading: Reading, name: str, target: str | None, limit: int) -> Rep
     if name not in maps:
         near = difflib.get_close_matches(name, maps, n=1)
         raise BadInput(f"There is no map {name}. " + (f"Did you mean {near[0]}?" if near else "See: librarian map"))
-    subjects = _subjects(reading, name, target) if target else None
+    scope = _scope(reading, name, target) if target else _EVERYTHING
+    if (
+        name == "architecture" and not scope.subjects
+    ):  # Its rows are about groups of files, and name only a few of them.
+        groups = reading.db.column(sql("queries/groups_of_files"), files=scope.files)
+        scope = scope._replace(subjects=[*scope.subjects, *groups])
     query = sql("queries/map_rows").format(map=quoted(name), order=maps[name].order or "subject")
-    rows = reading.db.rows(query, subjects=subjects, most=limit)
+    rows = reading.db.rows(query, **scope._asdict(), most=limit)
     totals = [row.pop("total_rows") for row in rows]
     return reading.reply(rows, step=name, total=max(totals, default=0), gaps=reading.gaps(maps[name].gaps))
 
 
-def _subjects(reading: Reading, name: str, target: str) -> list[str]:
-    """A target is one of the map's own subjects, a folder, or an entity."""
+def _scope(reading: Reading, name: str, target: str) -> _Scope:
+    """A target is a file, a folder, a component, one of the map's own subjects, or an entity.
+
+    A component is often named after a folder, and then needs `component:` in front.
+    """
     path = targets.repository_path(reading, target)
-    if path == "." or any(known == path or known.startswith(f"{path}/") for known in reading.snapshot.manifest.files):
-        return [path]
+    if path == ".":
+        return _EVERYTHING
+    if files := [known for known in reading.snapshot.manifest.files if f"{known}/".startswith(f"{path}/")]:
+        return _Scope([], [path], files)
+    component = target.removeprefix(_COMPONENT)
+    if files := reading.db.value("SELECT paths FROM components WHERE id = $id", id=component):
+        return _Scope([component], [], files)
     if reading.db.value(f"SELECT count(*) FROM {quoted(name)} WHERE subject = $target", target=target):
-        return [target]
-    return [entity["id"] for entity in targets.resolve(reading, target)]
+        return _Scope([], [target], [])
+    if component != target:
+        raise BadInput(f"There is no component {component}. See: {reading.command('map', 'architecture')}")
+    return _Scope([], [entity["id"] for entity in targets.resolve(reading, target)], [])

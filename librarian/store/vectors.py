@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from librarian.digest import digest
 from librarian.errors import LibrarianError
@@ -28,6 +28,7 @@ class VectorsUnavailable(LibrarianError):
 
 class Vectors(Protocol):
     def hashes(self) -> set[str]: ...
+    def get(self, hashes: Collection[str]) -> dict[str, Any]: ...
     def add(self, vectors: Mapping[str, Vector]) -> None: ...
     def remove(self, hashes: Collection[str]) -> None: ...
     def nearest(self, vector: Vector, limit: int) -> dict[str, float]: ...
@@ -110,6 +111,10 @@ class EdgeVectors:
             if offset is None:
                 return found
 
+    def get(self, hashes: Collection[str]) -> dict[str, Any]:
+        records = self._shard.retrieve([_point(text) for text in hashes], with_payload=False, with_vector=True)
+        return {_hash(record.id): record.vector for record in records}
+
     def add(self, vectors: Mapping[str, Vector]) -> None:
         points = [self._edge.Point(_point(text), list(vector)) for text, vector in vectors.items()]
         self._shard.update(self._edge.UpdateOperation.upsert_points(points))
@@ -142,6 +147,10 @@ class ServerVectors:
             found.update(_hash(record.id) for record in records)
             if offset is None:
                 return found
+
+    def get(self, hashes: Collection[str]) -> dict[str, Any]:
+        records = self._client.retrieve(self._collection, [_point(text) for text in hashes], False, with_vectors=True)
+        return {_hash(record.id): record.vector for record in records}
 
     def add(self, vectors: Mapping[str, Vector]) -> None:
         points = [self._models.PointStruct(id=_point(text), vector=list(vector)) for text, vector in vectors.items()]

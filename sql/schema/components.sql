@@ -1,7 +1,7 @@
 CREATE TABLE components (
     id VARCHAR NOT NULL,  -- Its dominant directory, with `#name` where two share one; or its name in librarian.toml
     directory VARCHAR NOT NULL,
-    method VARCHAR NOT NULL,  -- config, directory, louvain, or hybrid (directories regrouped by Louvain)
+    method VARCHAR NOT NULL,  -- config, directory, louvain, or hybrid (a directory that Louvain split)
     files INTEGER NOT NULL,
     source_files INTEGER NOT NULL,
     cohesion DOUBLE,  -- The share of its source files' links, by weight, that stay inside it

@@ -1,9 +1,11 @@
 """Steps that look at the graph of files as a whole. Their inputs have no line numbers, so most edits skip them."""
 
 from collections import Counter
+from contextlib import suppress
 
 from librarian.analysis.components import Codebase, discover
-from librarian.analysis.graphs import Edge, cycles, page_rank
+from librarian.analysis.embedding import vector_space
+from librarian.analysis.graphs import Edge, cycles, discounted, louvain, mutual_neighbours, page_rank
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context
@@ -11,6 +13,9 @@ from librarian.pipeline.step import Stage, step
 from librarian.settings import PROJECT_FILE
 from librarian.shipped import sql
 from librarian.sources.tree import matcher
+from librarian.store.vectors import VectorsUnavailable
+
+_NEIGHBOURS = 5  # Few enough that a file on a subject of its own has no mutual neighbour.
 
 
 @step(Stage.INFER, Domain.RELATIONSHIPS, reads=("file_roles", "file_edges"))
@@ -37,14 +42,27 @@ def file_ranks(context: Context) -> None:
 def components(context: Context) -> None:
     """The parts of the system, at most 50, each with its files and how well it holds together."""
     settings, db = context.observed.project.components, context.db
+    sources = frozenset(db.column("SELECT path FROM file_roles WHERE is_source"))
     codebase = Codebase(
         db.column("SELECT path FROM file_roles ORDER BY path"),
-        frozenset(db.column("SELECT path FROM file_roles WHERE is_source")),
+        sources,
         frozenset(db.column("SELECT directory FROM directories WHERE manifest IS NOT NULL")),
-        [Edge(*row) for row in db.tuples(sql("steps/source_edges"))],
+        discounted([Edge(*row) for row in db.tuples(sql("steps/source_edges"))], len(sources)),
     )
     declared, free = {}, set(codebase.paths)
     for name, patterns in settings.paths.items():
         declared[name] = sorted(filter(matcher(patterns, PROJECT_FILE), free))
         free.difference_update(declared[name])
     db.replace("components", discover(codebase, settings.method, declared))
+
+
+@step(Stage.INFER, Domain.SEMANTICS, reads=("embedded_files",), sources=(Source.VECTORS,))
+def embedding_clusters(context: Context) -> None:
+    """Source files that are about the same thing: Louvain over the mutual nearest neighbours of their vectors."""
+    hashes, vectors = dict(context.db.tuples("SELECT path, text_hash FROM embedded_files")), {}
+    if hashes and (space := vector_space(context.observed.repository)):
+        # The `vectors` step reports a server that does not answer.
+        with suppress(VectorsUnavailable), space.reading() as stored:
+            found = stored.get(set(hashes.values()))
+            vectors = {path: found[text] for path, text in hashes.items() if text in found}
+    context.db.replace("embedding_clusters", sorted(louvain(mutual_neighbours(vectors, _NEIGHBOURS)).items()))

@@ -1,0 +1,120 @@
+-- question: What are the parts, and how do they fit? Each component with its layer, interface, neighbours and cycles;
+--   then layers, hotspots, debt clusters, team boundaries and embedding clusters.
+-- domain: relationships
+-- evidence: Imports, calls, directories, co-change, names, authorship, vectors
+-- reads: components, component_files, file_roles, file_ranks, file_layers, file_links, resolutions, cochange,
+--   discoveries
+-- gaps: components, language, parsing, history
+-- order: source_files = 0, list_position(['component', 'layer', 'hotspot', 'debt_cluster', 'team_boundary'], kind),
+--   source_files DESC, files DESC
+WITH RECURSIVE sources AS (
+    SELECT path, component, rank FROM file_roles JOIN component_files USING (path) JOIN file_ranks USING (path) WHERE is_source
+),
+links AS (
+    SELECT one.component AS source, other.component AS target, count(*) AS weight
+    FROM file_links JOIN sources AS one ON one.path = source JOIN sources AS other ON other.path = target
+    WHERE one.component <> other.component
+    GROUP BY ALL
+),
+reach (source, target) AS (
+    SELECT source, target FROM links
+    UNION
+    SELECT reach.source, links.target FROM reach JOIN links ON links.source = reach.target
+),
+outward AS (
+    SELECT
+        source AS id,
+        list(target ORDER BY weight DESC, target) AS uses,
+        list(target ORDER BY weight DESC, target) FILTER ((target, source) IN (FROM reach)) AS cycle_with
+    FROM links
+    GROUP BY source
+),
+inward AS (
+    SELECT target AS id, list(source ORDER BY weight DESC, source) AS used_by FROM links GROUP BY target
+),
+names_used AS (
+    SELECT DISTINCT path, target
+    FROM resolutions SEMI JOIN sources USING (path)
+    WHERE target IS NOT NULL AND (kind IN ('import', 'type', 'value', 'called') OR (kind = 'call' AND rule = 'import'))
+),
+interfaces AS (
+    SELECT id, list(name ORDER BY users DESC, name)[:10] AS interface
+    FROM (
+        SELECT other.component AS id, regexp_replace(target, '^.*?::|#\d+', '', 'g') AS name, count(DISTINCT one.path) AS users
+        FROM names_used JOIN sources AS one USING (path) JOIN sources AS other ON other.path = split_part(target, '::', 1)
+        WHERE one.component <> other.component AND target <> other.path
+        GROUP BY ALL
+    )
+    GROUP BY id
+),
+-- What history ties together and the code does not. Three commits, and a third of a file's, are hardly chance.
+coupled AS (
+    SELECT one.component AS id, list(DISTINCT other.component ORDER BY other.component) AS changes_with
+    FROM cochange JOIN sources AS one USING (path) JOIN sources AS other ON other.path = other_path
+    WHERE together >= 3 AND share >= 1 / 3 AND one.component <> other.component
+        AND (one.component, other.component) NOT IN (SELECT source, target FROM links UNION SELECT target, source FROM links)
+    GROUP BY ALL
+),
+layers AS (
+    SELECT id, layer
+    FROM (SELECT component AS id, layer, count(*) AS named FROM sources JOIN file_layers USING (path) GROUP BY ALL)
+    JOIN components USING (id)
+    WHERE 2 * named > source_files
+),
+upward AS (
+    SELECT
+        'layer:' || low.layer AS id,
+        format('Against the layers, {} imports {}, which is {}.', source, target, high.layer) AS description,
+        source
+    FROM file_links JOIN file_layers AS low ON low.path = source JOIN file_layers AS high ON high.path = target
+    WHERE is_import AND high.level < low.level
+    QUALIFY row_number() OVER (PARTITION BY low.layer ORDER BY source, target) <= 5
+),
+twins AS (
+    SELECT * FROM discoveries WHERE kind IN ('team_boundary', 'embedding_cluster') AND agreement > 0.5
+),
+merged AS (
+    SELECT
+        components[1] AS id,
+        list(method ORDER BY method) AS methods,
+        flatten(list(defeater_if(
+            agreement < 1, 'contradiction', 'low', components[1],
+            format('By {} its border runs elsewhere: the two agree on {:.0f}% of their files.', method, 100 * agreement)
+        ) ORDER BY method)) AS doubts
+    FROM twins
+    GROUP BY ALL
+),
+central AS (
+    SELECT component AS id, list(path ORDER BY rank)[:5] AS examples FROM sources GROUP BY component
+),
+parts AS (
+    SELECT
+        id AS subject, 'component' AS kind, layer, files, source_files, interface, uses, used_by, cycle_with, changes_with,
+        cohesion, modularity, [method] || coalesce(methods, []) AS discovered_by,
+        [whole_file(path) FOR path IN coalesce(examples, paths[:1])] AS evidence,
+        CASE WHEN method = 'config' THEN deterministic() ELSE absent('There is no truth to measure borders against.') END AS confidence,
+        defeater_if(
+            len(strays) > 0, 'contradiction', CASE WHEN 3 * len(strays) > source_files THEN 'medium' ELSE 'low' END, id,
+            format('By imports and calls, {} of its files belong with other components, such as {}.', len(strays), strays[1])
+        ) || coalesce(doubts, []) AS defeaters
+    FROM components
+    LEFT JOIN layers USING (id) LEFT JOIN interfaces USING (id) LEFT JOIN outward USING (id) LEFT JOIN inward USING (id)
+    LEFT JOIN coupled USING (id) LEFT JOIN merged USING (id) LEFT JOIN central USING (id)
+    WHERE files > 0
+),
+others AS (
+    SELECT
+        id AS subject, kind, len(paths) AS files, len(paths) AS source_files, components, summary, [method] AS discovered_by,
+        evidence, absent('There is no truth to measure borders against.') AS confidence,
+        coalesce(doubts, no_defeaters()) AS defeaters
+    FROM discoveries ANTI JOIN twins USING (id)
+    LEFT JOIN (
+        SELECT id, flatten(list(defeater_if(true, 'contradiction', 'medium', source, description) ORDER BY description)) AS doubts
+        FROM upward GROUP BY id
+    ) USING (id)
+)
+SELECT
+    subject, kind, layer, files, source_files, coalesce(interface, []) AS interface, coalesce(uses, []) AS uses,
+    coalesce(used_by, []) AS used_by, coalesce(cycle_with, []) AS cycle_with, coalesce(changes_with, []) AS changes_with,
+    cohesion, modularity, discovered_by, coalesce(components, []) AS components, summary, evidence, confidence, defeaters
+FROM (FROM parts UNION ALL BY NAME FROM others)
