@@ -13,6 +13,7 @@ from librarian.analysis.reports import Record, Report
 from librarian.digest import digest, digest_bytes
 from librarian.errors import BadInput
 from librarian.sources import git
+from librarian.sources.blobs import read_blobs
 from librarian.sources.reports.files import MOST_BYTES
 from librarian.sources.reports.formats import Read, read_report
 from librarian.sources.reports.paths import PathMatcher
@@ -190,19 +191,13 @@ def _committed_with(observed: Observation, name: str) -> str | None:
 
 def _hashes_at(observed: Observation, commit: str, paths: list[str]) -> dict[str, str]:
     """Texts are compared, so a checkout's line ends do not count as a change."""
-    tree = observed.tree
-    asked = b"".join(commit.encode() + b":" + tree.entries[path].raw_path + b"\0" for path in paths)
-    answers = git.run(observed.repository.root, "cat-file", "--batch=%(objectsize)", "-z", stdin=asked)
-    hashes, at = {}, 0
-    for path in paths:
-        missing = commit.encode() + b":" + tree.entries[path].raw_path + b" missing\n"
-        if answers.startswith(missing, at):
-            hashes[path], at = "", at + len(missing)
-            continue
-        start = answers.index(b"\n", at) + 1
-        blob = answers[start : start + int(answers[at:start])]
-        at = start + len(blob) + 1
-        now = tree.read(path)
-        is_same = now is None or decode(now) == decode(blob)
-        hashes[path] = tree.entries[path].content_hash if is_same else digest_bytes(blob)
+    tree, hashes = observed.tree, {}
+    blobs = read_blobs(observed.repository.root, [(commit, path) for path in paths])
+    for path, blob in zip(paths, blobs, strict=True):
+        if blob is None:
+            hashes[path] = ""
+        elif (now := tree.read(path)) is None or decode(now) == decode(blob):
+            hashes[path] = tree.entries[path].content_hash
+        else:
+            hashes[path] = digest_bytes(blob)
     return hashes

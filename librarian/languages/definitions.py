@@ -5,6 +5,7 @@ from inspect import cleandoc
 
 from tree_sitter import Node
 
+from librarian.languages.bodies import body_digest
 from librarian.languages.facts import FUNCTION_KINDS, Definition
 from librarian.languages.outline import Outline
 from librarian.languages.scopes import Draft
@@ -34,6 +35,8 @@ def describe(outline: Outline, draft: Draft, keys: set[str]) -> Definition:
         doc=_doc(outline, docs[0]) if docs else _comment_text(comments),
         visibility="private" if "local" in draft.modifiers else visibility,
         complexity=1 + draft.branches if draft.kind in FUNCTION_KINDS and "prototype" not in draft.modifiers else 0,
+        nesting=draft.nesting,
+        body_digest=body_digest(draft, outline.source) if draft.kind in FUNCTION_KINDS else None,
     )
 
 

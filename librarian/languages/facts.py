@@ -26,6 +26,8 @@ class Definition(NamedTuple):
     doc: str
     visibility: str
     complexity: int  # Cyclomatic, for functions; 0 for the rest.
+    nesting: int = 0  # Of branches and loops.
+    body_digest: str | None = None  # The same for copies of a function. None if it is too small to count as one.
 
 
 class Import(NamedTuple):

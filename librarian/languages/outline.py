@@ -10,6 +10,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from librarian.languages import expressions as ex
+from librarian.languages.bodies import enter_branch
 from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS, VARIABLE_KINDS, WILDCARD, Import
 from librarian.languages.parsing import Captures, Parsed
 from librarian.languages.scopes import (
@@ -123,6 +124,7 @@ class Outline:
     def _on_branch(self, match: Match, scope: Scope) -> None:
         if scope.enclosing:
             scope.enclosing.branches += 1
+            enter_branch(scope.enclosing, match.node, self.source)
 
     def _on_base(self, match: Match, scope: Scope) -> None:
         if holder := scope.nearest(TYPE, EXTENSION):

@@ -46,6 +46,8 @@ class Draft:
     receiver: Node | None = None
     bindings: list[Binding] = field(default_factory=list)
     branches: int = 0
+    open_blocks: list[tuple[int, int]] = field(default_factory=list)  # End and indent of the branches around here.
+    nesting: int = 0
 
 
 @dataclass(slots=True, eq=False)

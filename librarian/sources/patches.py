@@ -52,17 +52,17 @@ class Patch:
 
 def line_log(root: Path, commit: str, path: str, first: int, last: int) -> list[Patch]:
     """The changes to these lines, newest first, as far as git can follow them."""
-    return _patches(root, "log", *_PLAIN, f"-L{first},{last}:{_spelled_for_git(path)}", commit)
+    return _patches(root, "log", *_PLAIN, f"-L{first},{last}:{spelled_for_git(path)}", commit)
 
 
 def patches_of(root: Path, commits: Sequence[str], paths: Sequence[str] = ()) -> list[Patch]:
     options = ("--no-walk=unsorted", "--diff-merges=off", "--patch", "--unified=0")
-    return _patches(root, "log", *_PLAIN, *options, *commits, "--", *map(_spelled_for_git, paths)) if commits else []
+    return _patches(root, "log", *_PLAIN, *options, *commits, "--", *map(spelled_for_git, paths)) if commits else []
 
 
 def text_at(root: Path, commit: str, path: str) -> str:
     """Decoded and masked, as the table `contents` is."""
-    data = git.run(root, "cat-file", "blob", f"{commit}:{_spelled_for_git(path)}", timeout=SECONDS)
+    data = git.run(root, "cat-file", "blob", f"{commit}:{spelled_for_git(path)}", timeout=SECONDS)
     return mask(decode(data), path).text
 
 
@@ -105,6 +105,6 @@ def _path(header: bytes) -> str | None:
     return None if name == b"/dev/null" else decode_path(name[2:])
 
 
-def _spelled_for_git(path: str) -> str:
+def spelled_for_git(path: str) -> str:
     """Undoes `decode_path`."""
     return os.fsdecode(_SPELLED_BYTE.sub(lambda match: bytes.fromhex(match[1].decode()), path.encode()))

@@ -1,4 +1,4 @@
--- reads: reports
+-- reads: reports, work_items
 SELECT category, severity, []::VARCHAR[], missing, action
 FROM (VALUES
     ('coverage_lines', 'coverage', 'medium', 'No coverage report, so which lines the tests run is unknown.', 'librarian ingest coverage.xml'),
@@ -9,13 +9,17 @@ FROM (VALUES
         'osv-scanner scan --format json -r . > osv.json; librarian ingest osv.json'
     ),
     ('spans', 'traces', 'low', 'No traces, so latency and errors at run time are unknown.', 'librarian ingest traces.json'),
-    ('profile_frames', 'profiles', 'low', 'No profile, so where the time goes is unknown.', 'librarian ingest profile.speedscope.json'),
-    (
-        'work_items', 'work_items', 'low', 'No issues or pull requests are imported.',
-        'gh issue list --state all --limit 1000 --json number,title,state,body,labels,milestone,url > issues.json; librarian ingest issues.json'
-    )
+    ('profile_frames', 'profiles', 'low', 'No profile, so where the time goes is unknown.', 'librarian ingest profile.speedscope.json')
 ) AS kinds (kind, category, severity, missing, action)
 WHERE kind NOT IN (SELECT kind FROM reports WHERE kind IS NOT NULL)
+
+UNION ALL
+
+SELECT
+    kind || 's', 'low', [], format('No {}s are imported.', replace(kind, '_', ' ')),
+    format('gh {0} list --state all --limit 1000 --json number,title,state,body,url,{1} > {0}s.json; librarian ingest {0}s.json', command, fields)
+FROM (VALUES ('issue', 'issue', 'labels,milestone'), ('pull_request', 'pr', 'files,mergeCommit')) AS kinds (kind, command, fields)
+WHERE kind NOT IN (SELECT kind FROM work_items)
 
 UNION ALL
 

@@ -29,3 +29,60 @@ CREATE MACRO recency(age_days, half_life_days := 365) AS
     greatest(pow(0.5, age_days / half_life_days), 1e-9)::DECIMAL(18, 12);
 
 CREATE MACRO commit_pointer(id) AS {kind: 'commit', ref: id}::evidence_pointer;
+
+CREATE MACRO derived(value, formula, inputs) AS
+    {kind: 'derived', value: round(value, 4), formula: formula, inputs: inputs}::confidence_value;
+
+-- Roll-ups, by the specification's rules. These three are aggregates over the children of one parent.
+-- The factor is PROPAGATION in librarian/model/staleness.py.
+CREATE MACRO rolled_confidence(child) AS
+    CASE WHEN count(coalesce(child.value, child.low)) = 0 THEN absent('None of its parts has a measured confidence.')
+    ELSE derived(
+        min(coalesce(child.value, child.low)) * 0.95, 'lowest * 0.95',
+        MAP {
+            'lowest': min(coalesce(child.value, child.low)),
+            'parts': count(*),
+            'unmeasured_parts': count(*) - count(coalesce(child.value, child.low))
+        }
+    ) END;
+-- A critical defeater always passes up, and high ones do as one if over half of the children have any.
+CREATE MACRO inherited_defeaters(children, parent) AS
+    list_sort(list_distinct(coalesce(
+        flatten(list([d FOR d IN children IF d.severity = 'critical']) FILTER (len(children) > 0)), no_defeaters()
+    ))) || defeater_if(
+        2 * count([d FOR d IN children IF d.severity = 'high'][1]) > count(*),
+        min([d FOR d IN children IF d.severity = 'high'][1]).kind, 'high', parent,
+        format(
+            '{} of its {} parts are in doubt, such as {}.', count([d FOR d IN children IF d.severity = 'high'][1]),
+            count(*), min([d FOR d IN children IF d.severity = 'high'][1]).subject
+        )
+    );
+-- Medium ones are only counted, and low ones stay where they are.
+CREATE MACRO medium_defeaters(children) AS sum(len([d FOR d IN children IF d.severity = 'medium']))::BIGINT;
+
+-- From rows with a path, a component, a confidence and defeaters, to each file, each component and the system.
+CREATE MACRO roll_up(leaves) AS TABLE
+    WITH of_files AS (
+        SELECT
+            path AS subject, 'file' AS kind, component, rolled_confidence(confidence) AS confidence,
+            inherited_defeaters(defeaters, path) AS defeaters, medium_defeaters(defeaters) AS doubts
+        FROM query_table(leaves)
+        GROUP BY path, component
+    ),
+    of_components AS (
+        SELECT
+            component AS subject, 'component' AS kind, rolled_confidence(confidence) AS confidence,
+            inherited_defeaters(defeaters, component) AS defeaters, sum(doubts)::BIGINT AS doubts
+        FROM of_files
+        GROUP BY component
+    )
+    SELECT * EXCLUDE (component) FROM of_files
+    UNION ALL
+    FROM of_components
+    UNION ALL
+    SELECT '.', 'system', rolled_confidence(confidence), inherited_defeaters(defeaters, '.'), sum(doubts)::BIGINT
+    FROM of_components
+    HAVING count(*) > 0;
+-- The kind of a row from `GROUP BY ROLLUP (component, path)`, whose subject is `coalesce(path, component, '.')`.
+CREATE MACRO rolled_kind(component, path) AS
+    CASE WHEN path IS NOT NULL THEN 'file' WHEN component IS NOT NULL THEN 'component' ELSE 'system' END;

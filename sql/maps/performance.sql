@@ -1,0 +1,97 @@
+-- question: Where does the time go? Functions that a profile measured and spans that were traced. Apart from those,
+--   static suspects that nobody has measured, and the benchmarks that could.
+-- domain: quality
+-- evidence: IO calls in loops, benchmark names; imported profiles and traces
+-- reads: entities, file_roles, profile_frames, spans, sites
+-- gaps: profiles, traces, reports
+-- order: list_position(['profiled', 'traced', 'suspect', 'benchmark'], kind), self_share DESC, total_share DESC,
+--   calls * median_ms DESC, list_position(['database', 'network', 'process', 'file'], split_part(what, ' ', 1))
+WITH functions AS (
+    SELECT id, name, path, role, line, start_line, end_line FROM entities JOIN file_roles USING (path) WHERE complexity > 0
+),
+-- The name must agree too, since a library's file can pass for one of the project's. Go's frames have no path.
+frames AS (
+    SELECT
+        frame.*,
+        coalesce(
+            (
+                SELECT arg_max(id, (frame.line BETWEEN start_line AND end_line, functions.line)) FROM functions
+                WHERE functions.path = frame.path AND name = regexp_extract(function, '[^.:#/ ]*$')
+            ),
+            (
+                SELECT if(count(*) = 1, min(id), NULL) FROM functions
+                WHERE frame.line IS NULL AND name = regexp_extract(function, '[^.]*$') AND contains(function, '.') AND (
+                    ends_with(regexp_replace(function, '[(*)]', '', 'g'), regexp_extract(directory_of(functions.path), '[^/]*$') || '.' || split_part(id, '::', 2))
+                    OR ends_with(replace(function, '/', '.'), '.' || split_part(id, '::', 2)) AND contains(split_part(id, '::', 2), '.')
+                )
+            )
+        ) AS subject
+    FROM profile_frames AS frame
+    WHERE total_share >= 0.01  -- Less is within the noise of most profiles
+),
+profiled AS (
+    SELECT
+        subject, 'profiled' AS kind, 'In ' || evidence[1].ref AS what,
+        round(self_share, 3) AS self_share, round(total_share, 3) AS total_share,
+        [span(functions.path, start_line, end_line)] || evidence AS evidence,
+        deterministic() AS confidence,
+        -- At 95%, a share of n samples is right to within 1 / sqrt(n).
+        defeaters || defeater_if(
+            samples < 400, 'coverage_gap', 'low', subject, format('With {} samples, a share may be over 5 points out.', samples)
+        ) AS defeaters
+    FROM frames JOIN functions ON id = subject
+),
+timed AS (
+    SELECT
+        service, name, path, line, count(*) AS calls,
+        round(quantile_disc(milliseconds, 0.5), 1) AS median_ms, round(quantile_disc(milliseconds, 0.95), 1) AS p95_ms,
+        min(evidence) AS evidence, max(defeaters) AS defeaters
+    FROM spans
+    GROUP BY ALL
+),
+traced AS (
+    SELECT
+        coalesce(
+            (
+                SELECT arg_max(id, (functions.line, id)) FROM functions
+                WHERE functions.path = timed.path AND timed.line BETWEEN start_line AND end_line
+            ),
+            path, service
+        ) AS subject,
+        'traced' AS kind, name AS what, calls, median_ms, p95_ms, evidence, deterministic() AS confidence,
+        defeaters || defeater_if(calls < 20, 'coverage_gap', 'low', name, 'Under 20 spans, so the 95th percentile is the slowest.')
+            AS defeaters
+    FROM timed
+),
+suspects AS (
+    SELECT
+        owner AS subject, 'suspect' AS kind, format('{} IO in a loop: {}', category, arg_min(code, (line, code))) AS what,
+        list(span(path, line, end_line) ORDER BY line, end_line) AS evidence,
+        absent('A pattern found it. How often the loop runs is not known.') AS confidence
+    FROM sites JOIN file_roles USING (path)
+    -- Writing to an open file, and reading the process's own arguments, cost little.
+    WHERE is_source AND kind = 'io' AND in_loop
+        AND (category IN ('database', 'network') OR (category, operation) IN (('process', 'write'), ('file', 'read')))
+    GROUP BY owner, category
+),
+benchmarks AS (
+    SELECT id, path, start_line AS line, end_line
+    FROM functions
+    WHERE (role = 'test' AND regexp_matches(name, '^(Benchmark|test_bench)'))
+        OR (regexp_matches(path, '(^|/)bench(es|marks?)?/') AND regexp_matches(name, '^(bench|time|timeit|peakmem)_'))
+    UNION ALL
+    SELECT path, path, NULL, NULL FROM file_roles WHERE is_code AND regexp_matches(path, '\.bench\.\w+$|Benchmarks?\.\w+$')
+)
+SELECT
+    subject, kind, self_share, total_share, calls, median_ms, p95_ms, what, evidence, confidence,
+    coalesce(defeaters, no_defeaters()) AS defeaters
+FROM (
+    FROM profiled
+    UNION ALL BY NAME FROM traced
+    UNION ALL BY NAME FROM suspects
+    UNION ALL BY NAME
+    SELECT
+        id AS subject, 'benchmark' AS kind, [span(path, line, end_line)] AS evidence,
+        absent('It is a benchmark by its name.') AS confidence
+    FROM benchmarks
+)

@@ -1,0 +1,92 @@
+-- question: What do the tests verify? For each function, the tests that can reach it and, apart from that, the lines that
+--   a report measured. Files, components and the system add these up.
+-- domain: testing
+-- evidence: The call graph, test names; imported coverage
+-- reads: entities, file_roles, component_files, file_edges, test_reach, coverage_lines, reports, files
+-- gaps: coverage, reports, language, parsing
+-- order: kind <> 'system', status NOT IN ('not run', 'no known test'), kind IN ('component', 'file'), kind = 'file',
+--   status <> 'partly run', functions - tested DESC, complexity DESC
+WITH functions AS (
+    SELECT id, name, kind, path, component, line, start_line, end_line, complexity
+    FROM entities JOIN file_roles USING (path) JOIN component_files USING (path)
+    WHERE is_source AND complexity > 0
+),
+-- A definition's own line runs when its file is loaded, which shows nothing. An inner function has its own lines.
+own_lines AS (
+    SELECT path, measured.line, arg_max(id, (functions.line, id)) AS id
+    FROM coverage_lines AS measured JOIN functions USING (path)
+    WHERE measured.line BETWEEN functions.line + 1 AND end_line
+    GROUP BY path, measured.line
+),
+measured AS (
+    SELECT
+        own_lines.id, count(*) AS lines, count(*) FILTER (is_covered) AS lines_run, bool_or(is_stale) AS is_stale,
+        list_sort(list_distinct(flatten(list(tests)))) AS run_by, min(reports.name) AS report
+    FROM own_lines JOIN coverage_lines USING (path, line) JOIN reports ON reports.id = report
+    GROUP BY own_lines.id
+),
+-- `test_parse` or `TestParse`, in a file that uses the one with `parse`.
+named AS (
+    SELECT functions.id, min(test.id, 5) AS tests
+    FROM (
+        SELECT id, path, lower(replace(name[5:], '_', '')) AS tested FROM entities JOIN file_roles USING (path)
+        WHERE role = 'test' AND complexity > 0 AND name ILIKE 'test%'
+    ) AS test
+    JOIN file_edges ON source = test.path
+    JOIN functions ON functions.path = target AND lower(replace(functions.name, '_', '')) = tested
+    GROUP BY functions.id
+),
+leaves AS (
+    SELECT
+        id AS subject, functions.kind, path, component, complexity,
+        CASE
+            WHEN lines_run = measured.lines THEN 'run'
+            WHEN lines_run > 0 THEN 'partly run'
+            WHEN lines_run = 0 THEN 'not run'
+            WHEN distance IS NOT NULL THEN 'reached'
+            WHEN named.tests IS NOT NULL THEN 'named'
+            ELSE 'no known test'
+        END AS status,
+        measured.lines, lines_run, distance,
+        coalesce(test_reach.tests, named.tests, []) AS reached_by,
+        coalesce(run_by, []) AS run_by,
+        [span(path, start_line, end_line)] || if(report IS NULL, [], [report_record(report, path, line)]) AS evidence,
+        CASE
+            WHEN report IS NOT NULL THEN deterministic()
+            WHEN chance IS NOT NULL THEN derived(chance, 'the product of the precision of each call', MAP {'calls': distance})
+            WHEN status = 'no known test' THEN absent('Tests can also reach it in ways that the call graph lacks.')
+            ELSE absent('It is linked to a test by a name or a use, and how often that is right is not measured.')
+        END AS confidence,
+        defeater_if(is_stale, 'file_changed', 'high', path, format('Changed since {} was written.', report))
+            || defeater_if(report IS NULL AND depth <> 'resolved', 'coverage_gap', 'high', path, 'Its calls are not resolved.')
+            AS defeaters
+    FROM functions
+    JOIN (SELECT path, depth FROM files) USING (path)
+    LEFT JOIN measured USING (id)
+    LEFT JOIN named USING (id)
+    LEFT JOIN test_reach ON entity = id
+),
+totals AS (
+    SELECT
+        coalesce(path, component, '.') AS subject, rolled_kind(component, path) AS kind, count(*) AS functions,
+        count(*) FILTER (status NOT IN ('not run', 'no known test')) AS tested,
+        sum(lines)::BIGINT AS lines, sum(lines_run)::BIGINT AS lines_run,
+        [whole_file(arg_max(leaves.path, (status IN ('not run', 'no known test'), complexity, leaves.subject)))] AS evidence
+    FROM leaves
+    GROUP BY ROLLUP (component, path)
+),
+parents AS (
+    SELECT
+        *,
+        CASE WHEN tested = 0 THEN 'untested' WHEN tested < functions THEN 'partly tested' ELSE 'tested' END AS status,
+        round(tested / functions, 3) AS share_tested
+    FROM totals JOIN roll_up('leaves') USING (subject, kind)
+)
+SELECT
+    subject, kind, status, complexity, functions, tested, share_tested,
+    lines AS lines_measured,  -- NULL where no report measured it
+    lines_run, distance,
+    coalesce(reached_by, []) AS reached_by,
+    coalesce(run_by[:20], []) AS run_by,  -- `coverage_lines` has them all
+    nullif(doubts, 0) AS doubts, evidence, confidence, defeaters
+FROM (FROM leaves UNION ALL BY NAME FROM parents)

@@ -1,0 +1,23 @@
+-- stage: infer
+-- domain: testing
+-- description: What test code can reach, by its shortest way through confident calls and uses, with the nearest tests.
+-- reads: call_edges, function_uses, file_roles
+WITH RECURSIVE edges AS MATERIALIZED (
+    -- Nobody has measured how often a use leads to a call, so it has no chance.
+    SELECT source, target, max(chance) AS chance
+    FROM (SELECT source, target, chance FROM call_edges WHERE confident UNION ALL BY NAME FROM function_uses)
+    WHERE split_part(target, '::', 1) NOT IN (SELECT path FROM file_roles WHERE role = 'test')
+    GROUP BY ALL
+),
+reached (entity, distance, tests, direct_tests, chance) USING KEY (entity) AS (
+    SELECT target, 1, min(source, 5), count(*), max(chance)
+    FROM edges
+    WHERE split_part(source, '::', 1) IN (SELECT path FROM file_roles WHERE role = 'test')
+    GROUP BY target
+    UNION ALL
+    SELECT target, min(distance) + 1, list_sort(list_distinct(min(tests[1], 5))), 0, max(reached.chance * edges.chance)
+    FROM reached JOIN edges ON source = entity
+    WHERE target NOT IN (SELECT entity FROM recurring.reached)
+    GROUP BY target
+)
+FROM reached
