@@ -2,7 +2,7 @@
 --   static suspects that nobody has measured, and the benchmarks that could.
 -- domain: quality
 -- evidence: IO calls in loops, benchmark names; imported profiles and traces
--- reads: entities, file_roles, profile_frames, spans, sites
+-- reads: entities, file_roles, profile_frames, spans, routes, sites
 -- gaps: profiles, traces, reports
 -- order: list_position(['profiled', 'traced', 'suspect', 'benchmark'], kind), self_share DESC, total_share DESC,
 --   calls * median_ms DESC, list_position(['database', 'network', 'process', 'file'], split_part(what, ' ', 1))
@@ -43,7 +43,7 @@ profiled AS (
 ),
 timed AS (
     SELECT
-        service, name, path, line, count(*) AS calls,
+        service, name, method, route, path, line, count(*) AS calls,
         round(quantile_disc(milliseconds, 0.5), 1) AS median_ms, round(quantile_disc(milliseconds, 0.95), 1) AS p95_ms,
         min(evidence) AS evidence, max(defeaters) AS defeaters
     FROM spans
@@ -55,6 +55,11 @@ traced AS (
             (
                 SELECT arg_max(id, (functions.line, id)) FROM functions
                 WHERE functions.path = timed.path AND timed.line BETWEEN start_line AND end_line
+            ),
+            (
+                SELECT if(count(DISTINCT handler) = 1, min(handler), NULL) FROM routes
+                WHERE url = regexp_replace(route, '<(?:\w+:)?(\w+)>|:(\w+)', '{\1\2}', 'g')
+                    AND routes.method IN (timed.method, 'ANY')
             ),
             path, service
         ) AS subject,

@@ -16,6 +16,7 @@ def test_the_hottest_profiled_function_comes_first(service):
 def test_spans_are_timed_by_name_and_placed_in_their_code(service):
     traced = {row["what"]: row for row in rows(service, "traced")}
     assert (traced["POST /orders"]["calls"], traced["POST /orders"]["median_ms"]) == (3, 28.4)
+    assert traced["GET /orders/{order_id}"]["subject"] == "backend/shop/api.py::read_order"
     assert traced["place order"]["subject"] == "backend/shop/orders.py::place_order"
 
 

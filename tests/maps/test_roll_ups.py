@@ -14,9 +14,8 @@ def roll_up():
 
     def rolled(*leaves):
         """Each leaf is a path, a confidence in SQL, and the severities of its defeaters."""
-        connection.execute(
-            "CREATE OR REPLACE TABLE leaves (path TEXT, component TEXT, confidence confidence_value, defeaters defeater[])"
-        )
+        columns = "path TEXT, component TEXT, confidence confidence_value, defeaters defeater[]"
+        connection.execute(f"CREATE OR REPLACE TABLE leaves ({columns})")
         for path, confidence, *severities in leaves:
             doubts = [{"kind": "file_changed", "severity": s, "subject": path, "description": ""} for s in severities]
             connection.execute(f"INSERT INTO leaves VALUES (?, 'part', {confidence}, ?)", [path, doubts])

@@ -11,6 +11,7 @@ def test_lines_that_ran_and_tests_that_reach_are_kept_apart(service):
     tax = found[f"{PRICING}::add_tax"]
     assert (tax["status"], tax["distance"]) == ("run", 2)
     assert "backend/tests/test_pricing.py::test_total_includes_tax" in tax["reached_by"]
+    assert found["backend/shop/orders.py::place_order"]["distance"] == 2  # By a request to its route.
     shipping = found[f"{PRICING}::shipping_cost"]
     assert (shipping["status"], shipping["lines_run"], shipping["lines_measured"]) == ("partly run", 5, 16)
     skipped = "backend/tests/test_pricing.py::test_islands_cost_more"
@@ -35,7 +36,8 @@ def test_a_file_has_the_share_of_its_functions_that_are_tested(service):
 
 
 def test_without_a_report_lines_are_unknown_and_a_stale_one_is_doubted(project):
-    code = "def parse():\n    return _split()\ndef _split():\n    return _split()\ndef dump():\n    pass\ndef load():\n    pass\n"
+    code = "def parse():\n    return _split()\ndef _split():\n    return _split()\n"
+    code += "def dump():\n    pass\ndef load():\n    pass\n"
     tests = "import lib\ndef test_it():\n    lib.parse()\ndef test_dump():\n    getattr(lib, NAME)()\n"
     old = project.commit({"lib.py": code, "other.py": "def f():\n    pass\n", "test_lib.py": tests})
     project.refresh()
