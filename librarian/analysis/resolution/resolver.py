@@ -153,7 +153,7 @@ class _Resolver:
             if self.view.semantics.trait_overloads:
                 is_variant = is_variant and len({one.declaration.parameters for one in edges}) == 1
             rule = Rule.VARIANT if is_variant else Rule.AMBIGUOUS
-            targets = [target._replace(rule=target.rule and rule) for target in targets]
+            targets = [_Target(target.symbol, target.rule and rule) for target in targets]
         if edges or any(self._converts(target.symbol) for target in targets):
             return [*targets, *self._expanded(list(edges))], RESOLVED
         settled = options_of(self.evaluator.settle(callee))
