@@ -7,8 +7,11 @@ is judged if every line with a call in it ran.
 """
 
 import ast
+import contextlib
+import importlib
 import json
 import os
+import pkgutil
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -98,6 +101,10 @@ def main() -> None:
     sys.settrace(tracer)
     pytest.main(arguments)
     sys.settrace(None)
+    for module in pkgutil.walk_packages([folder], f"{Path(folder).name}."):  # So that every subclass is known.
+        if "__main__" not in module.name:
+            with contextlib.suppress(ImportError):
+                importlib.import_module(module.name)
     edges, allowed = tracer.edges()
     judged = [caller for caller, places in functions.call_places.items() if places <= tracer.ran]
     pairs = {"edges": sorted(edges), "allowed": sorted(allowed), "signatures": []}

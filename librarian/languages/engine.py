@@ -72,7 +72,7 @@ def _read(folder: str, syntax: Syntax, text: str, resolved: bool) -> FileFacts:
     if not resolved:
         return facts
     lower = Lowering(outline)
-    return replace(facts, declarations=declarations(lower), sites=sites(lower))
+    return replace(facts, declarations=declarations(lower)).with_sites(sites(lower))
 
 
 def _relined(facts: FileFacts, lines: tuple[int, ...]) -> FileFacts:
@@ -88,5 +88,4 @@ def _relined(facts: FileFacts, lines: tuple[int, ...]) -> FileFacts:
         imports=tuple(one._replace(line=real(one.line)) for one in facts.imports),
         problems=tuple(one._replace(line=real(one.line)) for one in facts.problems),
         sightings=tuple(one._replace(line=real(one.line), end_line=real(one.end_line)) for one in facts.sightings),
-        sites=tuple(one._replace(lines=tuple(dict.fromkeys(map(real, one.lines)))) for one in facts.sites),
-    )
+    ).with_sites(one._replace(lines=tuple(dict.fromkeys(map(real, one.lines)))) for one in facts.sites)

@@ -1,6 +1,8 @@
 """What the engine finds in one file. None of it depends on the file's path, or on any other file."""
 
-from dataclasses import dataclass
+import pickle
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from librarian.languages.expressions import UNKNOWN, Expr
@@ -104,5 +106,12 @@ class FileFacts:
     doc: str = ""
     problems: tuple[Problem, ...] = ()
     declarations: Declarations = Declarations()
-    sites: tuple[Site, ...] = ()
+    packed_sites: bytes = pickle.dumps(())  # Most of the bulk, and most readers never ask for them.
     sightings: tuple[Sighting, ...] = ()
+
+    @property
+    def sites(self) -> tuple[Site, ...]:
+        return tuple(map(Site._make, pickle.loads(self.packed_sites)))
+
+    def with_sites(self, sites: Iterable[Site]) -> "FileFacts":
+        return replace(self, packed_sites=pickle.dumps(list(map(tuple, sites)), pickle.HIGHEST_PROTOCOL))

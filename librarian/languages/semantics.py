@@ -100,6 +100,8 @@ class Semantics:
     re_exporting_files: tuple[str, ...] = ()  # Names of the files whose imports are meant as exports.
     constructors: tuple[str, ...] = ()  # Their names. Definitions of kind `constructor` are always found.
     call_method: str | None = None  # What calling an object calls.
+    index_method: str | None = None  # What indexing an object calls.
+    iterate_method: str | None = None  # What gives an iterator over an object.
     enter_method: str | None = None  # What `UNWRAP` of an object calls.
     target_member: str | None = None  # The associated type whose members an object has too.
     class_member: str | None = None  # The member that gives an object's class.

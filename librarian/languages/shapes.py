@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import UNKNOWN, Expr
-from librarian.languages.lowering import Lowering, as_instance
+from librarian.languages.lowering import MAX_OPTIONS, Lowering, as_instance
 from librarian.languages.syntax import Shape, parts
 
 Part = str | int
@@ -110,10 +110,12 @@ def items(lower: Lowering, node: Node) -> Expr:
 
 
 def collection(type_name: str) -> Shape:
-    """A list written out, whose first item stands for them all."""
-    return lambda lower, node: ex.builtin(
-        type_name, lower.value(node.named_child(0) if node.named_child_count else None)
-    )
+    """A list written out, whose first few items stand for them all."""
+    return lambda lower, node: ex.builtin(type_name, ex.union(map(lower.value, first_parts(node))))
+
+
+def first_parts(node: Node) -> list[Node]:
+    return [part for index in range(min(MAX_OPTIONS, node.named_child_count)) if (part := node.named_child(index))]
 
 
 def container_type(type_name: str, *arguments: Part) -> Shape:

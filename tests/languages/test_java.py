@@ -50,6 +50,11 @@ def test_an_overload_is_chosen_by_its_arguments(arguments, key):
     assert Resolved({"A.java": text}).callees("A.java::B.use") - {"A.java::B"} == {f"A.java::A.{key}"}
 
 
+def test_an_array_fills_the_variadic_parameter_of_its_elements_type():
+    text = "class A { void f(List<A> a) {} void f(String... a) {} void f(A... a) {} void use(A[] a) { f(a); } }"
+    assert Resolved({"A.java": text}).callees("A.java::A.use") == {"A.java::A.f#3"}
+
+
 def test_overloads_that_the_arguments_do_not_decide_are_ambiguous():
     text = "class A { void f(int a) {} void f(String a) {} void use() { f(Library.get()); } }"
     assert Resolved({"A.java": text}).rules("A.java::A.use") == {

@@ -167,6 +167,30 @@ def test_a_fixture_gives_its_type_to_the_tests_parameter():
     assert project.callees("tests/unit/test_a.py::test_a") == {"tests/conftest.py::App.get"}
 
 
+def test_a_generic_container_and_an_overridden_method_give_their_types():
+    text = """
+        from typing import Generic, Iterator
+        class Job:
+            def run(self): ...
+        class Registry(Generic[T]):
+            def __iter__(self) -> Iterator[T]: ...
+            def __getitem__(self, key) -> T: ...
+        class Plugin:
+            def each(self, jobs: Registry[Job]): ...
+            def one(self, jobs: Registry[Job]): ...
+        class Mine(Plugin):
+            def each(self, jobs): [job.run() for job in jobs]
+            def one(self, jobs): jobs["a"].run()
+        """
+    project = Resolved({"m.py": text})
+    assert project.callees("m.py::Mine.each") == project.callees("m.py::Mine.one") == {"m.py::Job.run"}
+
+
+def test_any_function_of_a_table_may_be_called_and_raising_a_class_calls_it():
+    project = Resolved({"m.py": "def a(): ...\ndef b(): ...\nclass Oops: ...\n{1: a, 2: b}[key]()\nraise Oops"})
+    assert project.rules("m.py") == {"m.py::a": "ambiguous", "m.py::b": "ambiguous", "m.py::Oops": "constructor"}
+
+
 def test_uses_that_are_no_calls_are_references():
     project = Resolved({"a.py": "class A: ...", "b.py": "from a import A\ndef f(x: A): ...\ndef g(): return dict(A=A)"})
     assert project.references("a.py::A") == {("import", "b.py"), ("type", "b.py::f"), ("value", "b.py::g")}

@@ -270,6 +270,11 @@ class Evaluator:
         if isinstance(of, Named):
             return None if iterated else of  # Not an index, but type arguments: `Box[int]()`.
         if isinstance(of, Instance):
+            method = self.semantics.iterate_method if iterated else self.semantics.index_method
+            if method and (given := self.result(self.types.member(of, method, CALLEE))):
+                if not iterated:
+                    return given
+                return self.element(given, iterated) if isinstance(given, Outside) else None
             containers = (one for one in self.types.ancestry(of) if isinstance(one, Outside) and one.arguments)
             return self.element(next(containers, None), iterated)
         return any_of(self.element(one, iterated) for one in of.values) if isinstance(of, Options) else None
@@ -304,7 +309,12 @@ class Evaluator:
         return None if symbol.kind == "type" and not symbol.semantics.embeds_bases else instance
 
     def arguments(self, call: Expr, path: str, bindings: Bindings = ()) -> tuple[Value, ...]:
-        return tuple(self.evaluate(one, path, bindings) for one in call[2])
+        return tuple(self.evaluate(one, path, bindings) or self._unbounded(call, one) for one in call[2])
+
+    def _unbounded(self, call: Expr, argument: Expr) -> Value:
+        """An argument of a type parameter with no bound fits only what takes anything."""
+        is_unbounded = call[0] in (ex.CALL, ex.NEW) and argument[0] == ex.TYPE_PARAMETER and argument[2] == ex.UNKNOWN
+        return Outside(self.semantics.top_type) if is_unbounded and self.semantics.top_type else None
 
     def _on_unknown(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         return None

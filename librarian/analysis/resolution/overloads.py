@@ -1,7 +1,7 @@
 """Chooses among functions of one name by the number and the types of a call's arguments."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 from librarian.analysis.resolution import linking
 from librarian.analysis.resolution.project import Symbol, is_extension, is_function, is_type
@@ -34,7 +34,7 @@ def _cheapest(
     semantics = symbols[0].semantics
     if semantics.trait_overloads:
         symbols = [one for one in symbols if "implements" not in one.declaration.modifiers] or symbols
-    given = {one: passed(one, named, arguments) for one in symbols}
+    given = {one: _unspread(one, passed(one, named, arguments)) for one in symbols}
     fitting = [one for one in symbols if is_function(one) and takes(one, len(given[one]))]
     symbols = [one for one in fitting if len(one.declaration.type_parameters) == typed > 0] or fitting or symbols[:1]
     if len(symbols) == 1:
@@ -58,6 +58,18 @@ def passed(function: Symbol, named: Named, arguments: Sequence[Value]) -> tuple[
     if not is_extension(function):
         return tuple(arguments)
     return (*(named.extended or [None] * function.semantics.implicit_extension), *arguments)
+
+
+def _unspread(function: Symbol, given: tuple[Value, ...]) -> tuple[Value, ...]:
+    """An array that fills a variadic parameter is compared by its elements."""
+    declaration, last = function.declaration, given[-1] if given else None
+    if "variadic" in declaration.modifiers and len(given) == len(declaration.parameters) and _is_array(last):
+        return (*given[:-1], last.arguments[0])
+    return given
+
+
+def _is_array(value: Value) -> TypeGuard[Outside]:
+    return isinstance(value, Outside) and value.name == "array" and len(value.arguments) == 1
 
 
 def fit(evaluator: "Evaluator", receiver: Value, extension: Symbol) -> bool | None:
@@ -123,6 +135,9 @@ def _cost(evaluator: "Evaluator", argument: Value, parameter: Value) -> int:
     top = evaluator.view.semantics.top_type
     if argument is None or (isinstance(argument, Outside) and (not argument.name or argument.method)):
         return _DOUBTFUL
+    if _is_array(argument) and _is_array(parameter):
+        cost = _cost(evaluator, argument.arguments[0], parameter.arguments[0])
+        return min(cost, _DOUBTFUL) if cost < _MISMATCH else cost
     if parameter is None or (isinstance(parameter, Outside) and parameter.name == top):
         return _EXACT if _erased(argument) == top else _ANYTHING
     return min(_passing(evaluator, one, to) for one in options_of(argument) for to in options_of(parameter))

@@ -67,6 +67,8 @@ SEMANTICS = Semantics(
     dynamic=True,
     constructors=("__init__", "__new__"),
     call_method="__call__",
+    index_method="__getitem__",
+    iterate_method="__iter__",
     enter_method="__enter__",
     class_member="__class__",
     builtins=frozenset(dir(builtins)),
@@ -78,7 +80,7 @@ SEMANTICS = Semantics(
     common_methods=words(
         """add append appendleft clear close copy count decode difference discard encode endswith exists extend find
         flush format get group index insert intersection items join keys lower lstrip match open partition pop popitem
-        put read readline readlines remove replace reverse rsplit rstrip search seek setdefault sort split splitlines
-        startswith strip sub title union update upper values write"""
+        put read readline readlines remove replace reverse rsplit rstrip search seek set setdefault sort split
+        splitlines startswith strip sub title union update upper values write"""
     ),
 )

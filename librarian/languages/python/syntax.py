@@ -57,6 +57,23 @@ def _docstring(written: str) -> str:
     return cleandoc(_QUOTES.sub(r"\2", written)).strip()
 
 
+def _injected(lower: Lowering, function: Draft, name: str) -> Expr:
+    return ex.first(_fixture(lower, function, name), _inherited_parameter(lower, function, name))
+
+
+def _inherited_parameter(lower: Lowering, function: Draft, name: str) -> Expr:
+    """An override takes what the method that it overrides is declared to take."""
+    if (
+        function.kind != "method"
+        or function.name.startswith("__")
+        or not (function.parent and function.parent.scope.bases)
+    ):
+        return UNKNOWN
+    overridden = (ex.MEMBER, (ex.SUPER, lower.this()), function.name)
+    position = next(one.position for one in function.scope.names[name] if one.position is not None)
+    return (ex.PARAMETER, overridden, position)
+
+
 def _fixture(lower: Lowering, function: Draft, name: str) -> Expr:
     """Pytest passes what the fixture of that name gives: one of this file, or of a `conftest.py` above it."""
     if not (function.name.startswith("test") or "fixture" in function.modifiers):
@@ -133,8 +150,7 @@ _QUOTED_NOISE = _SAME_AS_FIRST_ARGUMENT | {"None", "Any"}
 
 
 def _dictionary(lower: Lowering, node: Node) -> Expr:
-    pair = node.named_child(0) if node.named_child_count else None
-    return ex.builtin("dict", UNKNOWN, lower.value(child(pair, "value")) if pair else UNKNOWN)
+    return ex.builtin("dict", UNKNOWN, ex.union(lower.value(child(pair, "value")) for pair in shapes.first_parts(node)))
 
 
 def _subscript(lower: Lowering, node: Node) -> Expr:
@@ -187,7 +203,7 @@ SYNTAX = Syntax(
         "string": _quoted_type,
     },
     imports=_imports,
-    injected=_fixture,
+    injected=_injected,
     unpack=_unpack,
     visibility=_visibility,
     clean_doc=_docstring,

@@ -31,6 +31,8 @@
 (lambda_parameters [(list_splat_pattern (identifier) @name) (dictionary_splat_pattern (identifier) @name)] @parameter.variadic)
 (typed_parameter . [(list_splat_pattern (identifier) @name) (dictionary_splat_pattern (identifier) @name)] type: (_) @type) @parameter.variadic
 (class_definition type_parameters: (type_parameter (type (identifier) @type_parameter)))
+((class_definition superclasses: (argument_list (subscript value: (_) @_generic subscript: (identifier) @type_parameter)))
+  (#match? @_generic "(Generic|Protocol)$"))
 (function_definition type_parameters: (type_parameter (type (identifier) @type_parameter)))
 
 ((for_statement left: (_) @pattern right: (_) @value) @local (#set! steps "iterated"))
@@ -53,6 +55,7 @@
 ; Uses
 
 (call function: (_) @name) @call
+((raise_statement . [(identifier) (attribute)] @call) (#match? @call "(^|[.])[A-Z][^.]*$"))
 (decorator [(identifier) (attribute)] @call)
 [(identifier) (attribute)] @reference.value
 (type) @types
