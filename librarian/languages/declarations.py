@@ -137,6 +137,10 @@ def sites(lower: Lowering) -> tuple[Site, ...]:
                     continue  # The language read it as something else, such as a cast.
                 expr = (ex.CALL, expr, ())
             name = lower.text(name_node) if name_node.child_count == 0 else ex.last_name(expr)
+        elif kind == "operator" and lower.syntax.operator:
+            expr = lower.syntax.operator(lower, node)
+            if not (name := ex.last_name(expr)):
+                continue
         elif end in outline.not_references:
             continue
         elif node.child_count == 0:

@@ -48,6 +48,11 @@ def builtin(name: str, *arguments: Expr) -> Expr:
     return (BUILTIN, name, arguments)
 
 
+def pointer(to: Expr) -> Expr:
+    """Only where a pointer and its object differ in what they call, as with C++'s operators."""
+    return UNKNOWN if to == UNKNOWN else builtin(f"{last_name(to)}*", to)
+
+
 def instance(of: Expr, arguments: Iterable[Expr] = ()) -> Expr:
     return UNKNOWN if of == UNKNOWN else (INSTANCE, of, tuple(arguments))
 

@@ -34,7 +34,7 @@ _ROLES = (
     *("package", "parameter", "type_parameter", "import", "export", "definition", "local", "assignment", "narrowing"),
     *("return", "base", "scope", "branch", "doc", "types", "ignore", "unparsed", "call", "reference"),
 )
-_SITE_RANKS = {"bare": 0, "value": 0, "type": 1, "export": 2, "call": 3}
+_SITE_RANKS = {"bare": 0, "operator": 0, "value": 0, "type": 1, "export": 2, "call": 3}
 _MODIFIERS = words(
     """abstract async cached_property classmethod const default deleter export extern final fixture get internal open
     overload override partial private property protected pub public set setter static staticmethod virtual"""

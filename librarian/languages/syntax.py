@@ -60,6 +60,8 @@ class Syntax:
     readers: Mapping[str, Callable[[list[Node]], Iterable[Reading]]] = field(default_factory=dict)
     # The names in an `@unparsed` node, such as a macro's body: each with its line, and whether it is called.
     unparsed: Callable[[Node], Iterable[tuple[str, int, bool]]] | None = None
+    # Lowers a `@call.operator` to a call of the operator's function by name, with every operand as an argument.
+    operator: Shape | None = None
     # The words before a name that are modifiers, where the usual ones could be names of types.
     modifiers: frozenset[str] | None = None
     # The names that a `@pattern` binds, each with the steps from the value to it.

@@ -183,3 +183,8 @@ def test_fields_types_and_functions_as_values_are_references():
 )
 def test_a_header_is_cpp_when_its_text_says_so(text, language):
     assert catalog.detect("a.h", text) == language
+
+
+def test_a_macro_that_is_a_whole_statement_is_expanded():
+    text = "void post(void) {}\n#define POST do { post(); } while (0)\nvoid f(int n) { POST; n; }"
+    assert Resolved({"a.c": text}).rules("a.c::f") == {"a.c::POST": "scope", "a.c::post": "macro"}

@@ -143,3 +143,35 @@ def test_only_a_virtual_method_is_overridden_and_a_base_is_constructed():
 def test_cpp_calls_c():
     files = {"a.h": "int add(int a);", "a.c": "int add(int a) {}", "b.cc": '#include "a.h"\nint f() { add(1); }'}
     assert Resolved(files).callees("b.cc::f") == {"a.c::add"}
+
+
+@pytest.mark.parametrize(
+    ("statement", "targets"),
+    [
+        ("a == b", {"n.Key.operator=="}),
+        ("a[1]", {"n.Key.operator[]"}),
+        ("*p == a", {"n.Key.operator=="}),
+        ("out << a << 1", {"n.operator<<", "n.operator<<#2"}),
+        ("p == &a; p[1]; 1 << 2; a + b", set()),
+    ],
+)
+def test_an_operator_is_a_call_only_where_the_project_overloads_it(statement, targets):
+    text = f"""
+        namespace n {{
+        struct Key {{ bool operator==(const Key& other) {{}} int operator[](int at) {{}} }};
+        struct Out {{}};
+        Out& operator<<(Out& out, const Key& key) {{}}
+        Out& operator<<(Out& out, int number) {{}}
+        }}
+        void use(n::Key a, n::Key& b, n::Key* p, n::Out out) {{ {statement}; }}
+        """
+    assert Resolved({"a.cc": text}).rules("a.cc::use") == {f"a.cc::{key}": "operator" for key in targets}
+
+
+def test_a_function_is_found_in_its_arguments_namespace():
+    text = (
+        "namespace n {\nclass N_API Key; class Key {}; void drop(Key* key) {} }\nvoid use(n::Key* key) { drop(key); }"
+    )
+    project = Resolved({"a.cc": text})
+    assert project.callees("a.cc::use") == {"a.cc::n.drop"}
+    assert [one.key for one in project.facts["a.cc"].definitions] == ["n", "n.Key", "n.drop", "use"]

@@ -136,3 +136,8 @@ def test_methods_come_from_reopened_classes_mixins_and_superclasses():
         ("admin.rb::Admin", "extends", "user.rb::User"),
         ("admin.rb::Admin", "implements", "base.rb::Logs"),
     }
+
+
+def test_a_receiver_that_is_named_after_a_class_is_a_guess_of_its_own():
+    text = "module Shop\n class Till\n def use(cart) = cart.total\n end\n end"
+    assert Resolved({**LIBRARY, "till.rb": text}).rules("till.rb::Shop.Till.use") == {TOTAL: "receiver_name"}

@@ -20,6 +20,7 @@ from librarian.analysis.resolution.values import (
     Written,
     any_of,
     options_of,
+    pointee,
 )
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import Expr
@@ -422,10 +423,13 @@ class Evaluator:
         return any_of(map(self._unwrapped, options_of(self.evaluate(expr[1], path, bindings))))
 
     def _unwrapped(self, value: Value) -> Value:
+        if isinstance(value, Outside) and value.name.endswith("*"):
+            return pointee(value)
         if isinstance(value, Outside) and value.arguments and value.name in self.semantics.wrapper_types:
             return value.arguments[0]
         if isinstance(value, Instance) and (method := self.semantics.enter_method):
-            return self.result(self.types.member(value, method, CALLEE)) or value
+            entered = self.result(self.types.member(value, method, CALLEE))
+            return pointee(entered) or entered or value
         return value
 
     def _on_union(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:

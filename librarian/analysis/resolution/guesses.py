@@ -4,9 +4,12 @@ import re
 
 from librarian.analysis.resolution import overloads
 from librarian.analysis.resolution.evaluation import Evaluator, holds_value
+from librarian.analysis.resolution.names import CALLEE, TYPE
 from librarian.analysis.resolution.project import METHODS, Symbol, is_extension
 from librarian.analysis.resolution.rules import Rule
-from librarian.analysis.resolution.values import Instance
+from librarian.analysis.resolution.values import Instance, Named
+from librarian.languages import expressions as ex
+from librarian.languages.expressions import Expr
 
 MAX_GUESSES = 3  # Edges for one call. With more candidates than this, each is too unlikely to list.
 _TEST_PATH = re.compile(r"(^|/)(tests?|__tests__|spec|testdata|examples?)/|(^|/)test_|[._](test|spec)\.\w+$")
@@ -29,6 +32,16 @@ class Guesses:
         if len(found) == 1:
             return others, Rule.UNIQUE_NAME
         return others if len(others) <= MAX_GUESSES else [], Rule.SHARED_NAME
+
+    def by_receiver(self, callee: Expr, owner: str | None) -> list[Symbol]:
+        """Where code states no types, `site.render` most likely means the `render` of a class `Site` in sight."""
+        written = ex.last_name(callee[1]) if self.view.semantics.class_methods else ""
+        name = written.lstrip("@").title().replace("_", "")
+        named = self.evaluator.names.lookup(self.view.path, owner, name, TYPE) if name else None
+        if not isinstance(named, Named) or named.symbols[0].kind != "class":
+            return []
+        found = self.evaluator.types.member(Instance(named.symbols[0]), callee[2], CALLEE)
+        return list(found.symbols[:1]) if isinstance(found, Named) else []
 
     def _root_methods(self, name: str) -> list[Symbol]:
         """The methods of that name, without those that override another."""

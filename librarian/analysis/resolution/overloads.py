@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeGuard
 
 from librarian.analysis.resolution import linking
 from librarian.analysis.resolution.project import Symbol, is_extension, is_function, is_type
-from librarian.analysis.resolution.values import Instance, Named, Outside, Value, Written, options_of
+from librarian.analysis.resolution.values import Instance, Named, Outside, Value, Written, options_of, pointee
 from librarian.languages import expressions as ex
 
 if TYPE_CHECKING:
@@ -79,6 +79,12 @@ def fit(evaluator: "Evaluator", receiver: Value, extension: Symbol) -> bool | No
     return True if cost < _DOUBTFUL else False if cost >= _MISMATCH else None
 
 
+def accepts(evaluator: "Evaluator", given: Sequence[Value], taken: Sequence[Value]) -> bool:
+    return len(given) == len(taken) and all(
+        _cost(evaluator, *pair) < _MISMATCH for pair in zip(given, taken, strict=True)
+    )
+
+
 def _total_cost(
     evaluator: "Evaluator", function: Symbol, given: Sequence[Value], taken: list[Value]
 ) -> tuple[int, bool, int, bool, int]:
@@ -133,6 +139,10 @@ def _erased(value: Value) -> object:
 
 def _cost(evaluator: "Evaluator", argument: Value, parameter: Value) -> int:
     top = evaluator.view.semantics.top_type
+    if parameter and (pointee(argument) or pointee(parameter)) and _erased(argument) != "null":
+        # A header that is read as C keeps no pointers, so a difference in them only breaks ties.
+        differs = not (pointee(argument) and pointee(parameter))
+        return _cost(evaluator, pointee(argument) or argument, pointee(parameter) or parameter) + differs
     if argument is None or (isinstance(argument, Outside) and (not argument.name or argument.method)):
         return _DOUBTFUL
     if _is_array(argument) and _is_array(parameter):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from librarian.analysis.resolution import linking, overloads
+from librarian.analysis.resolution import linking, operators, overloads
 from librarian.analysis.resolution.evaluation import Evaluator, holds_value
 from librarian.analysis.resolution.guesses import Guesses
 from librarian.analysis.resolution.inheritance import Inheritance, inheritance
@@ -97,6 +97,12 @@ class _Resolver:
         if site.kind == "call":
             self._add_call(source, site)
             return
+        if site.kind == "operator":
+            found = operators.overloaded(self.evaluator, site.expr)
+            rule = Rule.OPERATOR if len(found) == 1 else Rule.AMBIGUOUS
+            for symbol in found:
+                self.calls.setdefault((source, site.name, symbol.id, rule.value, None), set()).update(site.lines)
+            return
         named = self.evaluator.denote(site.expr, self.path, (), TYPE if site.kind == "type" else VALUE)
         for symbol in _symbols(named):
             self._refer(source, site.kind, symbol, site.lines)
@@ -111,7 +117,9 @@ class _Resolver:
         targets, status = self._targets[site.expr]
         callee = site.expr[1]
         if not targets and status == UNRESOLVED and callee[0] == ex.MEMBER:
-            found, rule = self.guesses.by_name(callee[2], len(site.expr[2]), source)
+            found, rule = self.guesses.by_receiver(callee, site.owner), Rule.RECEIVER_NAME
+            if not found:
+                found, rule = self.guesses.by_name(callee[2], len(site.expr[2]), source)
             targets = [_Target(one, rule) for one in found]
         elif not targets and callee[0] == ex.MEMBER and self._is_any_result(callee[1]):
             found, rule = self.guesses.by_name(callee[2], len(site.expr[2]), source)
@@ -143,6 +151,8 @@ class _Resolver:
             targets = [target for one in made for target in self._constructed(one, call)]
         else:
             callee = self.evaluator.denote(call[1], self.path, (), CALLEE)
+            if self.view.semantics.headers and isinstance(callee, Outside) and call[1][0] == ex.NAME:
+                callee = operators.beside_arguments(self.evaluator, call) or callee
             targets = [target for one in options_of(callee) for target in self._called(one, call)]
         edges = {target.symbol: target for target in targets if target.rule}
         if len(edges) > 1 and not all(target.rule == Rule.CONSTRUCTOR for target in edges.values()):

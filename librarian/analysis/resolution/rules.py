@@ -18,10 +18,12 @@ class Rule(StrEnum):
     INFERRED_TYPE = "inferred_type"
     FUNCTION_VALUE = "function_value"
     MACRO = "macro"
+    OPERATOR = "operator"
     VARIANT = "variant"
     AMBIGUOUS = "ambiguous"
     DISPATCH = "dispatch"
     WIDE_DISPATCH = "wide_dispatch"
+    RECEIVER_NAME = "receiver_name"
     NAME_ON_RESULT = "name_on_result"
     UNIQUE_NAME = "unique_name"
     SHARED_NAME = "shared_name"
@@ -37,6 +39,7 @@ WEAK = frozenset(
         Rule.AMBIGUOUS,
         Rule.DISPATCH,
         Rule.WIDE_DISPATCH,
+        Rule.RECEIVER_NAME,
         Rule.NAME_ON_RESULT,
         Rule.UNIQUE_NAME,
         Rule.SHARED_NAME,

@@ -63,6 +63,11 @@ def options_of(value: Value) -> tuple[Value, ...]:
     return value.values if isinstance(value, Options) else () if value is None else (value,)
 
 
+def pointee(value: Value) -> Value:
+    """What a pointer to an object points at: see `expressions.pointer`."""
+    return value.arguments[0] if isinstance(value, Outside) and value.arguments and value.name.endswith("*") else None
+
+
 def any_of(values: Iterable[Value]) -> Value:
     found = tuple(dict.fromkeys(option for value in values for option in options_of(value)))
     return found[0] if len(found) == 1 else Options(found) if 0 < len(found) <= MAX_OPTIONS else None

@@ -166,7 +166,7 @@ def _function(node: Node, declarator: Node, what: Declared, places: _Places) -> 
         whole if declarator == child(node, "declarator") else declarator,
         settings,
         name=what.name,
-        type=result,
+        type=_typed(result, what),
         body=body,
         receiver=what.receiver,
     )
@@ -206,7 +206,8 @@ def _variable(node: Node, declarator: Node, what: Declared, places: _Places) -> 
 def _typed(kind: Node | None, what: Declared) -> Node | None:
     """The node that gives a variable's type: the declarator where it makes an array or a pointer."""
     outermost = what.layers[0] if what.layers else None
-    return outermost if outermost and outermost.type in ("array_declarator", "pointer_declarator") else kind
+    is_outermost = outermost and outermost.type in ("array_declarator", "pointer_declarator")
+    return outermost if kind and is_outermost else kind
 
 
 def specifier(declarator: Node) -> Node | None:
@@ -237,7 +238,9 @@ def _alias(node: Node, declarator: Node, what: Declared) -> Iterator[Reading]:
             return  # One name, one entity: `read_types` gives it.
     is_function = any(layer.type == "function_declarator" for layer in what.layers)
     whole = declarator if (kind and child(kind, "body")) or declarator != child(node, "declarator") else node
-    yield reading("definition.type", whole, name=what.name, type=None if is_function else kind, extent=node)
+    yield reading(
+        "definition.type", whole, name=what.name, type=None if is_function else _typed(kind, what), extent=node
+    )
 
 
 def read_types(nodes: list[Node]) -> Iterator[Reading]:

@@ -43,6 +43,7 @@ _TYPE = r"(?!(?:return|else|case|goto|new|delete|throw|struct|enum|union|class|o
 _EXPORTED_TYPE = re.compile(
     rf"\b(?:class|struct)\s+((?:{_USE}\s+){{1,3}})(?=(?!final\b)\w+\s*(?:final\s*)?(?:\{{|:[^:]))"
 )
+_EXPORTED_ANNOUNCEMENT = re.compile(rf"^[ \t]*class\s+({_USE})\s+\w+;", re.MULTILINE)
 _GUARDED = re.compile(rf" ([A-Z_]{{0,20}}GUARDED_BY{_ARGUMENTS})")  # Clang's annotation for thread safety.
 # What stands in the first group of each is blanked, in this order.
 _ANNOTATIONS = tuple(
@@ -95,7 +96,11 @@ class _Conditional:
 def flatten(source: str) -> Source:
     """Removes the conditionals. Every branch stays, unless the branches only make sense one at a time."""
     code = _code_of(source)
-    removed = [match.span(1) for pattern in (_EXPORTED_TYPE, _GUARDED) for match in pattern.finditer(code)]
+    removed = [
+        match.span(1)
+        for pattern in (_EXPORTED_TYPE, _EXPORTED_ANNOUNCEMENT, _GUARDED)
+        for match in pattern.finditer(code)
+    ]
     stack: list[_Conditional] = []
     dropped: list[Span] = []
     for match in _NOT_CODE.finditer(source):

@@ -17,6 +17,7 @@
 ; Uses
 
 (call_expression function: (_) @name) @call
+(expression_statement . (identifier) @call.bare .) ; Only a macro makes a statement of a name.
 [(identifier) (field_expression)] @reference.value
 (type_identifier) @reference.type
 

@@ -24,7 +24,7 @@ SEMANTICS = replace(
     virtual_keyword=True,
     call_method="operator()",
     enter_method="operator->",
-    wrapper_types=words("optional pointer shared_ptr unique_ptr weak_ptr"),
+    wrapper_types=words("optional shared_ptr unique_ptr weak_ptr"),
     element_methods=words("at back front get load lock release top value"),
     common_methods=words(
         """append assign at back begin c_str clear close compare count data emplace emplace_back empty end erase find

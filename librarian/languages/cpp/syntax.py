@@ -18,6 +18,7 @@ from librarian.languages.semantics import words
 from librarian.languages.shapes import child
 from librarian.languages.syntax import Syntax, line, parts, text
 
+MAX_POINTERS = 3  # Levels of one declarator. No method is called through more.
 _CASTS = words("static_cast dynamic_cast const_cast reinterpret_cast static_pointer_cast dynamic_pointer_cast")
 _MAKERS = words("make_unique make_shared")
 _PASSING_ON = words("move forward ref cref as_const")
@@ -99,22 +100,30 @@ def _declarator(lower: Lowering, node: Node) -> Expr:
 
 
 def _behind(held: Expr, declarator: Node | None) -> Expr:
-    """A pointer to an object stands for the object. Overloads need `char*`, and indexing needs arrays."""
-    layer = declarator.type if declarator else ""
-    if held[0] == ex.BUILTIN and ("pointer" in layer or "array" in layer):
-        return ex.builtin(f"{held[1]}*")
-    return ex.builtin("pointer", held) if "array" in layer else held
+    """An array counts as a pointer, and a reference as its object."""
+    for _ in range(MAX_POINTERS):
+        if not declarator or "function" in declarator.type:
+            break
+        if "pointer" in declarator.type or "array" in declarator.type:
+            is_plain = held[0] == ex.BUILTIN and not held[2]
+            held = ex.builtin(f"{held[1]}*") if is_plain else ex.pointer(held)
+        declarator = child(declarator, "declarator")
+    return held
 
 
 def _field(lower: Lowering, node: Node) -> Expr:
     of, name = lower.value(child(node, "argument")), lower.text(_plain(_innermost(child(node, "field") or node)))
-    if lower.text(child(node, "operator")) == "->" and of[0] not in (ex.SELF, ex.NEW) and of != UNKNOWN:
+    if lower.text(child(node, "operator")) == "->":
         of = _pointed_at(of)
     member = (ex.MEMBER, of, name)
     return ex.first(member, of) if name == "second" else member  # A map's entry stands for its value.
 
 
 def _pointed_at(of: Expr) -> Expr:
+    if of == UNKNOWN or of[0] == ex.NEW:
+        return of
+    if of[0] == ex.BUILTIN:
+        return of[2][0] if of[2] else UNKNOWN
     if of[0] == ex.CALL and of[1][0] == ex.MEMBER and of[1][2] in _ITERATORS:
         return ex.first((ex.UNWRAP, of), (ex.ELEMENT, of[1][1]))
     return (ex.UNWRAP, of)
@@ -122,7 +131,7 @@ def _pointed_at(of: Expr) -> Expr:
 
 def _pointer(lower: Lowering, node: Node) -> Expr:
     of = lower.value(child(node, "argument"))
-    return _pointed_at(of) if lower.text(child(node, "operator")) == "*" and of != UNKNOWN else of
+    return _pointed_at(of) if lower.text(child(node, "operator")) == "*" else ex.pointer(of)
 
 
 def _subscript(lower: Lowering, node: Node) -> Expr:
@@ -173,6 +182,19 @@ def _binary(lower: Lowering, node: Node) -> Expr:
     return lower.value(child(node, "left"))
 
 
+def _operator(lower: Lowering, node: Node) -> Expr:
+    if node.type == "subscript_expression":
+        name, operands = "[]", [lower.value(child(node, "argument")), *lower.arguments(child(node, "indices"))]
+    else:
+        name, operands = lower.text(child(node, "operator")), list(lower.arguments(node))
+    if node.type == "update_expression" and node.children[0].is_named:
+        operands.append(ex.builtin("int"))  # How the postfix form is declared.
+    # What `new` made is a pointer that is not lowered as one.
+    if all(one[0] in ("unknown", ex.BUILTIN, ex.NEW) for one in operands):
+        return UNKNOWN
+    return (ex.CALL, lower.free_name(f"operator{name}"), tuple(operands))
+
+
 def _number(lower: Lowering, node: Node) -> Expr:
     return ex.builtin("double" if "." in lower.text(node) else "int")
 
@@ -183,7 +205,7 @@ SYNTAX: Syntax = replace(
     values={
         **C.values,
         **dict.fromkeys(("identifier", "qualified_identifier", "template_function", "type_identifier"), _named),
-        "this": shapes.this,
+        "this": lambda lower, node: ex.pointer(lower.this()),
         "field_expression": _field,
         "pointer_expression": _pointer,
         "subscript_expression": _subscript,
@@ -195,6 +217,9 @@ SYNTAX: Syntax = replace(
         "parameter_declaration": shapes.value_of("type"),
         "lambda_expression": shapes.function,
         "binary_expression": _binary,
+        "unary_expression": lambda lower, node: (
+            UNKNOWN if lower.text(node.child(0)) != "-" else lower.value(child(node, 0))
+        ),
         "number_literal": _number,
         "sizeof_expression": shapes.literal("size_t"),
         "char_literal": shapes.literal("char"),
@@ -215,6 +240,7 @@ SYNTAX: Syntax = replace(
     embedded={"cpp": preprocessor.flatten},
     mend=preprocessor.mend,
     imports=_imports,
+    operator=_operator,
     receiver_scope=True,
     overloads=True,
 )

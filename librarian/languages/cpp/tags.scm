@@ -34,6 +34,11 @@
 (compound_literal_expression type: [(type_identifier) (template_type) (qualified_identifier)] @name) @call
 (declaration type: [(type_identifier) (template_type) (qualified_identifier)] @name) @call
 (field_initializer . (_) @name) @call
+(binary_expression operator: _ @name) @call.operator
+(unary_expression operator: _ @name) @call.operator
+(update_expression operator: _ @name) @call.operator
+(assignment_expression operator: ["+=" "-=" "*=" "/=" "|=" "&=" "<<="] @name) @call.operator
+(subscript_expression) @call.operator
 (qualified_identifier) @reference.value
 (qualified_identifier scope: (namespace_identifier) @reference.type)
 (destructor_name (identifier) @ignore)

@@ -60,6 +60,8 @@ def _sent_to_self(lower: Lowering, node: Node, name: str) -> Expr:
 
 def _identifier(lower: Lowering, node: Node) -> Expr:
     found = lower.find(lower.text(node), node.start_byte)
+    if found and found[0] == UNKNOWN:
+        return (ex.MEMBER, UNKNOWN, lower.text(node))  # As unknown, but it keeps the name, which hints at the class.
     if found:
         return found[0] if found[1] else (ex.CALL, found[0], ())
     return _sent_to_self(lower, node, lower.text(node))
