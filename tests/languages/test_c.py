@@ -188,3 +188,8 @@ def test_a_header_is_cpp_when_its_text_says_so(text, language):
 def test_a_macro_that_is_a_whole_statement_is_expanded():
     text = "void post(void) {}\n#define POST do { post(); } while (0)\nvoid f(int n) { POST; n; }"
     assert Resolved({"a.c": text}).rules("a.c::f") == {"a.c::POST": "scope", "a.c::post": "macro"}
+
+
+def test_a_function_that_a_macro_begins_is_named_by_all_that_is_written():
+    text = "TEST(first) {\n}\nEND_TEST\n\nTEST(second) {\n}\nBOOL OPEN(int mode) {}"
+    assert list(entities(text)) == ["TEST(first)", "TEST(second)", "OPEN"]

@@ -146,7 +146,11 @@ def _function(node: Node, declarator: Node, what: Declared, places: _Places) -> 
     result, body, name = child(node, "type"), child(node, "body"), text(what.name)
     owner = what.receiver or (declared(child(holder, "name")).name if holder else None)
     is_constructor = not result and name == text(owner).partition("<")[0]
-    if not what.function or (not result and not is_constructor and name.isupper()):
+    # In `END_TEST` then `TEST(name) {`, what looks like a result is the macro that closes the function before.
+    is_macro = (
+        name.isupper() and not is_constructor and (not result or (text(result).isupper() and not _is_typed(what)))
+    )
+    if not what.function or is_macro:
         yield from _made_by_macro(node, what, modifiers) if body else ()
         return
     if any(one.type == "delete_method_clause" for one in node.children):
@@ -173,6 +177,10 @@ def _function(node: Node, declarator: Node, what: Declared, places: _Places) -> 
     yield from read_parameters([what.function])
 
 
+def _is_typed(what: Declared) -> bool:
+    return all(one.name and child(node, "type") for _, node, one in _parameters(what.function))
+
+
 def _made_by_macro(node: Node, what: Declared, modifiers: list[str]) -> Iterator[Reading]:
     """`TEST(Suite, Name) {...}` is a method of its first argument. Any other is named by all that is written."""
     body, given = child(node, "body"), [one for _, one, _ in _parameters(what.function)]
@@ -180,7 +188,7 @@ def _made_by_macro(node: Node, what: Declared, modifiers: list[str]) -> Iterator
         names = [child(one, "type") or one for one in given]
         yield reading("definition.function", node, name=names[1], receiver=names[0], body=body)
     else:
-        written = text(child(node, "type")) + text(child(node, "declarator"))
+        written = ("" if what.function else text(child(node, "type"))) + text(child(node, "declarator"))
         settings = {"name": " ".join(written.split())[:100], "modifiers": " ".join(modifiers)}
         yield reading("definition.function", node, settings, name=what.name, body=body)
 
