@@ -73,11 +73,7 @@ def _value(lower: Lowering, draft: Draft) -> Expr:
 
 
 def _bases(lower: Lowering, scope: Scope) -> tuple[Expr, ...]:
-    """A base is named from outside the type, whose own members depend on it. Only its type parameters are seen."""
-    outside = scope.parent or scope
-    header = outside.child(BLOCK, scope.node)
-    header.type_parameters = scope.type_parameters
-    with lower.inside(header):
+    with lower.inside(scope.header()):
         return tuple(map(lower.type, scope.bases))
 
 
@@ -99,7 +95,9 @@ def _extensions(lower: Lowering) -> Iterator[Declaration]:
         if scope.bases:
             lower.scope = scope
             receiver = lower.type(scope.receiver)
-            yield Declaration("", "", "extension", scope.container, bases=_bases(lower, scope), receiver=receiver)
+            keys = tuple(one.key for one in scope.members.values() if one.kind in FUNCTION_KINDS)
+            bases = _bases(lower, scope)
+            yield Declaration("", "", "extension", scope.container, bases=bases, receiver=receiver, methods=keys)
 
 
 def _unparsed(lower: Lowering) -> Iterator[tuple[Scope, str, int, bool]]:
@@ -124,7 +122,8 @@ def _is_variable(lower: Lowering, name: Node) -> bool:
 def sites(lower: Lowering) -> tuple[Site, ...]:
     outline = lower.outline
     lines = _unparsed_sites(lower)
-    for end, (kind, node, name_node, scope) in outline.sites.items():
+    # In the order of their names, so that each call of a long chain builds on the one before it.
+    for end, (kind, node, name_node, scope) in sorted(outline.sites.items()):
         lower.scope = scope
         if kind == "bare":
             if end in outline.not_references or _is_variable(lower, node):

@@ -32,7 +32,7 @@ def describe(outline: Outline, draft: Draft, keys: set[str]) -> Definition:
         start_line=min(line(first), line(draft.name_node)),
         end_line=_last_line(outline.file.node if draft.scope.end > draft.node.end_byte else draft.node),
         signature=_signature(outline, draft),
-        doc=_doc(outline, docs[0]) if docs else _comment_text(comments),
+        doc=_doc(outline, docs[0]) if docs else outline.syntax.plain_doc(_comment_text(comments)),
         visibility="private" if "local" in draft.modifiers else visibility,
         complexity=1 + draft.branches if draft.kind in FUNCTION_KINDS and "prototype" not in draft.modifiers else 0,
         nesting=draft.nesting,
@@ -92,7 +92,7 @@ def _signature(outline: Outline, draft: Draft) -> str:
         while before.is_extra and before.prev_sibling:
             before = before.prev_sibling
         end = min(end, before.end_byte)
-    written = " ".join(outline.source[start:end].decode(errors="ignore").split()).rstrip(" :;{,")
+    written = " ".join(outline.source[start:end].decode(errors="ignore").split()).rstrip(" :;{,").removesuffix(" =")
     written = written.replace("( ", "(").replace(", )", ")").replace(" )", ")")
     return written if len(written) <= MAX_SIGNATURE else written[: MAX_SIGNATURE - 1] + "…"
 

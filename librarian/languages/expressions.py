@@ -40,6 +40,8 @@ OPERATORS = (
     *(FUNCTION, PARAMETER, RECORD, TUPLE, ITEM, ELEMENT, ITERATED, UNWRAP, UNION, FIRST),
 )
 
+_LINKS = frozenset({MEMBER, CALL, NEW, ITEM, ELEMENT, ITERATED, UNWRAP, PARAMETER, RECEIVER})
+
 UNKNOWN: Expr = ("unknown",)
 NULL: Expr = (BUILTIN, "null", ())
 
@@ -80,6 +82,23 @@ def last_name(expr: Expr) -> str:
     if expr[0] == DEFINITION:
         return str(expr[1]).rpartition(".")[2].partition("#")[0]
     return str(expr[2] or "") if expr[0] in (MEMBER, IMPORT) else ""
+
+
+def chain_length(expr: Expr) -> int:
+    length = 0
+    while expr[0] in _LINKS:
+        expr, length = expr[1], length + 1
+    return length
+
+
+def without_arguments(expr: Expr) -> Expr:
+    """The same chain of calls, with each argument unknown unless it is a single word."""
+    if expr[0] not in _LINKS:
+        return expr
+    if expr[0] in (CALL, NEW):
+        arguments = tuple(one if one[0] == BUILTIN and not one[2] else UNKNOWN for one in expr[2])
+        return (expr[0], without_arguments(expr[1]), arguments, *expr[3:])
+    return (expr[0], without_arguments(expr[1]), *expr[2:])
 
 
 def fits(expr: Expr, budget: int) -> bool:

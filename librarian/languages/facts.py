@@ -63,7 +63,7 @@ class Declaration(NamedTuple):
     bases: tuple[Expr, ...] = ()
     type_parameters: tuple[str, ...] = ()
     receiver: Expr | None = None  # The type that a member belongs to, when it is written outside that type.
-    methods: tuple[str, ...] = ()  # Of an interface.
+    methods: tuple[str, ...] = ()  # The names of an interface's, or the keys of an extension's.
     expands: tuple[Expr, ...] = ()  # What a macro's body calls.
 
 

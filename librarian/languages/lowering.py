@@ -12,9 +12,8 @@ from librarian.languages.outline import Outline
 from librarian.languages.scopes import EXTENSION, FUNCTION, OBJECT, TYPE, Binding, Scope
 from librarian.languages.syntax import Shape, parts
 
-MAX_DEPTH = (
-    40  # Of one expression: a chain of 20 calls. It keeps lowering, pickling and evaluation off the stack limit.
-)
+MAX_DEPTH = 40  # Of nodes being lowered at once. It keeps lowering off the stack limit.
+MAX_CHAIN = 160  # Links of `a.b().c()`, two for each call. Pickling and hashing recurse that deep.
 MAX_PARTS = 80  # Of what a variable stands for. Without a limit, `x = f(x, x)` doubles it at each line.
 MAX_OPTIONS = 4  # Assignments or `return` statements that are followed for one name.
 
@@ -26,7 +25,7 @@ class Lowering:
         self.outline = outline
         self.syntax = outline.syntax
         self.scope = outline.file
-        self._depth = 0
+        self._depth = self._cuts = 0
         self._values: dict[int, Expr] = {}
 
     def text(self, node: Node | None) -> str:
@@ -37,8 +36,11 @@ class Lowering:
             return UNKNOWN
         expr = self._values.get(node.id)
         if expr is None:
+            cuts = self._cuts
             expr = self._lower(self.syntax.values, node)
-            if self._depth < MAX_DEPTH // 2 or expr != UNKNOWN:
+            if expr[0] == ex.CALL and ex.chain_length(expr) > MAX_CHAIN:
+                expr = UNKNOWN
+            if cuts == self._cuts:  # What the limit cut short may be whole when it is asked for from less deep.
                 self._values[node.id] = expr
         return expr
 
@@ -53,6 +55,7 @@ class Lowering:
     def _lower(self, shapes: Mapping[str, Shape], node: Node) -> Expr:
         shape = shapes.get(node.type)
         if shape is None or self._depth >= MAX_DEPTH:
+            self._cuts += shape is not None
             return UNKNOWN
         self._depth += 1
         expr = shape(self, node)
@@ -71,8 +74,8 @@ class Lowering:
 
     def unbound_name(self, name: str) -> Expr:
         """A value's name that is no local."""
-        receivers = self.syntax.receivers(self, name) if self.syntax.receivers else ()
-        return (ex.WITHIN, self.free_name(name), receivers) if receivers else self.free_name(name)
+        receivers = self.syntax.receivers(self, name) if self.syntax.receivers else None
+        return self.free_name(name) if receivers is None else (ex.WITHIN, self.free_name(name), receivers)
 
     def free_name(self, name: str) -> Expr:
         """A name that no local variable can hide."""
@@ -219,4 +222,8 @@ def as_instance(named: Expr) -> Expr:
 
 
 def _bounded(expr: Expr) -> Expr:
-    return expr if ex.fits(expr, MAX_PARTS) else UNKNOWN
+    """Arguments only choose among overloads, so they are the first to go."""
+    if ex.fits(expr, MAX_PARTS):
+        return expr
+    plain = ex.without_arguments(expr) if ex.chain_length(expr) < MAX_PARTS else UNKNOWN
+    return plain if ex.fits(plain, MAX_PARTS) else UNKNOWN

@@ -172,7 +172,8 @@ class Outline:
     def _on_type_parameter(self, match: Match, scope: Scope) -> None:
         name = match.one("name") or match.node
         self.not_references.add(name.end_byte)
-        scope.type_parameters.setdefault(text(name), Binding(scope, 0, type=match.one("type")))
+        bound = Binding(scope.header() if scope.kind == TYPE else scope, 0, type=match.one("type"))
+        scope.type_parameters.setdefault(text(name), bound)
 
     def _on_parameter(self, match: Match, scope: Scope) -> None:
         scope = scope.home()

@@ -62,6 +62,7 @@ class Scope:
     container: str | None = None  # The key of the innermost type or namespace.
     function: "Scope | None" = None  # The innermost function, itself included.
     receiver: Node | None = None
+    implicit_receiver: Expr | None = None  # What `this` is in a lambda, set when first needed.
     result: Node | None = None  # A function's declared type.
     names: dict[str, list[Binding]] = field(default_factory=dict)
     members: dict[str, Draft] = field(default_factory=dict)
@@ -77,6 +78,12 @@ class Scope:
         if kind == FUNCTION:
             scope.function = scope
         return scope
+
+    def header(self) -> "Scope":
+        """Bases and bounds are named from outside a type, whose members depend on them. Type parameters are seen."""
+        header = (self.parent or self).child(BLOCK, self.node)
+        header.type_parameters = self.type_parameters
+        return header
 
     def nearest(self, *kinds: str) -> "Scope | None":
         scope: Scope | None = self

@@ -24,6 +24,9 @@ class Files(Protocol):
     def named(self, name: str) -> tuple[str, ...]:
         """Every path whose last part is `name`, in order."""
 
+    def ending(self, suffix: str) -> tuple[str, ...]:
+        """Every path that ends so, in order."""
+
     def text(self, path: str) -> str:
         """A manifest's text, or nothing if there is no such file."""
 
@@ -105,6 +108,7 @@ class Semantics:
     enter_method: str | None = None  # What `UNWRAP` of an object calls.
     target_member: str | None = None  # The associated type whose members an object has too.
     class_member: str | None = None  # The member that gives an object's class.
+    capitals_construct: bool = False  # Calling an outside name with a capital makes an object of that type.
     calling_a_type_converts: bool = False  # `T(x)` is a cast, and no call.
     builtins: frozenset[str] | None = None  # If given, any other name that is not found is unresolved, not outside.
 

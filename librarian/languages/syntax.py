@@ -70,13 +70,15 @@ class Syntax:
     expected: Shape | None = None
     # What a framework passes to a parameter that has no type: given the function and the parameter's name.
     injected: Callable[["Lowering", "Draft", str], Expr] | None = None
-    # The objects whose members a bare name may mean, besides those of the enclosing types. Innermost first.
-    receivers: Callable[["Lowering", str], tuple[Expr, ...]] | None = None
+    # The objects whose members a bare name may mean, innermost first. None for a name that is looked up as usual.
+    receivers: Callable[["Lowering", str], tuple[Expr, ...] | None] | None = None
     # Corrects the modifiers found before a definition's name, given its node.
     amend_modifiers: Callable[[Node, frozenset[str]], frozenset[str]] | None = None
     visibility: Callable[[str, frozenset[str], str | None], str] = keyword_visibility
     # The text of a `@doc`, or of a comment, without its markers. Comments are handled by default.
     clean_doc: Callable[[str], str] | None = None
+    # Takes the markup out of a definition's doc comment.
+    plain_doc: Callable[[str], str] = str
     # Rewrites valid code that the grammar lacks, keeping every line in place. Tried only when a parse has errors.
     mend: Callable[[str], str] | None = None
     # Rewrites code that the grammar would pass over, keeping every line in place. It is given a parser. Its text is

@@ -198,16 +198,16 @@ class Evaluator:
             return callee.arguments[0]
         if types and (method or callee.name) in semantics.typed_methods:
             return types[0]
-        if types and not method and callee.name:
+        if not method and callee.name and (types or (semantics.capitals_construct and callee.name[0].isupper())):
             return Outside(callee.name, types)
         if callee.arguments and method in semantics.numbering_methods:
             return Outside("list", (Outside(_PAIR, (OPAQUE, callee.arguments[-1])),))
         if callee.arguments and method in semantics.element_methods:
             return callee.arguments[-1]
-        if callee.arguments and method in semantics.view_methods:
-            return Outside("list" if len(callee.arguments) > 1 else callee.name, callee.arguments[-1:])
         if len(callee.arguments) > 1 and method in semantics.pair_methods:
             return Outside("list", (Outside(_PAIR, callee.arguments),))
+        if callee.arguments and method in semantics.view_methods:
+            return Outside("list" if len(callee.arguments) > 1 else callee.name, callee.arguments[-1:])
         return Outside(semantics.known_results[method]) if method in semantics.known_results else OPAQUE
 
     def _takes_function(self, callee: Value) -> bool:
@@ -251,6 +251,8 @@ class Evaluator:
 
     def _taken(self, function: Symbol, named: Named, position: int) -> Value:
         taken = function.declaration.parameters[len(overloads.passed(function, named, ())) :]
+        if "variadic" in function.declaration.modifiers:
+            position = min(position, len(taken) - 1)
         if not -len(taken) <= position < len(taken):
             return None
         extends = is_extension(function)
@@ -294,6 +296,7 @@ class Evaluator:
     def _instantiate(self, named: Value, arguments: tuple[Value, ...]) -> Value:
         if isinstance(named, Outside):
             name = named.method or named.name
+            arguments = arguments[:1] if name in self.semantics.wrapper_types else arguments  # The rest are errors.
             return arguments[0] if arguments and name in self.semantics.transparent_types else Outside(name, arguments)
         if isinstance(named, Options):
             return any_of(self._instantiate(option, arguments) for option in named.values)
@@ -329,12 +332,19 @@ class Evaluator:
         return self.names.macro(path, expr[1])
 
     def _on_within(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
+        may_extend = False
         for receiver in expr[2]:
             of = self.evaluate(receiver, path, bindings)
+            may_extend |= of is None and expr[1][1] not in self.semantics.common_methods
             found = self._method(of, expr[1][1], want, path) if of else None
             if named := any_of(one for one in options_of(found) if isinstance(one, Named)):
                 return named
-        return self.denote(expr[1], path, bindings, want)
+        found = self.denote(expr[1], path, bindings, want)
+        if not isinstance(found, Named):
+            return found
+        # An extension function that is in scope is meant only if it may be for a receiver that is not known.
+        plain = tuple(one for one in found.symbols if not is_extension(one))
+        return found._replace(symbols=plain) if plain else found if may_extend else Outside(expr[1][1])
 
     def _on_receiver(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         functions = (one for one in options_of(self.evaluate(expr[1], path, bindings)) if isinstance(one, Written))
@@ -374,6 +384,8 @@ class Evaluator:
             and not isinstance(callee, Written)
         ):
             return callee  # The accessor that a record has for each field.
+        if callee is None and expr[1][0] == ex.MEMBER and expr[1][2] in self.semantics.known_results:
+            return Outside(self.semantics.known_results[expr[1][2]])
         needs_arguments = isinstance(callee, Named) or self._takes_function(callee)
         types = tuple(self.evaluate(one, path, bindings) for written in expr[3:] for one in written)
         return self.result(callee, self.arguments(expr, path, bindings) if needs_arguments else (), types)

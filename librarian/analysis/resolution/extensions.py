@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from librarian.analysis.resolution import overloads
 from librarian.analysis.resolution.names import CALLEE, nearest
 from librarian.analysis.resolution.project import EXTENSIONS, METHODS, Symbol, is_extension, is_function, is_type
-from librarian.analysis.resolution.values import Instance, Module, Named, Outside, Value
+from librarian.analysis.resolution.values import Instance, Module, Named, Outside, Value, Written
 
 if TYPE_CHECKING:
     from librarian.analysis.resolution.evaluation import Evaluator
@@ -17,8 +17,12 @@ def with_extensions(evaluator: "Evaluator", of: Value, name: str, want: str, pat
     if not candidates or isinstance(of, Module):
         return member
     own = member.symbols if isinstance(member, Named) else ()
-    if own and not (want == CALLEE and is_function(own[0])):
+    if own and want != CALLEE:
         return member
+    if own and (not is_function(own[0]) or "property" in own[0].declaration.modifiers):
+        if isinstance(evaluator.settle(member), Written):
+            return member
+        own = ()  # A variable hides a function only if it can be called.
     if isinstance(of, Named) and is_type(of.symbols[0]):
         if own or not evaluator.semantics.implicit_extension:
             return member

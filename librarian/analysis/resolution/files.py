@@ -25,6 +25,9 @@ class RepositoryFiles:
     def named(self, name: str) -> tuple[str, ...]:
         return tuple(self._by_name.get(name, ()))
 
+    def ending(self, suffix: str) -> tuple[str, ...]:
+        return tuple(sorted(path for path in self._paths if path.endswith(suffix)))
+
     def text(self, path: str) -> str:
         return self._read(path) if path in self._paths else ""
 

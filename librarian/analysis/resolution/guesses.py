@@ -27,6 +27,10 @@ class Guesses:
         found = self._roots[name]
         if self.view.semantics.overloads:
             found = [one for one in found if overloads.takes(one, arguments)]
+        elif self.view.semantics.trait_overloads:
+            found = [
+                one for one in found if overloads.takes(one, arguments) and "static" not in one.declaration.modifiers
+            ]
         # `def save(self): self.db.save()` passes the call on far more often than it recurses.
         others = [one for one in found if one.id != caller]
         if len(found) == 1:

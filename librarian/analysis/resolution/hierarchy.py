@@ -195,7 +195,7 @@ def _says_nothing(variable: Symbol) -> bool:
 
 
 def _can_be(symbol: Symbol, want: str) -> bool:
-    if symbol.kind == "constructor":
+    if symbol.kind == "constructor" or "via_interface" in symbol.declaration.modifiers:
         return False
     if want == TYPE:
         return not is_function(symbol) and (is_type(symbol) or not symbol.semantics.implicit_self)

@@ -27,14 +27,16 @@ def inheritance(evaluator: Evaluator, declarations: Iterable[Declaration]) -> It
     view = evaluator.view
     for declaration in declarations:
         evaluator.steps = 0
-        if declaration.bases:
+        if view.semantics.trait_overloads and declaration.kind == "extension":
+            yield from _implemented(evaluator, declaration)
+        elif declaration.bases:
             yield from _bases(evaluator, declaration)
         if declaration.kind == "method" and "prototype" not in declaration.modifiers:
             method = view.symbol(view.path, declaration.key)
             owner = evaluator.types.owner(method)
             if owner and view.semantics.structural_interfaces and owner.kind not in _CONTRACTS:
                 yield from _satisfied(evaluator, owner, declaration.name)
-            if owner and not view.semantics.embeds_bases:
+            if owner and not (view.semantics.embeds_bases or view.semantics.trait_overloads):
                 yield from _overridden(evaluator, owner, method)
 
 
@@ -48,11 +50,25 @@ def _bases(evaluator: Evaluator, declaration: Declaration) -> Iterator[Inheritan
         found = [one.symbol for one in options_of(evaluator.evaluate(base, path)) if isinstance(one, Instance)]
         is_contract = any(one.kind in _CONTRACTS for one in found) and heir.symbol.kind not in _CONTRACTS
         kind = IMPLEMENTS if is_contract or receiver else EXTENDS
-        if found == [heir.symbol]:  # `impl Trait for Box<dyn Trait>`
-            continue
         targets: list[str | None] = [one.id for one in found]
         for target in targets or [None]:
             yield Inheritance(heir.symbol.id, kind, ex.last_name(base), target)
+
+
+def _implemented(evaluator: Evaluator, block: Declaration) -> Iterator[Inheritance]:
+    """`impl Trait for Type`. Where the type is none of the project's, the file stands in for it."""
+    view, written = evaluator.view, block.bases[0]
+    heir, trait = (evaluator.evaluate(one or ex.UNKNOWN, view.path) for one in (block.receiver, written))
+    is_own = isinstance(heir, Instance) and heir.symbol.kind not in _CONTRACTS
+    source = heir.symbol.id if isinstance(heir, Instance) and is_own else view.path
+    if not isinstance(trait, Instance):
+        yield from [Inheritance(source, IMPLEMENTS, ex.last_name(written), None)] * is_own
+        return
+    yield Inheritance(source, IMPLEMENTS, ex.last_name(written), trait.symbol.id)
+    for method in (view.symbol(view.path, key) for key in block.methods):
+        name = method.declaration.name
+        required = view.members(trait.symbol.path, trait.symbol.declaration.key, name)
+        yield from (Inheritance(method.id, OVERRIDES, name, one.id, source) for one in required)
 
 
 def _overridden(evaluator: Evaluator, owner: Symbol, method: Symbol) -> Iterator[Inheritance]:

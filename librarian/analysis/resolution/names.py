@@ -76,12 +76,12 @@ class Names:
 
     def macro(self, path: str, name: str) -> Value:
         found = self.view.indexed(MACROS, name)
-        visible = [one for one in found if one.path == path or "local" not in one.declaration.modifiers]
+        visible = [one for one in found if "local" not in one.declaration.modifiers]
         return self.named(nearest(visible, path)) or Outside(name)
 
     def is_imported(self, symbol: Symbol, path: str) -> bool:
         """Whether a file sees an extension function: by its namespace, by the type that holds it, or by its name."""
-        holder = symbol.qualified.rpartition(".")[0]
+        holder = symbol.qualified.removesuffix(symbol.declaration.name).rstrip(".")
         package, own = self.view.package(symbol.path), self.view.package(path)
         if package == own or (symbol.semantics.nested_namespaces and own.startswith(f"{package}.")):
             return True
@@ -118,7 +118,8 @@ class Names:
         semantics = self.view.semantics_at(path)
         entries = [one for one in self.view.members(path, container, name) if one.kind != "export"]
         found = self._choose(entries, want)
-        if not semantics.shared_namespaces or (found and not _only_declared(found)):
+        has_namesakes = semantics.partial_modifier and any(map(is_type, entries))  # `Box` beside `Box<T>`
+        if not semantics.shared_namespaces or (found and not _only_declared(found) and not has_namesakes):
             return found
         namespace = qualified(self.view.package(path), container or "")
         while True:
@@ -299,18 +300,31 @@ def nearest(symbols: list[Symbol], path: str) -> list[Symbol]:
     if len(symbols) < 2:
         return symbols
     if any(is_function(one) for one in symbols) and symbols[0].semantics.overloads:
-        return sorted(symbols, key=lambda one: -_common_parts(one.path, path))  # The first wins among equals.
+        return sorted(symbols, key=lambda one: _distance(one, path))  # The first wins among equals.
     if symbols[0].semantics.trait_overloads and symbols[0].kind == "method":
         return symbols
-    if symbols[0].semantics.partial_modifier and len({len(one.declaration.type_parameters) for one in symbols}) > 1:
-        return sorted(symbols, key=lambda one: (len(one.declaration.type_parameters), -_common_parts(one.path, path)))
+    if symbols[0].semantics.partial_modifier:  # `List` and `List<T>` are two types, and both may be meant.
+        by_arity: dict[int, Symbol] = {}
+        for one in sorted(symbols, key=lambda one: (len(one.declaration.type_parameters), _distance(one, path))):
+            by_arity.setdefault(len(one.declaration.type_parameters), one)
+        return list(by_arity.values())
     shared = [_common_parts(one.path, path) for one in symbols]
     most = max(shared)
     return [one for one, length in zip(symbols, shared, strict=True) if length == most]
 
 
+def _distance(symbol: Symbol, path: str) -> tuple[int, int, bool]:
+    """By shared folders, then by letters: `jvmTest` is nearer to `jvmMain` than to `jsMain`."""
+    letters = _common_length(symbol.path, path)
+    return -_common_parts(symbol.path, path), -letters, "expect" not in symbol.declaration.modifiers
+
+
 def _common_parts(one: str, other: str) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one.split("/"), other.split("/"), strict=False))))
+    return _common_length(one.split("/"), other.split("/"))
+
+
+def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
 
 
 def _suits(symbol: Symbol, want: str) -> bool:

@@ -20,6 +20,15 @@ def choose(evaluator: "Evaluator", named: Named, arguments: Sequence[Value], typ
     """More than one is left when the arguments do not decide. `typed` is the number of type arguments written."""
     symbols = list(named.symbols)
     semantics = symbols[0].semantics
+    if (
+        semantics.trait_overloads
+        and isinstance(named.receiver, Outside)
+        and symbols[0].declaration.name in semantics.common_methods
+    ):
+        # `String::from` has many implementations outside, so one of the project's needs an argument that fits.
+        symbols = [one for one in symbols if _surely_fits(evaluator, one, named, arguments)]
+    if semantics.extension_functions and is_function(symbols[0]):
+        symbols = [one for one in symbols if _may_be_meant(evaluator, one, named, arguments)]
     if len(symbols) < 2 or not (semantics.overloads or semantics.trait_overloads):
         return symbols
     bodies = linking.bodies(symbols)  # Only a prototype has the default arguments, so it is what is chosen.
@@ -51,6 +60,23 @@ def _cheapest(
             if "bodiless" in kept.declaration.modifiers and kept.qualified == one.qualified:
                 distinct[signature] = one
     return list(distinct.values())
+
+
+def _surely_fits(evaluator: "Evaluator", function: Symbol, named: Named, arguments: Sequence[Value]) -> bool:
+    pairs = zip(arguments, _parameters(evaluator, function, named, arguments), strict=True)
+    return all(_cost(evaluator, *pair) < _DOUBTFUL for pair in pairs)
+
+
+def _may_be_meant(evaluator: "Evaluator", function: Symbol, named: Named, arguments: Sequence[Value]) -> bool:
+    """If not, the call is of a namesake from outside, even when the project has no other."""
+    given = passed(function, named, arguments)
+    if not takes(function, len(given)):
+        return False
+    if named.receiver or not all(isinstance(one, Outside) for one in given):
+        return True
+    taken = _parameters(evaluator, function, named, given)
+    pairs = [pair for pair in zip(given, taken, strict=True) if _erased(pair[1]) in evaluator.semantics.conversions]
+    return not is_extension(function) or all(_cost(evaluator, *pair) < _MISMATCH for pair in pairs)
 
 
 def passed(function: Symbol, named: Named, arguments: Sequence[Value]) -> tuple[Value, ...]:
@@ -87,13 +113,17 @@ def accepts(evaluator: "Evaluator", given: Sequence[Value], taken: Sequence[Valu
 
 def _total_cost(
     evaluator: "Evaluator", function: Symbol, given: Sequence[Value], taken: list[Value]
-) -> tuple[int, bool, int, bool, int]:
+) -> tuple[int, ...]:
     """A method that fits beats any extension. Among equals, one with no defaults to fill wins, then a plain one."""
     declaration = function.declaration
     total = sum(_cost(evaluator, *pair) for pair in zip(given, taken, strict=True))
-    total += _SPREAD * ("variadic" in declaration.modifiers)
+    spread = _DOUBTFUL // 2 if function.semantics.extension_functions else _SPREAD  # There, it only breaks ties.
+    total += spread * ("variadic" in declaration.modifiers)
     has_defaults = len(declaration.parameters) > len(given)
-    return total // _MISMATCH, is_extension(function), total, has_defaults, len(declaration.type_parameters) > 0
+    # Where function types are written out, a lambda is seldom meant for a parameter of any other type.
+    strays = sum(_arity(one) is not None and _arity(to) is None for one, to in zip(given, taken, strict=True))
+    strays *= function.semantics.extension_functions
+    return total // _MISMATCH, strays, is_extension(function), total, has_defaults, len(declaration.type_parameters) > 0
 
 
 def takes(function: Symbol, count: int) -> bool:
@@ -134,7 +164,14 @@ def _function_cost(evaluator: "Evaluator", argument: Written, parameter: Written
 
 
 def _erased(value: Value) -> object:
+    if isinstance(value, Instance) and value.symbol.semantics.partial_modifier in value.symbol.declaration.modifiers:
+        return value.symbol.qualified, len(value.symbol.declaration.type_parameters)  # Whichever part was found.
     return value.symbol if isinstance(value, Instance) else value.name if isinstance(value, Outside) else None
+
+
+def _is_primitive(name: str) -> bool:
+    """Null is none of these."""
+    return name.islower() and name not in ("array", "string") and not name.endswith("?")
 
 
 def _cost(evaluator: "Evaluator", argument: Value, parameter: Value) -> int:
@@ -176,7 +213,7 @@ def _passing(evaluator: "Evaluator", argument: Value, parameter: Value) -> int:
         is_class = isinstance(parameter, Instance) and parameter.symbol.kind in ("class", "enum", "struct")
         return _MISMATCH if is_function_value and (is_closed or is_class) else _DOUBTFUL
     if argument.name == "null":
-        return _MISMATCH if is_closed and str(wanted).islower() and wanted != "array" else _DOUBTFUL
+        return _MISMATCH if is_closed and _is_primitive(str(wanted)) else _DOUBTFUL
     if argument.name == wanted:
         same_elements = isinstance(parameter, Outside) and list(map(_erased, argument.arguments)) == list(
             map(_erased, parameter.arguments)

@@ -38,7 +38,7 @@ class Symbol:
         self.declaration = declaration
         self.kind = declaration.kind
         self.id = entity_id(path, declaration.key)
-        self.qualified = qualified(package, declaration.key)
+        self.qualified = qualified(package, _own_key(declaration))
         self.semantics = semantics
 
     def __repr__(self) -> str:
@@ -63,6 +63,13 @@ class _Loaded(NamedTuple):
 def qualified(namespace: str, key: str) -> str:
     name = dotted(_REPEAT.sub("", key) if "#" in key else key)
     return f"{namespace}.{name}" if namespace and name else namespace or name
+
+
+def _own_key(declaration: Declaration) -> str:
+    """An extension function's key shows the type that it extends, which is no part of the name that imports it."""
+    if EXTENDING not in declaration.modifiers:
+        return declaration.key
+    return f"{declaration.parent}.{declaration.name}" if declaration.parent else declaration.name
 
 
 def realm_of(folder: str) -> str:
@@ -94,8 +101,9 @@ def _index_entries(path: str, folder: str, declarations: Declarations) -> Iterat
             yield f"{INTERFACES} {realm} {max(one.methods, key=len)}", position
         is_reachable = one.key and one.key not in namespaces and "local" not in one.modifiers and one.receiver is None
         at_top = one.parent is None or one.parent in namespaces
-        if is_reachable and (semantics.open_types or (semantics.shared_namespaces and at_top)):
-            yield f"{QUALIFIED} {realm} {qualified(package, one.key)}", position
+        is_open = semantics.partial_modifier in one.modifiers if semantics.partial_modifier else semantics.open_types
+        if is_reachable and (is_open or (semantics.shared_namespaces and at_top)):
+            yield f"{QUALIFIED} {realm} {qualified(package, _own_key(one))}", position
 
 
 def _special_topic(one: Declaration, semantics: Semantics) -> str | None:

@@ -216,7 +216,10 @@ class _Resolver:
         else:
             receiver = callee.receiver
             virtual = receiver.symbol.id if isinstance(receiver, Instance) and not receiver.exact else None
-            given = evaluator.arguments(call, self.path) if len(callee.symbols) > 1 else ()
+            must_choose = (
+                len(callee.symbols) > 1 or first.semantics.extension_functions or first.semantics.trait_overloads
+            )
+            given = evaluator.arguments(call, self.path) if must_choose else ()
             rule = self._rule(call[1], callee)
             for one in overloads.choose(evaluator, callee, given, sum(map(len, call[3:]))):
                 yield _Target(one, self._reach(one), None) if is_extension(one) else _Target(one, rule, virtual)
@@ -251,6 +254,8 @@ class _Resolver:
             if written[1][0] not in (ex.SELF, ex.SUPER) and isinstance(of, Module | Named):
                 return Rule.IMPORT if isinstance(of, Module) else Rule.STATIC
             return _BY_RECEIVER.get(written[1][0], Rule.INFERRED_TYPE)
+        if written[0] == ex.UNION and self.view.semantics.implicit_extension:  # A variable, or a function of its name.
+            written = written[1][-1]
         if written[0] not in (ex.NAME, ex.DEFINITION, ex.IMPORT, ex.MACRO, ex.WITHIN):
             return Rule.FUNCTION_VALUE
         return Rule.SELF if callee.receiver else self._reach(symbol)
