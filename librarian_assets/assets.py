@@ -13,6 +13,7 @@ from librarian.pipeline import embeddings as embedding
 from librarian.pipeline import graph
 from librarian.pipeline.step import Check, Stage, Step
 from librarian.store.snapshots import Manifest
+from librarian_assets.preview import preview
 from librarian_resources.embeddings import Embeddings
 from librarian_resources.store import Store
 
@@ -84,10 +85,12 @@ def _step_asset(step: Step) -> dg.AssetsDefinition:
         build = store.build(context)
         before = build.work.copy()
         result = build.run(step.name)
-        columns = build.context.db.columns(step.name) if step.has_table else {}
+        metadata = table_metadata(result.rows, result.columns) | {"work": dict(build.work - before)}
+        if step.is_map:
+            metadata["preview"] = preview(build.context.db, step)
         return dg.MaterializeResult(
             data_version=dg.DataVersion(result.version),
-            metadata=table_metadata(result.rows, columns) | {"work": dict(build.work - before)},
+            metadata=metadata,
             check_results=[
                 dg.AssetCheckResult(
                     check_name=check.name,

@@ -12,6 +12,7 @@ from librarian_assets.runs import is_owned
 
 RUN_DAYS = 7
 RUNS_KEPT = 200  # Each has a database file of its own.
+CHECK_RESULTS_KEPT = 50
 _DELETIONS_AT_ONCE = 400  # More than an hour can add, and few enough for one sensor tick.
 _FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
 
@@ -33,5 +34,5 @@ def tidy(instance: dg.DagsterInstance, home: Home) -> bool:
     instance.event_log_storage.delete_events("")
     if (shards / "index.db").exists():
         with closing(sqlite3.connect(shards / "index.db", timeout=30)) as index, index:
-            index.execute(sql("queries/trim_check_history"))
+            index.execute(sql("queries/trim_check_history"), (CHECK_RESULTS_KEPT,))
     return True

@@ -3,6 +3,7 @@
 from collections import Counter
 
 import dagster as dg
+from dagster._core.errors import DagsterAssetCheckFailedError
 
 from librarian.analysis.observation import Observation
 from librarian.errors import LibrarianError
@@ -34,7 +35,7 @@ def run_index(repository: Repository, complete: bool) -> Counter[str]:
                     asset_selection=[dg.AssetKey(name) for name in assets] if assets else None,
                     tags={COMPLETE_TAG: "true"} if complete else None,
                 )
-            except dg.DagsterAssetCheckFailedError as error:
+            except DagsterAssetCheckFailedError as error:
                 raise LibrarianError(f"The last snapshot of {repository.name} stays. {error}") from error
             for event in result.get_asset_materialization_events():
                 if done := event.materialization.metadata.get("work"):

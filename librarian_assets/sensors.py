@@ -31,6 +31,7 @@ UNSETTLED_SECONDS = 120  # A file that never stops changing must not hold up the
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 30, 3600
 FETCH_EVERY_SECONDS = 60
 FETCH_SECONDS = 20  # For one fetch, and for starting more: Dagster ends a tick after 60 s. A run does longer ones.
+_HISTORY = (Source.GIT, Source.REFS)
 
 
 @dataclass(frozen=True)
@@ -97,16 +98,16 @@ def _watch(
 
 
 def new_commits(repository: Repository) -> Cause | None:
-    """Builds a repository whose HEAD has moved, or that has no snapshot. Fetches those registered by URL."""
+    """Builds a repository whose refs have moved, or that has no snapshot. Fetches those registered by URL."""
     if repository.origin and checkouts.last_fetch(repository).error:
         return Cause("fetch", {FETCH_TAG: "true"})
     observed = Observation(repository)
-    return None if _at_head(observed) else Cause(observed.digest(Source.GIT))
+    return None if _at_head(observed) else Cause(digest([observed.digest(source) for source in _HISTORY]))
 
 
 def settled_edits(repository: Repository) -> Cause | None:
     """Builds a repository whose working tree, tags or branches have changed, once they have been still for a tick."""
-    return _changed(repository, Source.TREE, Source.SETTINGS, Source.REFS)
+    return _changed(repository, Source.TREE, Source.SETTINGS)
 
 
 def stored_changes(repository: Repository) -> Cause | None:
@@ -123,10 +124,9 @@ def waiting_texts(repository: Repository) -> Cause | None:
 def _at_head(observed: Observation) -> Manifest | None:
     """The snapshot's manifest, unless building is up to `new_commits`."""
     manifest = current_manifest(observed.repository)
-    is_current = (
-        manifest and manifest.code == code_version() and manifest.sources[Source.GIT] == observed.digest(Source.GIT)
-    )
-    return manifest if is_current else None
+    if not manifest or manifest.code != code_version():
+        return None
+    return manifest if all(manifest.sources[source] == observed.digest(source) for source in _HISTORY) else None
 
 
 def _changed(repository: Repository, *sources: Source) -> Cause | None:
