@@ -37,6 +37,7 @@ _EXAMPLES = 5
 class Result:
     version: str
     rows: int
+    columns: dict[str, str]
     failed_checks: dict[str, Row]  # Each with the `count` of bad rows, and `examples`.
     seconds: float | None = None  # None if the step was up to date.
 
@@ -121,6 +122,11 @@ class Build:
     def _open_database(self, afresh: bool = False) -> WorkingDatabase:
         db = WorkingDatabase(self.repository, afresh)
         db.connection.execute(f"SET threads = {self._threads:d}")
+        logged = db.tuples("SELECT step, fingerprint, version, row_count, columns, failed_checks FROM build_log")
+        self._log = {
+            step: (fingerprint, Result(version, rows, json.loads(columns), json.loads(failed)))
+            for step, fingerprint, version, rows, columns, failed in logged
+        }
         return db
 
     def _fingerprint(self, step: Step) -> str:
@@ -130,17 +136,17 @@ class Build:
         return digest(step.sql, [check.sql for check in _checks_of(step)], sources, inputs)
 
     def _logged(self, step: Step) -> Result | None:
-        query = (
-            "SELECT version, row_count, failed_checks FROM build_log WHERE step = $step AND fingerprint = $fingerprint"
-        )
-        found = self.context.db.tuples(query, step=step.name, fingerprint=self._fingerprint(step))
-        return next((Result(version, rows, json.loads(failed)) for version, rows, failed in found), None)
+        fingerprint, result = self._log.get(step.name, (None, None))
+        return result if fingerprint == self._fingerprint(step) else None
 
     def _execute(self, step: Step) -> Result:
         db, started = self.context.db, time.perf_counter()
-        # Committed first, since what a step writes outside the database is not rolled back with it.
-        db.tuples("DELETE FROM build_log WHERE step = $step", step=step.name)
+        forget = "DELETE FROM build_log WHERE step = $step"
+        if not step.has_table:  # Committed first, since what it writes outside the database is not rolled back.
+            db.tuples(forget, step=step.name)
         with db.transaction(), _no_collection():
+            if step.name in self._log:
+                db.tuples(forget, step=step.name)
             if step.function:
                 items = step.function(self.context)
             else:
@@ -150,12 +156,15 @@ class Build:
                 items = db.value(f"SELECT count(*) FROM {quoted(step.name)}")
             is_stored = step.has_table and not step.is_view
             version, rows = db.version(step.name) if is_stored else (fingerprint, items or 0)
+            columns = db.columns(step.name) if step.has_table else {}
+            if is_stored:
+                version = digest(columns, version)
             failed = {check.name: bad for check in _checks_of(step) if (bad := self._bad_rows(check))}
             seconds, now = time.perf_counter() - started, datetime.now(UTC).replace(tzinfo=None)
-            logged = [step.name, fingerprint, version, rows, seconds, now, json.dumps(failed)]
-            db.connection.execute("INSERT INTO build_log VALUES (?, ?, ?, ?, ?, ?, ?)", logged)
+            logged = [step.name, fingerprint, version, rows, seconds, now, json.dumps(columns), json.dumps(failed)]
+            db.connection.execute("INSERT INTO build_log VALUES (?, ?, ?, ?, ?, ?, ?, ?)", logged)
         self._say(f"{step.name:<24}{rows:>11,} rows {seconds:6.1f} s")
-        return Result(version, rows, failed, seconds)
+        return Result(version, rows, columns, failed, seconds)
 
     def _bad_rows(self, check: Check) -> Row | None:
         query = f"SELECT *, count(*) OVER () AS bad_rows FROM (\n{check.sql}\n) ORDER BY ALL LIMIT {_EXAMPLES}"
@@ -167,9 +176,8 @@ class Build:
         observed, steps = self.context.observed, {}
         for name, step in graph.steps().items():
             result, sources = self.results[name], sorted(graph.sources_of(name))
-            columns = self.context.db.columns(name) if step.has_table else {}
             described = (step.stage, step.domain, step.description, sources, list(step.gaps), step.is_map, step.order)
-            steps[name] = StepRecord(*described, result.version, result.rows, columns)
+            steps[name] = StepRecord(*described, result.version, result.rows, result.columns)
         head, hashes = observed.refs.head, observed.tree.content_hashes()
         return Manifest(code_version(), observed.at, self._by_dagster, head, observed.digests(), hashes, steps)
 

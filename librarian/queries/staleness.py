@@ -7,7 +7,8 @@ from statistics import fmean
 from librarian.analysis.drift import Drift
 from librarian.model.defeater import Defeater
 from librarian.model.source import Source
-from librarian.model.staleness import STALENESS, duration
+from librarian.model.staleness import PROPAGATION, STALENESS, duration
+from librarian.shipped import sql
 from librarian.store.snapshots import Snapshot
 from librarian.text import counted
 
@@ -36,7 +37,16 @@ def judge(snapshot: Snapshot, drift: Drift, step: str, paths: Sequence[str]) -> 
     # An answer about some files decays with those files, and with the sources that all files share.
     shared = limits.freshness(drift.age(source for source in record.sources if source != Source.TREE))
     own = {path: limits.freshness(drift.age_from(drift.files[path].at)) for path in paths if path in drift.files}
+    for path, imported in _importing_changes(snapshot, drift, [path for path in paths if path not in own]):
+        own[path] = PROPAGATION
+        defeaters.append(Defeater("stale_data", "low", path, f"It imports {imported}, which has changed."))
     return Judgement(min(shared, fmean(own.get(path, 1.0) for path in paths)), defeaters)
+
+
+def _importing_changes(snapshot: Snapshot, drift: Drift, paths: list[str]) -> list[tuple[str, str]]:
+    if not drift.files:
+        return []
+    return snapshot.db.tuples(sql("queries/importing_changes"), paths=paths, changed=list(drift.files))
 
 
 def _moved(snapshot: Snapshot, drift: Drift) -> Iterator[Defeater]:

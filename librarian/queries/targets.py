@@ -12,7 +12,7 @@ from librarian.queries.reading import Reading
 from librarian.shipped import sql
 
 MOST_DEFINITIONS = 5
-_PLACE = re.compile(r"(.+?):(\d{1,9})(?:[:-]\d+)?")
+_PLACE = re.compile(r"(.+?):(\d{1,9})(?:[:-]\d+)?", re.DOTALL)
 
 
 def resolve(reading: Reading, target: str, within: str | None = None) -> list[Row]:

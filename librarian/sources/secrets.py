@@ -39,8 +39,8 @@ _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/]{16,}=*|(?<![A-Za-z0-9+/\\])[A-Za-z
 
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "auth")
 _NAME_ENDING = re.compile(
-    r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd|auth)|secret|token|credentials?|secret_key_base"
-    r"|(?:api|access|secret|private|signing|encryption|master|license|account|auth|app|client)[_.-]?key)s?\d?"
+    r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd|auth)|secret_key_base|token|credentials?"
+    r"|(?:api|access|secret|private|signing|encryption|master|license|account|auth|app|client)[_.-]?key|secret)s?\d?"
 )
 _VALUE = re.compile(
     r"""["'\]]{0,2}[ \t]*(?::[ \t]*&?[\w\[\]|. ]{1,30}[ \t]*(?==)|[ \t]string[ \t]*(?==))?(?::=|=>|=(?!=)|:)[ \t]*"""
@@ -109,10 +109,12 @@ def _by_name(text: str, file_name: str) -> Iterator[Span]:
     is_config = bool(_CONFIG.search(file_name))
     for name in _secret_names(lowered):
         value = _VALUE.match(text, name.end())
-        if value and value.lastgroup and _is_secret(name[0], value[value.lastgroup], value.lastgroup, is_config):
-            start, end = value.span(value.lastgroup)
-            if is_config and value.lastgroup == "bare" and not file_name.endswith("sh"):
-                end = start + len(text[start : start + _KEY_BYTES].partition("\n")[0].partition(" #")[0].rstrip())
+        if not (value and (form := value.lastgroup)):
+            continue
+        start, end = value.span(form)
+        if is_config and form == "bare" and not file_name.endswith("sh"):
+            end = start + len(text[start : start + _KEY_BYTES].partition("\n")[0].partition(" #")[0].rstrip())
+        if _is_secret(name[0], text[start:end], form, is_config):
             yield start, end, "password" if "pass" in name[0] or "pwd" in name[0] else "secret"
 
 
@@ -122,8 +124,8 @@ def _secret_names(lowered: str) -> Iterator[re.Match[str]]:
         at = lowered.find(hint)
         while at >= 0:
             start = max(0, at - longest_prefix) if hint == "key" else at
-            if (name := _NAME_ENDING.search(lowered, start, at + len("secret_key_base"))) and name.start() <= at:
-                yield name
+            names = _NAME_ENDING.finditer(lowered, start, at + len("secret_key_base"))
+            yield from (name for name in names if name.start() <= at < name.end())
             at = lowered.find(hint, at + len(hint))
 
 

@@ -55,7 +55,8 @@ class Database:
         return self.column("SELECT table_name FROM information_schema.tables WHERE table_schema = 'main' ORDER BY 1")
 
     def columns(self, table: str) -> dict[str, str]:
-        return {name: kind for name, kind, *_ in self.tuples(f"DESCRIBE {quoted(table)}")}
+        relation = self.connection.sql(f"FROM {quoted(table)}")
+        return dict(zip(relation.columns, map(str, relation.types), strict=True))
 
     def close(self) -> None:
         self.connection.close()

@@ -26,6 +26,7 @@ class WorkingDatabase(Database):
     def __init__(self, repository: Repository, afresh: bool = False) -> None:
         """Starts again where the file was built by other code, or is damaged."""
         self.folder = repository.folder / f"work-{engine_version()[:12]}"
+        self._in_parts: set[str] = set()
         for folder in repository.folder.glob("work-*"):
             if afresh or folder != self.folder:
                 shutil.rmtree(folder)
@@ -70,8 +71,7 @@ class WorkingDatabase(Database):
 
     def replace(self, table: str, rows: Rows) -> None:
         """Rows have the columns of `sql/schema/TABLE.sql`, in order."""
-        self.drop(table)
-        self.connection.execute(sql(f"schema/{table}"))
+        self.connection.execute(f"DROP TABLE IF EXISTS {quoted(table)}; {sql(f'schema/{table}')}")
         self._append(table, rows)
 
     def replace_parts(
@@ -80,12 +80,13 @@ class WorkingDatabase(Database):
         """Rewrites only the parts (files or commits, named in `column`) whose key has changed, and drops those gone.
 
         A part's key must cover all that its rows depend on. `produce` gives the rows of the parts that it is asked
-        for, and may correct their keys meanwhile.
+        for, in the order of `keys`, and may correct their keys meanwhile.
         """
-        if table not in self.tables():
-            self.replace(table, [])
+        self._in_parts.add(table)
         stored = dict(self.tuples("SELECT part, key FROM build.parts WHERE name = $table", table=table))
-        stale = sorted(part for part, key in keys.items() if stored.get(part) != key)
+        if not stored:
+            self.replace(table, [])
+        stale = [part for part, key in keys.items() if stored.get(part) != key]
         if outdated := [part for part, key in stored.items() if keys.get(part) != key]:
             among = "IN (SELECT unnest($parts::VARCHAR[]))"
             self.tuples(f"DELETE FROM {quoted(table)} WHERE {quoted(column)} {among}", parts=outdated)
@@ -98,12 +99,13 @@ class WorkingDatabase(Database):
 
     def version(self, table: str) -> tuple[str, int]:
         """A digest of the table's content, whatever the order of its rows, and their number."""
-        by_parts = "SELECT sum(row_count), sum(row_hashes) FROM build.parts WHERE name = $table"
-        count, hashes = self.tuples(by_parts, table=table)[0]
-        if count is None:
+        if table in self._in_parts:
+            by_parts = "SELECT coalesce(sum(row_count), 0), sum(row_hashes) FROM build.parts WHERE name = $table"
+            count, hashes = self.tuples(by_parts, table=table)[0]
+        else:
             whole = f"SELECT count(*), sum(hash(to_json(whole_row))) FROM {quoted(table)} AS whole_row"
             count, hashes = self.tuples(whole)[0]
-        return digest(self.columns(table), count, hashes or 0), count
+        return digest(count, hashes or 0), count
 
     def drop(self, table: str) -> None:
         is_view = self.value(

@@ -6,6 +6,7 @@ CREATE TABLE build_log (
     row_count BIGINT NOT NULL,
     seconds DOUBLE NOT NULL,
     built_at TIMESTAMP NOT NULL,
+    columns JSON NOT NULL,
     failed_checks JSON NOT NULL
 );
 
