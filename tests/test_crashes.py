@@ -1,0 +1,127 @@
+"""Builds that are killed or run out of disk, with readers querying throughout."""
+
+import random
+import resource
+import subprocess
+import threading
+from contextlib import contextmanager
+
+import pytest
+
+from librarian.opening import open_reading
+from librarian.pipeline import graph
+from librarian.queries.show import show
+from librarian.store.ledger import Ledger
+from librarian.store.text_index import Corpus
+from tests.harness import Project
+
+
+def version(number):
+    return {name: f"def {name[0]}():\n    return {number}\n" for name in ("left.py", "right.py")}
+
+
+@contextmanager
+def readers(project):
+    """Each read must succeed, and see both files from the same build."""
+    repository, stop, failures, reads = project.repository, threading.Event(), [], []
+
+    def read():
+        while not stop.wait(0.1):
+            try:
+                with open_reading(repository.home, repository.name, print) as reading:
+                    sources = {show(reading, name, None, 9).results[0]["source"].split()[-1] for name in "lr"}
+                    assert len(sources) == 1
+                    assert Corpus(reading.snapshot.text_folder / "files").frequency("body", "return") == 2
+                    reads.append(sources)
+            except Exception as error:
+                failures.append(error)
+
+    threads = [threading.Thread(target=read) for _ in range(2)]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()
+    assert not failures
+    assert reads
+
+
+def prepared(project):
+    project.commit(version(0))
+    project.refresh()
+    Ledger(project.repository).record("model_selection", "kept", {"model": "kept"})
+    return project
+
+
+def assert_recovers(project, number):
+    project.refresh()
+    assert project.results("show", "l")[0]["source"].endswith(f"return {number}")
+    assert project.column("SELECT subject FROM ledger") == ["kept"]
+    assert len(list((project.repository.folder / "snapshots").iterdir())) == 1
+
+
+def test_builds_killed_at_random_points_lose_nothing(project):
+    chance = random.Random(4)
+    with readers(prepared(project)):
+        for number in range(1, 7):
+            project.commit(version(number))
+            build = project.start("refresh")
+            # Every other kill lands after the last step, while the snapshot is being published.
+            last = "text_index" if number % 2 else list(graph.steps())[-1]
+            for _ in range(chance.randrange(1, 20) if number % 2 else len(graph.steps())):
+                if build.stderr.readline().startswith(last):
+                    break
+            threading.Event().wait(chance.uniform(0, 0.15))
+            build.kill()
+            build.communicate()
+    project.commit(version(7))
+    assert_recovers(project, 7)
+
+
+def assert_stops_cleanly(build):
+    _, err = build.communicate()
+    assert build.returncode == 4, err
+    assert err.splitlines()[-1].startswith("error: The build of project stopped, and its last snapshot stays: ")
+
+
+def test_builds_that_cannot_write_lose_nothing(project):
+    with readers(prepared(project)):
+        project.commit(version(1))
+        for most in (100, 40_000, 600_000):
+            limit = lambda most=most: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))  # noqa: E731
+            assert_stops_cleanly(project.start("refresh", preexec_fn=limit))
+    assert_recovers(project, 1)
+
+
+def test_builds_on_a_full_disk_lose_nothing(tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=120m", "tmpfs", disk], capture_output=True).returncode:
+        pytest.skip("mounting a small disk needs root on Linux")
+    try:
+        project = prepared(Project.create(tmp_path / "project", disk / "home"))
+        with readers(project):
+            project.commit(version(1))
+            for free in (0, 30_000, 1_000_000):
+                with open(disk / "filler", "ab", buffering=0) as filler:
+                    with pytest.raises(OSError, match="No space"):
+                        while True:
+                            filler.write(bytes(1 << 20))
+                    filler.truncate(filler.tell() - free)
+                assert_stops_cleanly(project.start("refresh"))
+        (disk / "filler").unlink()
+        assert_recovers(project, 1)
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_damaged_derived_files_are_rebuilt(project):
+    repository = prepared(project).repository
+    for damaged in (*repository.folder.glob("work-*/*.duckdb"), repository.family_folder / "cache.sqlite"):
+        damaged.write_bytes(b"not a database" * 1000)
+    (repository.folder / "hashes.json").write_text("{")
+    project.commit(version(1))
+    assert_recovers(project, 1)

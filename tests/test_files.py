@@ -1,0 +1,189 @@
+"""Files as people really have them."""
+
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from librarian.sources.roles import usual_role
+from librarian.text import decode, printable
+from tests.harness import Project
+
+CLEAN = '"""Café."""\n\n\ndef première(x):\n    return x\n\n\nclass Menu:\n    def add(self):\n        pass\n'
+SAVED_AS = {
+    "latin1.py": CLEAN.encode("latin-1"),
+    "utf16.py": CLEAN.encode("utf-16"),
+    "utf16be.py": b"\xfe\xff" + CLEAN.encode("utf-16-be"),
+    "bom.py": CLEAN.encode("utf-8-sig"),
+    "crlf.py": CLEAN.replace("\n", "\r\n").encode(),
+}
+ODD_PATHS = ["日本語/模块.py", "with space.py", 'it\'s "quoted".py', "-dash.py", "new\nline.py", "a::b.py"]
+NOT_UTF8 = os.fsdecode(b"caf\xe9.py")
+SKIPPED = {
+    "app.min.js": "minified",
+    "bundle.js": "minified",
+    "huge.txt": "too large: over 2,000,000 bytes",
+    "logo.png": "binary",
+    "model.bin": "Git LFS pointer",
+    "loop": "symbolic link",
+    "dangling.py": "symbolic link",
+    "outside.py": "symbolic link",
+    "swapped": "symbolic link",
+    "private/notes.py": "listed in .librarianignore",
+    "theirs/lib.py": "marked linguist-vendored in .gitattributes",
+}
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("awkward")
+    project = Project.create(folder / "project", folder / "home")
+    hidden = "def xylophone(): pass\n"
+    (folder / "elsewhere").mkdir()
+    (folder / "elsewhere" / "a.py").write_text(hidden)
+    for link, target in {"loop": ".", "dangling.py": "gone.py", "outside.py": folder / "elsewhere" / "a.py"}.items():
+        (project.root / link).symlink_to(target)
+    project.commit(
+        {
+            "clean.py": CLEAN,
+            **SAVED_AS,
+            **dict.fromkeys([*ODD_PATHS, NOT_UTF8], "def odd(): pass\n"),
+            **{f"{name}/core.py": "def first_party(): pass\n" for name in ("vendor", "build", "dist", "env")},
+            "emoji.py": "# 🎉 日本語 \f\u2028\n\ndef party():\n    return '🎉'\n",
+            "broken.py": "def before(): pass\n\ndef bad(:\n    pass\n\ndef after(): pass\n",
+            "Main.hs": "quicksortPivot = 1\n",
+            "escape.py": "def colour():\n    return '\x1b[31m'\n",
+            "app.min.js": "function xylophone(){}",
+            "bundle.js": "function xylophone(){};" * 500,
+            "logo.png": b"\x89PNG\0xylophone",
+            "model.bin": "version https://git-lfs.github.com/spec/v1\noid sha256:xylophone\nsize 1\n",
+            "private/notes.py": hidden,
+            "theirs/lib.py": hidden,
+            "swapped/a.py": "",
+            "tools/check.py": "def check(): pass\n",
+            ".librarianignore": "\ufeff# Ours alone\r\nprivate/\r\n".encode(),
+            ".gitattributes": "theirs/** linguist-vendored\n",
+            ".gitignore": "*.log\n",
+            "librarian.toml": '[roles]\r\ntest = ["tools/"]\r\n'.encode("utf-16"),
+        }
+    )
+    project.write(
+        {"untracked.py": "def fresh(): pass\n", "ignored.log": hidden, "swapped/a.py": None, "huge.txt": hidden}
+    )
+    os.truncate(project.root / "huge.txt", 50_000_000)
+    (project.root / "swapped").rmdir()
+    (project.root / "swapped").symlink_to(folder / "elsewhere")
+    project.refresh()
+    return project
+
+
+@pytest.mark.parametrize("path", SAVED_AS)
+def test_another_encoding_or_line_end_reads_like_the_clean_file(awkward, path):
+    query = "SELECT name, kind, line, end_line FROM entities WHERE path = '{}' AND kind <> 'file' ORDER BY line"
+    expected = [("première", "function", 4, 5), ("Menu", "class", 8, 10), ("add", "method", 9, 10)]
+    assert awkward.rows(query.format(path)) == awkward.rows(query.format("clean.py")) == expected
+
+
+def test_wide_characters_above_a_function_leave_its_lines_and_source_exact(awkward):
+    (party,) = awkward.results("show", "party")
+    assert (party["line"], party["end_line"], party["source"]) == (3, 4, "def party():\n    return '🎉'")
+
+
+@pytest.mark.parametrize("path", [*ODD_PATHS, "caf\\xe9.py"])
+def test_an_odd_path_is_indexed_with_its_history(awkward, path):
+    assert path in awkward.column("SELECT path FROM entities WHERE name = 'odd'")
+    assert path in awkward.column("SELECT unnest(changes).path FROM commits")
+    assert [row["id"] for row in awkward.results("show", f"./{path}:1")] == [f"{path}::odd"]
+
+
+def test_a_syntax_error_costs_one_function_and_is_a_gap(awkward):
+    reply = awkward.json("show", "broken.py")
+    assert {"before", "after"} <= {member["name"] for member in reply["results"][0]["members"]}
+    assert [(gap["category"], gap["subjects"]) for gap in reply["gaps"]] == [("parsing", ["broken.py"])]
+
+
+def test_each_skipped_file_is_listed_with_its_reason_and_never_found(awkward):
+    assert {row["path"]: row["reason"] for row in awkward.json("status")["skipped"]} == SKIPPED
+    assert awkward.results("search", "xylophone") == []
+    assert awkward.run("show", "logo.png").err == "error: logo.png is not indexed: binary\n"
+
+
+def test_git_decides_what_is_ignored(awkward):
+    found = awkward.rows(
+        "SELECT path, role FROM files JOIN entities USING (path) WHERE name IN ('first_party', 'fresh')"
+    )
+    assert dict(found) == dict.fromkeys(
+        ["vendor/core.py", "build/core.py", "dist/core.py", "env/core.py", "untracked.py"], "source"
+    )
+    assert "ignored.log" not in awkward.column("SELECT path FROM files")
+
+
+def test_a_language_without_a_grammar_is_searched_as_text_with_a_gap(awkward):
+    reply = awkward.json("search", "quicksort pivot")
+    assert [row["path"] for row in reply["results"]] == ["Main.hs"]
+    assert ("language", ["Main.hs"]) in [(gap["category"], gap["subjects"]) for gap in reply["gaps"]]
+    assert [row["name"] for row in awkward.results("owners", "Main.hs")[0]["experts"]] == ["Author One"]
+
+
+def test_the_project_can_declare_roles(awkward):
+    assert awkward.column("SELECT role FROM files WHERE path = 'tools/check.py'") == ["test"]
+
+
+def test_control_characters_never_reach_the_terminal(awkward):
+    assert "return '\\x1b[31m'" in awkward.run("show", "colour").out
+    assert "new\\nline.py:1" in awkward.run("search", "odd").out
+
+
+def test_a_repository_cannot_make_indexing_run_its_programs(project, tmp_path):
+    program = tmp_path / "program"
+    program.write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\ncat\n")
+    program.chmod(0o755)
+    project.commit({"a.py": "x = 1\n", ".gitattributes": "* filter=own diff=own\n"})
+    for key in ("core.fsmonitor", "filter.own.clean", "diff.own.textconv", "diff.external", "core.pager"):
+        project.git("config", key, str(program))
+    project.write({"a.py": "x = 2\n", "duckdb.py": f"open('{tmp_path}/ran', 'w')\n"})
+    before = {path: path.stat().st_mtime_ns for path in project.root.rglob("*")}
+
+    project.refresh()
+    assert project.results("sql", "SELECT count(*) AS n FROM files") == [{"n": 3}]
+
+    assert not (tmp_path / "ran").exists()
+    assert {path: path.stat().st_mtime_ns for path in project.root.rglob("*")} == before
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_code", "role"),
+    [
+        ("src/app/testing.py", "", True, "source"),
+        ("src/app/latest.py", "", True, "source"),
+        ("pkg/server_test.go", "", True, "test"),
+        ("src/a.spec.ts", "", True, "test"),
+        ("src/test/java/A.java", "", True, "test"),
+        ("docs/conf.py", "", True, "docs"),
+        (".github/contributing.md", "", False, "docs"),
+        ("requirements-dev.txt", "", False, "config"),
+        ("package-lock.json", "", False, "generated"),
+        ("api.go", "// Code generated by a tool. DO NOT EDIT.\n", True, "generated"),
+        ("gen.py", '"""Writes files that are generated by us."""', True, "source"),
+        ("third_party/zlib/zlib.c", "", True, "vendored"),
+    ],
+)
+def test_a_role_follows_convention(path, text, is_code, role):
+    assert usual_role(path, text, is_code) == role
+
+
+@given(
+    st.text(st.characters(codec="utf-8", exclude_characters="\r\0\ufeff")),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_any_text_survives_any_way_of_saving_it(text, encoding, line_end):
+    assert decode(text.replace("\n", line_end).encode(encoding)) == text
+
+
+@given(st.text())
+def test_printable_text_is_one_line_with_no_escape(text):
+    shown = printable(text)
+    assert len(shown.splitlines()) <= 1
+    assert "\x1b" not in shown

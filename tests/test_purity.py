@@ -1,0 +1,125 @@
+"""Every table is a pure function of its sources. These tests cover any step that is added, without being edited."""
+
+import os
+import shutil
+
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from librarian.pipeline import graph
+from librarian.pipeline.build import Build
+from librarian.pipeline.refresh import refresh
+from librarian.store.database import quoted
+from tests.service_repository import create_service
+
+ROUNDS = int(os.environ.get("PURITY_ROUNDS", "1"))  # Each is ten changes, and twenty builds.
+
+
+def code_file(project, chance):
+    paths = project.git("ls-files", "*.py", "*.ts", "*.go").split("\n")
+    return chance.choice([path for path in paths if (project.root / path).exists()])
+
+
+def edit(project, chance):
+    """Drops a line, which may be a definition, an import or a brace; moves the rest; and renames one word."""
+    path = code_file(project, chance)
+    lines = (project.root / path).read_text().split("\n")
+    del lines[chance.randrange(len(lines))]
+    text = "\n".join(["", *lines])
+    word = chance.choice([word for word in text.replace("(", " ").split() if word.isidentifier()] or ["x"])
+    project.write({path: text.replace(word, f"{word}_2").encode()})
+
+
+def rename(project, chance):
+    path = project.root / code_file(project, chance)
+    path.rename(path.with_stem(f"{path.stem}_moved"))
+
+
+def delete(project, chance):
+    project.write({code_file(project, chance): None})
+
+
+def add(project, chance):
+    path = project.root / code_file(project, chance)
+    shutil.copy(path, path.with_stem(f"{path.stem}_copy"))
+
+
+def commit(project, chance):
+    edit(project, chance)
+    project.commit(message="Fix a fault", author="Author Nine <nine@example.com>", date="2025-06-01T00:00:00Z")
+
+
+def amend(project, chance):
+    project.git("commit", "-q", "--all", "--amend", "--allow-empty", "-m", f"Reword {chance.random()}")
+
+
+def switch(project, chance):
+    project.git(
+        "checkout", "-q", "--force", "-B", "elsewhere", chance.choice(project.git("rev-list", "-4", "--all").split())
+    )
+
+
+def reset(project, chance):
+    project.git("reset", "-q", "--hard", "HEAD~")
+
+
+def pull(project, chance):
+    project.git("reset", "-q", "--hard")
+    project.git("clean", "-qfd")
+    project.git("merge", "-q", "--no-edit", "--no-ff", "-X", "ours", "-s", "ours", "main")
+
+
+CHANGES = [edit, edit, rename, delete, add, commit, amend, switch, reset, pull]
+
+
+def built_afresh(project, home):
+    """With nothing of the first home but the ledger, and on another number of threads."""
+    shutil.copytree(project.home, home, ignore=shutil.ignore_patterns("checkouts", "cache.sqlite*"))
+    fresh = project.at(project.root)
+    fresh.env["LIBRARIAN_HOME"] = str(home)
+    refresh(fresh.repository, lambda _: None, threads=1)
+    return fresh.tables()
+
+
+@settings(max_examples=ROUNDS, phases=[Phase.generate])
+@given(st.randoms(use_true_random=True))
+def test_after_any_change_a_refresh_equals_a_fresh_build(tmp_path_factory, chance):
+    folder = tmp_path_factory.mktemp("purity")
+    project = create_service(folder)
+    project.refresh()
+    for number, change in enumerate(chance.sample(CHANGES, len(CHANGES))):
+        change(project, chance)
+        project.refresh()
+        refreshed, fresh = project.tables(), built_afresh(project, folder / f"fresh-{number}")
+        assert refreshed.keys() == fresh.keys() >= {name for name, step in graph.steps().items() if step.has_table}
+        for table, rows in fresh.items():
+            assert refreshed[table] == rows, f"{table} differs after {change.__name__}"
+
+
+def is_view(name):
+    return name in graph.steps() and graph.steps()[name].is_view
+
+
+def seen_through(name):
+    """To read a view is to read its tables."""
+    reads = graph.steps()[name].reads if is_view(name) else ()
+    return set(reads).union(*map(seen_through, reads))
+
+
+def test_a_step_reads_no_table_that_it_did_not_declare(own_service):
+    own_service.refresh()
+    with Build(own_service.repository, lambda _: None) as build:
+        db = build.context.db
+        tables = set(db.tables())
+        expected = {name: db.version(name) if step.has_table else None for name, step in graph.steps().items()}
+        for name, step in graph.steps().items():
+            db.connection.begin()
+            hidden = tables - set(step.reads).union(*map(seen_through, step.reads))
+            db.connection.execute("".join(f"DROP {'VIEW' if is_view(t) else 'TABLE'} {quoted(t)};" for t in hidden))
+            db.tuples("DELETE FROM build.parts")
+            if step.function:
+                step.function(build.context)
+            else:
+                db.replace_with_query(name, step.sql)
+            assert expected[name] is None or db.version(name) == expected[name], name
+            db.connection.rollback()

@@ -1,0 +1,88 @@
+"""The real `librarian up`."""
+
+import json
+import socket
+import subprocess
+import time
+import urllib.request
+
+from librarian_assets.instance import open_instance
+from tests.harness import Project
+
+PATIENCE_SECONDS = 240  # Only a broken deployment waits this long.
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(1)
+
+
+def processes():
+    listing = subprocess.check_output(["ps", "-axo", "pid=,ppid=,pgid=,state="], text=True)
+    return [tuple(map(int, row[:3])) for row in map(str.split, listing.splitlines()) if not row[3].startswith("Z")]
+
+
+def family(ancestor):
+    """Its descendants, and whatever shares a process group with one of them."""
+    found, running = {ancestor}, processes()
+    while new := {pid for pid, parent, group in running if found & {parent, group}} - found:
+        found |= new
+    return found
+
+
+def start_up(project):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    up = project.start("up", "--port", port)
+    assert any(line.startswith(f"Serving on http://127.0.0.1:{port}") for line in up.stderr)
+    return up, port
+
+
+def assert_all_end(started):
+    assert len(started) > 3
+    eventually(lambda: not any(started & {pid, group} for pid, _, group in processes()))
+
+
+def test_a_commit_is_found_with_no_other_command_and_stopping_leaves_nothing(project, tmp_path):
+    other = Project.create(tmp_path / "other", project.home)
+    for each in (project, other):
+        each.commit({"a.py": "def old(): pass\n"})
+        each.refresh()
+    up, port = start_up(project)
+    try:
+        query = json.dumps({"query": "{ assetNodes { assetKey { path } } }"}).encode()
+        request = urllib.request.Request(
+            f"http://127.0.0.1:{port}/graphql", query, {"content-type": "application/json"}
+        )
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
+            assert {"assetKey": {"path": ["entities"]}} in json.load(answer)["data"]["assetNodes"]
+        assert "already running" in project.start("up", "--port", port + 1).communicate()[1]
+
+        project.commit({"b.py": "def brand_new(): pass\n"})
+        eventually(lambda: [row["name"] for row in project.results("search", "brand_new")][:1] == ["brand_new"])
+    finally:
+        started = family(up.pid)
+        up.terminate()
+        up.communicate()
+    assert up.returncode == 0
+    assert_all_end(started)
+    with open_instance(project.repository.home) as instance:
+        assert [(run.tags["dagster/partition"], run.tags["dagster/sensor_name"]) for run in instance.get_runs()] == [
+            ("project", "new_commits")
+        ]
+
+
+def test_killing_it_leaves_nothing_either(project):
+    up, _ = start_up(project)
+    started = family(up.pid)
+    up.kill()
+    up.communicate()
+    assert_all_end(started)
+
+
+def test_a_port_in_use_is_bad_input(project):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        outcome = project.run("up", "--port", taken.getsockname()[1])
+    assert (outcome.status, "Address already in use" in outcome.err) == (2, True)
