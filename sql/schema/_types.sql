@@ -86,3 +86,5 @@ CREATE MACRO roll_up(leaves) AS TABLE
 -- The kind of a row from `GROUP BY ROLLUP (component, path)`, whose subject is `coalesce(path, component, '.')`.
 CREATE MACRO rolled_kind(component, path) AS
     CASE WHEN path IS NOT NULL THEN 'file' WHEN component IS NOT NULL THEN 'component' ELSE 'system' END;
+
+CREATE MACRO by_pattern() AS absent('Patterns found it, and how often they are right is not measured.');

@@ -9,7 +9,8 @@ from librarian.analysis.wiring.mounts import Layer
 from librarian.languages.facts import TYPE_KINDS
 
 _CONTROLS_ACCESS = re.compile(
-    r"auth(?!ors?(?![a-z]))|log(?:ged)?_?in|signed_?in|permission|role|admin|staff|superuser|current_?\w*user|jwt"
+    r"auth(?!ors?(?![a-z]))|log(?:ged)?_?in|signed_?in|permission|superuser|current_?\w*user|jwt"
+    r"|(?:require|ensure|is|has|check|only)\w*(?:admin|role|staff|user)|(?:admin|role|staff|user)\w*(?:required|only|allowed)"
     r"|bearer|api_?key|verify_?token|guard|secured|protect|passport|passes_?test",
     re.I,
 )

@@ -70,7 +70,7 @@ def endpoints(site: Site, mounting: Mounting, lookup: Lookup) -> Iterator[Endpoi
     if handler and handler.kind in TYPE_KINDS and (found := list(_of_class(site, handler, pieces, lookup))):
         yield from found
         return
-    names = tuple(one.name for one in named)
+    names = tuple(one.name for one in named if one.kind not in TYPE_KINDS)
     yield from (Endpoint(method, pieces, handler.id if handler else None, names) for method in methods)
 
 

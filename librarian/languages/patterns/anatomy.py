@@ -68,7 +68,7 @@ def is_string(node: Node) -> bool:
 
 def member(node: Node) -> tuple[Node | None, Node]:
     """What is before the last dot, and the name after it."""
-    holder = child(node, "object", "operand", "receiver", "scope", "package", "path", "expression", "value")
+    holder = child(node, "object", "operand", "receiver", "scope", "package", "path", "expression", "value", "argument")
     name = child(node, "attribute", "property", "field", "method", "name")
     if holder and name:
         return holder, name

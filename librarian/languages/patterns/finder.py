@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
-from tree_sitter import Node
+from tree_sitter import Node, Query
 
 from librarian.languages.facts import FUNCTION_KINDS, Sighting
 from librarian.languages.outline import Outline
@@ -45,22 +45,20 @@ class _Finder:
 
     def find(self) -> tuple[Sighting, ...]:
         found = [*self._by_name(), *self._by_shape(), *self._statements()]
-        if any(one.kind in _ROUTING for one in found):
-            found += self._routers_passed()
+        if any(one.kind in _ROUTING for one in found) and self.patterns.router_types:
+            found += self._routers_passed(self.patterns.router_types)
         return tuple(sorted(found, key=lambda one: one.line))
 
     def _by_name(self) -> Iterator[Sighting]:
         source, known = self.outline.source, self.patterns.by_word
-        renamed = {
-            alias.encode(): origin.rpartition(".")[2].encode() for alias, origin in self.origins.imported.items()
-        }
+        named = (entry for entry, _ in self.outline.imports if entry.name not in ("default", "="))
+        renamed = {entry.alias.encode(): entry.name.encode() for entry in named if entry.alias and entry.name}
         for end, (kind, node, name, scope) in self.outline.sites.items():
             word = source[max(name.start_byte, end - _LONGEST_WORD) : end].rpartition(b".")[2].rpartition(b":")[2]
+            word = renamed.get(word, word)
             rules = known.get(word)
             if rules is None:
                 rules = self.patterns.learn(word)
-            if not rules and word in renamed:
-                rules = self._rules(renamed[word])
             if rules and (rules := tuple(filter(self._is_imported, rules))):
                 yield from self._apply(rules, node, scope, kind == "call")
 
@@ -82,6 +80,8 @@ class _Finder:
         use = Use(self.origins, node, scope, is_call, decorated)
         kinds: set[str] = set()
         for rule in rules:
+            if rule.nested and not self._within(node):
+                continue
             if rule.kind not in kinds and rule.not_also not in kinds and use.fits(rule):
                 kinds.add(rule.kind)
                 yield from self._sightings_of(rule, use)
@@ -94,7 +94,8 @@ class _Finder:
         if rule.kind == "io" and "subject" in found:
             found["subject"] = use.subjects(rule.parts["subject"])
         if rule.kind in _ROUTING:
-            found["router"] = [self._receiver(use)]
+            holder = use.holder if rule.kind != "router" or rule.branch else None
+            found["router"] = [self._router(holder, use.scope) if holder else self._within(use.node)]
         if rule.kind == "mount":
             targets = use.select(rule.parts["target"])
             found["target"] = [one if isinstance(one, str) else self._router(one, use.scope) for one in targets]
@@ -105,6 +106,8 @@ class _Finder:
         if use.decorated:
             found["decorates"] = [use.decorated.kind]
         operation = use.word.lower() if rule.operation == "@word" else rule.operation
+        if rule.kind == "setting" and use.is_assigned():
+            operation = "override"
         for name in found.pop("name", None) or [""]:
             sighting = self._sighting(use.node, rule.kind, rule.category, operation, name, found, use.decorated)
             # In a chain of calls, the place is that of the name, which is also where its references are.
@@ -113,12 +116,11 @@ class _Finder:
     def _code_of(self, use: Use) -> str:
         if use.holder and line(use.name) > line(use.node):
             return f".{use.word}{anatomy.code(anatomy.argument_list(use.node))}"
-        return anatomy.code(use.node if use.is_call else use.node.parent)
+        outer = None if use.is_call else use.node.parent
+        return anatomy.code(outer if outer and outer.start_byte == use.node.start_byte else use.node)
 
     def _by_shape(self) -> Iterator[Sighting]:
-        query = self.parsed.query
-        settings = {index: query.pattern_settings(index) for index in range(query.pattern_count)}
-        shapes = {index: given for index, given in settings.items() if "site" in given}
+        shapes = _shapes(self.parsed.query)
         seen = set()
         for index, captures in self.parsed.matches:
             if index in shapes:
@@ -154,22 +156,17 @@ class _Finder:
                     node = node.parent
                 yield self._sighting(node, "sql", "", "", "", {"statement": [anatomy.template(node)]})
 
-    def _routers_passed(self) -> Iterator[Sighting]:
+    def _routers_passed(self, types: re.Pattern[str]) -> Iterator[Sighting]:
         """`register(router)` mounts whatever that function adds to its parameter."""
         for kind, node, name, scope in self.outline.sites.values():
             if kind != "call" or any(rule.kind in _ROUTING for rule in self._rules(text(name).split(".")[-1].encode())):
                 continue
             for argument in anatomy.arguments(node)[0]:
                 router = self._router(argument, scope)
-                is_typed = router.startswith("<") and self.patterns.router_types.search(
-                    self.origins.of(argument, scope)
-                )
+                is_typed = router.startswith("<") and types.search(self.origins.of(argument, scope))
                 if router.startswith("@") or is_typed:
                     found = {"router": [router], "target": [anatomy.template(name)]}
                     yield self._sighting(node, "mount", "argument", "", "", found)
-
-    def _receiver(self, use: Use) -> str:
-        return self._router(use.holder, use.scope) if use.holder else self._within(use.node)
 
     def _within(self, node: Node) -> str:
         around = (name for holder, name in reversed(self._enclosing) if _holds(holder, node) and holder != node)
@@ -223,7 +220,9 @@ class _Finder:
 
     @cached_property
     def _drafts(self) -> tuple[list[int], list[Draft]]:
-        drafts = sorted(self.outline.drafts, key=lambda draft: draft.extent.start_byte)
+        # A field that a method assigns to does not own that method's code.
+        holders = (draft for draft in self.outline.drafts if "assigned" not in draft.modifiers)
+        drafts = sorted(holders, key=lambda draft: draft.extent.start_byte)
         return [draft.extent.start_byte for draft in drafts], drafts
 
     def _owner(self, node: Node) -> Draft | None:
@@ -259,6 +258,13 @@ class _Finder:
                 return True
             inner = outer
         return False
+
+
+@cache
+def _shapes(query: Query) -> dict[int, dict[str, str | None]]:
+    """The settings of each pattern that came from `patterns.scm`."""
+    settings = {index: query.pattern_settings(index) for index in range(query.pattern_count)}
+    return {index: given for index, given in settings.items() if "site" in given}
 
 
 def _runs_once(loop: Node, part: Node) -> bool:

@@ -13,6 +13,7 @@ from librarian.languages.syntax import text
 LOCAL = "<local>"
 MAX_STEPS = 40  # Through variables and chained calls. It also ends `a = a.b()`.
 _TYPE_NAME = re.compile(r"(?:(?:Optional|Annotated)\[)?[\W]*([\w.:]*\w)")
+_REQUIRE = re.compile(r"""require\(["'](?:node:)?([^"']*)["']\)""")
 _SELF = ("self", "this", "cls", "$this")
 
 
@@ -47,12 +48,14 @@ class Origins:
         if steps > MAX_STEPS:
             return LOCAL
         if called := callee(node):
+            if text(called[1]) == "require" and (required := _REQUIRE.fullmatch(text(node))):
+                return required[1]
             return self.of_member(*called, scope, steps + 1) + "()"
         if (bound := self.binding(node, scope)) and bound.is_variable:
             if bound.type and (written := _TYPE_NAME.match(text(bound.type)[:200])) and written[1] != "var":
                 head, dot, rest = written[1].partition(".")
                 return self.imported.get(head, head) + dot + rest + "()"
-            if bound.value and not text(bound.value).startswith("require("):
+            if bound.value:
                 return self.of(bound.value, bound.scope, steps + 1)
         return self.of_member(*member(node), scope, steps + 1)
 

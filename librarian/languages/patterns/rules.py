@@ -24,7 +24,9 @@ class Rule:
     not_also: str = ""  # A kind that wins over this one.
     category: str = ""
     operation: str = ""  # `@word` is the name that matched, in lower case.
+    branch: bool = False  # A router under the one that it is called on.
     encloses: bool = False  # A router whose block, callback or class holds its routes.
+    nested: bool = False  # It counts only inside such a router.
     parts: dict[str, str] = field(default_factory=dict)
     match: dict[str, re.Pattern[str]] = field(default_factory=dict)
 
@@ -33,7 +35,7 @@ class Patterns:
     def __init__(self, document: dict[str, Any]) -> None:
         self.loops = frozenset(document.get("loops", "").split())
         self.iterators = frozenset(document.get("iterators", "").split())
-        self.router_types = re.compile(document.get("router_types", "(?!)"))
+        self.router_types = re.compile(document["router_types"]) if "router_types" in document else None
         self.rules = [_rule(kind, entry) for kind, entries in document["rules"].items() for entry in entries]
         self._any = re.compile("|".join(rule.words.pattern for rule in self.rules))
         self.by_word: dict[bytes, tuple[Rule, ...]] = {}
@@ -51,7 +53,10 @@ class Patterns:
 @cache
 def patterns_of(folder: str) -> Patterns | None:
     file = FOLDER / folder / "patterns.toml"
-    return Patterns(tomllib.loads(file.read_text(encoding="utf-8"))) if file.exists() else None
+    if not file.exists():
+        return None
+    document = tomllib.loads(file.read_text(encoding="utf-8"))
+    return patterns_of(document["like"]) if "like" in document else Patterns(document)
 
 
 def _rule(kind: str, entry: dict[str, Any]) -> Rule:

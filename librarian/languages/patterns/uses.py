@@ -59,6 +59,12 @@ class Use:
         on = "class" if kind in TYPE_KINDS else "function" if kind in FUNCTION_KINDS else "field"
         return use in ("decorator", on)
 
+    def is_assigned(self) -> bool:
+        """As `environ` is in `environ["A"] = "1"`."""
+        key = None if self.is_call else self.node.parent
+        outer = key.parent if key else None
+        return bool(outer and "assignment" in outer.type and outer.child_by_field_name("left") == key)
+
     def values(self, selectors: str) -> list[str]:
         return [one if isinstance(one, str) else self._template(one) for one in self.select(selectors)]
 

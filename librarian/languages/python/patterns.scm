@@ -29,3 +29,10 @@
   (#any-of? @_name "permission_classes" "authentication_classes") (#set! site "access"))
 ((class_definition superclasses: (argument_list (identifier) @part.target @site))
   (#any-of? @part.target "LoginRequiredMixin" "PermissionRequiredMixin" "UserPassesTestMixin") (#set! site "access"))
+((assignment
+  left: (identifier) @_name
+  right: [
+    (dictionary (pair key: (string) @part.name value: (_) @part.default) @site)
+    (call arguments: (argument_list . (dictionary (pair key: (string) @part.name value: (_) @part.default) @site)))
+  ])
+  (#match? @_name "(?i)config|settings|defaults") (#set! site "setting") (#set! operation "define"))

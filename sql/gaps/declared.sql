@@ -1,0 +1,12 @@
+-- reads: declared_sites, models
+SELECT 'declared', 'medium', [path], format('{} cannot be read in full: {}.', path, min(name)), 'Correct it, then: librarian refresh'
+FROM declared_sites
+WHERE kind = 'unread'
+GROUP BY path
+
+UNION ALL
+
+SELECT
+    'models', 'low', [], 'No table or model was recognised. Data that is stored in another way is not known.',
+    'librarian map data_flow'
+WHERE NOT EXISTS (SELECT 1 FROM models)

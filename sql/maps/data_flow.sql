@@ -1,0 +1,40 @@
+-- question: Where does data come in and go out? Each source with the shortest call path to each kind of sink, then the
+--   sources and sinks that are on no path. This is reachability, not taint tracking: no value is followed.
+-- domain: relationships
+-- evidence: IO calls, routes and commands, the call graph
+-- reads: flows, sites, file_roles
+-- gaps: language, parsing
+-- order: kind <> 'path', source NOT IN ('request', 'command'), NOT starts_with(sink, 'danger'),
+--   list_position(['process', 'file write', 'database write', 'network', 'database read'], sink), len(via), what
+WITH paths AS (
+    SELECT * FROM flows
+    WHERE effect NOT IN ('log', 'metric', 'span') AND kind <> 'thread' AND (is_entry OR NOT ends_with(effect, ' read'))
+),
+alone AS (
+    SELECT
+        owner, operation = 'read' AS is_input, category, arg_min(code, (line, code)) AS code,
+        list(span(path, line, end_line) ORDER BY line, end_line) AS evidence
+    FROM sites JOIN file_roles USING (path)
+    WHERE is_source AND (kind = 'io' OR (kind, category, operation) = ('setting', 'environment', 'read'))
+        AND NOT EXISTS (SELECT 1 FROM paths WHERE owner = entity)
+        AND NOT EXISTS (SELECT 1 FROM paths WHERE owner = via[-1])
+    GROUP BY owner, operation, category
+)
+SELECT
+    entity AS subject,
+    'path' AS kind,
+    if(paths.kind = 'route', 'request', paths.kind) AS source,
+    effect AS sink,
+    name AS what,
+    via[2:] AS via,
+    sink_code,
+    [span(sink_path, sink_line, sink_line), span(path, line, line)] AS evidence,
+    absent('The calls can be made. Whether data travels along them is not checked.') AS confidence,
+    no_defeaters() AS defeaters
+FROM paths
+UNION ALL
+SELECT
+    owner, if(is_input, 'source', 'sink'), if(is_input, category, NULL),
+    if(is_input, NULL, category || if(category IN ('file', 'database'), ' write', '')),
+    code, [], NULL, evidence, by_pattern(), no_defeaters()
+FROM alone

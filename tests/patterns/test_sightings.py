@@ -1,0 +1,148 @@
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from librarian.languages import catalog
+from librarian.languages.engine import extract
+
+
+def found(language, source, kind, fields="name"):
+    sightings = [one for one in extract(language, textwrap.dedent(source)).sightings if one.kind == kind]
+    rows = [tuple(getattr(one, name) for name in fields.split()) for one in sightings]
+    return [row[0] if len(row) == 1 else row for row in rows]
+
+
+def test_a_call_is_known_by_its_import_and_not_by_its_name():
+    source = """
+        import subprocess as sp
+        from os import getenv as env, system
+        def eval(x): ...
+        def f(model, job):
+            sp.run("ls", shell=True); system("ls"); env("HOME")
+            sp.run(["ls"]); model.eval(); eval("1"); job.run(shell=True)
+            "os.system('ls')"  # os.system("ls")
+    """
+    assert found("python", source, "danger", "code") == ['sp.run("ls", shell=True)', 'system("ls")']
+    assert found("python", source, "setting") == ["HOME"]
+
+
+def test_io_is_in_a_loop_only_where_it_repeats():
+    source = """
+        def f(paths):
+            for line in open("once"):
+                open("each")
+                def later(): open("apart")
+            [open(p) for p in open("listed")]
+    """
+    repeated = [code for code, in_loop in found("python", source, "io", "code in_loop") if in_loop]
+    assert repeated == ['open("each")', "open(p)"]
+    script = "fetch('/a').then(all => all); ids.forEach(id => fetch('/b'))"
+    assert found("typescript", script, "io", "in_loop") == [False, True]
+
+
+def test_a_site_belongs_to_its_method_and_not_to_a_field_that_is_set_there():
+    source = """
+        class A:
+            def load(self):
+                self.text = open("a").read()
+                open("b")
+    """
+    assert found("python", source, "io", "owner") == ["A.load", "A.load"]
+
+
+def test_settings_are_read_in_each_way_that_a_language_has():
+    script = "const { A, B } = process.env; process.env.C || 'c'; process.env['D']; import.meta.env.E; other.env.F"
+    assert found("typescript", script, "setting") == ["A", "B", "C", "D", "E"]
+    source = """
+        import os
+        NAME = "A"
+        os.environ[NAME]; os.environ["B"] = "1"; os.environ.copy()
+    """
+    assert found("python", source, "setting", "name operation") == [("A", "read"), ("B", "override")]
+
+
+def test_sql_is_dangerous_only_when_it_is_built_from_values():
+    source = """
+        def f(db, name):
+            db.execute("SELECT * FROM a WHERE b = ?", (name,))
+            db.execute(f"SELECT * FROM a WHERE b = {name}")
+            db.execute("SELECT * FROM a WHERE b = %s" % name)
+            query = "DELETE FROM a WHERE b = " + name
+            db.execute(query)
+    """
+    assert found("python", source, "danger", "line") == [4, 5, 7]
+
+
+@pytest.mark.parametrize(
+    ("language", "source"),
+    [
+        ("python", "try: a()\nexcept A: pass\nexcept B as e: b(e)\nexcept C: c()"),
+        ("typescript", "try {} catch { /* no */ }; try {} catch (e) { b(e) }; try {} catch (e) { c() }"),
+        ("java", "class X { void f() { try {} catch (A e) {} catch (B e) { b(e); } catch (C e) { c(); } } }"),
+        ("go", "package p\nfunc f() {\nif err != nil {}\nif err != nil { b(err) }\nif err != nil { c() }\n}"),
+        ("ruby", "begin\n a\nrescue A\nrescue B => e\n b(e)\nrescue C\n c\nend"),
+        ("php", "<?php try {} catch (A $e) {} catch (B $e) { b($e); } catch (C $e) { c(); }"),
+        ("cpp", "void f() { try {} catch (A& e) {} catch (B& e) { b(e); } catch (...) { c(); } }"),
+    ],
+)
+def test_a_handler_discards_uses_or_ignores_its_error(language, source):
+    assert found(language, source, "handler", "operation") == ["discards", "uses", "ignores"]
+
+
+@pytest.mark.parametrize(
+    ("language", "source"),
+    [
+        ("go", 'package p\nimport "os"\nvar a, b = os.Getenv("PORT"), my.Getenv("NO")'),
+        ("java", 'class X { String a = System.getenv("PORT"), b = my.getenv("NO"); }'),
+        ("ruby", 'ENV.fetch("PORT", 1); table.fetch("NO")'),
+        ("php", "<?php getenv('PORT'); get('NO');"),
+        ("c", 'void f() { getenv("PORT"); get("NO"); }'),
+        ("cpp", 'void f() { std::getenv("PORT"); get("NO"); }'),
+    ],
+)
+def test_each_language_finds_a_variable_of_the_environment(language, source):
+    assert found(language, source, "setting") == ["PORT"]
+
+
+def test_a_request_is_not_taken_for_a_route():
+    script = """
+        const app = express(), api = axios.create()
+        app.get('/served', (req, res) => {}); app.get('env'); api.post('/asked', body); cache.get('/key')
+    """
+    assert found("typescript", script, "route") == ["/served"]
+    assert found("typescript", script, "client") == ["/asked"]
+
+
+def test_a_very_long_chain_or_sum_is_read_within_the_limits():
+    assert len(found("typescript", "express()" + ".get('/a', f)" * 150, "route")) >= 15
+    assert found("python", "import os\nos.getenv(" + "'A' + " * 300 + "'B')", "setting")[0].endswith("AB")
+
+
+PIECES = [
+    *(
+        "app.get(",
+        "@app.route(",
+        "os.environ",
+        "process.env",
+        "fetch(",
+        "'/a'",
+        '"SELECT a FROM b"',
+        "`${x}`",
+        "f'{x}'",
+    ),
+    *("resources :a do\n", "end\n", "@GetMapping(", "r.Group(", "open(", "x = x.use(x)\n", "catch", "def f(r):\n "),
+    *("(", ")", "{", "}", "[", "]", ",", ".", "=", ":", "\n", "é"),
+]
+PATTERNED = [
+    name for name, one in catalog.languages().items() if (catalog.FOLDER / str(one.folder) / "patterns.toml").exists()
+]
+
+
+@given(st.sampled_from(PATTERNED), st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
+def test_every_sighting_lies_in_its_text_and_has_a_known_owner(language, text):
+    facts = extract(language, text)
+    for one in facts.sightings:
+        assert 1 <= one.line <= one.end_line <= text.count("\n") + 1
+        assert one.owner in {None, *(definition.key for definition in facts.definitions)}
