@@ -32,6 +32,11 @@ class Vectors:
 
 
 @dataclass(frozen=True)
+class Rerank:
+    model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True)
 class Limits:
     file_bytes: int = _between(2_000_000, 1, 1_000_000_000)
     sql_seconds: int = _between(30, 1, 86_400)
@@ -46,6 +51,7 @@ class Nightly:
 @dataclass(frozen=True)
 class Settings:
     vectors: Vectors = Vectors()
+    rerank: Rerank = Rerank()
     limits: Limits = Limits()
     nightly: Nightly = Nightly()
 

@@ -6,6 +6,7 @@ from librarian.store.home import Home
 from librarian_assets import jobs
 from librarian_assets.assets import ASSETS
 from librarian_assets.checks import behind, rebuild_matches
+from librarian_assets.evaluation import evaluate, evaluation, recalibration
 from librarian_assets.sensors import SENSORS
 from librarian_assets.verification import verify
 from librarian_resources.embeddings import Embeddings
@@ -16,10 +17,10 @@ from librarian_resources.store import Store
 def definitions(home: Home, progress: bool = False) -> dg.Definitions:
     repositories = Repositories(home=str(home.path))
     return dg.Definitions(
-        assets=ASSETS,
+        assets=[*ASSETS, evaluation],
         asset_checks=[behind, rebuild_matches],
-        jobs=[jobs.build, jobs.embed, jobs.rebuild],
-        sensors=[*SENSORS, verify],
+        jobs=[jobs.build, jobs.embed, jobs.rebuild, evaluate],
+        sensors=[*SENSORS, verify, recalibration],
         schedules=[jobs.nightly_schedule(home.settings.nightly.hour)],
         resources={
             "repositories": repositories,

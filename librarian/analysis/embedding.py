@@ -45,18 +45,22 @@ class Embedder:
         options.log_severity_level = 4
         try:
             self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(tokenizer).compile()
+            self._tokenizer = _without_padding(Tokenizer.from_file(tokenizer))
         except Exception as error:  # Neither library's errors share a narrower class.
             raise ModelUnavailable(f"the embedding model at {weights} cannot be loaded: {error}") from error
         self._inputs = [item.name for item in self._session.get_inputs()]
 
     def embed(self, text: str, tokens: int = TEXT_TOKENS) -> list[float]:
         import numpy
-        from tokenizers import Truncation
 
-        encoded = self._tokenizer.encode(text, padding=None, truncation=Truncation(tokens))
+        encoded = self._tokenizer.encode(text)
         known = {"input_ids": encoded.ids, "attention_mask": encoded.attention_mask, "token_type_ids": encoded.type_ids}
-        output = self._session.run(None, {name: numpy.array([known[name]], numpy.int64) for name in self._inputs})[0][0]
+        # The last token marks the end, and stays.
+        inputs = {
+            name: numpy.array([[*known[name][:-1][: tokens - 1], known[name][-1]]], numpy.int64)
+            for name in self._inputs
+        }
+        output = self._session.run(None, inputs)[0][0]
         vector = output.mean(axis=0) if output.ndim == 2 else output
         return list(map(float, vector / (numpy.linalg.norm(vector) or 1)))
 
@@ -64,6 +68,16 @@ class Embedder:
         """One at a time on each core. A quantized model scales by batch, so batching would change the vectors."""
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             return list(pool.map(self.embed, texts))
+
+
+def _without_padding(tokenizer: Any) -> Any:
+    """The `rerank` extra holds tokenizers below version 1, which has another interface."""
+    if hasattr(tokenizer, "compile"):
+        tokenizer.padding = tokenizer.truncation = None
+        return tokenizer.compile()
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
 
 
 def known_model(home: Home) -> Model | None:

@@ -18,6 +18,8 @@ def search(
     role: Annotated[Role | None, typer.Option(help="Only files with this role.")] = None,
     language: Annotated[str | None, typer.Option(help="Only files in this language.")] = None,
     path: Within = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show each signal's share of the score.")] = False,
+    rerank: Annotated[bool, typer.Option("--rerank", help="Reorder the first results with a cross-encoder.")] = False,
     limit: Limit = 10,
     repo: Repo = None,
     as_json: Json = False,
@@ -25,9 +27,9 @@ def search(
     """Find code, from a name or a whole bug report."""
     from librarian.queries import search as searching
 
-    text = text_or_stdin(" ".join(query))
+    text, filters = text_or_stdin(" ".join(query)), searching.Filters(role, language, path)
     with reading(repo) as opened:
-        emit(searching.search(opened, text, by, searching.Filters(role, language, path), limit), as_json, _hits)
+        emit(searching.search(opened, text, by, filters, limit, explain, rerank), as_json, _hits)
 
 
 def show(
@@ -47,10 +49,19 @@ def show(
 def _hits(reply: Row) -> None:
     def described(row: Row) -> Row:
         if "id" not in row:
-            return {"role": row["role"]}
+            return {"role": row["role"]} | (
+                {"chance": f"{row['confidence']['value']:.2f}"} if "confidence" in row else {}
+            )
         return {"kind": row["kind"], "name": row["id"].removeprefix(row["path"]).removeprefix(ID_SEPARATOR)}
 
-    table([{"score": f"{row['score']:.2f}", "place": place(row), **described(row)} for row in reply["results"]])
+    rows = reply["results"]
+    table([{"score": f"{row['score']:.2f}", "place": place(row), **described(row)} for row in rows])
+    if rows and "query_kind" in reply:
+        write()
+        write(f"Ranked as a {reply['query_kind']}. Each signal's share of the score:")
+        for row in rows:
+            write(place(row), bold=True)
+            write("  " + ", ".join(f"{name} {share:.0%}" for name, share in row["signals"].items()))
 
 
 def _definitions(reply: Row) -> None:

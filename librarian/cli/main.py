@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from librarian.cli import adding, building, finding, graph, past, tables
+from librarian.cli import adding, building, evaluating, finding, graph, past, tables
 from librarian.cli.output import say
 from librarian.errors import BadInput, LibrarianError
 from librarian.text import decode_path
@@ -37,6 +37,7 @@ for command in (
     tables.export,
 ):
     app.command()(command)
+app.command("eval")(evaluating.eval_)
 app.command("map")(tables.map_)
 app.add_typer(building.repos, name="repos")
 

@@ -1,6 +1,8 @@
 """Working copies of repositories that have none here: URLs and bare repositories."""
 
+import os
 import re
+import shutil
 from pathlib import Path
 
 from librarian.sources import git
@@ -24,15 +26,30 @@ def without_credentials(url: str) -> str:
 
 def fetch(clone: Path, url: str, timeout: float = FETCH_SECONDS) -> None:
     """Makes `clone` a working copy of the default branch at `url`, which is not stored. The caller holds its lock."""
-    if not (clone / ".git" / "info" / "attributes").exists():
-        clone.mkdir(parents=True, exist_ok=True)
-        git.run(clone, "init", "--quiet", "--template=")
-        git.run(clone, "config", "core.logAllRefUpdates", "false")
-        (clone / ".git" / "info").mkdir(exist_ok=True)
-        # Outranks the repository's .gitattributes, so that a checkout runs no filter.
-        (clone / ".git" / "info" / "attributes").write_text("* -filter\n")
+    _create(clone)
     for left_by_a_kill in (*(clone / ".git").glob("*.lock"), *(clone / ".git" / "refs").rglob("*.lock")):
         left_by_a_kill.unlink()
     options = ("--quiet", "--prune", "--update-shallow", "--no-write-fetch-head")
     git.run(clone, "fetch", *options, "--", url, f"+HEAD:{_TIP}", "+refs/tags/*:refs/tags/*", timeout=timeout)
     git.run(clone, "reset", "--quiet", "--hard", _TIP)
+
+
+def borrow(clone: Path, source: Path, commit: str) -> None:
+    """Makes `clone` a working copy whose only branch ends at `commit`. It reads the objects of `source` in place."""
+    asked = ("--show-object-format", "--path-format=absolute", "--git-common-dir")
+    object_format, _, common = os.fsdecode(git.run(source, "rev-parse", *asked)).removesuffix("\n").partition("\n")
+    _create(clone, f"--object-format={object_format}")
+    (clone / ".git/objects/info/alternates").write_bytes(os.fsencode(Path(common) / "objects") + b"\n")
+    if (shallow := Path(common) / "shallow").exists():
+        shutil.copyfile(shallow, clone / ".git/shallow")
+    git.run(clone, "reset", "--quiet", "--hard", commit)
+
+
+def _create(clone: Path, *options: str) -> None:
+    if not (clone / ".git" / "info" / "attributes").exists():
+        clone.mkdir(parents=True, exist_ok=True)
+        git.run(clone, "init", "--quiet", "--template=", *options)
+        git.run(clone, "config", "core.logAllRefUpdates", "false")
+        (clone / ".git" / "info").mkdir(exist_ok=True)
+        # Outranks the repository's .gitattributes, so that a checkout runs no filter.
+        (clone / ".git" / "info" / "attributes").write_text("* -filter\n")

@@ -49,14 +49,15 @@ class Ledger:
                 json.loads(connection.execute("SELECT body FROM entries WHERE id = ?", (entry_id,)).fetchone()[0])
             )
 
-    def entries(self, after: int = 0, kind: str | None = None) -> list[Entry]:
+    def entries(self, after: int = 0, kind: str | None = None, subject: str | None = None) -> list[Entry]:
         if not self.path.exists():
             return []
         with self._open() as connection:
             rows = connection.execute(
                 "SELECT number, id, kind, subject, body, recorded_at FROM entries"
-                " WHERE number > ? AND kind = coalesce(?, kind) AND kind <> ? ORDER BY number",
-                (after, kind, BULK),
+                " WHERE number > ? AND kind = coalesce(?, kind) AND subject = coalesce(?, subject) AND kind <> ?"
+                " ORDER BY number",
+                (after, kind, subject, BULK),
             ).fetchall()
         return [
             Entry(n, i, kind, on, json.loads(body), datetime.fromisoformat(at)) for n, i, kind, on, body, at in rows

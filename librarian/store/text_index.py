@@ -1,5 +1,7 @@
 """BM25 over terms that are already split and stemmed. Each corpus is a Tantivy index of its own."""
 
+import math
+import shutil
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -16,6 +18,7 @@ def write_corpus(folder: Path, fields: Sequence[str], documents: Iterable[Sequen
     schema.add_text_field(_FILE, tokenizer_name="raw", index_option="basic")
     for field in fields:
         schema.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
+    shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     # Whole, and on one thread: scores count deleted documents, and a second thread reorders ties.
     writer = tantivy.Index(schema.build(), path=str(folder)).writer(_HEAP_BYTES, num_threads=1)
@@ -41,6 +44,10 @@ class Corpus:
 
     def frequency(self, field: str, term: str) -> int:
         return self._searcher.doc_freq(field, term)
+
+    def rarity(self, field: str, term: str) -> float:
+        """The inverse document frequency."""
+        return math.log((self._searcher.num_docs + 1) / (self.frequency(field, term) + 0.5))
 
     def search(
         self, field: str, weights: Mapping[str, float], limit: int, files: Collection[str] | None = None

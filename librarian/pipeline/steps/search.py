@@ -1,11 +1,11 @@
 """Steps that prepare for search."""
 
-import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from librarian.analysis.chunks import Span, cut
+from librarian.analysis.guides import is_guide, passages
 from librarian.analysis.terms import terms
 from librarian.digest import digest
 from librarian.model.staleness import Domain
@@ -14,6 +14,9 @@ from librarian.pipeline.step import Stage, step
 from librarian.shipped import engine_version, sql
 from librarian.store.database import Database
 from librarian.store.text_index import write_corpus
+
+_MOST_COMMITS = 20_000  # The newest. They are indexed again on each commit, and this many take under a second.
+_MOST_FILES = 30  # A message says little about any one file of a larger commit.
 
 
 @step(Stage.EXTRACT, Domain.STRUCTURE, reads=("contents", "files", "entities"))
@@ -35,11 +38,31 @@ def chunks(context: Context) -> None:
     context.db.replace_parts("chunks", "path", keys, rows)
 
 
+@step(Stage.EXTRACT, Domain.SEMANTICS, reads=("contents", "files"))
+def guide_passages(context: Context) -> None:
+    """The paragraphs of contributing guides, style guides, design notes and decision records."""
+    prose = context.db.tuples("SELECT path, role, text_hash FROM files WHERE skipped IS NULL AND NOT is_code")
+    keys = {path: text_hash for path, role, text_hash in prose if is_guide(path, role)}
+
+    def rows(paths: list[str]) -> Iterator[tuple[Any, ...]]:
+        for path, text in context.texts(paths).items():
+            yield from ((path, number, *passage) for number, passage in enumerate(passages(text), 1))
+
+    context.db.replace_parts("guide_passages", "path", keys, rows)
+
+
+@step(Stage.SERVE, Domain.HISTORY, reads=("commits",), has_table=False)
+def message_index(context: Context) -> int:
+    """Tantivy's BM25 index of commit messages."""
+    commits = context.db.tuples(sql("steps/commit_documents"), most_files=_MOST_FILES, most_commits=_MOST_COMMITS)
+    documents = ((commit, "", terms(message)) for commit, message in commits)
+    return write_corpus(context.db.text_folder / "messages", ("body",), documents)
+
+
 @step(Stage.SERVE, Domain.STRUCTURE, reads=("files", "chunks"), has_table=False)
 def text_index(context: Context) -> int:
     """Tantivy's BM25 indexes of whole files and of chunks."""
     folder = context.db.text_folder
-    shutil.rmtree(folder, ignore_errors=True)
     whole, pieces = (Database(context.db.connection.cursor()) for _ in range(2))
     files = (
         (row["path"], row["path"], terms(row["path"]), row["names"], row["body"])

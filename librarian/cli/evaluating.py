@@ -1,0 +1,72 @@
+"""The command that measures answers."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from librarian.cli.options import Json, Limit, Repo, reading
+from librarian.cli.output import emit, say, table, write
+from librarian.errors import BadInput
+from librarian.model.reply import Row
+from librarian.text import counted
+
+_VERDICTS = {True: "yes", False: "no", None: "not judged"}
+
+
+def eval_(
+    cases: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own cases instead: JSON lines with query and files.")
+    ] = None,
+    commits: Annotated[
+        int | None,
+        typer.Option(min=1, max=10_000, metavar="N", help="Test on this many recent commits. [default: 200]"),
+    ] = None,
+    trend: Annotated[bool, typer.Option("--trend", help="List earlier results, and measure nothing.")] = False,
+    limit: Limit = 20,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Measure answers on this repository's own history."""
+    from librarian.evaluation import runs
+
+    if bool(cases) + bool(commits) + trend > 1:
+        raise BadInput("Give only one of --cases, --commits and --trend")
+    with reading(repo) as opened:
+        if trend:
+            emit(runs.trend(opened, limit), as_json, _trend)
+        else:
+            emit(runs.evaluate(opened, commits or runs.COMMITS, cases, say), as_json, _results)
+
+
+def _results(reply: Row) -> None:
+    for row in reply["results"]:
+        asked = f", asked of the repository as it was at {row['base'][:12]}" if row["base"] else ""
+        write(f"{row['task']}: {counted(row['cases'], 'case')}{asked}", bold=True)
+        before = [{"": "before", **row["previous"]}] if row["previous"] else []
+        table([{"": "now", **row["figures"]}, *before], "  ")
+        write(f"  Latency: {', '.join(f'{name} {time} ms' for name, time in row['latency_ms'].items())}")
+        table([_band(band) for band in row["bands"]], "  ")
+        table([{"missed": miss["files"], "query": miss["query"]} for miss in row["misses"]], "  ")
+    _triggers(reply)
+
+
+def _band(band: Row) -> Row:
+    seen = {name: band[name] for name in ("claims", "stated", "observed")}
+    return {"confidence": f"{band['low']} to {band['high']}", **seen, "within its limit": _VERDICTS[band["holds"]]}
+
+
+def _trend(reply: Row) -> None:
+    table(
+        [
+            {"at": row["at"][:16], "commit": (row["commit"] or "")[:8], "task": row["task"], "cases": row["cases"]}
+            | row["figures"]
+            for row in reply["results"]
+        ]
+    )
+    _triggers(reply)
+
+
+def _triggers(reply: Row) -> None:
+    for each in reply["triggers"]:
+        write(f"Recalibrate ({each['trigger']}): {each['description']}")

@@ -1,0 +1,113 @@
+"""From ranked files and entities to a reply."""
+
+import json
+import math
+from typing import Literal
+
+from librarian.model.confidence import absent
+from librarian.model.gap import Gap
+from librarian.model.reply import Reply, Row
+from librarian.queries import targets
+from librarian.queries.reading import Reading
+from librarian.queries.search import ranking, reranking
+from librarian.queries.search.matches import DEPTH, Filters, Matches, Scores
+from librarian.queries.search.nearness import missing_vectors
+from librarian.queries.search.query import parse
+from librarian.shipped import sql
+
+EXACT = "exact_name"
+_LONGEST_NAME = 1000
+
+
+def search(
+    reading: Reading,
+    query: str,
+    by: Literal["entity", "file"],
+    filters: Filters,
+    limit: int,
+    explain: bool = False,
+    rerank: bool = False,
+) -> Reply:
+    matches = Matches(reading, parse(query), filters, max(DEPTH, limit))
+    file_model, entity_model = ranking.models_for(matches)
+    files = ranking.file_parts(matches, file_model)
+    exact = _exact(matches)
+    rows = _entities(matches, files, entity_model, exact)
+    if by == "file":
+        rows = _files(rows, files, {row["path"] for row in rows if row["id"] in exact})
+    gaps = _vector_gaps(matches)
+    if rerank:
+        rows, problems = reranking.rerank(matches, rows)
+        rows, gaps = _ranked(rows), [*gaps, *problems]
+    # The chances were measured on whole repositories, without the reranker.
+    is_measured = by == "file" and filters == Filters() and not (rerank or exact)
+    chances = ranking.confidences(files, file_model) if is_measured else {}
+    results = [_result(row, matches, explain) for row in rows[:limit]]
+    results = [row | {"confidence": chances[row["path"]]} if row["path"] in chances else row for row in results]
+    return reading.reply(
+        results,
+        step="text_index",
+        total=len(rows),
+        confidence=absent("A score orders results. It is not the chance that one is right."),
+        gaps=[*gaps, *reading.gaps(["language", "parsing"], about=[row["path"] for row in results])],
+        next=[reading.command("show", row.get("id") or row["path"]) for row in results[:1]],
+        extra={"query_kind": matches.query.kind} if explain else None,
+    )
+
+
+def _exact(matches: Matches) -> set[str]:
+    text = matches.query.text
+    is_name = len(text) <= _LONGEST_NAME and len(text.split()) == 1
+    return {row["id"] for row in targets.named(matches.reading, text.strip("`") or text)} if is_name else set()
+
+
+def _entities(matches: Matches, files: ranking.Parts, model: ranking.Model, exact: set[str]) -> list[Row]:
+    """A definition of exactly the name that was asked for gains 1, and so comes before all else."""
+    own = ranking.entity_parts(matches, model)
+    found = matches.db.rows(sql("queries/entities_by_id"), ids=json.dumps([*{*own, *exact, *files}]))
+    wanted = own.keys() | exact
+    covered = {row["path"] for row in found if row["id"] in wanted}
+    windows = {hit.entity: hit for hit in reversed(matches.in_chunks("body"))}
+    rows = []
+    for row in found:
+        entity, path = row["id"], row["path"]
+        # A file that was found as a whole, as by its path, stands for itself.
+        if path in matches.files and (entity in wanted or path not in covered):
+            parts = ranking.with_file(own.get(entity, {}), files.get(path, {}), model)
+            if row["kind"] == "file" and (window := windows.get(entity)):
+                row |= {"line": window.start_line, "end_line": window.end_line}
+            rows.append(row | {"parts": parts | ({EXACT: 1.0} if entity in exact else {})})
+    return _ranked(rows)
+
+
+def _files(entities: list[Row], files: ranking.Parts, exact: set[str]) -> list[Row]:
+    """Each points at the line of its best entity."""
+    lines = {row["path"]: row["line"] for row in reversed(entities)}
+    return _ranked(
+        [
+            {"path": path, "line": lines[path], "parts": files.get(path, {}) | ({EXACT: 1.0} if path in exact else {})}
+            for path in files.keys() | exact
+        ]
+    )
+
+
+def _score(parts: Scores) -> float:
+    return round(math.fsum(parts.values()), 4)
+
+
+def _ranked(rows: list[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: (EXACT not in row["parts"], -_score(row["parts"]), row.get("id", row["path"])))
+
+
+def _result(row: Row, matches: Matches, explain: bool) -> Row:
+    parts = row.pop("parts")
+    result = row | {"role": matches.files[row["path"]].role, "score": _score(parts)}
+    if explain:
+        total, largest_first = math.fsum(parts.values()), sorted(parts, key=lambda name: (-parts[name], name))
+        result["signals"] = {name: round(parts[name] / total, 3) for name in largest_first if parts[name]}
+    return result
+
+
+def _vector_gaps(matches: Matches) -> list[Gap]:
+    gap = matches.nearness.gap if "nearness" in vars(matches) else missing_vectors(matches.reading)
+    return [gap] if gap else matches.reading.gaps(["vectors"])

@@ -1,0 +1,60 @@
+"""From the paths and names that a query mentions to the files and definitions that they mean."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from posixpath import basename, dirname, splitext
+
+from librarian.model.entity import ID_SEPARATOR
+
+_PACKAGE_FILES = frozenset({"__init__", "index", "mod", "lib", "main"})  # They go by the name of their folder.
+_OVERLOAD = re.compile(r"#\d+")
+
+
+def module_of(path: str) -> str:
+    stem = splitext(path)[0]
+    return dirname(stem) if basename(stem) in _PACKAGE_FILES and "/" in stem else stem
+
+
+class Paths:
+    """Finds files by the end of a path, since a trace has the folders of another machine in front."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._by_module: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            self._by_name[basename(path)].append(path)
+            self._by_module[basename(module_of(path))].append(path)
+
+    def files(self, mention: str) -> list[str]:
+        """A file name that is shared with another project's file, in another folder, is not a match."""
+        parts = mention.split("/")
+        shared = {path: _shared_end(parts, path.split("/")) for path in self._by_name.get(parts[-1], [])}
+        most = max(shared.values(), default=0)
+        return [
+            path for path, count in shared.items() if count == most and (most > 1 or len(parts) == 1 or "/" not in path)
+        ]
+
+    def modules(self, name: Sequence[str]) -> list[str]:
+        """The files of the longest module that a dotted name starts with."""
+        for end in range(len(name), 1, -1):
+            candidates = self._by_module.get(name[end - 1], [])
+            if found := [path for path in candidates if _shared_end(name[:end], module_of(path).split("/")) > 1]:
+                return found
+        return []
+
+
+def meant(name: Sequence[str], definitions: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Of the definitions of a name's last part, as id and path, those that agree with most of the parts before it."""
+    shared = [_shared_end(name, _qualified(entity, path)) for entity, path in definitions]
+    most = max(shared, default=0)
+    return [definition for definition, count in zip(definitions, shared, strict=True) if count == most]
+
+
+def _qualified(entity: str, path: str) -> list[str]:
+    return [*module_of(path).split("/"), *_OVERLOAD.sub("", entity[len(path) + len(ID_SEPARATOR) :]).split(".")]
+
+
+def _shared_end(one: Sequence[str], other: Sequence[str]) -> int:
+    pairs = list(zip(reversed(one), reversed(other), strict=False))
+    return next((count for count, (a, b) in enumerate(pairs) if a != b), len(pairs))

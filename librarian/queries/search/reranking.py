@@ -1,0 +1,71 @@
+"""`--rerank`: a cross-encoder reads the query beside each of the first results. Its scores go into the ledger."""
+
+import functools
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from librarian.digest import digest
+from librarian.model.gap import Gap
+from librarian.model.reply import Row
+from librarian.queries.search.matches import Matches
+from librarian.shipped import sql
+from librarian.store.ledger import Ledger
+
+PART = "cross_encoder"
+RESULTS = 20
+WEIGHT = 0.05  # The best of those that `benchmarks/rerank_search.py` tries.
+_QUERY_CHARACTERS, _PASSAGE_CHARACTERS = 400, 800  # Together, about the tokens below.
+_TOKENS = 320
+_KIND = "rerank"
+
+
+def rerank(matches: Matches, rows: list[Row]) -> tuple[list[Row], list[Gap]]:
+    """Adds a part to the first rows' scores. The same inputs are answered from the ledger, without the model."""
+    first, repository = rows[:RESULTS], matches.reading.repository
+    if len(first) < 2:
+        return rows, []
+    name, query = repository.home.settings.rerank.model, matches.query.text[:_QUERY_CHARACTERS]
+    passages = [_passage(matches, row) for row in first]
+    ledger, subject = Ledger(repository), digest(name, query, passages)
+    recorded = next((entry.body for entry in ledger.entries(kind=_KIND, subject=subject)), None)
+    if recorded is None:
+        try:
+            scores = _scores(name, query, passages)
+        except ImportError:
+            return rows, [_gap("sentence-transformers is not installed", "Install Librarian with its rerank extra")]
+        except (OSError, ValueError) as error:
+            cause = f"{name} cannot be loaded: {str(error).strip().partition(chr(10))[0]}"
+            return rows, [_gap(cause, "Run it once with a network, or set rerank.model to a folder")]
+        recorded = {"model": name, "order": [row.get("id", row["path"]) for row in first], "scores": scores}
+        ledger.record(_KIND, subject, recorded)
+    low, high = min(recorded["scores"]), max(recorded["scores"])
+    gains = [WEIGHT * (score - low) / (high - low or 1) for score in recorded["scores"]]
+    scored = [row | {"parts": row["parts"] | {PART: gain}} for row, gain in zip(first, gains, strict=True)]
+    return [*scored, *rows[RESULTS:]], []
+
+
+def _gap(cause: str, action: str) -> Gap:
+    return Gap("rerank", "medium", (), f"The results were not reranked: {cause}.", action)
+
+
+def _passage(matches: Matches, row: Row) -> str:
+    text = matches.db.value(sql("queries/lines_from"), path=row["path"], line=row["line"])
+    return f"{row.get('id', row['path'])}: {' '.join(text.split())[:_PASSAGE_CHARACTERS]}"
+
+
+def _scores(name: str, query: str, passages: Sequence[str]) -> list[float]:
+    found = _cross_encoder(name).predict([(query, passage) for passage in passages], show_progress_bar=False)
+    return [round(float(score), 4) for score in found]
+
+
+@functools.lru_cache(maxsize=1)
+def _cross_encoder(name: str) -> Any:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    from sentence_transformers import CrossEncoder
+
+    try:
+        return CrossEncoder(name, max_length=_TOKENS, device="cpu", local_files_only=True)
+    except OSError:
+        return CrossEncoder(name, max_length=_TOKENS, device="cpu")

@@ -1,0 +1,1 @@
+SELECT id, name, kind, path, line, end_line, signature FROM entities WHERE id IN (SELECT unnest($ids::JSON::VARCHAR[]))

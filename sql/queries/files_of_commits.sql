@@ -1,0 +1,3 @@
+SELECT commit, path, files
+FROM file_history
+WHERE commit IN (SELECT unnest(string_split($commits, ' '))) AND is_edit AND NOT is_bot

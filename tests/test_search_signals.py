@@ -1,0 +1,211 @@
+"""What search reads from a query, and how each signal moves a result."""
+
+import importlib.util
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from librarian.analysis.guides import is_guide, passages
+from librarian.queries.search import ranking, reranking
+from librarian.queries.search.mentions import Paths
+from librarian.queries.search.query import Kind, parse
+from librarian.queries.search.signals import ENTITY_SIGNALS, FILE_SIGNALS
+from librarian.store.ledger import Ledger
+from tests.harness import Project
+
+TWIN = "def load(source):\n    return source.read()\n"
+FILES = {
+    "shop/east/reader.py": TWIN,
+    "shop/west/reader.py": TWIN,
+    "shop/east/ledger.py": "def settle(amount):\n    return amount\n",
+    "shop/cart.py": 'class Cart:\n    def add_item(self, item):\n        """Puts an item in the cart."""\n',
+    "shop/branch.py": 'def name_branch(feature):\n    """The name of the branch office that sells a feature."""\n',
+    "tests/test_cart.py": "def test_add_item():\n    add_item(add_item(add_item(item)))\n",
+    "CONTRIBUTING.md": "# Contributing\n\n## Branches\n\nPlease name a branch after the number of its ticket.\n",
+}
+TRACE = """Crash on start
+Traceback (most recent call last):
+  File "/usr/lib/python3/east/other/reader.py", line 9, in main
+  File "C:\\venv\\site-packages\\shop\\{}\\reader.py", line 2, in load
+AttributeError: no read
+"""
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("signals")
+    project = Project.create(folder / "shop", folder / "home")
+    project.commit(FILES, "Start")
+    project.commit({"shop/east/ledger.py": "def settle(amount):\n    return +amount\n"}, "Stop losing pennies")
+    project.refresh()
+    return project
+
+
+def files(project, query, *flags):
+    return project.json("search", "-", "--by", "file", *flags, stdin=query.encode())["results"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("add_item", Kind.NAME),
+        ("Cart.total", Kind.NAME),
+        ("checkout", Kind.PHRASE),
+        ("fix the total of an empty cart", Kind.PHRASE),
+        ("Where is the total computed?", Kind.QUESTION),
+        ("commit message conventions", Kind.QUESTION),
+        ("Why does it crash?\nSteps: open it", Kind.REPORT),
+    ],
+)
+def test_a_query_is_ranked_by_its_kind(text, kind):
+    assert parse(text).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("trace", "frames"),
+    [
+        ('File "a/outer.py", line 1, in f\nFile "a/inner.py", line 2, in g', ["a/inner.py", "a/outer.py"]),
+        ("at g (/app/inner.ts:2:7)\nat f (/app/outer.ts:1:1)", ["/app/inner.ts", "/app/outer.ts"]),
+        ("at a.Inner.g(Inner.java:2)\nat a.Outer.f(Outer.java:1)", ["Inner.java", "Outer.java"]),
+        ("main.g()\n\t/src/inner.go:2 +0x1d\nsee docs/outer.md", ["/src/inner.go"]),
+        ("at A.G() in C:\\src\\Inner.cs:line 2", ["/src/Inner.cs"]),
+        ("#0 /app/Inner.php(2): g()", ["/app/Inner.php"]),
+    ],
+)
+def test_frames_are_read_innermost_first(trace, frames):
+    assert parse(trace).frames == frames
+
+
+def test_a_path_from_another_machine_matches_by_its_end_and_not_by_its_name_alone():
+    paths = Paths(["src/app/json/decoder.py", "src/app/ext/auth/__init__.py"])
+    assert paths.files("/venv/app/json/decoder.py") == paths.files("decoder.py") == ["src/app/json/decoder.py"]
+    assert paths.files("/venv/yaml/decoder.py") == []
+    assert paths.modules(("app", "ext", "auth", "login")) == ["src/app/ext/auth/__init__.py"]
+
+
+@pytest.mark.parametrize("side", ["east", "west"])
+def test_a_stack_trace_picks_between_files_with_the_same_text(shop, side):
+    assert files(shop, TRACE.format(side))[0]["path"] == f"shop/{side}/reader.py"
+
+
+def test_a_file_is_found_by_the_message_of_a_commit_that_changed_it(shop):
+    assert [row["path"] for row in files(shop, "losing pennies")] == ["shop/east/ledger.py"]
+    assert [row["id"] for row in shop.results("search", "losing pennies")] == ["shop/east/ledger.py"]
+
+
+def test_a_question_about_conventions_finds_the_guide_and_one_about_code_does_not(shop):
+    assert files(shop, "How should I name a branch?")[0]["path"] == "CONTRIBUTING.md"
+    assert files(shop, "Where is the name of a branch office made?")[0]["path"] == "shop/branch.py"
+
+
+def test_an_exact_name_comes_before_what_repeats_it(shop):
+    first, *rest = shop.results("search", "add_item", "--explain")
+    assert first["id"] == "shop/cart.py::Cart.add_item"
+    assert next(iter(first["signals"])) == "exact_name"
+    assert first["score"] > 1 > max(row["score"] for row in rest)
+
+
+def test_explain_gives_shares_that_add_up(shop):
+    reply = shop.json("search", "put an item in the cart", "--explain")
+    assert reply["query_kind"] == "phrase"
+    assert [round(sum(row["signals"].values()), 1) for row in reply["results"]] == [1.0] * reply["total"]
+    assert "own_text" in shop.run("search", "put an item in the cart", "--explain").out
+
+
+def test_a_chance_is_stated_only_where_it_was_measured(shop):
+    chances = [row["confidence"]["value"] for row in files(shop, "put an item in the cart")]
+    assert 1 > chances[0] > 0.5 > chances[1]
+    assert "confidence" not in files(shop, "put an item in the cart", "--role", "test")[0]
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        "\"'(" * 30_000,
+        "a.b/" * 25_000,
+        "購物車に追加" * 6_000,
+        " ".join(f"w_{n}() a/{n}.py:1" for n in range(6_000)),
+        "\0 * OR",
+    ],
+    ids=["quotes", "one path", "CJK", "many names", "operators"],
+)
+def test_a_long_or_odd_report_is_answered_like_any_other(shop, noise):
+    assert files(shop, f"Cart.add_item loses the item\n{noise}")[0]["path"] == "shop/cart.py"
+
+
+@given(st.text(st.sampled_from("ab_C1 .:/\\\n\"'`(#->?語")).filter(str.strip))
+def test_any_text_parses_into_mentions_that_it_holds(text):
+    query = parse(text)
+    assert set(query.frames) <= set(query.paths)
+    assert all(part and part in text for name in query.names for part in name)
+
+
+def test_every_shipped_weight_is_positive_and_names_a_signal():
+    for name, model in json.loads(ranking.WEIGHTS_FILE.read_text()).items():
+        known = {*ENTITY_SIGNALS, ranking.OF_FILE} if name.startswith("entity") else set(FILE_SIGNALS)
+        assert set(model["weights"]) <= known
+        assert min(model["weights"].values()) > 0
+
+
+@pytest.mark.parametrize(
+    ("path", "role", "expected"),
+    [
+        (".github/CONTRIBUTING.md", "docs", True),
+        ("docs/adr/0001-use-queues.md", "docs", True),
+        ("HACKING", "source", True),
+        ("CHANGELOG.md", "docs", False),
+        ("docs/api/cart.md", "docs", False),
+        ("requirements.txt", "config", False),
+        ("third_party/zlib/CONTRIBUTING.md", "vendored", False),
+    ],
+)
+def test_guides_are_told_from_other_prose(path, role, expected):
+    assert is_guide(path, role) == expected
+
+
+def test_a_guide_is_cut_into_items_under_their_heading_without_its_code():
+    text = "Tests\n=====\n\n- Run [the suite](http://x.test) before you push.\n- Keep each test under one second.\n"
+    fenced = "```\n# not a heading\nmake all of the things right now\n```\nAsk if any of this is unclear.\n"
+    assert list(passages(text + fenced)) == [
+        (4, "Tests: - Run the suite before you push."),
+        (5, "Tests: - Keep each test under one second."),
+        (10, "Tests: Ask if any of this is unclear."),
+    ]
+
+
+@given(st.lists(st.sampled_from(["", "```", "# A", "===", "- one two three four five six.", "word " * 90])))
+def test_each_passage_points_at_a_line_with_text(lines):
+    assert all(lines[line - 1].strip() for line, _ in passages("\n".join(lines)))
+
+
+def test_recorded_scores_are_replayed_without_the_reranker(shop, monkeypatch):
+    monkeypatch.setattr(reranking, "_scores", lambda name, query, texts: [float("west" in text) for text in texts])
+    assert files(shop, "load the source")[0]["path"] == "shop/east/reader.py"
+    first = files(shop, "load the source", "--rerank")
+    monkeypatch.undo()
+    monkeypatch.setattr(reranking, "_cross_encoder", None)
+    assert first[0]["path"] == "shop/west/reader.py"
+    assert files(shop, "load the source", "--rerank") == first
+    (entry,) = Ledger(shop.repository).entries(kind="rerank")
+    assert (entry.body["order"], entry.body["scores"]) == (["shop/east/reader.py", "shop/west/reader.py"], [0, 1])
+
+
+HAS_RERANKER = bool(importlib.util.find_spec("sentence_transformers"))
+
+
+@pytest.mark.skipif(HAS_RERANKER, reason="the rerank extra is installed")
+def test_without_the_extra_rerank_answers_and_says_what_is_missing(shop):
+    reply = shop.json("search", "item in the cart", "--rerank")
+    assert reply["results"] == shop.results("search", "item in the cart")
+    assert [gap["action"] for gap in reply["gaps"] if gap["category"] == "rerank"] == [
+        "Install Librarian with its rerank extra"
+    ]
+
+
+@pytest.mark.skipif(not HAS_RERANKER, reason="needs the rerank extra")
+def test_the_cross_encoder_favours_the_passage_that_answers(shop):
+    rows = shop.results("search", "which office sells a feature item", "--rerank", "--explain")
+    gains = {row["name"]: row["signals"].get("cross_encoder", 0) * row["score"] for row in rows}
+    assert max(gains, key=gains.get) == "name_branch"
