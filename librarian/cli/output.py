@@ -53,7 +53,9 @@ def cell(value: Any) -> str:
 
 
 def place(row: Row) -> str:
-    """As editors open it."""
+    """As editors open it, or as git abbreviates it."""
+    if row.get("kind") == "commit":
+        return str(row["ref"])[:10]
     return f"{row['path']}:{row['line']}" if row.get("line") else str(row.get("path") or row.get("ref"))
 
 

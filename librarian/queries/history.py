@@ -96,9 +96,10 @@ def _add_changelogs(reading: Reading, rows: list[Row], gaps: list[Gap]) -> None:
         gaps.append(Gap("history", "low", (), f"Changelogs cannot be read: {error}.", reading.command("refresh")))
         return
     by_commit = {source["commit"]: added.get(source["source"], []) for source in sources}
+    cited = dict(reading.db.tuples(sql("queries/changelog_entries"), numbers=[row["pull_request"] for row in rows]))
     for row in rows:
         found = by_commit.get(row["commit"], [])
-        row["changelog"] = found if len(found) <= CHANGELOG_LINES else []
+        row["changelog"] = found if 0 < len(found) <= CHANGELOG_LINES else cited.get(row["pull_request"], [])
 
 
 def _added_lines(root: Path, sources: list[Row]) -> dict[str, list[str]]:

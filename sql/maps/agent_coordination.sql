@@ -4,7 +4,7 @@
 -- reads: branches, records
 -- gaps: history, branches
 -- order: list_position(['overlap', 'worktree', 'branch', 'instructions', 'file'], kind), state != 'active',
---   last_at DESC
+--   list_bool_and([ends_with(author, '[bot]') FOR author IN authors]), last_at DESC
 WITH touches AS (
     SELECT name, tip, authors, last_at, unnest(files, recursive := true) FROM branches WHERE state = 'active'
 ),

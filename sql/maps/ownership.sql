@@ -3,8 +3,8 @@
 -- evidence: CODEOWNERS, history, .mailmap
 -- reads: file_roles, directories, component_files, code_owners, authorship, people, head
 -- gaps: history, ownership
--- order: list_position(['component', 'file', 'directory'], kind), source_files = 0, len(defeaters) = 0,
---   bus_factor, changes DESC
+-- order: list_position(['component', 'file', 'directory'], kind), source_files = 0,
+--   NOT list_contains([each.kind FOR each IN defeaters], 'contradiction'), changes / bus_factor DESC
 WITH own_files AS (
     SELECT path, is_source FROM file_roles WHERE role NOT IN ('vendored', 'generated')
 ),

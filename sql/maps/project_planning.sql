@@ -2,18 +2,22 @@
 -- domain: tribal
 -- evidence: TODO comments, roadmaps, issue numbers in commits, imported issues and pull requests
 -- reads: comments, comment_places, records, record_links, commits, commit_facts, file_history, file_roles, work_items
--- gaps: history, issues
--- order: state NOT IN ('open', 'unknown'), len(defeaters) = 0,
+-- gaps: history, work_items
+-- order: state NOT IN ('open', 'unknown'), len(defeaters) = 0, role IS NOT NULL AND role != 'source',
 --   list_position(['issue', 'pull_request', 'task', 'fixme', 'todo', 'hack', 'xxx'], kind), number IS NULL,
 --   last_on DESC, number DESC
 WITH mentions AS (
-    SELECT commit, position, unnest(issues, recursive := true) FROM commit_facts WHERE NOT is_bot
+    SELECT commit, position, pull_request, files = 0 AS is_merge, unnest(issues, recursive := true)
+    FROM commit_facts
+    WHERE NOT is_bot
 ),
 worked AS (
     SELECT
         number,
         arg_max(commit, (closes, position)) AS commit,
-        arg_max(subject, (closes, position)) AS last_subject,
+        -- The subject of a merge says only that it is one, and the forge puts the title in its body.
+        arg_max(if(len(parents) > 1 AND body != '', split_part(body, chr(10), 1), subject), (closes, position))
+            AS last_subject,
         bool_or(closes) AS is_closed_by_commit,
         max(authored_at)::DATE AS last_on
     FROM mentions JOIN commits ON id = commit
@@ -21,7 +25,12 @@ worked AS (
 ),
 touched AS (
     SELECT number, path
-    FROM mentions JOIN file_history USING (commit) JOIN file_roles USING (path)
+    FROM (
+        SELECT number, commit FROM mentions
+        UNION
+        SELECT number, merged.commit FROM mentions JOIN commit_facts AS merged USING (pull_request) WHERE is_merge AND closes
+    )
+    JOIN file_history USING (commit) JOIN file_roles USING (path)
     WHERE is_code AND NOT is_bulk
     UNION
     SELECT issue, path FROM comments WHERE kind = 'todo'
@@ -49,20 +58,20 @@ items AS (
 ),
 written AS (
     SELECT
-        subject, lower(marker) AS kind, 'open' AS state, issue AS number, NULL AS milestone,
+        subject, lower(marker) AS kind, role, 'open' AS state, issue AS number, NULL AS milestone,
         if(assignee IS NULL, [], [assignee]) AS assignees, [path] AS paths, text AS title, span(path, line, end_line) AS place
-    FROM comments JOIN comment_places USING (path, line)
+    FROM comments JOIN comment_places USING (path, line) JOIN file_roles USING (path)
     WHERE kind = 'todo'
     UNION ALL
     SELECT
-        coalesce(subjects[1], path), 'task', status, issue, title, [],
+        coalesce(subjects[1], path), 'task', NULL, status, issue, title, [],
         list_sort(list_distinct([split_part(each, '::', 1) FOR each IN coalesce(subjects, [])])), text, span(path, line, end_line)
     FROM records
     LEFT JOIN (SELECT path, line, list(subject ORDER BY subject) AS subjects FROM record_links GROUP BY ALL) USING (path, line)
     WHERE kind = 'task'
 )
 SELECT
-    written.subject, written.kind, written.state, number::BIGINT AS number,
+    written.subject, written.kind, written.role, written.state, number::BIGINT AS number,
     coalesce(items.milestone, written.milestone) AS milestone,
     written.assignees, NULL::DATE AS last_on, paths, written.title,
     [place] AS evidence,
@@ -74,7 +83,7 @@ SELECT
 FROM written LEFT JOIN items USING (number)
 UNION ALL
 SELECT
-    '#' || number, kind, state, number, milestone, assignees, last_on, coalesce(paths, []), title, evidence,
+    '#' || number, kind, NULL, state, number, milestone, assignees, last_on, coalesce(paths, []), title, evidence,
     if(is_imported, deterministic(), absent('A commit says that it closes this. It may have been reopened.')),
     defeater_if(
         state = 'open' AND is_closed_by_commit, 'contradiction', 'low', '#' || number,

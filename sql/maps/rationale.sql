@@ -2,9 +2,10 @@
 -- domain: tribal
 -- evidence: ADRs, design documents, changelogs, commit bodies, reverts, comments, imported pull requests
 -- reads: records, record_links, comments, comment_places, commits, commit_facts, file_history, file_roles, work_items
--- gaps: history, pull_requests
--- order: list_position(['decision', 'design', 'revert', 'comment', 'pull_request', 'commit', 'changelog'], kind),
---   status IN ('superseded', 'reverted', 'rejected') IS TRUE, role != 'source', made_on DESC, evidence[1].line
+-- gaps: history, work_items
+-- order: kind NOT IN ('decision', 'design') AND role != 'source', title IS NULL AND kind = 'revert',
+--   list_position(['decision', 'design', 'revert', 'comment', 'pull_request', 'commit', 'changelog'], kind),
+--   status IN ('superseded', 'reverted', 'rejected') IS TRUE, made_on DESC, evidence[1].line
 WITH reverts AS (
     SELECT reverting.commit, undone.commit AS undone
     FROM commit_facts AS reverting JOIN commit_facts AS undone ON undone.commit[:7] = reverting.reverts[:7]
@@ -44,7 +45,7 @@ found AS (
     SELECT
         path AS subject,
         if(reverts IS NULL, 'commit', 'revert') AS kind,
-        commits.subject AS title,
+        CASE WHEN reason IS NOT NULL THEN commits.subject END AS title,
         CASE WHEN reverted_by IS NOT NULL THEN 'reverted' END AS status,
         reverted_by AS superseded_by,
         coalesce(reason, commits.subject) AS quote,

@@ -62,12 +62,14 @@ def find_comments(language: str, text: str) -> list[Comment]:
 
 
 def _paragraphs(language: str, text: str) -> Iterator[list[tuple[int, str]]]:
-    """Runs of comment lines. A blank line, a marker, or code before the comment starts a new one."""
+    """Runs of comment lines. A blank line, a marker, or code on either line parts two runs."""
     run: list[tuple[int, str]] = []
+    followed_code = False
     for number, line, follows_code in _comment_lines(language, text):
-        if run and (not line or follows_code or number != run[-1][0] + 1 or _MARKER.search(line)):
+        if run and (not line or follows_code or followed_code or number != run[-1][0] + 1 or _MARKER.search(line)):
             yield run
             run = []
+        followed_code = follows_code
         if line:
             run.append((number, line))
     if run:

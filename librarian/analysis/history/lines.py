@@ -50,13 +50,14 @@ def committed_span(root: Path, span: Span, text: str) -> Span | None:
     return span._replace(first=min(places), last=max(places)) if places else None
 
 
-def follow(root: Path, start: Span, name: Name | None, boundary: Iterable[str]) -> Trail:
+def follow(root: Path, start: Span, name: Name | None, boundary: list[str]) -> Trail:
     trail, span = Trail(), start
     for _ in range(MOST_MOVES + 1):
         patches = line_log(root, *span)
         # Git goes on into whatever stood in the same place before, related or not.
         birth = next((at for at, patch in enumerate(patches) if name and _introduces(patch, name)), len(patches) - 1)
-        trail.commits += dict.fromkeys(patch.commit for patch in patches[: birth + 1])
+        # To git, the commit at which a shallow clone is cut off seems to add every line.
+        trail.commits += dict.fromkeys(each.commit for each in patches[: birth + 1] if each.commit not in boundary)
         if not patches or patches[birth].commit in boundary:
             break
         if not (origin := _origin(root, patches[birth], name)):

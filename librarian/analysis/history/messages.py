@@ -23,6 +23,7 @@ _NOT_A_FIX = re.compile(
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
 _TRAILER = re.compile(r"^[ \t]*(?:[\w-]+-(?:by|id|to|on)|cc|refs?):.*$|^\(cherry picked from.*$|^-{3,}$", re.I | re.M)
 _ISSUE = re.compile(r"(?:\b(clos(?:e[sd]?|ing)|fix(?:e[sd])?|resolve[sd]?):? +)?(?<![\w/&])#(\d{1,9})\b", re.I)
+_NUMBERED = re.compile(r"(?:\b\w+:? )?#\d+\W*")
 _PULL_REQUEST = re.compile(r"^Merge pull request #(\d{1,9})\b|\((?:pull request )?#(\d{1,9})\)$")
 _MERGE_REQUEST = re.compile(r"^See merge request \S*!(\d{1,9})$", re.M)
 _OBJECT_ID = re.compile(r"^[ \t]*([0-9a-fA-F]{40,64})\b", re.M)
@@ -51,19 +52,20 @@ def is_fix(subject: str) -> bool:
     return bool(_FIX.search(subject)) and not _NOT_A_FIX.search(subject)
 
 
-def reverted(body: str) -> str | None:
-    match = _REVERTS.search(body)
+def reverted(subject: str, body: str) -> str | None:
+    """A squash quotes the messages of all its commits, and a revert among those undid nothing that landed."""
+    match = _REVERTS.search(body) if "revert" in subject.lower() else _REVERTS.match(body)
     return match[1] if match else None
 
 
-def reason(body: str) -> str | None:
-    """The first paragraph that says why. In a revert, any paragraph that git did not write does."""
+def reason(subject: str, body: str) -> str | None:
+    """The first paragraph that says why. In a revert, any that is more than ids and numbers does."""
     if not body:
         return None
     paragraphs = [" ".join(text.split()) for text in _TRAILER.sub("", body).split("\n\n")]
     found = next(filter(GIVES_REASON.search, paragraphs), None)
-    if not found and reverted(body):
-        found = next((text for text in paragraphs if text and not _REVERTS.search(text)), None)
+    if not found and reverted(subject, body):
+        found = next((text for text in paragraphs if not _REVERTS.search(text) and _NUMBERED.sub("", text)), None)
     return shortened(found) if found else None
 
 

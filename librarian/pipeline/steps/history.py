@@ -86,7 +86,7 @@ def commit_facts(context: Context) -> None:
             person, *others = authors
             is_bulk = commit in ignored or messages.is_bulk(subject, files, added, tree_size)
             kind = is_bulk, all(authors.values()), messages.is_fix(subject)
-            said = messages.reverted(body), messages.reason(body), messages.issues(subject, body)
+            said = messages.reverted(subject, body), messages.reason(subject, body), messages.issues(subject, body)
             number = numbers[landed_by[commit]] if commit in landed_by else None
             yield commit, position, person, others, files, *kind, *said, number
             tree_size += deleted - added

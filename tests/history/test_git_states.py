@@ -1,0 +1,285 @@
+"""Repositories in the states that people have them in. A whole index is built only where a command is under test."""
+
+import os
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from librarian.analysis import checkouts
+from librarian.analysis.observation import Observation
+from librarian.model.source import Source
+from librarian.pipeline.build import Build
+from librarian.sources import patches
+from librarian.store.home import Home
+from tests.harness import Project
+
+ONE, TWO, THREE = (f"Author {name} <{name.lower()}@example.com>" for name in ("One", "Two", "Three"))
+FORMATTER = "Author Four <four@example.com>"
+CORE = "pkg/core.py"
+MOVER = "def mover(values):\n    total = sum(value * 2 for value in values)\n    return total + len(values)\n"
+FILLER = "".join(f"\n\ndef filler_{n}(argument):\n    return argument + {n}\n" for n in range(8))
+ODD_NAMES = ["日本 語.py", '-say "hi".py', "line\nbreak.py", os.fsdecode(b"caf\xe9.py")]
+OWNERS = "\ufeff* @everyone\r\n/pkg/ @login @org/team\r\n/pkg/free.py\r\n/pkg/ nobody\r\n"
+
+
+def kept(version):
+    return f"def kept():\n    return {version}\n{FILLER}"
+
+
+@pytest.fixture(scope="module")
+def origin(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("states")
+    project = Project.create(folder / "project", folder / "home")
+    days = (f"2024-01-{day:02}T12:00:00Z" for day in range(1, 29))
+
+    def commit(message, files, author=ONE):
+        return project.commit(files, message, author=author, date=next(days))
+
+    others = {f"pkg/other_{n}.py": f"value = {n}\n" for n in range(7)}
+    first = {"a.py": kept(0), "old.py": f"{FILLER}\n\n{MOVER}", "pkg/free.py": "x = 1\n", **others}
+    project.commit(
+        {"ancient.py": "x = 0\n"}, "Begin", author="Author Five <five@example.com>", date="2020-01-01T12:00:00Z"
+    )
+    commit("Start", first | {name: f"def odd_{n}():\n    return 1\n" for n, name in enumerate(ODD_NAMES)})
+    commit("Rename once", {"a.py": None, "b.py": kept(0)}, THREE)
+    commit("Edit by noreply", {"b.py": kept(1)}, "Author One <1+login@users.noreply.github.com>")
+    commit("Rename twice", {"b.py": None, CORE: kept(1)}, THREE)
+    commit("Edit under a nickname", {CORE: kept(2)}, "nick <old@example.org>")
+    commit(f"Pair\n\nCo-authored-by: {TWO}\nCo-authored-by: aide[bot] <aide@example.com>", {"paired.py": "x = 2\n"})
+    commit("Bump", {CORE: kept(3)}, "dependabot[bot] <1+dependabot[bot]@users.noreply.github.com>")
+    commit("Move mover", {"old.py": FILLER, "pkg/new.py": f"import os\n\n\n{MOVER}"}, TWO)
+    swept = [*others, CORE, "pkg/free.py", "paired.py", "ancient.py"]
+    commit("Tidy", {path: (project.root / path).read_bytes() + b"\n" for path in swept}, FORMATTER)
+    ignored = commit("Quotes", {CORE: kept("(3)")}, FORMATTER)
+    steering = {
+        ".mailmap": f"{ONE} <old@example.org>\r\n".encode("utf-16"),
+        ".git-blame-ignore-revs": f"\ufeff# Quotes\r\n{ignored}\r\n".encode(),
+        ".github/CODEOWNERS": OWNERS.encode("utf-16-le"),
+        "CODEOWNERS": "* @hidden\n",
+    }
+    commit("Steer", steering, THREE)
+    project.git("tag", "v1.0rc1", "HEAD~5")
+    project.git("tag", "v1.0", "HEAD~2")
+    project.git("tag", "nightly")
+    project.git("config", "uploadpack.allowFilter", "true")
+
+    project.git("worktree", "add", "-q", "-b", "topic", "linked")
+    project.at(project.root / "linked").commit({CORE: kept(9)}, "Work elsewhere", author=TWO, date=next(days))
+    Project.create(project.root / "nested", project.home).commit({"inner.py": "def inner(): ...\n"})
+    module = Project.create(project.root / "module", project.home).commit({"sub.py": "def sub(): ...\n"})
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{module},module")
+    project.write({"pkg/new.py": f"def unborn():\n    pass\n\n\nimport os\n\n\n{MOVER}"})
+    project.refresh()
+    return project
+
+
+def clone(origin, folder, *options):
+    origin.git("clone", "-q", *options, f"file://{origin.root}", str(folder))
+    return Project(folder, folder.parent / "home")
+
+
+@contextmanager
+def built(project, *steps):
+    with project.environment():
+        repository = checkouts.register(Home.from_environment(), str(project.root), say=lambda _: None)
+        with Build(repository, lambda _: None) as build:
+            for step in steps:
+                build.run(step)
+            yield build
+
+
+def experts(project, path):
+    return [(expert["email"], expert["changes"]) for expert in project.results("owners", path)[0]["experts"]]
+
+
+def history_of(db):
+    return db.tuples("SELECT * FROM file_history ORDER BY ALL")
+
+
+def snapshot_history(origin):
+    return origin.rows("SELECT * FROM file_history ORDER BY ALL")
+
+
+def test_one_person_with_three_addresses_is_the_only_expert_beside_a_bot_a_renamer_and_a_reformatter(origin):
+    assert experts(origin, CORE) == [("one@example.com", 3)]
+    assert origin.column(f"SELECT person FROM authorship WHERE path = '{CORE}'") == ["one@example.com"]
+
+
+def test_a_coauthor_shares_the_credit_unless_it_is_a_bot(origin):
+    assert sorted(experts(origin, "paired.py")) == [("one@example.com", 1), ("two@example.com", 1)]
+    assert origin.results("owners", "paired.py")[0]["bus_factor"] == 2
+
+
+def test_an_expert_who_has_left_is_marked(origin):
+    reply = origin.json("owners", "ancient.py")
+    assert reply["results"][0]["departed"] == ["Author Five"]
+    assert [defeater["kind"] for defeater in reply["defeaters"]] == ["coverage_gap"]
+
+
+def test_codeowners_in_utf16_is_read_from_its_first_place_and_its_bad_line_is_named(origin):
+    reply = origin.json("owners", CORE)
+    assert (reply["results"][0]["declared"], reply["defeaters"]) == (["@login", "@org/team"], [])
+    assert any(".github/CODEOWNERS skips line 4" in gap["missing"] for gap in reply["gaps"])
+    assert origin.results("owners", "pkg/free.py")[0]["declared"] == []
+
+
+def test_history_follows_a_file_renamed_twice(origin):
+    found = {row["message"]: row for row in origin.results("history", CORE)}
+    assert [row["moved_from"] for row in found.values() if row["change"] == "moved"] == ["b.py", "a.py"]
+    assert [message for message, row in found.items() if row["is_bulk"]] == ["Quotes", "Tidy"]
+    assert (found["Start"]["change"], found["Start"]["release"]) == ("introduced", "v1.0")
+    assert found["Quotes"]["release"] is None
+
+
+@pytest.mark.parametrize("target", ["mover", "pkg/new.py:9"])
+def test_history_follows_code_to_another_file_from_below_an_uncommitted_edit(origin, target):
+    found = [(row["message"], row["change"], row["moved_from"]) for row in origin.results("history", target)]
+    assert found == [("Move mover", "moved", "old.py"), ("Start", "introduced", None)]
+
+
+def test_an_uncommitted_function_has_no_history_and_says_why(origin):
+    reply = origin.json("history", "unborn")
+    assert (reply["results"], [gap["action"] for gap in reply["gaps"]]) == ([], ["git commit"])
+
+
+@pytest.mark.parametrize("number", range(len(ODD_NAMES)))
+def test_odd_paths_have_their_history(origin, number):
+    reply = origin.json("history", f"odd_{number}")
+    assert ([(row["message"], row["change"]) for row in reply["results"]], reply["gaps"]) == (
+        [("Start", "introduced")],
+        [],
+    )
+
+
+def test_a_submodule_a_nested_clone_and_a_worktree_are_listed_and_not_mixed_in(origin):
+    assert {row["path"] for row in origin.json("status")["skipped"]} == {"linked", "module", "nested"}
+    assert origin.column("SELECT path FROM entities WHERE name IN ('inner', 'sub', 'kept')") == [CORE]
+    (topic,) = origin.results("map", "agent_coordination", "topic")
+    assert (topic["kind"], topic["worktree"], topic["paths"]) == ("worktree", str(origin.root / "linked"), [CORE])
+
+
+def test_each_worktree_and_each_repository_of_the_same_name_has_its_own_index(origin, tmp_path):
+    namesake = Project.create(tmp_path / "project", origin.home)
+    namesake.commit({"a.py": "x = 1\n"}, "Elsewhere")
+    query = "SELECT subject FROM commits JOIN head ON commit = id"
+    for project, subject in ((origin.at(origin.root / "linked"), "Work elsewhere"), (namesake, "Elsewhere")):
+        with built(project, "commits", "head") as build:
+            assert build.context.db.column(query) == [subject]
+            assert build.repository.folder != origin.repository.folder
+    assert origin.column(query) == ["Steer"]
+
+
+def test_no_commits_and_no_repository_are_indexed_with_a_history_gap(project):
+    project.write({"a.py": "def first():\n    pass\n"}).refresh()
+    reply = project.json("history", "first")
+    assert (reply["results"], [gap["action"] for gap in reply["gaps"]]) == ([], ["git commit"])
+    (project.root / ".git").rename(project.root.parent / "away")
+    project.refresh()
+    reply = project.json("owners", "first")
+    assert (reply["results"][0]["experts"], reply["results"][0]["bus_factor"]) == ([], None)
+    assert reply["gaps"][0]["action"] == "git init"
+
+
+def test_in_a_shallow_clone_the_boundary_commits_author_owns_nothing(origin, tmp_path):
+    shallow = clone(origin, tmp_path / "shallow", "--depth=4")
+    shallow.refresh()
+    assert experts(shallow, "pkg/new.py") == experts(shallow, CORE) == []
+    for command in (["history", "mover"], ["map", "ownership"], ["map", "risk"]):
+        assert "git fetch --unshallow" in [gap["action"] for gap in shallow.json(*command)["gaps"]]
+    assert [(row["message"], row["change"]) for row in shallow.results("history", "kept")] == [("Quotes", "changed")]
+    assert {row["level"] for row in shallow.results("map", "risk")} == {"unknown"}
+
+
+def test_a_blobless_and_sparse_clone_is_indexed_without_fetching(origin, tmp_path):
+    partial = clone(origin, tmp_path / "partial", "--filter=blob:none", "--sparse")
+    partial.git("sparse-checkout", "add", "pkg")
+    packs = sorted((partial.root / ".git/objects/pack").iterdir())
+    partial.refresh()
+    reply = partial.json("history", "kept")
+    assert reply["results"][-1]["message"] == "Start"
+    assert any("commits of the whole file" in gap["missing"] for gap in reply["gaps"])
+    missing = " ".join(gap["missing"] for gap in partial.json("owners", CORE)["gaps"])
+    assert "The clone is partial" in missing
+    assert "outside the sparse checkout" in missing
+    assert sorted((partial.root / ".git/objects/pack").iterdir()) == packs
+
+
+def test_a_treeless_clone_has_its_commits_without_their_changes(origin, tmp_path):
+    treeless = clone(origin, tmp_path / "treeless", "--filter=tree:0")
+    packs = sorted((treeless.root / ".git/objects/pack").iterdir())
+    with built(treeless, "file_history", "branches", "head") as build:
+        assert build.context.db.tuples("SELECT count(*), sum(len(changes)) FROM commits") == [(12, 0)]
+        assert build.context.db.value("SELECT is_treeless FROM head")
+    assert sorted((treeless.root / ".git/objects/pack").iterdir()) == packs
+
+
+def test_a_bare_repository_has_the_same_history_and_releases(origin, tmp_path):
+    with built(clone(origin, tmp_path / "bare.git", "--bare"), "file_history", "releases") as build:
+        assert history_of(build.context.db) == snapshot_history(origin)
+        assert build.context.db.tuples("SELECT name, is_prerelease FROM releases") == [
+            ("v1.0", False),
+            ("v1.0rc1", True),
+        ]
+
+
+@pytest.mark.parametrize("operation", ["merge", "rebase"])
+def test_a_conflict_under_way_on_a_detached_head_is_indexed(origin, tmp_path, operation):
+    project = clone(origin, tmp_path / "copy")
+    project.git("switch", "-q", "--detach")
+    project.commit({CORE: kept(10)}, "Clash")
+    with pytest.raises(AssertionError):
+        project.git(operation, "origin/topic")
+    assert project.git("ls-files", "--unmerged")
+    with built(project, "file_history", "branches", "entities") as build:
+        db = build.context.db
+        assert db.value("SELECT arg_max(commit, position) FROM file_history") == project.git("rev-parse", "HEAD")
+        assert db.value("SELECT count(*) FROM entities WHERE path = $path AND name = 'filler_7'", path=CORE) == 1
+        assert db.value("SELECT name FROM branches WHERE is_here").startswith("detached at")
+
+
+def test_the_users_settings_change_nothing(origin, tmp_path, monkeypatch):
+    project = clone(origin, tmp_path / "copy")
+    lines = patches.line_log(project.root, "HEAD", CORE, 1, 2), patches.patches_of(project.root, ["HEAD~3", "HEAD~10"])
+    settings = (
+        "core.quotepath=true color.ui=always color.diff=always log.showSignature=true diff.noprefix=true"
+        " log.follow=true diff.renames=false diff.mnemonicPrefix=true diff.context=9 diff.suppressBlankEmpty=true"
+        " log.showRoot=false format.pretty=oneline log.decorate=full i18n.logOutputEncoding=UTF-16"
+        " core.abbrev=4 diff.renameLimit=1"
+    )
+    for setting in settings.split():
+        project.git("config", *setting.split("="))
+    monkeypatch.setenv("LC_ALL", "de_DE.UTF-8")
+    monkeypatch.setenv("TZ", "Asia/Tokyo")
+    with built(project, "file_history") as build:
+        assert history_of(build.context.db) == snapshot_history(origin)
+    assert patches.line_log(project.root, "HEAD", CORE, 1, 2) == lines[0]
+    assert patches.patches_of(project.root, ["HEAD~3", "HEAD~10"]) == lines[1]
+
+
+def test_a_moved_branch_is_seen_with_one_git_call_and_reruns_no_commit_step(origin, tmp_path, monkeypatch):
+    project = clone(origin, tmp_path / "copy")
+    with built(project, "file_history", "branches"):
+        pass
+    project.git("branch", "--no-track", "stacked", "origin/topic")
+    with built(project, "file_history", "branches") as build:
+        assert [name for name, result in build.results.items() if result.seconds is not None] == ["branches"]
+        assert sorted(build.context.db.column("SELECT name FROM branches")) == ["origin/topic", "stacked"]
+        build.run("agent_coordination")
+        assert build.context.db.value("SELECT kind FROM agent_coordination WHERE subject = $path", path=CORE) == "file"
+    observed, calls, run = Observation(build.repository), [], subprocess.run
+    observed.digest(Source.GIT)
+    monkeypatch.setattr(subprocess, "run", lambda *given, **options: calls.append(given) or run(*given, **options))
+    observed.digest(Source.REFS)
+    assert len(calls) == 1
+
+
+def test_a_ref_to_a_missing_commit_fails_no_build(origin, tmp_path):
+    project = clone(origin, tmp_path / "copy")
+    for ref in ("heads/broken", "tags/v9.9"):
+        (project.root / ".git/refs" / ref).write_text("1" * 40 + "\n")
+    with built(project, "branches", "releases") as build:
+        assert build.context.db.tuples("SELECT name, state FROM branches") in (
+            [("origin/topic", "active")],
+            [("", "unreadable")],
+        )
