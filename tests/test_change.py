@@ -174,4 +174,5 @@ def test_slow_work_goes_by_active_query_then_staleness_then_demand_then_confiden
         Waiting(Domain.SEMANTICS, 0, [day_ago], 0.1),
         Waiting(Domain.SEMANTICS, 0, [day_ago], 0.9),
     ]
-    assert sorted(in_order[::-1], key=priority) == in_order
+    keys = [priority(item) for item in in_order]
+    assert keys == sorted(set(keys))
