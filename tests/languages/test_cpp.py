@@ -175,3 +175,8 @@ def test_a_function_is_found_in_its_arguments_namespace():
     project = Resolved({"a.cc": text})
     assert project.callees("a.cc::use") == {"a.cc::n.drop"}
     assert [one.key for one in project.facts["a.cc"].definitions] == ["n", "n.Key", "n.drop", "use"]
+
+
+@pytest.mark.parametrize("step", ["[0]", ".second", ".begin()->x"])
+def test_a_long_chain_does_not_hide_the_next_call(step):
+    assert using(f"table{step * 60}.Grow(); table.Flush();") == {"src/table.cc::db.Table.Flush"}

@@ -141,3 +141,32 @@ def test_methods_come_from_reopened_classes_mixins_and_superclasses():
 def test_a_receiver_that_is_named_after_a_class_is_a_guess_of_its_own():
     text = "module Shop\n class Till\n def use(cart) = cart.total\n end\n end"
     assert Resolved({**LIBRARY, "till.rb": text}).rules("till.rb::Shop.Till.use") == {TOTAL: "receiver_name"}
+
+
+def test_a_mixin_may_be_inside_its_class_and_a_method_in_a_block_stays_in_its_file():
+    text = """
+        class Page
+          module Links
+            def link; end
+          end
+          include Links
+          def show = [link, helper]
+        end
+        """
+    project = Resolved({"page.rb": text, "spec.rb": "describe Page do\n def helper; end\n end"})
+    assert project.rules("page.rb::Page.show") == {"page.rb::Page.Links.link": "self", "helper": "unresolved"}
+
+
+def test_an_operator_is_a_call_where_the_class_defines_it():
+    text = """
+        class Bag
+          def [](key); end
+          def []=(key, value); end
+          def <<(item); end
+          def read = [self[1], [] << 2]
+          def write; self[1] = 2; self << 3; end
+        end
+        """
+    project = Resolved({"a.rb": text})
+    assert project.rules("a.rb::Bag.read") == {"a.rb::Bag.[]": "operator"}
+    assert project.callees("a.rb::Bag.write") == {"a.rb::Bag.[]=", "a.rb::Bag.<<"}

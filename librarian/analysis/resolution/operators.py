@@ -18,6 +18,8 @@ def overloaded(evaluator: Evaluator, call: Expr) -> list[Symbol]:
     member = evaluator.types.member(objects[0], name, CALLEE) if operands[0] is objects[0] else None
     if found := _fitting(evaluator, [member], operands[1:]):
         return found
+    if not evaluator.semantics.headers:
+        return []
     # A function outside the type may also be in an operand's namespace, or be written inside the type as a friend.
     others = _beside(evaluator, name, operands)
     return _fitting(evaluator, [member, evaluator.denote(call[1], path, (), CALLEE), *others], operands, objects)

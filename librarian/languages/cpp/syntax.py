@@ -12,7 +12,7 @@ from librarian.languages.c import declarators, preprocessor
 from librarian.languages.c.syntax import SYNTAX as C
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import WILDCARD, Import
-from librarian.languages.lowering import MAX_DEPTH, Lowering, as_instance
+from librarian.languages.lowering import MAX_DEPTH, MAX_PARTS, Lowering, as_instance
 from librarian.languages.scopes import TYPE, Scope
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
@@ -116,7 +116,12 @@ def _field(lower: Lowering, node: Node) -> Expr:
     if lower.text(child(node, "operator")) == "->":
         of = _pointed_at(of)
     member = (ex.MEMBER, of, name)
-    return ex.first(member, of) if name == "second" else member  # A map's entry stands for its value.
+    return ex.first(member, of) if name == "second" and _can_repeat(of) else member  # An entry is its value.
+
+
+def _can_repeat(of: Expr) -> bool:
+    """An operand that stands in several options would otherwise grow exponentially along `a[0][0][0]`."""
+    return ex.fits(of, MAX_PARTS)
 
 
 def _pointed_at(of: Expr) -> Expr:
@@ -124,7 +129,7 @@ def _pointed_at(of: Expr) -> Expr:
         return of
     if of[0] == ex.BUILTIN:
         return of[2][0] if of[2] else UNKNOWN
-    if of[0] == ex.CALL and of[1][0] == ex.MEMBER and of[1][2] in _ITERATORS:
+    if of[0] == ex.CALL and of[1][0] == ex.MEMBER and of[1][2] in _ITERATORS and _can_repeat(of):
         return ex.first((ex.UNWRAP, of), (ex.ELEMENT, of[1][1]))
     return (ex.UNWRAP, of)
 
@@ -136,7 +141,9 @@ def _pointer(lower: Lowering, node: Node) -> Expr:
 
 def _subscript(lower: Lowering, node: Node) -> Expr:
     of = lower.value(child(node, "argument"))
-    return of if of == UNKNOWN else ex.first((ex.CALL, (ex.MEMBER, of, "operator[]"), (UNKNOWN,)), (ex.ELEMENT, of), of)
+    if of == UNKNOWN or not _can_repeat(of):
+        return UNKNOWN
+    return ex.first((ex.CALL, (ex.MEMBER, of, "operator[]"), (UNKNOWN,)), (ex.ELEMENT, of), of)
 
 
 def _call(lower: Lowering, node: Node) -> Expr:

@@ -9,6 +9,7 @@ from librarian.languages.syntax import Reading, parts, reading, text
 
 _VISIBILITIES = ("private", "protected", "public")
 _MIXING = ("prepend", "include", "extend")
+_OPENING = ("singleton_class", "class", "module")
 _CLASS_MAKERS = ("Class.new", "Struct.new", "Data.define")
 _BRANCHES = ("body_statement", "begin", "then", "else", "parenthesized_statements")
 
@@ -76,10 +77,15 @@ def read_members(nodes: list[Node]) -> Iterator[Reading]:
         if body.id not in bodies:
             bodies[body.id] = _visibilities(body)
         sections, by_name = bodies[body.id]
-        is_static = node.type == "singleton_method" or is_in_singleton_class(node)
+        is_static = node.type == "singleton_method" or _around(node, _OPENING) == "singleton_class"
+        is_loose = is_in_block(node) and not _around(
+            node, ("class", "module", "assignment")
+        )  # As a test's helpers are.
         section = "" if node.type == "singleton_method" else sections.get(statement.id, "")
         for role, name, settings, captures in _members(node):
             visibility = by_name.get(name) or (stated.partition("_")[0] if stated else section)
+            if is_loose:
+                visibility = "private"
             settings["modifiers"] = f"{visibility if visibility in _VISIBILITIES else ''} {'static' * is_static}"
             whole = captures.pop("whole", None) or statement
             yield reading(role, whole, {**settings, "name": name}, **captures)
@@ -106,11 +112,22 @@ def _members(node: Node) -> Iterator[tuple[str, str, dict[str, str], dict[str, N
         yield "definition.function", symbol(given[0]), {}, {"name": given[0], "body": child(node, "block") or given[-1]}
 
 
-def is_in_singleton_class(node: Node) -> bool:
-    outer = node.parent
-    while outer and outer.type not in ("singleton_class", "class", "module"):
-        outer = outer.parent
-    return bool(outer and outer.type == "singleton_class")
+def _around(node: Node | None, kinds: tuple[str, ...]) -> str:
+    """Which of those kinds of node is the nearest around this one."""
+    while node and node.type not in kinds:
+        node = node.parent
+    return node.type if node else ""
+
+
+def is_in_block(node: Node | None) -> bool:
+    return _around(node, ("class", "module", "block", "do_block")).endswith("block")
+
+
+def is_mixed_in(node: Node) -> bool:
+    while node.parent and node.parent.type == "scope_resolution":
+        node = node.parent
+    call = node.parent.parent if node.parent else None
+    return bool(call and called(call) in _MIXING)
 
 
 def _visibilities(body: Node) -> tuple[dict[int, str], dict[str, str]]:

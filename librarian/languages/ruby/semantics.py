@@ -26,6 +26,7 @@ SEMANTICS = Semantics(
     locate=_locate,
     shared_namespaces=True,
     nested_namespaces=True,
+    private_to_file=True,
     open_types=True,
     implicit_self=True,
     class_methods=True,

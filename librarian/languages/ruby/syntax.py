@@ -11,10 +11,10 @@ from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import Import
 from librarian.languages.lowering import Lowering, as_instance
 from librarian.languages.ruby import members
-from librarian.languages.scopes import NAMESPACE, TYPE
+from librarian.languages.scopes import BLOCK, NAMESPACE, TYPE
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Syntax, line
+from librarian.languages.syntax import Syntax, line, parts
 
 
 def _imports(node: Node) -> Iterator[Import]:
@@ -38,13 +38,7 @@ def _self(lower: Lowering, node: Node | None = None) -> Expr:
     if function and function.draft:
         return (ex.SELF, itself if "static" in function.draft.modifiers else ex.instance(itself))
     # A block in a class's body, such as a hook or a test, usually runs on an object.
-    return (ex.SELF, itself if lower.scope.home() is holder and not _is_in_block(node) else ex.instance(itself))
-
-
-def _is_in_block(node: Node | None) -> bool:
-    while node and node.type not in ("class", "module", "block", "do_block"):
-        node = node.parent
-    return bool(node and node.type.endswith("block"))
+    return (ex.SELF, itself if lower.scope.home() is holder and not members.is_in_block(node) else ex.instance(itself))
 
 
 def _sent(lower: Lowering, node: Node, receiver: Expr, name: str) -> Expr:
@@ -89,6 +83,9 @@ def _super(lower: Lowering, node: Node) -> Expr:
 
 
 def _constant(lower: Lowering, node: Node) -> Expr:
+    holder = lower.outline.scopes.get(lower.scope.node.id) if lower.scope.kind == BLOCK else None
+    if holder and (inner := holder.members.get(lower.text(node))) and members.is_mixed_in(node):
+        return (ex.DEFINITION, inner.key)  # Unlike a superclass, a mixin is named from inside the class.
     return lower.name(lower.text(node), node)
 
 
@@ -113,6 +110,16 @@ def _element(lower: Lowering, node: Node) -> Expr:
     outer = node.parent
     is_assigned = outer and outer.type == "assignment" and child(outer, "left") == node
     return (ex.CALL, (ex.MEMBER, lower.value(child(node, "object")), "[]=" if is_assigned else "[]"), ())
+
+
+def _operator(lower: Lowering, node: Node) -> Expr:
+    """Only the object on the left decides what is called."""
+    if node.type == "binary":
+        of, name, others = lower.value(child(node, "left")), lower.text(child(node, "operator")), 1
+    else:
+        _, of, name = _element(lower, node)[1]
+        others = len(parts(node)) - (name == "[]")
+    return UNKNOWN if of == UNKNOWN else (ex.CALL, lower.free_name(name), (of, *[UNKNOWN] * others))
 
 
 def _binary(lower: Lowering, node: Node) -> Expr:
@@ -146,6 +153,7 @@ SYNTAX = Syntax(
         **{name: shapes.literal(name.title()) for name in ("hash", "integer", "float", "regex", "range")},
     },
     imports=_imports,
+    operator=_operator,
     readers={"types": members.read_types, "members": members.read_members, "results": members.read_results},
     modifiers=frozenset(),
     blocks=words("then else when rescue if_modifier unless_modifier do block do_block"),

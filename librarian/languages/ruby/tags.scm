@@ -44,6 +44,8 @@
 
 (call method: (_) @name) @call
 (super) @call
+(element_reference) @call.operator
+(binary operator: ["<<" "+" "-" "*" "/" "==" "<=>" "=~" "|" "&"] @name) @call.operator
 (identifier) @call.bare
 (setter (identifier) @ignore)
 (alias [(identifier)] @ignore)
