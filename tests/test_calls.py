@@ -28,6 +28,9 @@ FILES = {
 
         class Bucket(Cloud):
             def sync(self): self.save()
+
+        class Ledger:
+            def close_books(self): ...
         ''',
     "shop/app.py": """
         from shop import count
@@ -73,8 +76,8 @@ def test_depth_follows_confident_calls_only(shop):
     rows = shop.results("callers", "count", "--depth", "5")
     found = {name: row["depth"] for name, row in zip(names(rows), rows, strict=True)}
     assert found == {"report": 1, "Disk.save": 1, "main": 2, "Store.close_books": 2}
-    (guess,) = shop.results("callers", "close_books", "--depth", "5")
-    assert (guess["name"], guess["rule"], guess["confident"]) == ("report", "unique_name", False)
+    (guess,) = shop.results("callers", "Store.close_books", "--depth", "5")
+    assert (guess["name"], guess["rule"], guess["confident"]) == ("report", "shared_name", False)
 
 
 def test_a_call_may_reach_the_overrides_of_its_receivers_subtypes_only(shop):
@@ -132,7 +135,8 @@ def test_references_list_every_kind_of_use_and_then_the_text(shop):
 
 def test_show_gives_callers_and_callees(shop):
     (row,) = shop.results("show", "report")
-    assert (names(row["callers"]), names(row["callees"])) == (["main"], ["count", "Store.close_books"])
+    assert names(row["callers"]) == ["main"]
+    assert names(row["callees"]) == ["count", "Store.close_books", "Ledger.close_books"]
     assert "Callers: 1\n" in shop.run("show", "report").out
 
 
@@ -178,3 +182,8 @@ def test_confident_follows_from_the_measurement():
         "b": (True, 0.9995, "two"),
         "c": (True, 0.9813, "one, two"),
     }
+
+
+def test_a_guess_that_is_good_in_one_language_is_not_trusted_in_another():
+    counts = {"a": {"unique_name": Count(500, 500, ("one",))}, "b": {"unique_name": Count(0, 4, ("two",))}}
+    assert [judge(counts, folder, Rule.UNIQUE_NAME)[0] for folder in "abc"] == [True, False, False]

@@ -16,12 +16,11 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 from librarian.analysis.resolution.calibration import DATA
-from librarian.analysis.resolution.rules import WEAK, Rule
+from librarian.analysis.resolution.rules import DISPATCHING, WEAK
 from librarian.languages import catalog
 
 Pair = tuple[int | None, int | None]
 BANDS = ((0.0, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.01))
-DISPATCHING = (Rule.DISPATCH, Rule.WIDE_DISPATCH)
 
 
 class Claim(NamedTuple):

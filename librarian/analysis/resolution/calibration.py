@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from librarian.analysis.resolution.rules import WEAK, Rule
+from librarian.analysis.resolution.rules import DISPATCHING, WEAK, Rule
 from librarian.model.confidence import Confidence, absent, bounded, measured
 
 DATA = Path(__file__).with_name("precision.json")
@@ -25,6 +25,10 @@ class Count(NamedTuple):
     def precision(self) -> float:
         """With half a sample added to each side, so that no rule is ever certain."""
         return round((self.right + 0.5) / (self.judged + 1), 4)
+
+    @property
+    def confidence(self) -> Confidence:
+        return measured(self.precision, self.judged, ", ".join(self.datasets))
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -53,16 +57,17 @@ def judge(counts: Counts, folder: str, rule: Rule) -> tuple[bool, Confidence]:
     if not by_language:
         return rule not in WEAK, absent("No truth data has an edge of this rule.")
     own, pooled = counts.get(folder, {}).get(rule), _pooled(by_language)
-    if folder in counts:
-        count = own if own and own.judged >= ENOUGH_SAMPLES else pooled
-        if count.judged >= ENOUGH_SAMPLES:
-            return count.precision >= CONFIDENT, measured(count.precision, count.judged, ", ".join(count.datasets))
-        basis = f"Only {count.judged} edges of this rule could be judged: their 95% interval."
-        return rule not in WEAK and count.interval[1] >= CONFIDENT, bounded(*count.interval, basis)
-    sound = [count for count in by_language if count.judged >= ENOUGH_SAMPLES] or [pooled]
+    # How good a guess is depends on the language, so only the language's own data can make one confident.
+    is_guess = rule in WEAK - DISPATCHING
+    if own and own.judged >= ENOUGH_SAMPLES:
+        return own.precision >= CONFIDENT, own.confidence
+    if folder in counts and pooled.judged >= ENOUGH_SAMPLES and not (is_guess and pooled.precision >= CONFIDENT):
+        return pooled.precision >= CONFIDENT, pooled.confidence
+    sound = [count for count in by_language if is_guess or count.judged >= ENOUGH_SAMPLES] or [pooled]
     low, high = min(count.interval[0] for count in sound), max(count.interval[1] for count in sound)
-    basis = "This language has no truth data: the range of this rule in those that have."
-    return rule not in WEAK or low >= CONFIDENT, bounded(low, high, basis)
+    lack = "Too few edges of this rule could be judged" if folder in counts else "This language has no truth data"
+    basis = f"{lack}: the rule's 95% intervals in the languages that were measured."
+    return rule not in WEAK or (low >= CONFIDENT and not is_guess), bounded(low, high, basis)
 
 
 def _pooled(counts: Iterable[Count]) -> Count:

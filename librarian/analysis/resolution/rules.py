@@ -32,6 +32,8 @@ class Rule(StrEnum):
 # What stands in place of a rule where there is no edge.
 OUTSIDE, UNRESOLVED = "outside", "unresolved"
 
+DISPATCHING = frozenset({Rule.DISPATCH, Rule.WIDE_DISPATCH})
+
 # Rules that can be wrong even when every type was read correctly.
 WEAK = frozenset(
     {
