@@ -106,7 +106,7 @@ def _store(observed: Observation, opened: Opened, read: Read, commit: str | None
     matcher = PathMatcher(entries, str(observed.repository.root), dirname(opened.name))
     records, unmatched = _placed(read, matcher)
     paths = {record["path"] for record in records if record.get("path")}
-    if read.kind == "test_results":
+    if read.kind in reports.OF_ALL_CODE:
         paths.update(reports.code_files(entries))
     if commit := commit or _committed_with(observed, opened.name):
         files = _hashes_at(observed, commit, sorted(paths))

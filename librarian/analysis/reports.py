@@ -8,6 +8,7 @@ from librarian.languages import catalog
 from librarian.store.ledger import BULK, Ledger
 
 REPORT = "report"
+OF_ALL_CODE = ("test_results", "findings")  # A change to any code file can change what these would say.
 
 Record = dict[str, Any]
 
@@ -30,12 +31,11 @@ class Report:
     follows: str | None  # The last report of this name. With it, going back to an earlier text is a new entry.
 
     def changed(self, hashes: Mapping[str, str]) -> list[str]:
-        watched = {*self.files, *(code_files(hashes) if self.kind == "test_results" else ())}
+        watched = {*self.files, *(code_files(hashes) if self.kind in OF_ALL_CODE else ())}
         return sorted(path for path in watched if self.files.get(path) != hashes.get(path))
 
 
 def code_files(paths: Iterable[str]) -> list[str]:
-    """A change to any of them can change the outcome of any test."""
     return [path for path in paths if catalog.is_code(catalog.detect(path, ""))]
 
 

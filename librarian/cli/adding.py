@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import Json, Repo
-from librarian.cli.output import emit, say, table
+from librarian.cli.options import Json, Repo, Target, Within, reading, text_or_stdin
+from librarian.cli.output import emit, place, say, table, write
 from librarian.errors import NotIndexed
 from librarian.model.reply import Row
 
@@ -35,9 +35,43 @@ def ingest(
     except NotIndexed:
         repository = checkouts.register(home, repo or ".", say=say)
     outcomes = importing.ingest(Observation(repository), files, commit)
-    refresh(repository, lambda line: say(line) if line.startswith("Waiting") else None)
+    refresh(repository, _only_waits)
     with open_reading(home, repository.name, say) as opened:
         emit(imported_reply(opened, outcomes), as_json, _imported)
+
+
+def note(
+    target: Target,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="What to remember, or - for standard input.")],
+    cite: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH:LINES", help="Code that it rests on, if not the target. Repeatable."),
+    ] = None,
+    path: Within = None,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Store a claim about the code. It is doubted as soon as the code that it cites changes."""
+    from librarian.pipeline.refresh import refresh
+    from librarian.queries.notes import add_note
+
+    statement = text_or_stdin(text)
+    with reading(repo) as opened:
+        if opened.drift.files:  # The target's lines must be those on disk.
+            refresh(opened.repository, _only_waits)
+    with reading(repo) as opened:
+        emit(add_note(opened, target, statement, cite or [], path), as_json, _noted)
+
+
+def _only_waits(line: str) -> None:
+    if line.startswith("Waiting"):
+        say(line)
+
+
+def _noted(reply: Row) -> None:
+    for row in reply["results"]:
+        cited = ", ".join(f"{place(each)}-{each['end_line']}" for each in row["evidence"])
+        write(f"Noted on {row['subject']}, citing {cited}. Its id is {row['id']}.")
 
 
 def _imported(reply: Row) -> None:

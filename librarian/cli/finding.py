@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from librarian.cli.domains import write_domains
 from librarian.cli.graph import write_summary
 from librarian.cli.options import Json, Limit, Repo, Target, Within, reading, text_or_stdin
 from librarian.cli.output import emit, place, table, write
@@ -82,4 +83,5 @@ def _definitions(reply: Row) -> None:
             table([{"line": each["line"], "kind": each["kind"], "member": each["name"]} for each in row["members"]])
         if row["callers"] or row["callees"] or row["complexity"]:
             write_summary(row)
+        write_domains(row)
         write()

@@ -33,6 +33,7 @@ for command in (
     past.history,
     past.owners,
     adding.ingest,
+    adding.note,
     tables.sql,
     tables.export,
 ):

@@ -30,8 +30,13 @@ def steps() -> dict[str, Step]:
 
 @functools.cache
 def checks() -> tuple[Check, ...]:
-    found = ((file.stem, *_read(file)) for file in _files("checks"))
-    return tuple(Check(name, h["step"], h["description"], h["blocking"] == "yes", sql) for name, h, sql in found)
+    found = ((file.stem, *read_sql(file)) for file in _files("checks"))
+    maps = [step.name for step in steps().values() if step.is_map]
+    return tuple(
+        Check(name, step, h["description"], h["blocking"] == "yes", sql.replace("{map}", step))
+        for name, h, sql in found
+        for step in (maps if h["step"] == "every map" else [h["step"]])
+    )
 
 
 @functools.cache
@@ -48,7 +53,7 @@ def _python_steps() -> Iterator[Step]:
 
 
 def _sql_step(file: Path) -> Step:
-    header, sql = _read(file)
+    header, sql = read_sql(file)
     is_map = file.parent.name == "maps"
     return Step(
         file.stem,
@@ -66,7 +71,7 @@ def _sql_step(file: Path) -> Step:
 
 def _gaps_step() -> Step:
     """Each file in `sql/gaps` finds one kind of gap. Together they are one table."""
-    parts = [_read(file) for file in _files("gaps")]
+    parts = [read_sql(file) for file in _files("gaps")]
     union = "\nUNION ALL\n".join(f"(\n{sql}\n)" for _, sql in parts)
     return Step(
         "gaps",
@@ -82,7 +87,7 @@ def _files(*folders: str) -> list[Path]:
     return [file for folder in folders for file in sorted((SQL / folder).glob("*.sql"))]
 
 
-def _read(file: Path) -> tuple[dict[str, str], str]:
+def read_sql(file: Path) -> tuple[dict[str, str], str]:
     """A header is lines such as `-- reads: files, entities`. An indented comment line continues the one above."""
     sql = file.read_text(encoding="utf-8")
     return {key: re.sub(r"\n-- +", " ", value) for key, value in _HEADER_LINE.findall(sql)}, sql

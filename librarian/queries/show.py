@@ -3,6 +3,7 @@
 from librarian.model.defeater import Defeater
 from librarian.model.reply import Reply, Row
 from librarian.queries import calls, targets
+from librarian.queries.domains import domains_of
 from librarian.queries.reading import Reading
 from librarian.shipped import sql
 from librarian.text import lines_of
@@ -15,12 +16,14 @@ def show(reading: Reading, target: str, within: str | None, limit: int) -> Reply
     paths = [row["path"] for row in rows]
     problems = reading.db.rows(sql("queries/first_parse_problems"), paths=paths)
     doubts = [doubt for row in rows if not row["callers"] for doubt in calls.caller_doubts(reading, row)]
+    notes = (fact for row in rows for fact in row["domains"]["tribal"] if fact["source"] == "note")
+    doubts += dict.fromkeys(Defeater(**doubt) for note in notes for doubt in note["defeaters"])
     return reading.reply(
         rows,
         step="entities",
         total=len(found),
         defeaters=[Defeater("coverage_gap", "medium", row["path"], row["description"]) for row in problems] + doubts,
-        gaps=reading.gaps(["language", "parsing"], about=paths),
+        gaps=reading.gaps(["language", "parsing", "history"], about=paths),
     )
 
 
@@ -38,4 +41,5 @@ def _describe(reading: Reading, entity: Row, limit: int) -> Row:
         "members": members[:limit],
         "members_total": len(members),
         **calls.summary(reading, entity["id"]),
+        "domains": domains_of(reading, entity),
     }

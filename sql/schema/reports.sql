@@ -7,6 +7,6 @@ CREATE TABLE reports (
     records BIGINT NOT NULL,
     scopes VARCHAR[] NOT NULL,  -- The files, suites, tools, services or items on which no later report replaces it
     unmatched VARCHAR[] NOT NULL,  -- Its paths that matched no file
-    changed VARCHAR[] NOT NULL,  -- Its files that now differ. For test results, any code file
+    changed VARCHAR[] NOT NULL,  -- Its files that now differ. For test results and findings, any code file
     problem VARCHAR  -- Why a report named in librarian.toml could not be read. It then has no kind
 );

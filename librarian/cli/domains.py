@@ -1,0 +1,41 @@
+"""The twelve domains of `show`, a line for each fact."""
+
+from librarian.cli.output import cell, write
+from librarian.model.reply import Row
+
+_LABEL = len("relationships") + 2
+_ITEMS = 3
+_LONGEST_VALUE = 160
+# The heading of `show` has said these, or they are about the row and not the code.
+_UNSAID = frozenset(
+    {"source", "subject", "evidence", "confidence", "defeaters", "doubts", "origin", "id", "path", "role", "signature"}
+)
+
+
+def write_domains(entity: Row) -> None:
+    for domain, facts in entity["domains"].items():
+        for number, line in enumerate([_sentence(fact, entity) for fact in facts] or ["nothing known"]):
+            write(f"{domain if number == 0 else '':<{_LABEL}}{line}")
+
+
+def _sentence(fact: Row, entity: Row) -> str:
+    if fact["source"] == "note":
+        on = "" if fact["subject"] == entity["id"] else f" on {fact['subject']}"
+        return f"{'unverified ' * (fact['status'] == 'unverified')}note{on}: {fact['statement']}"
+    scope = "" if fact["subject"] == entity["id"] else "its file: "
+    parts = [
+        _brief(value) if name in ("kind", "status", "what") else f"{name.replace('_', ' ')} {_brief(value)}"
+        for name, value in fact.items()
+        if name not in _UNSAID
+        and value not in (None, "", [])
+        and (name, value) not in [("kind", "file"), ("kind", entity["kind"])]
+    ]
+    doubts = [f"doubt: {defeater['description']}" for defeater in fact.get("defeaters", [])]
+    return scope + "; ".join(parts + doubts)
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_brief, value[:_ITEMS])) + (f" +{len(value) - _ITEMS}" if len(value) > _ITEMS else "")
+    text = " ".join(cell(next(iter(value.values())) if isinstance(value, dict) and value else value).split())
+    return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 1]}…"

@@ -1,0 +1,72 @@
+"""What has changed since the last release."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from librarian.analysis.public_names import is_public_path, may_have_lost_names, public_names
+from librarian.digest import digest
+from librarian.languages import catalog
+from librarian.languages.engine import extractor_version
+from librarian.model.entity import Role
+from librarian.model.source import Source
+from librarian.model.staleness import Domain
+from librarian.pipeline.context import Context
+from librarian.pipeline.step import Stage, step
+from librarian.sources import git, roles
+from librarian.sources.blobs import read_blobs
+from librarian.text import decode, decode_path
+
+MOST_OLD_BYTES = 3_000_000  # Of old versions that are parsed, which takes about two seconds.
+
+
+class Change(NamedTuple):
+    path: str
+    status: str
+    old_path: str | None
+
+
+@step(Stage.INFER, Domain.HISTORY, reads=("last_release", "head"), sources=(Source.SETTINGS,))
+def release_changes(context: Context) -> None:
+    """Each file that differs between the last release and HEAD, with the public names that it may have lost."""
+    root, release = context.observed.repository.root, context.db.value("SELECT commit FROM last_release")
+    [(head, is_partial, is_treeless)] = context.db.tuples("SELECT commit, is_partial, is_treeless FROM head")
+    changes = list(_changes(root, release, head, is_partial)) if release and not is_treeless else []
+    declared = roles.declared_roles(context.observed.project.roles)
+
+    def is_public_source(path: str | None) -> bool:
+        is_parsed = path and is_public_path(path) and catalog.family(catalog.detect(path, ""))
+        return bool(path and is_parsed and (declared(path) or roles.usual_role(path, "", True)) == Role.SOURCE)
+
+    candidates = [change for change in changes if is_public_source(change.old_path)]
+    names = {} if is_partial else _public_then(context, release, head, candidates)
+    unread = {change.path for change in candidates} - names.keys()
+    context.db.replace("release_changes", [(*c, None if c.path in unread else names.get(c.path, [])) for c in changes])
+
+
+def _changes(root: Path, old: str, new: str, is_partial: bool) -> Iterator[Change]:
+    renames = ["--no-renames"] if is_partial else ["-M50%", "-l1000"]
+    fields = iter(git.run(root, "diff-tree", "-r", "-z", "--name-status", *renames, old, new).split(b"\0")[:-1])
+    for field in fields:
+        status, first = field[:1].decode(), decode_path(next(fields))
+        yield Change(decode_path(next(fields)) if status == "R" else first, status, None if status == "A" else first)
+
+
+def _public_then(context: Context, release: str, head: str, changes: list[Change]) -> dict[str, list[dict[str, str]]]:
+    """Leaves out the files that are beyond the limit."""
+    root, room = context.observed.repository.root, MOST_OLD_BYTES
+    olds = read_blobs(root, [(release, change.old_path or "") for change in changes])
+    news = read_blobs(root, [(head, change.path) for change in changes])
+    names: dict[str, list[dict[str, str]]] = {}
+    wanted: dict[str, tuple[str, str]] = {}
+    for change, old_blob, new_blob in zip(changes, olds, news, strict=True):
+        path, old = change.old_path or "", decode(old_blob or b"")
+        language = catalog.detect(path, old)
+        # A Go file's name is no part of how it is imported, but another language's is.
+        is_suspect = (change.status == "R" and language != "go") or may_have_lost_names(old, decode(new_blob or b""))
+        if not is_suspect or roles.usual_role(path, old, True) == Role.GENERATED:
+            names[change.path] = []
+        elif len(old) <= room:
+            wanted[change.path], room = (language, old), room - len(old)
+    keys = {path: digest(extractor_version(), *arguments) for path, arguments in wanted.items()}
+    return names | dict(context.cached("released", keys, public_names, lambda paths: [wanted[path] for path in paths]))

@@ -1,0 +1,97 @@
+-- question: What does Librarian not know? For each component and each of the twelve domains, the share that is known,
+--   and what would add to it.
+-- domain: history
+-- evidence: The other maps, and the gaps
+-- reads: file_roles, files, component_files, parse_problems, entities, resolutions, call_rules, evolution, ownership, risk,
+--   coverage_lines, reports, rationale, comments, notes, head, gaps
+-- gaps: language, parsing, skipped, history, reports
+-- order: (1 - share_known) * sqrt(source_files) DESC, domain
+WITH sources AS (
+    SELECT path, component, depth, skipped IS NULL AND depth <> 'text' AS is_parsed, path IN (SELECT path FROM parse_problems) AS is_broken
+    FROM files JOIN component_files USING (path)
+    WHERE role = 'source' AND is_code
+),
+documented AS (
+    SELECT path, count(*) FILTER (doc <> '') AS known, count(*) AS total
+    FROM entities
+    WHERE visibility = 'public' AND (complexity > 0 OR kind IN ('class', 'interface', 'struct', 'trait', 'enum'))
+    GROUP BY path
+),
+called AS (
+    SELECT path, count(*) FILTER (rule = 'outside' OR confident) AS known, count(*) AS total
+    FROM resolutions JOIN files USING (path) LEFT JOIN call_rules USING (language, rule)
+    WHERE kind = 'call' AND role = 'source'
+    GROUP BY path
+),
+-- For each file and domain, how much of it is known, from 0 to 1.
+shares AS (
+    SELECT
+        path, component, is_broken, path IN (SELECT path FROM coverage_lines WHERE is_stale) AS is_stale,
+        {
+            identity: is_parsed::DOUBLE,
+            structure: (is_parsed AND NOT is_broken)::DOUBLE,
+            semantics: if(is_parsed, coalesce(documented.known / documented.total, 1), 0),
+            relationships: if(is_parsed AND depth = 'resolved', coalesce(called.known / called.total, 1), 0),
+            history: (path IN (SELECT subject FROM evolution))::DOUBLE,
+            ownership: (path IN (SELECT subject FROM ownership WHERE len(declared) > 0 OR len(experts) > len(departed)))::DOUBLE,
+            risk: (path IN (SELECT subject FROM risk WHERE level <> 'unknown'))::DOUBLE,
+            -- These three have several sources, which count alike.
+            testing: ((depth = 'resolved')::INTEGER + (path IN (SELECT path FROM coverage_lines))::INTEGER) / 2,
+            security: (is_parsed::INTEGER + (SELECT count(DISTINCT kind) FROM reports WHERE kind IN ('findings', 'advisories'))) / 3,
+            quality: (is_parsed::INTEGER + (SELECT count(DISTINCT kind) FROM reports WHERE kind = 'findings')) / 2,
+            rationale: (path IN (SELECT split_part(subject, '::', 1) FROM rationale))::DOUBLE,
+            tribal: (path IN (SELECT path FROM comments UNION SELECT split_part(subject, '::', 1) FROM notes WHERE status = 'supported'))::DOUBLE
+        } AS known
+    FROM sources LEFT JOIN documented USING (path) LEFT JOIN called USING (path)
+),
+domains (domain, measure, categories, advice) AS (
+    VALUES
+        ('identity', 'files parsed', ['language', 'skipped'], 'librarian status'),
+        ('structure', 'files parsed whole', ['language', 'parsing'], 'librarian status'),
+        ('semantics', 'public definitions with a doc', [], 'librarian map documentation'),
+        ('relationships', 'calls resolved', ['language'], 'librarian map language_coverage'),
+        ('history', 'files with commits', ['history'], 'git commit'),
+        ('ownership', 'files with an owner or an active expert', ['history'], 'Name owners in CODEOWNERS'),
+        ('risk', 'files with a level', ['history'], 'librarian map risk'),
+        ('testing', 'of: call graph, coverage', ['coverage'], 'Measure these files too, then: librarian ingest FILE'),
+        ('security', 'of: patterns, findings, advisories', ['advisories', 'findings'], 'librarian status'),
+        ('quality', 'of: syntax tree, findings', ['findings'], 'librarian status'),
+        ('rationale', 'files with a recorded reason', ['pull_requests'], 'Give reasons in commit bodies or decision records'),
+        ('tribal', 'files with a note, TODO or why-comment', [], 'librarian note TARGET TEXT')
+),
+leaves AS (
+    SELECT
+        path, component, domain, share::DECIMAL(9, 6) AS share,
+        defeater_if(domain = 'testing' AND is_stale, 'file_changed', 'high', path, '')
+            || defeater_if(domain IN ('identity', 'relationships') AND is_broken, 'coverage_gap', 'medium', path, '')
+            || defeater_if(
+                domain IN ('history', 'ownership', 'rationale') AND (SELECT len(boundary) > 0 FROM head), 'coverage_gap', 'high', path, ''
+            ) AS defeaters
+    FROM (SELECT * EXCLUDE (known), unnest(known) FROM shares)
+    UNPIVOT (share FOR domain IN (COLUMNS(* EXCLUDE (path, component, is_broken, is_stale))))
+),
+parts AS (
+    SELECT
+        component, domain, count(*) AS source_files, sum(share)::DOUBLE / count(*) AS share,
+        arg_min(path, (leaves.share, path), 3) AS least_known,
+        inherited_defeaters(defeaters, component) AS defeaters, medium_defeaters(defeaters) AS doubts
+    FROM leaves
+    GROUP BY component, domain
+),
+-- Only gaps in the whole repository. Those in single files show in the share.
+open_gaps AS (
+    SELECT domain, list(DISTINCT category ORDER BY category) AS gaps, arg_min(action, (category, missing)) AS action
+    FROM domains JOIN gaps ON list_contains(categories::VARCHAR[], category) AND len(subjects) = 0
+    GROUP BY domain
+)
+SELECT
+    component AS subject, domain, round(share, 3) AS share_known, measure, source_files, nullif(doubts, 0) AS doubts,
+    coalesce(gaps, []) AS gaps,
+    coalesce(action, if(share < 1, advice, NULL)) AS next,
+    [whole_file(path) FOR path IN least_known] AS evidence,
+    derived(
+        sqrt(share), '(freshness * coverage) ^ (1/2); reliability is left out, as no outcomes are recorded',
+        MAP {'freshness': 1, 'coverage': round(share, 4)}
+    ) AS confidence,
+    defeaters
+FROM parts JOIN domains USING (domain) LEFT JOIN open_gaps USING (domain)
