@@ -2,12 +2,13 @@
 --   a report measured. Files, components and the system add these up.
 -- domain: testing
 -- evidence: The call graph, test names; imported coverage
--- reads: entities, file_roles, component_files, file_edges, test_reach, coverage_lines, reports, files
+-- reads: entities, file_roles, component_files, file_edges, test_reach, coverage_lines, reports, files,
+--   call_edges, function_uses, inheritance
 -- gaps: coverage, reports, language, parsing
 -- order: kind <> 'system', status NOT IN ('not run', 'no known test'), kind IN ('component', 'file'), kind = 'file',
---   status <> 'partly run', functions - tested DESC, complexity DESC
+--   status = 'no known test' AND len(defeaters) > 0, status <> 'partly run', functions - tested DESC, complexity DESC
 WITH functions AS (
-    SELECT id, name, kind, path, component, line, start_line, end_line, complexity
+    SELECT id, name, kind, path, component, parent, line, start_line, end_line, complexity
     FROM entities JOIN file_roles USING (path) JOIN component_files USING (path)
     WHERE is_source AND complexity > 0
 ),
@@ -36,6 +37,14 @@ named AS (
     JOIN functions ON functions.path = target AND lower(replace(functions.name, '_', '')) = tested
     GROUP BY functions.id
 ),
+-- What a library, the language or an unresolved call may run, so that tests can reach it unseen.
+hooks AS (
+    SELECT id
+    FROM functions
+    WHERE ends_with(name, '__') OR parent IN (SELECT source FROM inheritance WHERE target IS NULL)
+        OR id IN (SELECT source FROM inheritance WHERE kind = 'overrides')
+        OR id IN (SELECT target FROM function_uses UNION ALL SELECT target FROM call_edges)
+),
 leaves AS (
     SELECT
         id AS subject, functions.kind, path, component, complexity,
@@ -59,11 +68,15 @@ leaves AS (
         END AS confidence,
         defeater_if(is_stale, 'file_changed', 'high', path, format('Changed since {} was written.', report))
             || defeater_if(report IS NULL AND depth <> 'resolved', 'coverage_gap', 'high', path, 'Its calls are not resolved.')
-            AS defeaters
+            || defeater_if(
+                status = 'no known test' AND hooks.id IS NOT NULL, 'coverage_gap', 'low', id,
+                'Other code uses it, or it is a hook, so a test may run it unseen.'
+            ) AS defeaters
     FROM functions
     JOIN (SELECT path, depth FROM files) USING (path)
     LEFT JOIN measured USING (id)
     LEFT JOIN named USING (id)
+    LEFT JOIN hooks USING (id)
     LEFT JOIN test_reach ON entity = id
 ),
 totals AS (
