@@ -57,13 +57,17 @@ def test_a_bad_note_is_refused_with_its_cause(service, arguments, cause):
     assert cause in outcome.err
 
 
-def test_a_declared_owner_and_the_real_author_are_both_kept_as_hypotheses(service):
+def test_competing_claims_about_an_owner_or_a_setting_are_both_kept(service):
     query = "SELECT statement, status, defeaters[1].kind FROM claims WHERE subject = '{}' ORDER BY 1"
     assert service.rows(query.format("worker/main.go")) == [
         ("It is known best by Author Three.", "hypothesis", "contradiction"),
         ("It is owned by four@example.com.", "hypothesis", "contradiction"),
     ]
     assert service.rows(query.format("backend/shop/pricing.py")) == []
+    assert [row[1:] for row in service.rows(query.format("SHOP_CACHE_SECONDS"))] == [
+        ("hypothesis", "contradiction")
+    ] * 2
+    assert service.rows(query.format("SHOP_TAX_PERCENT")) == []
 
 
 LINES = st.lists(st.sampled_from(["a", "b", ""]), max_size=6)

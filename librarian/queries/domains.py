@@ -43,8 +43,7 @@ def domains_of(reading: Reading, entity: Row) -> dict[str, list[Row]]:
 
 
 def _rows(reading: Reading, name: str, entity: Row, with_file: bool) -> list[Row]:
-    if (step := reading.snapshot.manifest.steps.get(name)) is None:
-        return []
+    step = reading.snapshot.manifest.steps[name]
     query = sql("queries/show_facts").format(map=quoted(name), order=step.order or "subject")
     rows = reading.db.rows(query, id=entity["id"], other=entity["path" if with_file else "id"], most=MOST_FACTS)
     return [{"source": name, **row} for row in rows]

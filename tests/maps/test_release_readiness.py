@@ -15,7 +15,8 @@ def test_the_service_is_held_back_by_a_test_an_advisory_and_a_removed_function(s
 
 
 def test_no_evidence_is_no_pass_and_a_name_that_only_moved_is_not_removed(project):
-    old = "def moved(): ...\ndef _own(): ...\nclass Gone:\n    def too(self): ...\nclass Kept:\n    def lifted(self): ...\n"
+    old = "def moved(): ...\ndef _own(): ...\nclass Gone:\n    def too(self): ...\n"
+    old += "class Kept:\n    def lifted(self): ...\n"
     go = "package p\nfunc Run() {\n}\n"
     project.commit(
         {"lib.py": old, "CHANGELOG.md": "# 1.0\n\n- Start `moved`\n", "p/a.go": go, "test_a.py": "def test(): ..."}
