@@ -105,9 +105,9 @@ subjects AS (
     FROM scored JOIN component_files USING (path) LEFT JOIN coupling USING (component)
     QUALIFY row_number() OVER (PARTITION BY component ORDER BY scored.score DESC, path) = 1
 ),
--- From benchmarks/risk.py: where each level starts, and how many of its files were fixed within a year.
+-- From benchmarks/risk.py: where each level starts, and how many of its held-out files were fixed within a year.
 levels (level, lowest, fixed, samples) AS (
-    VALUES ('low', 0, 0.15, 443), ('medium', 3.5, 0.50, 165), ('high', 5, 0.84, 100)
+    VALUES ('low', 0, 0.12, 981), ('medium', 3.5, 0.46, 216), ('high', 5, 0.75, 146)
 )
 SELECT
     subject, kind,
@@ -121,7 +121,7 @@ SELECT
     CASE
         WHEN lacks_history THEN absent('The history that the back-test relied on is missing here.')
         WHEN kind = 'component' THEN absent('Only files were back-tested. The other columns are its riskiest file''s.')
-        ELSE measured(fixed, samples, 'Files of this level that were fixed within a year, in benchmarks/risk.py')
+        ELSE measured(fixed, samples, 'Held-out files of this level that were fixed within a year, in benchmarks/risk.py')
     END AS confidence,
     defeater_if(lacks_history, 'coverage_gap', 'high', subject, 'History is missing, so churn and fixes are too low.')
         || defeater_if(is_stale, 'file_changed', 'low', path, 'It has changed since its coverage was measured.')
