@@ -126,3 +126,8 @@ def test_valid_code_that_the_grammar_lacks_is_read():
         ("Till", "interface", "public", 11),
         ("Till.open", "method", "public", 11),
     ]
+
+
+def test_an_annotated_declaration_is_not_taken_for_an_infix_call():
+    facts = facts_of("A.kt", "/** Marks. */\n@A\nannotation class Mark\n\n@B(1)\ndata object None\n")
+    assert [(one.key, one.line, one.doc) for one in facts.definitions] == [("Mark", 3, "Marks."), ("None", 6, "")]

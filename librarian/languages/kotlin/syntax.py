@@ -1,6 +1,5 @@
 """How Kotlin's syntax is read."""
 
-import re
 from collections.abc import Iterator
 
 import tree_sitter_kotlin
@@ -10,7 +9,7 @@ from librarian.languages import expressions as ex
 from librarian.languages import shapes
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import EXTENDING, WILDCARD, Import
-from librarian.languages.kotlin import readers
+from librarian.languages.kotlin import mending, readers
 from librarian.languages.kotlin.readers import after, first
 from librarian.languages.kotlin.semantics import INTEGER, PLAIN_LAMBDAS, PLATFORM
 from librarian.languages.lowering import Lowering
@@ -29,28 +28,6 @@ _COLLECTIONS = {
     "sequenceOf": "Sequence",
 }
 _GIVE_ARGUMENT = frozenset({"requireNotNull", "checkNotNull", "assertNotNull"})
-_ONE_LINE_BODY = re.compile(
-    r'^([^\n{"]{0,200}\b(?:class|object|interface)\b[^\n{"]{0,200}\{.{0,400}[^\s;{][ \t]*)\}(?=[ \t),]*$)',
-    re.MULTILINE,
-)
-_SOFT_KEYWORD = re.compile(
-    r"^([ \t]*)((?:abstract|final|inline|inner|internal|open|operator|sealed) =|by\.)", re.MULTILINE
-)
-_ACCESSOR_ANNOTATION = re.compile(r"^[ \t]*@\w+(?:\(.*\))?$(?=\n[ \t]*[gs]et\()", re.MULTILINE)
-_LATE_CONSTRUCTOR = re.compile(
-    r"(\bclass \w+(?:<[^\n]*>)?)(\s*\n[^(){}]{0,400}?)"
-    r"\b((?:(?:internal|private|protected|public|actual) )*constructor\()"
-)
-
-
-def _mend(source: str) -> str:
-    """The grammar needs a `;` or a new line before a body's `}`, and a primary constructor on its class's line.
-
-    It also takes a variable named `final` or `open` for a modifier, and allows no annotation above an accessor.
-    """
-    source = _LATE_CONSTRUCTOR.sub(lambda found: f"{found[1]} {found[3]}" + "\n" * found[2].count("\n"), source)
-    source = _SOFT_KEYWORD.sub(r"\1_\2", _ACCESSOR_ANNOTATION.sub("", source))
-    return _ONE_LINE_BODY.sub(r"\1;}", source)
 
 
 def _imports(node: Node) -> Iterator[Import]:
@@ -337,6 +314,7 @@ SYNTAX = Syntax(
     expected=_expected,
     receivers=_receivers,
     amend_modifiers=_modifiers,
-    mend=_mend,
+    prepare=mending.prepared,
+    mend=mending.mend,
     overloads=True,
 )
