@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from librarian.analysis.resolution import overloads
+from librarian.analysis.resolution import containers, overloads
 from librarian.analysis.resolution.extensions import with_extensions
 from librarian.analysis.resolution.hierarchy import Types, type_bindings
 from librarian.analysis.resolution.names import CALLEE, TYPE, VALUE, Names
@@ -31,8 +31,6 @@ Values = tuple[Value, ...]
 
 MAX_DEPTH = 70  # Expressions being evaluated at once. Each takes up to ten frames of Python's thousand.
 MAX_STEPS = 3000  # New expressions evaluated for one site. Recursive generic types have no other end.
-_PAIR = "pair"
-_ITSELF = "itself"  # Stands for any object while one of the `identity_methods` or `applying_methods` is called on it.
 _PROPERTIES = frozenset({"property", "cached_property", "get"})
 _ACCESSORS = _PROPERTIES | {"setter", "deleter", "set"}
 
@@ -105,7 +103,7 @@ class Evaluator:
             return self._static_member(of, name, want, asker)
         if isinstance(of, Written):
             if of.expr[0] != ex.RECORD:
-                return Outside("", (self.element(of),), name)
+                return Outside("", (containers.element(self, of),), name)
             return any_of(self.denote(value, of.path, of.bindings, want) for key, value in of.expr[1] if key == name)
         return any_of(self.member(option, name, want, asker) for option in options_of(of))
 
@@ -123,7 +121,7 @@ class Evaluator:
             found = with_extensions(self, of, name, want, path, found)
         is_general = name in semantics.identity_methods or name in semantics.applying_methods
         if is_general and of and want == CALLEE and not any(isinstance(one, Named) for one in options_of(found)):
-            return Outside(_ITSELF, (self._instantiate(of, ()) if isinstance(of, Named) else of,), name)
+            return Outside(containers.ITSELF, (self._instantiate(of, ()) if isinstance(of, Named) else of,), name)
         return found
 
     def _static_member(self, of: Named, name: str, want: str, asker: str) -> Value:
@@ -153,7 +151,7 @@ class Evaluator:
             chosen = overloads.choose(self, callee, arguments, len(types))
             return any_of(self._returned(one, callee, arguments, types) for one in chosen)
         if isinstance(callee, Outside):
-            return self._outside_result(callee, arguments, types)
+            return containers.outside_result(self, callee, arguments, types)
         if isinstance(callee, Written) and callee.expr[0] == ex.FUNCTION:
             return self.evaluate(callee.expr[2], callee.path, callee.bindings)
         if isinstance(callee, Options):
@@ -188,33 +186,6 @@ class Evaluator:
             argument = next((one for one in lineage if one.symbol.declaration.name == wanted), argument)
         given = argument.arguments if isinstance(argument, Instance | Outside) else ()
         return [pair for inner in zip(parameter[2], given, strict=False) for pair in self._inferred(*inner)]
-
-    def _outside_result(self, callee: Outside, arguments: Values, types: Values) -> Value:
-        semantics, method = self.semantics, callee.method
-        if self._takes_function(callee):
-            produced = self.guarded(self.result, arguments[-1]) if arguments else None
-            return Outside("list", (produced,)) if method in semantics.mapping_methods else produced
-        if callee.name == _ITSELF:
-            return callee.arguments[0]
-        if types and (method or callee.name) in semantics.typed_methods:
-            return types[0]
-        if not method and callee.name and (types or (semantics.capitals_construct and callee.name[0].isupper())):
-            return Outside(callee.name, types)
-        if callee.arguments and method in semantics.numbering_methods:
-            return Outside("list", (Outside(_PAIR, (OPAQUE, callee.arguments[-1])),))
-        if callee.arguments and method in semantics.element_methods:
-            return callee.arguments[-1]
-        if len(callee.arguments) > 1 and method in semantics.pair_methods:
-            return Outside("list", (Outside(_PAIR, callee.arguments),))
-        if callee.arguments and method in semantics.view_methods:
-            return Outside("list" if len(callee.arguments) > 1 else callee.name, callee.arguments[-1:])
-        return Outside(semantics.known_results[method]) if method in semantics.known_results else OPAQUE
-
-    def _takes_function(self, callee: Value) -> bool:
-        """Whether an outside method's result is that of the function passed to it."""
-        semantics = self.semantics
-        kinds = (semantics.mapping_methods, semantics.chaining_methods, semantics.applying_methods)
-        return isinstance(callee, Outside) and any(callee.method in methods for methods in kinds)
 
     def as_function(self, value: Value) -> Value:
         """What is really called when an object is."""
@@ -258,40 +229,6 @@ class Evaluator:
         extends = is_extension(function)
         bindings = self._call_bindings(function, named) if extends else self.types.bindings(function, named.receiver)
         return self.evaluate(taken[position], function.path, bindings)
-
-    def element(self, of: Value, iterated: bool = False) -> Value:
-        if isinstance(of, Outside):
-            if iterated and len(of.arguments) > 1 and of.name in self.semantics.iterates_pairs:
-                return Outside(_PAIR, of.arguments)
-            is_key = iterated and of.name in self.semantics.iterates_keys
-            return of.arguments[0 if is_key else -1] if of.arguments and not of.method else None
-        if isinstance(of, Written):
-            items = (
-                of.expr[1] if of.expr[0] == ex.TUPLE else [pair[1] for pair in of.expr[1] if of.expr[0] == ex.RECORD]
-            )
-            return any_of(self.evaluate(item, of.path, of.bindings) for item in items)
-        if isinstance(of, Named):
-            return None if iterated else of  # Not an index, but type arguments: `Box[int]()`.
-        if isinstance(of, Instance):
-            method = self.semantics.iterate_method if iterated else self.semantics.index_method
-            if method and (given := self.result(self.types.member(of, method, CALLEE))):
-                if not iterated:
-                    return given
-                return self.element(given, iterated) if isinstance(given, Outside) else None
-            containers = (one for one in self.types.ancestry(of) if isinstance(one, Outside) and one.arguments)
-            return self.element(next(containers, None), iterated)
-        return any_of(self.element(one, iterated) for one in of.values) if isinstance(of, Options) else None
-
-    def _item(self, of: Value, position: int) -> Value:
-        if isinstance(of, Options):
-            return any_of(self._item(option, position) for option in of.values)
-        if isinstance(of, Written) and of.expr[0] == ex.TUPLE:
-            return self.evaluate(of.expr[1][position], of.path, of.bindings) if position < len(of.expr[1]) else None
-        if isinstance(of, Outside) and of.name == _PAIR:
-            return of.arguments[min(position, len(of.arguments) - 1)]
-        if isinstance(of, Instance) and position < len(fields := of.symbol.declaration.parameters):
-            return self.evaluate(fields[position], of.symbol.path, type_bindings(of))
-        return OPAQUE if of == OPAQUE else self.element(of)
 
     def _instantiate(self, named: Value, arguments: tuple[Value, ...]) -> Value:
         if isinstance(named, Outside):
@@ -386,7 +323,7 @@ class Evaluator:
             return callee  # The accessor that a record has for each field.
         if callee is None and expr[1][0] == ex.MEMBER and expr[1][2] in self.semantics.known_results:
             return Outside(self.semantics.known_results[expr[1][2]])
-        needs_arguments = isinstance(callee, Named) or self._takes_function(callee)
+        needs_arguments = isinstance(callee, Named) or containers.takes_function(self, callee)
         types = tuple(self.evaluate(one, path, bindings) for written in expr[3:] for one in written)
         return self.result(callee, self.arguments(expr, path, bindings) if needs_arguments else (), types)
 
@@ -424,10 +361,10 @@ class Evaluator:
         return self._parameter(self.settle(self.denote(expr[1], path, bindings, CALLEE)), expr[2])
 
     def _on_item(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
-        return self._item(self.evaluate(expr[1], path, bindings), expr[2])
+        return containers.item(self, self.evaluate(expr[1], path, bindings), expr[2])
 
     def _on_element(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
-        return self.element(self.evaluate(expr[1], path, bindings), iterated=expr[0] == ex.ITERATED)
+        return containers.element(self, self.evaluate(expr[1], path, bindings), iterated=expr[0] == ex.ITERATED)
 
     _on_iterated = _on_element
 
