@@ -170,3 +170,10 @@ def test_an_operator_is_a_call_where_the_class_defines_it():
     project = Resolved({"a.rb": text})
     assert project.rules("a.rb::Bag.read") == {"a.rb::Bag.[]": "operator"}
     assert project.callees("a.rb::Bag.write") == {"a.rb::Bag.[]=", "a.rb::Bag.<<"}
+
+
+def test_a_library_does_not_call_the_functions_of_a_script():
+    user = "module Shown\n def show = site\n end"
+    project = Resolved({"lib/shown.rb": user, "bench/run.rb": "def site; end", "bench/shown.rb": user})
+    assert project.rules("lib/shown.rb::Shown.show") == {"site": "unresolved"}
+    assert project.callees("bench/shown.rb::Shown.show") == {"bench/run.rb::site"}

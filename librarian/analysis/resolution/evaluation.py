@@ -306,9 +306,11 @@ class Evaluator:
         return found or self.inherited_from_outside(of, expr[2], want) or OPAQUE
 
     def _of_every_object(self, name: str, path: str) -> Value:
-        """A function outside any type, or one of the language's own."""
+        """A function outside any type, or one of the language's own. A library does not load the scripts beside it."""
         found = self.names.in_module(Module(None, namespace=""), name, CALLEE, path)
-        return found if isinstance(found, Named) or name in self.semantics.system_functions else None
+        if isinstance(found, Named) and found.symbols[0].path.partition("/")[0] == path.partition("/")[0]:
+            return found
+        return Outside(name) if name in self.semantics.system_functions else None
 
     def _on_call(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         named = self.denote(expr[1], path, bindings, CALLEE)
