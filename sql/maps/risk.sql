@@ -1,7 +1,7 @@
 -- question: Where is a change most likely to go wrong? A level for each source file and component, with its causes.
 -- domain: risk
 -- evidence: History, complexity, the graph of files, ownership; imported coverage, test results and findings
--- reads: files, entities, file_history, file_ranks, ownership, component_files, file_edges, coverage_lines, test_results,
+-- reads: files, entities, activity, file_ranks, ownership, component_files, file_edges, coverage_lines, test_results,
 --   findings, head
 -- gaps: history, coverage, test_results, findings
 -- order: kind = 'component', score DESC
@@ -14,14 +14,7 @@ WITH weights (factor, weight) AS (
         ('untested', 0.79), ('suspicion', 1.58), ('findings', 0.16), ('bus_factor', 0.16)
 ),
 past AS (
-    SELECT
-        path,
-        sum(recency(age_days))::DOUBLE AS churn,
-        coalesce(sum(recency(age_days)) FILTER (is_fix), 0)::DOUBLE AS fixes,
-        arg_max(commit, (is_fix, position)) AS telling_commit  -- Its last fix, or else its last change
-    FROM file_history
-    WHERE is_edit AND NOT is_bulk AND NOT is_bot
-    GROUP BY path
+    SELECT subject AS path, churn, recent_fixes AS fixes, telling_commit FROM activity WHERE kind = 'file'
 ),
 branching AS (
     SELECT path, sum(complexity) AS complexity FROM entities GROUP BY path

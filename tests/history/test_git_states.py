@@ -20,6 +20,7 @@ CORE = "pkg/core.py"
 MOVER = "def mover(values):\n    total = sum(value * 2 for value in values)\n    return total + len(values)\n"
 FILLER = "".join(f"\n\ndef filler_{n}(argument):\n    return argument + {n}\n" for n in range(8))
 ODD_NAMES = ["日本 語.py", '-say "hi".py', "line\nbreak.py", os.fsdecode(b"caf\xe9.py")]
+TOKEN = "ghp_" + "a1B2c3" * 6
 OWNERS = "\ufeff* @everyone\r\n/pkg/ @login @org/team\r\n/pkg/free.py\r\n/pkg/ nobody\r\n"
 
 
@@ -45,7 +46,7 @@ def origin(tmp_path_factory):
     commit("Rename once", {"a.py": None, "b.py": kept(0)}, THREE)
     commit("Edit by noreply", {"b.py": kept(1)}, "Author One <1+login@users.noreply.github.com>")
     commit("Rename twice", {"b.py": None, CORE: kept(1)}, THREE)
-    commit("Edit under a nickname", {CORE: kept(2)}, "nick <old@example.org>")
+    commit("Edit under a nickname", {CORE: kept(2), "CHANGES": f"- Leaked {TOKEN}\n"}, "nick <old@example.org>")
     commit(f"Pair\n\nCo-authored-by: {TWO}\nCo-authored-by: aide[bot] <aide@example.com>", {"paired.py": "x = 2\n"})
     commit("Bump", {CORE: kept(3)}, "dependabot[bot] <1+dependabot[bot]@users.noreply.github.com>")
     commit("Move mover", {"old.py": FILLER, "pkg/new.py": f"import os\n\n\n{MOVER}"}, TWO)
@@ -136,6 +137,12 @@ def test_history_follows_a_file_renamed_twice(origin):
 def test_history_follows_code_to_another_file_from_below_an_uncommitted_edit(origin, target):
     found = [(row["message"], row["change"], row["moved_from"]) for row in origin.results("history", target)]
     assert found == [("Move mover", "moved", "old.py"), ("Start", "introduced", None)]
+
+
+def test_a_key_in_an_old_changelog_line_is_masked(origin):
+    (line,) = (line for row in origin.results("history", "kept") for line in row["changelog"])
+    assert line.startswith("- Leaked ")
+    assert TOKEN not in line
 
 
 def test_an_uncommitted_function_has_no_history_and_says_why(origin):
