@@ -84,7 +84,34 @@ class Reports:
 
 
 @dataclass(frozen=True)
+class Policy:
+    """`paths` and `targets` are components' ids, or patterns in .gitignore's syntax. No `paths` means everywhere."""
+
+    kind: Literal["licenses", "forbid_dependency", "require_owner", "require_tests", "personal_data"]
+    name: str = ""
+    paths: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        owners = {
+            "targets": "forbid_dependency",
+            "packages": "forbid_dependency",
+            "allow": "licenses",
+            "fields": "personal_data",
+        }
+        own = [key for key, kind in owners.items() if kind == self.kind]
+        if strays := [key for key in owners if getattr(self, key) and key not in own]:
+            raise ValueError(f"a {self.kind} policy has no {strays[0]}")
+        if own and not any(getattr(self, key) for key in own):
+            raise ValueError(f"a {self.kind} policy needs {' or '.join(own)}")
+
+
+@dataclass(frozen=True)
 class ProjectSettings:
+    policy: tuple[Policy, ...] = ()
     reports: Reports = Reports()
     components: Components = field(default_factory=Components)
     roles: Roles = Roles()
@@ -130,7 +157,8 @@ def _validate(shape: type[T], values: dict[str, Any], origin: str) -> T:
         first = error.errors()[0]
         expected = {"tuple_type": "Input should be a list", "dataclass_type": "Input should be a table"}
         key = ".".join(map(str, first["loc"]))
-        raise BadInput(f"{origin}: {key} is wrong. {expected.get(first['type'], first['msg'])}") from error
+        cause = expected.get(first["type"], first["msg"].replace("Value error, a ", "A "))
+        raise BadInput(f"{origin}: {key} is wrong. {cause}") from error
 
 
 def _sections(shape: Any) -> dict[str, Any]:

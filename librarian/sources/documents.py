@@ -183,6 +183,11 @@ class Lines:
                 line = lines[after] if after < len(lines) else line
         return line
 
+    def of_key(self, table: str, key: str) -> int:
+        """In JSON, where a key's name may also be a word in the values before it."""
+        start = max(0, self._text.find(f'"{table}"'))
+        return self.at(max(start, self._text.find(f'"{key}":', start)))
+
     @cached_property
     def _breaks(self) -> list[int]:
         return [found.start() for found in re.finditer("\n", self._text)]

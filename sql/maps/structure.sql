@@ -1,14 +1,18 @@
 -- question: How is the code organized? Each directory, package and workspace with its size, languages and entry points.
 -- domain: structure
 -- evidence: The tree, manifests
--- reads: files, entities, directories, packages
+-- reads: files, entities, directories, packages, file_edges
 -- gaps: manifest, skipped
 -- order: kind = 'directory', lines DESC
 WITH entry_points AS (
     SELECT path
     FROM files
     WHERE role = 'source' AND is_code AND (
-        regexp_matches(path, '(^|/)(__main__\.py|manage\.py|[wa]sgi\.py|main\.\w+)$')
+        regexp_matches(path, '(^|/)(__main__\.py|manage\.py|[wa]sgi\.py)$')
+        -- A `main.py` that other code imports is only a module.
+        OR (regexp_matches(path, '(^|/)main\.\w+$') AND path NOT IN (
+            SELECT target FROM file_edges JOIN files ON path = source WHERE is_import AND role = 'source'
+        ))
         OR path IN (SELECT path FROM entities WHERE name = CASE language WHEN 'csharp' THEN 'Main' ELSE 'main' END AND kind IN ('function', 'method'))
     )
     UNION

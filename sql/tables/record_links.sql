@@ -1,31 +1,7 @@
 -- stage: infer
 -- domain: tribal
--- description: The code that each decision, changelog entry and task names. A name counts only where it is unique.
--- reads: records, entities, file_roles
-WITH mentioned AS (
-    SELECT path, line, unnest(mentions) AS mention FROM records WHERE kind != 'instructions'
-),
-wanted AS (
-    SELECT DISTINCT mention, regexp_extract(mention, '[^./]*$') AS name FROM mentioned
-),
-candidates AS (
-    SELECT mention, id
-    FROM wanted JOIN entities USING (name) JOIN file_roles USING (path)
-    WHERE is_source AND kind != 'file' AND CASE
-        -- Class.member or package.name
-        WHEN contains(mention, '.') THEN ends_with(replace(id, '::', '.'), '.' || mention) OR (
-            parent = path AND contains('/' || replace(path, '.', '/'), '/' || split_part(mention, '.', -2) || '/')
-        )
-        -- A plain word set as code is as often a parameter or a value.
-        ELSE regexp_matches(mention, '[_A-Z]')
-    END
-    UNION ALL
-    SELECT mention, path
-    FROM wanted JOIN file_roles ON regexp_extract(path, '[^/]*$') = regexp_extract(mention, '[^/]*$')
-    WHERE role != 'docs' AND ends_with('/' || path, '/' || mention) AND regexp_matches(mention, '[./]')
-),
-unique_names AS (
-    -- Overloads share an id but for the `#2`.
-    SELECT mention, min(id) AS subject FROM candidates GROUP BY mention HAVING count(DISTINCT regexp_replace(id, '#\d+$', '')) = 1
-)
-SELECT DISTINCT path, line, subject FROM mentioned JOIN unique_names USING (mention)
+-- description: The code that each decision, changelog entry and task names.
+-- reads: records, mention_targets
+SELECT DISTINCT path, line, subject
+FROM (SELECT path, line, unnest(mentions) AS mention FROM records WHERE kind != 'instructions')
+JOIN mention_targets USING (mention)

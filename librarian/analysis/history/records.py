@@ -70,11 +70,11 @@ def find_records(path: str, text: str) -> list[Record]:
     if kind == "page" and "[ ]" not in text and "[x]" not in text.lower():
         return []
     form = "markdown" if path.lower().endswith((".md", ".mdx", ".markdown")) else "restructuredtext"
-    passages, plain = list(_passages(form, text)), FORMATS[form].plain
+    parts, plain = list(passages(form, text)), FORMATS[form].plain
     if kind == "decision":
-        return list(_decision(text, passages, plain))
+        return list(_decision(text, parts, plain))
     found = []
-    for each in passages:
+    for each in parts:
         title, status, source = each.headings[-1] if each.headings else None, None, each.source
         box = _CHECKBOX.match(source) if each.is_item else None
         if kind == "changelog" and each.is_item:
@@ -92,7 +92,7 @@ def find_records(path: str, text: str) -> list[Record]:
     return found
 
 
-def _passages(form: str, text: str) -> Iterator[_Passage]:
+def passages(form: str, text: str) -> Iterator[_Passage]:
     """Paragraphs and list items, each with the headings above it."""
     lines, above = text.split("\n"), dict[int, str]()
     for block in FORMATS[form].blocks(text):

@@ -1,30 +1,51 @@
 """Steps that read what a project says about itself."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from librarian.analysis.package_uses import Declared, Imported, match
 from librarian.digest import digest
 from librarian.model.staleness import Domain
-from librarian.pipeline.context import Context
+from librarian.pipeline.context import Context, batches
 from librarian.pipeline.step import Stage, step
 from librarian.shipped import sql
+from librarian.sources import jobs as build_files
 from librarian.sources import manifests as readers
 from librarian.sources.documents import storable
 from librarian.sources.manifests.facts import canonical
+from librarian.store.working import Rows
 
 
 @step(Stage.EXTRACT, Domain.STRUCTURE, reads=("contents", "files"))
 def manifests(context: Context) -> None:
     """Each manifest and lock file: its package, workspace members, entry points, dependencies and locked versions."""
-    found = {row[0]: row[1:] for row in context.db.tuples(sql("steps/files_named"), pattern=readers.PATHS)}
+    _write(context, "manifests", readers.PATHS, lambda *file: [_row(*file)])
 
-    def rows(paths: list[str]) -> Iterator[tuple[Any, ...]]:
-        for path in paths:
-            yield storable(_row(path, context.texts([path])[path] or "", skipped=found[path][1]))
 
-    context.db.replace_parts("manifests", "path", {path: digest(row) for path, row in found.items()}, rows)
+@step(Stage.EXTRACT, Domain.STRUCTURE, reads=("contents", "files"))
+def jobs(context: Context) -> None:
+    """Each CI job, make target, image stage, package script and tox environment."""
+
+    def rows(path: str, text: str, skipped: str | None) -> Iterator[tuple[Any, ...]]:
+        tool, found, problem = build_files.read(path, text)
+        if skipped or problem:
+            yield path, tool, None, 1, [], [], [], [], [], skipped or problem
+        yield from ((path, tool, *job[:6], build_files.invoked(job, path), None) for job in found)
+
+    _write(context, "jobs", build_files.PATHS, rows)
+
+
+def _write(context: Context, table: str, pattern: str, read: Callable[[str, str, str | None], Rows]) -> None:
+    """`read` is given the path and text of each file that matches, and why it has no text if it has none."""
+    found = {row[0]: row[1:] for row in context.db.tuples(sql("steps/files_named"), pattern=pattern)}
+
+    def rows(paths: list[str]) -> Rows:
+        for batch in batches(paths):
+            for path, text in context.texts(batch).items():
+                yield from map(storable, read(path, text or "", found[path][1]))
+
+    context.db.replace_parts(table, "path", {path: digest(row) for path, row in found.items()}, rows)
 
 
 def _row(path: str, text: str, skipped: str | None) -> tuple[Any, ...]:

@@ -5,11 +5,12 @@ from typing import Any
 
 from librarian.analysis.history.comments import STYLE_OF, find_comments
 from librarian.analysis.history.records import find_records, kind_of
+from librarian.analysis.pages import read_page
 from librarian.digest import digest
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context
 from librarian.pipeline.step import Stage, step
-from librarian.shipped import engine_version
+from librarian.shipped import engine_version, sql
 
 _OWN_FILES = (
     "SELECT path, language, text_hash FROM files WHERE skipped IS NULL AND role NOT IN ('vendored', 'generated')"
@@ -27,6 +28,12 @@ def comments(context: Context) -> None:
 def records(context: Context) -> None:
     """Each decision, changelog entry, planned task and set of instructions for agents in the documents."""
     _write(context, "records", {p: (p, key) for p, _, key in context.db.tuples(_OWN_FILES) if kind_of(p)}, find_records)
+
+
+@step(Stage.EXTRACT, Domain.QUALITY, reads=("contents", "files"))
+def page_facts(context: Context) -> None:
+    """Each page's links and the code that it names, and its requirements, features and scenarios."""
+    _write(context, "page_facts", {path: (path, key) for path, key in context.db.tuples(sql("steps/pages"))}, read_page)
 
 
 def _write(

@@ -1,0 +1,35 @@
+-- question: How is it built, tested and shipped? Each CI job, target, script and image stage, and which starts which.
+-- domain: structure
+-- evidence: GitHub Actions, GitLab CI, Makefiles, Dockerfiles, package scripts, tox
+-- reads: jobs, file_roles
+-- gaps: build
+-- order: len(commands) = 0, NOT regexp_matches(triggers::VARCHAR, 'pull_request[,(''\]]|merge_request|workflow_call'),
+--   len(run_by) = 0, len(split(subject, '/')), subject, evidence
+WITH own AS (
+    SELECT jobs.* FROM jobs JOIN file_roles USING (path) WHERE problem IS NULL AND role NOT IN ('test', 'generated')
+),
+starts AS (
+    SELECT caller.path AS from_path, caller.name AS from_name, own.path, own.name, own.line
+    FROM (SELECT path, name, unnest(invokes) AS invoked FROM own) AS caller
+    JOIN own ON invoked.tool = own.tool AND invoked.name = own.name AND invoked.directory = directory_of(own.path)
+    WHERE (caller.path, caller.name) <> (own.path, own.name)
+),
+outward AS (
+    SELECT
+        from_path AS path, from_name AS name, list(DISTINCT starts.path || '::' || starts.name ORDER BY starts.path || '::' || starts.name) AS runs
+    FROM starts
+    GROUP BY from_path, from_name
+),
+inward AS (
+    SELECT path, name, list(DISTINCT from_path || '::' || from_name ORDER BY from_path || '::' || from_name) AS run_by
+    FROM starts
+    GROUP BY ALL
+)
+SELECT
+    path AS subject, name, tool,
+    triggers, needs, coalesce(runs, []) AS runs, coalesce(run_by, []) AS run_by, commands, uses,
+    [span(path, line, line)] AS evidence,
+    CASE WHEN runs IS NULL AND run_by IS NULL THEN deterministic()
+    ELSE absent('The job is as written. Which job a command starts is matched by name.') END AS confidence,
+    no_defeaters() AS defeaters
+FROM own LEFT JOIN outward USING (path, name) LEFT JOIN inward USING (path, name)

@@ -1,0 +1,71 @@
+-- question: What is documented, and what has gone stale? Broken links and mentions of code that is gone; then pages, by how
+--   much the code that they name has changed since; then public entities, the most central undocumented ones first.
+-- domain: quality
+-- evidence: Docstrings, Markdown, reStructuredText, history
+-- reads: page_facts, page_problems, mention_targets, entities, file_roles, file_ranks, inheritance, file_changes, records
+-- gaps: language, parsing, history
+-- view: yes
+-- order: list_position(['gone', 'broken_link', 'behind', 'undocumented'], status), commits_since DESC, file_rank,
+--   kind <> 'class', evidence
+WITH mentions AS (
+    SELECT page_facts.path AS page, page_facts.line, id, entities.path
+    FROM page_facts JOIN mention_targets ON mention = text JOIN entities ON id = subject
+    WHERE page_facts.kind = 'code' AND page NOT IN (SELECT path FROM records WHERE kind = 'changelog')
+),
+later AS (
+    SELECT page, named.path, line, [position FOR position IN code.positions IF position > own.positions[-1]] AS positions
+    FROM (SELECT page, path, min(line) AS line FROM mentions SEMI JOIN (FROM file_roles WHERE is_source) USING (path) GROUP BY ALL) AS named
+    JOIN file_changes AS own ON own.path = page
+    JOIN file_changes AS code ON code.path = named.path
+),
+behind AS (
+    SELECT
+        page AS path, list_unique(flatten(list(positions))) AS commits_since,
+        list(path ORDER BY len(positions) DESC, path)[:3] AS changed, first(line ORDER BY len(positions) DESC, path) AS line
+    FROM later
+    WHERE len(positions) > 0
+    GROUP BY page
+),
+pages AS (
+    SELECT
+        path AS subject, 'page' AS kind,
+        CASE WHEN commits_since > 0 THEN 'behind' ELSE 'unchecked' END AS status,
+        'Since changed: ' || array_to_string(changed, ', ') AS detail, commits_since,
+        [span(path, behind.line, behind.line)] || [whole_file(code) FOR code IN coalesce(changed, [])] AS evidence,
+        absent('Mentions are matched by name, and changes are counted by file.') AS confidence
+    FROM entities JOIN file_roles USING (path) LEFT JOIN behind USING (path)
+    WHERE kind = 'file' AND role = 'docs' AND language IN ('markdown', 'restructuredtext')
+),
+public AS (
+    SELECT one.*, rank, owner.kind IN ('interface', 'trait') AND owner.doc <> '' AS is_described_above
+    FROM entities AS one
+    JOIN entities AS owner ON owner.id = one.parent
+    JOIN file_roles ON file_roles.path = one.path AND is_source
+    JOIN file_ranks ON file_ranks.path = one.path
+    WHERE one.visibility = 'public' AND owner.visibility = 'public' AND owner.kind NOT IN ('function', 'method', 'constructor')
+        AND one.kind NOT IN ('file', 'field', 'variable', 'constant', 'constructor', 'namespace') AND NOT starts_with(one.name, '__')
+    -- Of overloads, one with a doc speaks for all.
+    QUALIFY row_number() OVER (PARTITION BY regexp_replace(one.id, '#\d+$', '') ORDER BY one.doc = '', one.line, one.id) = 1
+),
+described AS (
+    SELECT
+        id AS subject, kind,
+        CASE
+            WHEN doc <> '' THEN 'documented'
+            WHEN places IS NOT NULL THEN 'mentioned'
+            WHEN is_described_above THEN 'inherited'
+            WHEN id IN (SELECT source FROM inheritance JOIN entities ON entities.id = target WHERE inheritance.kind = 'overrides' AND doc <> '') THEN 'inherited'
+            ELSE 'undocumented'
+        END AS status,
+        rank AS file_rank, [span(path, line, end_line)] || coalesce(places, []) AS evidence,
+        CASE WHEN doc <> '' THEN deterministic() ELSE absent('It has no doc comment. Pages are searched by its name.') END AS confidence
+    FROM public LEFT JOIN (SELECT id, list(span(page, line, line) ORDER BY page, line)[:5] AS places FROM mentions GROUP BY id) USING (id)
+),
+problems AS (
+    SELECT
+        path AS subject, 'page' AS kind, page_problems.kind AS status, target || ': ' || detail AS detail,
+        [span(path, line, line)] AS evidence, absent('A file or name that is generated or ignored by git is not seen.') AS confidence
+    FROM page_problems
+)
+SELECT subject, kind, status, commits_since, file_rank, detail, evidence, confidence, no_defeaters() AS defeaters
+FROM (FROM problems UNION ALL BY NAME FROM pages UNION ALL BY NAME FROM described)

@@ -1,0 +1,112 @@
+-- question: What is the product meant to do? Each requirement, scenario and feature, with the code and tests tied to it.
+-- domain: tribal
+-- evidence: Requirement ids, Gherkin, lists of features, what changelogs say was added, commits
+-- reads: page_facts, records, record_links, mention_targets, contents, entities, file_roles, test_reach, commit_facts,
+--   file_history
+-- gaps: product, history
+-- order: kind IN ('feature', 'release_note') AND status = 'untraced',
+--   list_position(['requirement', 'scenario', 'feature', 'release_note'], kind), evidence
+WITH announced AS (
+    SELECT records.path, records.line, records.end_line, text, title AS label
+    FROM records
+    ASOF LEFT JOIN (SELECT path, line, name FROM entities WHERE kind = 'heading') AS heading
+        ON heading.path = records.path AND heading.line <= records.line
+    WHERE kind = 'changelog' AND (
+        regexp_matches(name, '^\W*(added|(new )?features?|new)\W*$', 'i')
+        OR (regexp_matches(text, '^(add(s|ed)?|feat|new|introduce[ds]?|support)\b', 'i') AND NOT regexp_matches(coalesce(name, ''), 'fix|internal|doc', 'i'))
+    )
+),
+items AS (
+    SELECT *, row_number() OVER (ORDER BY path, line, kind, label, text) AS item
+    FROM (
+        SELECT path, line, end_line, text, label, kind FROM page_facts
+        WHERE kind IN ('requirement', 'scenario', 'feature') AND path NOT IN (SELECT path FROM records WHERE kind = 'changelog')
+        UNION ALL
+        SELECT *, 'release_note' FROM announced
+    )
+),
+-- The text of code is read only if a page gives something to look for.
+code_lines AS MATERIALIZED (
+    SELECT path, unnest(lines) AS text, generate_subscripts(lines, 1) AS line
+    FROM (
+        SELECT path, split(text, chr(10)) AS lines
+        FROM contents SEMI JOIN (FROM file_roles WHERE is_code AND role IN ('source', 'test')) USING (path)
+        WHERE EXISTS (FROM items WHERE kind IN ('requirement', 'scenario'))
+            AND regexp_matches(text, '[A-Z]-\d|\b([Gg]iven|[Ww]hen|[Tt]hen|[Ss]tep)[( ]+(parsers|["''`/])')
+    )
+),
+cited AS (
+    SELECT item, found.path, found.line
+    FROM (SELECT path, line, unnest(regexp_extract_all(text, '\b[A-Z]+(-[A-Z]+)*-\d+(\.\d+)*\b')) AS label FROM code_lines) AS found
+    JOIN items USING (label)
+    WHERE kind = 'requirement'
+),
+definitions AS (
+    -- The literal start of a step definition's pattern.
+    SELECT path, line, regexp_extract(text, '\b(?:[Gg]iven|[Ww]hen|[Tt]hen|[Ss]tep|And)[( ]+(?:parsers\.\w+\(\s*)?[ru@]?["''`/]\^?([^"''`{(\\$/]*)', 1) AS opening
+    FROM code_lines
+),
+steps AS (
+    SELECT item, definitions.path, definitions.line
+    FROM page_facts AS step
+    JOIN items ON items.kind = 'scenario' AND items.path = step.path AND step.line BETWEEN items.line AND items.end_line
+    JOIN definitions ON length(opening) >= 6 AND left(opening, 6) = left(step.text, 6) AND starts_with(step.text, opening)
+    WHERE step.kind = 'step'
+    QUALIFY length(opening) = max(length(opening)) OVER (PARTITION BY item, step.line)
+),
+placed AS (
+    -- A comment or decorator just above a definition is about it.
+    SELECT item, first(id ORDER BY end_line - start_line, id) AS subject
+    FROM (FROM cited UNION FROM steps) AS place
+    JOIN entities ON entities.path = place.path AND place.line BETWEEN start_line - 1 AND end_line AND kind NOT IN ('field', 'variable')
+    GROUP BY item, place.path, place.line
+),
+shipped AS (
+    -- A release note names its commit, or its pull request or issue.
+    SELECT item, commit FROM (SELECT item, unnest(regexp_extract_all(text, '\b[0-9a-f]{7,40}\b')) AS id FROM items WHERE kind = 'release_note')
+    JOIN commit_facts ON left(commit, 7) = left(id, 7)
+    UNION
+    SELECT item, commit
+    FROM (SELECT item, unnest(regexp_extract_all(text, '(?:#|\. )(\d{2,7})\b', 1))::INTEGER AS number FROM items WHERE kind = 'release_note')
+    JOIN (SELECT commit, unnest([pull_request] || [each.number FOR each IN issues IF each.closes]) AS number FROM commit_facts) USING (number)
+),
+ties AS (
+    SELECT item, subject, true AS is_named FROM placed
+    UNION
+    SELECT item, subject, true FROM items JOIN record_links USING (path, line) WHERE kind = 'release_note'
+    UNION
+    SELECT item, subject, true
+    FROM items
+    LEFT JOIN (SELECT path, line, end_line AS section_end FROM entities WHERE kind = 'heading') USING (path, line)
+    JOIN page_facts AS fact ON fact.kind = 'code' AND fact.path = items.path AND fact.line BETWEEN items.line AND coalesce(section_end, items.end_line)
+    JOIN mention_targets ON mention = fact.text
+    WHERE items.kind <> 'release_note'
+    UNION
+    SELECT item, path, false FROM shipped JOIN file_history USING (commit) WHERE NOT is_bulk
+),
+sorted AS (
+    SELECT item, subject, bool_or(is_named) AS is_named, role
+    FROM ties JOIN file_roles ON path = split_part(subject, '::', 1)
+    WHERE is_code AND role IN ('source', 'test')
+    GROUP BY ALL
+),
+tied AS (
+    SELECT
+        item,
+        list(subject ORDER BY NOT is_named, subject) FILTER (role = 'source') AS code,
+        list(subject ORDER BY NOT is_named, subject) FILTER (role = 'test') AS own_tests,
+        flatten(list(tests ORDER BY subject) FILTER (distance = 1)) AS callers
+    FROM sorted LEFT JOIN test_reach ON entity = subject AND role = 'source'
+    GROUP BY item
+)
+SELECT
+    path AS subject, kind, nullif(label, '') AS label,
+    CASE WHEN own_tests IS NOT NULL OR len(callers) > 0 THEN 'tested' WHEN code IS NOT NULL THEN 'code_only' ELSE 'untraced' END AS status,
+    coalesce(code, []) AS code,
+    coalesce(own_tests, list_sort(list_distinct(callers)), []) AS tests,
+    text,
+    [span(path, line, end_line)]
+        || [whole_file(file) FOR file IN list_sort(list_distinct([split_part(id, '::', 1) FOR id IN coalesce(code, []) || coalesce(own_tests, [])]))] AS evidence,
+    absent('It is quoted as written. Code is tied to it by ids, names and commits.') AS confidence,
+    no_defeaters() AS defeaters
+FROM items LEFT JOIN tied USING (item)

@@ -1,0 +1,5 @@
+-- Pages among test data say nothing about the project, but Gherkin usually lives there.
+SELECT path, text_hash
+FROM files
+WHERE skipped IS NULL AND role <> 'vendored'
+    AND (language = 'gherkin' OR (language IN ('markdown', 'restructuredtext') AND role <> 'test'))
