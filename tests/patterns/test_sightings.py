@@ -84,6 +84,8 @@ def test_sql_is_dangerous_only_when_it_is_built_from_values():
         ("go", "package p\nfunc f() {\nif err != nil {}\nif err != nil { b(err) }\nif err != nil { c() }\n}"),
         ("ruby", "begin\n a\nrescue A\nrescue B => e\n b(e)\nrescue C\n c\nend"),
         ("php", "<?php try {} catch (A $e) {} catch (B $e) { b($e); } catch (C $e) { c(); }"),
+        ("csharp", "class X { void F() { try {} catch (A) {} catch (B e) { b(e); } catch { c(); } } }"),
+        ("kotlin", "fun f() { try { a() } catch (e: A) {} catch (e: B) { b(e) } catch (e: C) { c() } }"),
         ("cpp", "void f() { try {} catch (A& e) {} catch (B& e) { b(e); } catch (...) { c(); } }"),
     ],
 )
@@ -98,12 +100,29 @@ def test_a_handler_discards_uses_or_ignores_its_error(language, source):
         ("java", 'class X { String a = System.getenv("PORT"), b = my.getenv("NO"); }'),
         ("ruby", 'ENV.fetch("PORT", 1); table.fetch("NO")'),
         ("php", "<?php getenv('PORT'); get('NO');"),
+        ("rust", 'use std::env;\nfn f() { env::var("PORT"); my::var("NO"); }'),
+        ("csharp", 'class X { void F() { Environment.GetEnvironmentVariable("PORT"); My.Get("NO"); } }'),
+        ("kotlin", 'fun f() { System.getenv("PORT"); my.getenv("NO") }'),
         ("c", 'void f() { getenv("PORT"); get("NO"); }'),
         ("cpp", 'void f() { std::getenv("PORT"); get("NO"); }'),
     ],
 )
 def test_each_language_finds_a_variable_of_the_environment(language, source):
     assert found(language, source, "setting") == ["PORT"]
+
+
+@pytest.mark.parametrize(
+    ("language", "source"),
+    [
+        ("java", 'class A { void before() {} @GetMapping({"/a"}) void show(@Other("/b") int b) {} }'),
+        ("kotlin", 'class A {\n fun before() {}\n @GetMapping(value = ["/a"])\n fun show() {}\n}'),
+        ("csharp", 'class A { void before() {} [HttpGet("/a")] void show() {} }'),
+        ("typescript", "import { Get } from '@nestjs/common'\nclass A { before() {} @Get('/a') show() {} }"),
+        ("rust", 'mod A {\n fn before() {}\n #[get("/a")]\n fn show() {}\n}'),
+    ],
+)
+def test_an_annotation_makes_a_route_of_the_function_after_it(language, source):
+    assert found(language, source, "route", "name owner") == [("/a", "A.show")]
 
 
 def test_a_request_is_not_taken_for_a_route():

@@ -51,6 +51,8 @@ def find_routes(sites: list[Site], lookup: Lookup) -> Iterator[Route]:
             framework = next(named, "")
             for method, pieces, handler, wrappers in endpoints(site, mounting, lookup):
                 url = joined(pieces)
+                if "[controller]" in url and handler:  # ASP.NET's name for the handler's class.
+                    url = url.replace("[controller]", re.split(r"::|\.", handler)[-2].removesuffix("Controller"))
                 if (key := (method, url, site.path, site.line)) in seen:
                     continue
                 seen.add(key)

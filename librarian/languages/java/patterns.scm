@@ -7,3 +7,4 @@
   (#set! site "guard"))
 ((catch_clause (catch_formal_parameter (catch_type) @label name: (_) @caught) body: (_) @body) @site (#set! site "handler"))
 ((method_declaration (modifiers "static") name: (_) @_name) @site (#eq? @_name "main") (#set! site "main"))
+([(annotation name: (_) @word) (marker_annotation name: (_) @word)] @site (#set! site "annotation"))

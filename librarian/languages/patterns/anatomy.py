@@ -19,7 +19,7 @@ _PAIRS = words("keyword_argument pair element_value_pair keyed_element")
 _OBJECTS = words("object dictionary hash")
 _LISTS = words(
     """list tuple set array element_value_array_initializer symbol_array string_array array_creation_expression
-    array_element_initializer literal_value"""
+    array_element_initializer literal_value collection_literal"""
 )
 _HOLES = words("interpolation template_substitution variable_name")
 _WRAPPERS = words(
@@ -79,7 +79,9 @@ def member(node: Node) -> tuple[Node | None, Node]:
 
 def argument_list(call: Node) -> Node | None:
     listed = call.child_by_field_name("arguments")
-    return listed or next((one for one in call.named_children if one.type.endswith(("arguments", "_list"))), None)
+    return listed or next(
+        (one for one in call.named_children if one.type.endswith(("arguments", "_list", "token_tree"))), None
+    )
 
 
 def callee(call: Node) -> tuple[Node | None, Node] | None:
@@ -98,6 +100,8 @@ def arguments(call: Node) -> tuple[list[Node], dict[str, Node]]:
     positional, keywords = [], {}
     for node in given:
         label = node.child_by_field_name("name") if node.type.endswith("argument") else None
+        if node.type == "value_argument" and node.named_child_count > 1:
+            label = node.named_children[0]
         if label and node.type not in _PAIRS:
             keywords[text(label)] = bare(node)
             continue

@@ -20,7 +20,6 @@ from librarian.languages.syntax import line, parts, text
 _LONGEST_WORD = 60  # Bytes. No pattern names anything longer.
 _ROUTING = ("route", "router", "mount")
 _CONTRACT = ("assert", "guard", "raise")
-_ANNOTATIONS = ("annotation", "marker_annotation")
 _LOOP_INPUTS = ("right", "value", "initializer", "init")  # Fields of a loop that run once.
 _SQL = re.compile(
     rb"""["'`]\s{0,40}(?:SELECT\s|INSERT INTO|UPDATE\s|DELETE FROM|CREATE TABLE|ALTER TABLE|WITH \w+ AS"""
@@ -60,7 +59,11 @@ class _Finder:
             if rules is None:
                 rules = self.patterns.learn(word)
             if rules and (rules := tuple(filter(self._is_imported, rules))):
-                yield from self._apply(rules, node, scope, kind == "call")
+                is_call = kind == "call"
+                if is_call or any(rule.use == "value" for rule in rules):
+                    is_decorator = is_call and node.parent and node.parent.type == "decorator"
+                    decorated = self._decorated(node) if is_decorator else None
+                    yield from self._apply(rules, Use(self.origins, node, scope, is_call, decorated))
 
     def _rules(self, word: bytes) -> tuple[Rule, ...]:
         known = self.patterns.by_word.get(word)
@@ -71,23 +74,19 @@ class _Finder:
             self._imported[rule] = not rule.imports or bool(rule.imports.search(self.modules))
         return self._imported[rule]
 
-    def _apply(self, rules: tuple[Rule, ...], node: Node, scope: Scope, is_call: bool) -> Iterator[Sighting]:
-        if not is_call and self._follows_at_sign(node) and (outer := node.parent) and outer.type in _ANNOTATIONS:
-            node, is_call = outer, True
-        if not is_call and all(rule.use != "value" for rule in rules):
-            return
-        decorated = self._decorated(node) if is_call else None
-        use = Use(self.origins, node, scope, is_call, decorated)
+    def _annotated(self, node: Node, name: Node) -> Iterator[Sighting]:
+        """An annotation is not a call to the engine, so `patterns.scm` points it out."""
+        if rules := tuple(filter(self._is_imported, self._rules(text(name).rpartition(".")[2].encode()))):
+            yield from self._apply(rules, Use(self.origins, node, self.outline.file, True, self._decorated(node), name))
+
+    def _apply(self, rules: tuple[Rule, ...], use: Use) -> Iterator[Sighting]:
         kinds: set[str] = set()
         for rule in rules:
-            if rule.nested and not self._within(node):
+            if rule.nested and not self._within(use.node):
                 continue
             if rule.kind not in kinds and rule.not_also not in kinds and use.fits(rule):
                 kinds.add(rule.kind)
                 yield from self._sightings_of(rule, use)
-
-    def _follows_at_sign(self, node: Node) -> bool:
-        return self.outline.source[node.start_byte - 1] == ord("@")
 
     def _sightings_of(self, rule: Rule, use: Use) -> Iterator[Sighting]:
         found = {part: use.values(selectors) for part, selectors in rule.parts.items()}
@@ -126,6 +125,9 @@ class _Finder:
             if index in shapes:
                 node, given = captures["site"][0], shapes[index]
                 kind = given["site"] or ""
+                if kind == "annotation":
+                    yield from self._annotated(node, captures["word"][0])
+                    continue
                 if (kind, node.id) in seen or (kind in _CONTRACT and self._is_in_a_test(node)):
                     continue
                 seen.add((kind, node.id))
@@ -233,19 +235,14 @@ class _Finder:
             draft = draft.parent
         return draft
 
-    def _decorated(self, node: Node) -> Draft | None:
-        decorator = (
-            node if node.type in (*_ANNOTATIONS, "attribute") and not node.child_by_field_name("object") else None
-        )
-        decorator = decorator or (node.parent if node.parent and node.parent.type == "decorator" else None)
-        if not decorator:
-            return None
+    def _decorated(self, decorator: Node) -> Draft | None:
+        """The definition that it is part of, or else the next one, unless it is on a parameter."""
         owner = self._owner(decorator)
-        if owner and owner.name_node.start_byte > node.start_byte:
+        if owner and (owner.name_node.start_byte > decorator.start_byte or _is_in_header(decorator, owner)):
             return owner
         starts, drafts = self._drafts
-        following = drafts[bisect_left(starts, decorator.end_byte) :][:1]
-        return following[0] if following and following[0].extent.parent == decorator.parent else owner
+        index = bisect_left(starts, decorator.end_byte)
+        return drafts[index] if index < len(drafts) else owner
 
     def _is_in_a_loop(self, node: Node, owner: Draft | None) -> bool:
         stop = owner.node if owner and owner.kind in FUNCTION_KINDS else None
@@ -265,6 +262,12 @@ def _shapes(query: Query) -> dict[int, dict[str, str | None]]:
     """The settings of each pattern that came from `patterns.scm`."""
     settings = {index: query.pattern_settings(index) for index in range(query.pattern_count)}
     return {index: given for index, given in settings.items() if "site" in given}
+
+
+def _is_in_header(node: Node, draft: Draft) -> bool:
+    return draft.kind in FUNCTION_KINDS and all(
+        node.end_byte <= body.start_byte for body in draft.captures.get("body", ())
+    )
 
 
 def _runs_once(loop: Node, part: Node) -> bool:

@@ -19,9 +19,17 @@ Selected = list[Node] | list[str]
 
 
 class Use:
-    def __init__(self, origins: Origins, node: Node, scope: Scope, is_call: bool, decorated: Draft | None) -> None:
+    def __init__(
+        self,
+        origins: Origins,
+        node: Node,
+        scope: Scope,
+        is_call: bool,
+        decorated: Draft | None,
+        name: Node | None = None,
+    ) -> None:
         self.origins, self.node, self.scope, self.is_call, self.decorated = origins, node, scope, is_call, decorated
-        self.holder, self.name = anatomy.callee(node) or anatomy.member(node)
+        self.holder, self.name = anatomy.member(name) if name else anatomy.callee(node) or anatomy.member(node)
         self.word = text(self.name)
 
     @cached_property
