@@ -1,6 +1,5 @@
 """The store, as one run uses it: a build that holds the repository's lock from the first step until it publishes."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -11,9 +10,9 @@ from pydantic import Field, PrivateAttr
 
 from librarian.analysis import checkouts
 from librarian.pipeline.build import Build
+from librarian.progress import Passing, say
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Home
-from librarian.text import printable
 from librarian_resources.repositories import Repositories
 
 FETCH_TAG = "librarian/fetch"
@@ -34,7 +33,7 @@ def lease_file(home: Home, run_id: str) -> Path:
 
 class Store(dg.ConfigurableResource["Store"]):
     repositories: Repositories
-    progress: bool = Field(False, description="Print each step on standard error.")
+    progress: bool = Field(False, description="Print progress on standard error.")
     _run: _Run = PrivateAttr(default_factory=_Run)
 
     @contextmanager
@@ -76,6 +75,6 @@ class Store(dg.ConfigurableResource["Store"]):
 
     def say(self, message: str) -> None:
         if self.progress:
-            print(f"  {printable(message)}", file=sys.stderr, flush=True)
-        else:
+            say(message)
+        elif not isinstance(message, Passing):
             dg.get_dagster_logger().info(message)

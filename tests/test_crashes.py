@@ -4,12 +4,12 @@ import random
 import resource
 import subprocess
 import threading
+import time
 from contextlib import contextmanager
 
 import pytest
 
 from librarian.opening import open_reading
-from librarian.pipeline import graph
 from librarian.queries.show import show
 from librarian.store.ledger import Ledger
 from librarian.store.text_index import Corpus
@@ -26,7 +26,7 @@ def readers(project):
     repository, stop, failures, reads = project.repository, threading.Event(), [], []
 
     def read():
-        while not stop.wait(0.1):
+        while not stop.wait(0.3):
             try:
                 with open_reading(repository.home, repository.name, print) as reading:
                     sources = {show(reading, name, None, 9).results[0]["source"].split()[-1] for name in "lr"}
@@ -64,21 +64,25 @@ def assert_recovers(project, number):
 
 
 def test_builds_killed_at_random_points_lose_nothing(project):
-    chance = random.Random(4)
-    with readers(prepared(project)):
-        for number in range(1, 7):
+    chance, snapshots = random.Random(4), prepared(project).repository.folder / "snapshots"
+    project.commit(version(1))
+    started = time.monotonic()
+    project.start("refresh").communicate()
+    whole_build = time.monotonic() - started
+    with readers(project):
+        for number in range(2, 8):
             project.commit(version(number))
-            build = project.start("refresh")
-            # Every other kill lands after the last step, while the snapshot is being published.
-            last = "text_index" if number % 2 else list(graph.steps())[-1]
-            for _ in range(chance.randrange(1, 20) if number % 2 else len(graph.steps())):
-                if build.stderr.readline().startswith(last):
-                    break
-            threading.Event().wait(chance.uniform(0, 0.15))
+            before, build = set(snapshots.iterdir()), project.start("refresh")
+            if number % 3:
+                time.sleep(chance.uniform(0.2, 1) * whole_build)
+            else:  # While the snapshot is being published, which chance alone would seldom hit.
+                while build.poll() is None and set(snapshots.iterdir()) <= before:
+                    time.sleep(0.001)
+                time.sleep(chance.uniform(0, 0.02))
             build.kill()
             build.communicate()
-    project.commit(version(7))
-    assert_recovers(project, 7)
+    project.commit(version(8))
+    assert_recovers(project, 8)
 
 
 def assert_stops_cleanly(build):

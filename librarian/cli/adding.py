@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from librarian.cli.options import Json, Repo, Target, Within, reading, text_or_stdin
-from librarian.cli.output import emit, place, say, table, write
+from librarian.cli.output import emit, place, table, write
 from librarian.errors import NotIndexed
 from librarian.model.reply import Row
+from librarian.progress import say
 
 _UNMATCHED_NAMED = 3
 

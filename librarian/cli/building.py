@@ -8,10 +8,11 @@ from typing import Annotated
 import typer
 
 from librarian.cli.options import Json, Limit, Repo, reading
-from librarian.cli.output import emit, say, table, write
+from librarian.cli.output import emit, table, write
 from librarian.errors import BadInput, LibrarianError, NotIndexed
 from librarian.model.reply import Row
 from librarian.model.staleness import duration
+from librarian.progress import say
 from librarian.text import counted
 
 repos = typer.Typer(help="List the registered repositories, or forget one.", invoke_without_command=True)

@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from librarian.cli.options import Json, Limit, Repo, reading
-from librarian.cli.output import emit, say, table, write
+from librarian.cli.output import emit, table, write
 from librarian.errors import BadInput
 from librarian.model.reply import Row
+from librarian.progress import say
 from librarian.text import counted
 
 _VERDICTS = {True: "yes", False: "no", None: "not judged"}

@@ -6,8 +6,8 @@ import sys
 import typer
 
 from librarian.cli import adding, building, evaluating, finding, graph, past, tables
-from librarian.cli.output import say
 from librarian.errors import BadInput, LibrarianError
+from librarian.progress import say
 from librarian.text import decode_path
 
 _INTERRUPTED = 130

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from librarian.cli.output import say
 from librarian.errors import BadInput
+from librarian.progress import say
 from librarian.text import decode
 
 if TYPE_CHECKING:

@@ -10,16 +10,11 @@ from typing import Any
 from rich.cells import cell_len, set_cell_size
 
 from librarian.model.reply import Reply, Row, plain
+from librarian.progress import say
 from librarian.text import printable
 
 _WIDEST_CELL = 70  # Only the last column is cut to fit, as the others hold what gets copied: paths and ids.
 _NARROWEST_LAST = 20
-
-
-def say(*lines: str) -> None:
-    """Progress, warnings and errors."""
-    for line in lines:
-        print(printable(line), file=sys.stderr, flush=True)
 
 
 def write(line: str = "", bold: bool = False) -> None:

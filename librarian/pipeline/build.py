@@ -20,6 +20,7 @@ from librarian.pipeline import graph
 from librarian.pipeline.context import Context
 from librarian.pipeline.step import Check, Step
 from librarian.pipeline.workers import Workers, cores
+from librarian.progress import Passing
 from librarian.shipped import code_version
 from librarian.store import registry
 from librarian.store.cache import Cache
@@ -31,6 +32,7 @@ from librarian.store.working import WorkingDatabase
 
 Say = Callable[[str], None]
 _EXAMPLES = 5
+_NOTABLE_SECONDS = 0.5  # Most steps are quicker, and listing them would bury what the build found.
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,7 @@ class Build:
 
     def _execute(self, step: Step) -> Result:
         db, started = self.context.db, time.perf_counter()
+        self._say(Passing(f"{len(self.results) + 1} of {len(graph.steps())}: {step.name}"))
         forget = "DELETE FROM build_log WHERE step = $step"
         if not step.has_table:  # Committed first, since what it writes outside the database is not rolled back.
             db.tuples(forget, step=step.name)
@@ -163,7 +166,7 @@ class Build:
             seconds, now = time.perf_counter() - started, datetime.now(UTC).replace(tzinfo=None)
             logged = [step.name, fingerprint, version, rows, seconds, now, json.dumps(columns), json.dumps(failed)]
             db.connection.execute("INSERT INTO build_log VALUES (?, ?, ?, ?, ?, ?, ?, ?)", logged)
-        self._say(f"{step.name:<24}{rows:>11,} rows {seconds:6.1f} s")
+        self._say(f"{step.name:<24}{rows:>11,} rows {seconds:6.1f} s" if seconds >= _NOTABLE_SECONDS else Passing())
         return Result(version, rows, columns, failed, seconds)
 
     def _bad_rows(self, check: Check) -> Row | None:

@@ -10,6 +10,9 @@ from librarian.queries.reading import Reading
 from librarian.shipped import sql
 from librarian.sources.refs import count_commits
 
+# What the build itself could not read. `status` adds the optional sources, such as reports.
+_BUILD_GAPS = ("history", "language", "parsing", "vectors")
+
 
 def status(reading: Reading, limit: int) -> Reply:
     """One row for each step. `limit` bounds the lists of changed and skipped files."""
@@ -54,7 +57,7 @@ def summary(reading: Reading, extra: Row) -> Reply:
         [found(reading)],
         step="files",
         confidence=deterministic(),
-        gaps=all_gaps(reading),
+        gaps=reading.gaps(_BUILD_GAPS),
         next=[reading.command(*words) for words in (*tries, ("map", "structure"))],
         extra=extra,
     )
