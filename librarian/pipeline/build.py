@@ -1,6 +1,5 @@
 """Runs steps on one checkout, under its lock, and publishes the snapshot. Dagster and `refresh` both call this."""
 
-import gc
 import json
 import sqlite3
 import time
@@ -15,6 +14,7 @@ import duckdb
 from librarian.analysis.observation import Observation
 from librarian.digest import digest
 from librarian.errors import BadInput, LibrarianError
+from librarian.languages.engine import collector_paused
 from librarian.model.reply import Row, plain
 from librarian.pipeline import graph
 from librarian.pipeline.context import Context
@@ -147,7 +147,7 @@ class Build:
         forget = "DELETE FROM build_log WHERE step = $step"
         if not step.has_table:  # Committed first, since what it writes outside the database is not rolled back.
             db.tuples(forget, step=step.name)
-        with db.transaction(), _no_collection():
+        with db.transaction(), collector_paused():
             if step.name in self._log:
                 db.tuples(forget, step=step.name)
             if step.function:
@@ -206,15 +206,3 @@ def _checks_of(step: Step) -> list[Check]:
 
 def _content(manifest: Manifest) -> tuple[object, ...]:
     return manifest.code, manifest.sources, manifest.steps
-
-
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """Steps make millions of small tuples that hold no cycles, and the collector would scan them again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
