@@ -1,4 +1,4 @@
--- reads: declared_sites, models
+-- reads: declared_sites, models, entry_points
 SELECT 'declared', 'medium', [path], format('{} cannot be read in full: {}.', path, min(name)), 'Correct it, then: librarian refresh'
 FROM declared_sites
 WHERE kind = 'unread'
@@ -10,3 +10,10 @@ SELECT
     'models', 'low', [], 'No table or model was recognised. Data that is stored in another way is not known.',
     'librarian map data_flow'
 WHERE NOT EXISTS (SELECT 1 FROM models)
+
+UNION ALL
+
+SELECT
+    'entry_points', 'low', [], 'No program, route, command or task was recognised. A library starts at its public symbols.',
+    'librarian map api'
+WHERE NOT EXISTS (SELECT 1 FROM entry_points)

@@ -9,8 +9,10 @@ WITH stated AS (
     SELECT
         owner AS id,
         list(name ORDER BY line, name) FILTER (kind = 'guard') AS refuses,
-        list(regexp_replace(name, '^\$\{(.*)\}$', '\1') ORDER BY line, name) FILTER (kind = 'assert') AS asserts,
-        list(DISTINCT name ORDER BY name) FILTER (kind = 'raise' AND name <> '') AS raises
+        list(regexp_replace(name, '^\$\{(.*)\}$', '\1') ORDER BY line, name)
+            FILTER (kind = 'assert' AND lower(name) NOT IN ('false', '${false}')) AS asserts,
+        -- `throw e` passes on what was caught, and names no type.
+        list(DISTINCT name ORDER BY name) FILTER (kind = 'raise' AND NOT regexp_full_match(name, '[a-z]{0,3}|error')) AS raises
     FROM sites
     WHERE kind IN ('guard', 'assert', 'raise')
     GROUP BY owner

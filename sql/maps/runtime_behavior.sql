@@ -3,7 +3,7 @@
 -- domain: semantics
 -- evidence: Entry points, the call graph, Compose, Kubernetes and Procfiles; imported traces
 -- reads: entry_points, flows, declared_sites, spans
--- gaps: traces, declared, language
+-- gaps: traces, entry_points, declared, language
 -- order: errors DESC, requests DESC, regexp_matches(subject, '(^|/)(examples?|samples?|scripts|benchmarks?)/'),
 --   list_position(['service', 'main', 'scheduled', 'worker', 'job', 'route', 'command', 'thread'], kind), len(effects) DESC, name
 WITH roots AS (

@@ -125,6 +125,10 @@ def test_an_annotation_makes_a_route_of_the_function_after_it(language, source):
     assert found(language, source, "route", "name owner") == [("/a", "A.show")]
 
 
+def test_a_script_starts_where_its_top_level_calls_main():
+    assert found("javascript", "function again() { main() }\nsetUp()\nmain().catch(fail)", "main", "line") == [3]
+
+
 def test_a_request_is_not_taken_for_a_route():
     script = """
         const app = express(), api = axios.create()

@@ -10,3 +10,10 @@
 
 ((assignment_expression left: (member_expression property: (_) @_name) right: [(identifier) (member_expression) (call_expression) (binary_expression) (ternary_expression) (template_string (template_substitution))]) @site
   (#any-of? @_name "innerHTML" "outerHTML") (#set! site "danger") (#set! category "unescaped HTML"))
+
+((program (expression_statement [
+  (call_expression function: (identifier) @_name)
+  (await_expression (call_expression function: (identifier) @_name))
+  (call_expression function: (member_expression object: (call_expression function: (identifier) @_name)))
+]) @site)
+  (#any-of? @_name "main" "run") (#set! site "main"))
