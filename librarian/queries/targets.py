@@ -26,7 +26,7 @@ def resolve(reading: Reading, target: str, within: str | None = None) -> list[Ro
         allowed = matching_paths(reading, within)
         if not (found := [row for row in found if row["path"] in allowed]):
             raise BadInput(f"{target} is not defined under {within}")
-    return found
+    return [row for row in found if row["kind"] != "prototype"] or found  # Calls lead to the body.
 
 
 def named(reading: Reading, name: str) -> list[Row]:

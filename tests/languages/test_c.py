@@ -193,3 +193,20 @@ def test_a_macro_that_is_a_whole_statement_is_expanded():
 def test_a_function_that_a_macro_begins_is_named_by_all_that_is_written():
     text = "TEST(first) {\n}\nEND_TEST\n\nTEST(second) {\n}\nBOOL OPEN(int mode) {}"
     assert list(entities(text)) == ["TEST(first)", "TEST(second)", "OPEN"]
+
+
+def test_a_name_means_the_body_and_a_new_include_changes_an_untouched_files_calls(project):
+    files = {
+        "api.h": "int start(void);\n",
+        "api.c": "int start(void) { return 0; }\n",
+        "go.h": "#define GO() start()\n",
+        "main.c": '#include "api.h"\nint main(void) { return GO(); }\n',
+    }
+    project.commit(files)
+    project.refresh()
+    assert [row["id"] for row in project.results("callers", "start")] == ["go.h::GO"]
+    project.write({"api.h": '#include "go.h"\nint start(void);\n'})
+    project.refresh()
+    reply = project.results("callers", "start")
+    assert {(row["id"], row["of"]) for row in reply} == {("go.h::GO", "api.c::start"), ("main.c::main", "api.c::start")}
+    assert "api.h::start" not in project.run("callers", "start").out

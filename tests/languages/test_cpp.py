@@ -180,3 +180,8 @@ def test_a_function_is_found_in_its_arguments_namespace():
 @pytest.mark.parametrize("step", ["[0]", ".second", ".begin()->x"])
 def test_a_long_chain_does_not_hide_the_next_call(step):
     assert using(f"table{step * 60}.Grow(); table.Flush();") == {"src/table.cc::db.Table.Flush"}
+
+
+def test_a_copy_that_the_compiler_supplies_calls_no_other_constructor():
+    text = "struct Key { Key() {} };\nvoid use(Key key) { new Key(key); }"
+    assert Resolved({"a.cc": text}).callees("a.cc::use") == {"a.cc::Key"}

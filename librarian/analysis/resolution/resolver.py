@@ -236,6 +236,8 @@ class _Resolver:
     def _constructed(self, made: Instance, call: Expr) -> Iterator[_Target]:
         is_super = call[1][0] == ex.SUPER
         found = self.evaluator.types.constructors(made, inherited_only=is_super)
+        if self.view.semantics.headers and not any(overloads.takes(one, len(call[2])) for one in found):
+            found = []  # The compiler supplies the copy.
         if found and found[0].semantics.overloads:
             found = overloads.choose(
                 self.evaluator, Named(tuple(found), made), self.evaluator.arguments(call, self.path)
