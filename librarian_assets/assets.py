@@ -87,7 +87,7 @@ def _step_asset(step: Step) -> dg.AssetsDefinition:
         result = build.run(step.name)
         metadata = table_metadata(result.rows, result.columns) | {"work": dict(build.work - before)}
         if step.is_map:
-            metadata["preview"] = preview(build.context.db, step)
+            metadata["preview"] = preview(build.context.db, step.name, step.order)
         return dg.MaterializeResult(
             data_version=dg.DataVersion(result.version),
             metadata=metadata,

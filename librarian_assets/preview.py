@@ -2,17 +2,16 @@
 
 import dagster as dg
 
-from librarian.pipeline.step import Step
 from librarian.store.database import Database, quoted
 from librarian.text import printable
 
 _ROWS, _CELL_CHARACTERS = 5, 60
 
 
-def preview(db: Database, step: Step) -> dg.MarkdownMetadataValue:
-    order = f"{step.order or 'subject'}, subject"
+def preview(db: Database, name: str, order: str) -> dg.MarkdownMetadataValue:
+    order = f"{order or 'subject'}, subject"
     rows = db.rows(
-        f"SELECT * EXCLUDE (evidence, confidence, defeaters) FROM {quoted(step.name)} ORDER BY {order} LIMIT {_ROWS}"
+        f"SELECT * EXCLUDE (evidence, confidence, defeaters) FROM {quoted(name)} ORDER BY {order} LIMIT {_ROWS}"
     )
     if not rows:
         return dg.MarkdownMetadataValue("No rows.")

@@ -4,6 +4,7 @@ A freshness policy looks only at an asset's last materialization, in any partiti
 current for an asset, this reports one marked as verified, just often enough to keep the policy passing.
 """
 
+import functools
 import json
 import time
 from collections.abc import Iterator
@@ -11,16 +12,19 @@ from typing import Any
 
 import dagster as dg
 
-from librarian.store.snapshots import Manifest, published_at
+from librarian.store.home import Repository
+from librarian.store.snapshots import Manifest, open_snapshot, published_at
 from librarian_assets.assets import EMBEDDINGS, domains, published, window
 from librarian_assets.checks import BEHIND, behind_result
 from librarian_assets.housekeeping import tidy
 from librarian_assets.lag import Survey, survey
+from librarian_assets.preview import preview
 from librarian_resources.repositories import Repositories
 
 TICK_SECONDS = 10
 MARGIN_SECONDS = 30  # A report is due this long before its window ends: two ticks, and the time that they take.
 TIDY_SECONDS = 3600
+_PREVIEWS_KEPT = 500
 _VERSION_TAG = "dagster/data_version"
 
 
@@ -39,14 +43,18 @@ def verify(context: dg.SensorEvaluationContext, repositories: Repositories) -> d
         if not manifest.by_dagster and published_at(registered[name]) > cursor["looked_at"]
     }
     events: list[Any] = [
-        *_materializations(instance, found, refreshed, was_emptied),
+        *_materializations(instance, registered, found, refreshed, was_emptied),
         *_checks(instance, found, was_emptied),
     ]
     return dg.SensorResult(asset_events=events, cursor=json.dumps(cursor | {"looked_at": now}))
 
 
 def _materializations(
-    instance: dg.DagsterInstance, found: Survey, refreshed: set[str], report_all: bool
+    instance: dg.DagsterInstance,
+    registered: dict[str, Repository],
+    found: Survey,
+    refreshed: set[str],
+    report_all: bool,
 ) -> Iterator[dg.AssetMaterialization]:
     latest = instance.get_latest_materialization_events([dg.AssetKey(asset) for asset in domains()])
     for asset, domain in domains().items():
@@ -59,13 +67,22 @@ def _materializations(
             yield from (_repeated(instance, asset, name) for name in verified)
             continue
         for name in sorted({*verified, *refreshed}):
-            yield _reported(asset, name, found.manifests[name], "refresh" if name in refreshed else "verified")
+            how = "refresh" if name in refreshed else "verified"
+            yield _reported(asset, registered[name], found.manifests[name], how)
 
 
-def _reported(asset: str, repository: str, manifest: Manifest, how: str) -> dg.AssetMaterialization:
+def _reported(asset: str, repository: Repository, manifest: Manifest, how: str) -> dg.AssetMaterialization:
     version, metadata = published(manifest, asset)
+    if (step := manifest.steps.get(asset)) and step.is_map:
+        metadata["preview"] = _preview(repository, asset, step.order, version)
     description = "Built by `librarian refresh`." if how == "refresh" else "Verified against its sources."
-    return dg.AssetMaterialization(asset, description, metadata | {how: True}, repository, {_VERSION_TAG: version})
+    return dg.AssetMaterialization(asset, description, metadata | {how: True}, repository.name, {_VERSION_TAG: version})
+
+
+@functools.lru_cache(_PREVIEWS_KEPT)
+def _preview(repository: Repository, name: str, order: str, _version: str) -> dg.MarkdownMetadataValue:
+    with open_snapshot(repository) as snapshot:
+        return preview(snapshot.db, name, order)
 
 
 def _repeated(instance: dg.DagsterInstance, asset: str, repository: str) -> dg.AssetMaterialization:

@@ -256,6 +256,7 @@ def test_current_assets_are_verified_just_often_enough_and_others_are_not(projec
     made, checks = deployment.verify(store=watched)
     version = made["entities", "project"].tags["dagster/data_version"]
     assert made["entities", "project"].metadata["refresh"].value
+    assert "| subject |" in made["structure", "project"].metadata["preview"].value
     assert all(check.passed for check in checks.values())
 
     def reported(after):
