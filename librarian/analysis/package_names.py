@@ -83,7 +83,8 @@ def package_named_by(ecosystem: str, module: str) -> str | None:
     if ecosystem in ("pypi", "cargo") and (
         found := re.match(r"[A-Za-z]\w*" if ecosystem == "pypi" else r"[a-z]\w*", module)
     ):
-        return canonical(ecosystem, found[0])
+        known = (name for name, modules in _known()["modules"].items() if ecosystem == "pypi" and found[0] in modules)
+        return next(known, canonical(ecosystem, found[0]))
     return None
 
 

@@ -26,13 +26,20 @@ items AS (
     )
 ),
 -- The text of code is read only if a page gives something to look for.
+texts AS MATERIALIZED (
+    SELECT path, text
+    FROM contents
+    WHERE path IN (
+        SELECT path FROM file_roles
+        WHERE is_code AND role IN ('source', 'test') AND EXISTS (FROM items WHERE kind IN ('requirement', 'scenario'))
+    )
+),
 code_lines AS MATERIALIZED (
     SELECT path, unnest(lines) AS text, generate_subscripts(lines, 1) AS line
     FROM (
         SELECT path, split(text, chr(10)) AS lines
-        FROM contents SEMI JOIN (FROM file_roles WHERE is_code AND role IN ('source', 'test')) USING (path)
-        WHERE EXISTS (FROM items WHERE kind IN ('requirement', 'scenario'))
-            AND regexp_matches(text, '[A-Z]-\d|\b([Gg]iven|[Ww]hen|[Tt]hen|[Ss]tep)[( ]+(parsers|["''`/])')
+        FROM texts
+        WHERE regexp_matches(text, '[A-Z]-\d|\b([Gg]iven|[Ww]hen|[Tt]hen|[Ss]tep)[( ]+(parsers|["''`/])')
     )
 ),
 cited AS (

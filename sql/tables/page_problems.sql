@@ -77,7 +77,7 @@ holding AS (
 ),
 missing AS (
     SELECT holding.path, line, holding.text AS target, format('{} has no {}.', min(holder), member) AS detail
-    FROM holding JOIN contents ON contents.path = holder
+    FROM holding JOIN (FROM contents WHERE path IN (SELECT holder FROM holding)) AS contents ON contents.path = holder
     GROUP BY holding.path, line, holding.text, member
     HAVING NOT bool_or(contains(contents.text, member) OR contains(contents.text, '__getattr__'))
 )

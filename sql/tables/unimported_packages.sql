@@ -16,8 +16,11 @@ nearby AS (
 words AS (
     SELECT path, list(DISTINCT word ORDER BY word) AS words FROM suspects JOIN nearby USING (directory) GROUP BY path
 ),
+texts AS MATERIALIZED (
+    SELECT path, text FROM contents WHERE path IN (SELECT path FROM words)
+),
 named AS (
-    SELECT path, unnest([word FOR word IN words IF contains(text, word)]) AS word FROM words JOIN contents USING (path)
+    SELECT path, unnest([word FOR word IN words IF contains(text, word)]) AS word FROM words JOIN texts USING (path)
 )
 SELECT manifest, key, min(path) AS named_in
 FROM suspects LEFT JOIN (SELECT * FROM named JOIN nearby USING (path)) USING (directory, word)

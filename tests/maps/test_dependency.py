@@ -69,6 +69,8 @@ def test_a_file_narrows_a_map_to_its_own_rows_and_then_to_those_with_evidence_in
         ("python", "pypi", "python-dotenv", "dotenv.main", ("python-dotenv", True)),
         ("python", "pypi", "google-cloud-storage", "google.cloud.storage", ("google-cloud-storage", True)),
         ("python", "pypi", "flask", "flask_login", ("flask-login", False)),
+        ("python", "pypi", "flask", "PIL.Image", ("pillow", False)),
+        ("python", "pypi", "flask", "cPickle", None),
         ("python", "pypi", "flask", "script_helper", None),
         ("typescript", "npm", "@types/babel__core", "@babel/core/lib", ("@types/babel__core", True)),
         ("typescript", "npm", "react", "react-dom/client", ("react-dom", False)),
