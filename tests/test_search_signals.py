@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from librarian.analysis.guides import is_guide, passages
-from librarian.queries.search import ranking, reranking
+from librarian.pipeline.embeddings import embed
+from librarian.queries.search import nearness, ranking, reranking
 from librarian.queries.search.mentions import Paths
 from librarian.queries.search.query import Kind, parse
 from librarian.queries.search.signals import ENTITY_SIGNALS, FILE_SIGNALS
@@ -209,3 +210,18 @@ def test_the_cross_encoder_favours_the_passage_that_answers(shop):
     rows = shop.results("search", "which office sells a feature item", "--rerank", "--explain")
     gains = {row["name"]: row["signals"].get("cross_encoder", 0) * row["score"] for row in rows}
     assert max(gains, key=gains.get) == "name_branch"
+
+
+def test_vectors_find_by_meaning_and_are_not_loaded_for_a_name_that_exists(project, model_folder, monkeypatch):
+    project.use_vectors(model_folder)
+    project.commit(
+        {
+            "garage.py": 'def repair_automobile():\n    """Mends a broken vehicle."""\n',
+            "kitchen.py": 'def bake_bread():\n    """Puts dough into an oven."""\n',
+        }
+    )
+    project.refresh()
+    embed(project.repository, False, print)
+    assert project.results("search", "fixing my car")[0]["path"] == "garage.py"
+    monkeypatch.setattr(nearness, "_embedder", None)
+    assert project.results("search", "bake_bread")[0]["name"] == "bake_bread"

@@ -17,12 +17,13 @@ from librarian.queries.search.query import Kind
 from librarian.queries.search.ranking import OF_FILE, WEIGHTS_FILE, log_odds, model_name
 from librarian.queries.search.signals import ENTITY_SIGNALS, FILE_SIGNALS, uses_vectors
 
-RIDGE = 0.05
+RIDGE = 0.15
 # A commit's body is written after the fix, so it is a poor stand-in for a report. Written cases are scarce.
 IMPORTANCE = {"messages": 0.3}
 BORROWED = {Kind.REPORT: 0.05, Kind.QUESTION: 0.05, Kind.NAME: 0.1}  # The importance of phrases to the other kinds.
 LEAST_GAIN = 0.0005  # In left-out log loss, for a group of signals to stay on.
-LEAST_VECTOR_GAIN = 0.02  # For all vectors together, since loading the model doubles the time of a search.
+# Each answers queries that nothing else can, and that the cases have too few of: a bare trace, or no shared word.
+ALWAYS_ON = ("text", "chunks", "paths", "traces and paths", "semantic vectors")
 SMALLEST_WEIGHT = 0.02
 RIVALS = 100
 
@@ -142,14 +143,13 @@ class KindOfQuery:
         return self._tried[key]
 
     def choose(self):
-        """Turns off, in turn, each group that does not lower the left-out loss. The text always stays."""
+        """Turns off, in turn, each group that does not lower the left-out loss."""
         on = self.possible & (self.start > 0) | (self.groups == "text")
         for group in reversed(list(dict.fromkeys(self.groups))):
             fewer = on & (self.groups != group)
-            if group not in ("text", "chunks") and self.tried(fewer)[2] - self.tried(on)[2] < LEAST_GAIN:
+            if group not in ALWAYS_ON and self.tried(fewer)[2] - self.tried(on)[2] < LEAST_GAIN:
                 on = fewer
-        fewer = on & ~self.vectors
-        return fewer if self.tried(fewer)[2] - self.tried(on)[2] < LEAST_VECTOR_GAIN else on
+        return on
 
     def model(self, on):
         weights = self.training.fit(on, start=self.start)

@@ -29,9 +29,9 @@ def search(
     rerank: bool = False,
 ) -> Reply:
     matches = Matches(reading, parse(query), filters, max(DEPTH, limit))
-    file_model, entity_model = ranking.models_for(matches)
-    files = ranking.file_parts(matches, file_model)
     exact = _exact(matches)
+    file_model, entity_model = ranking.models_for(matches, bool(exact))
+    files = ranking.file_parts(matches, file_model)
     rows = _entities(matches, files, entity_model, exact)
     if by == "file":
         rows = _files(rows, files, {row["path"] for row in rows if row["id"] in exact})

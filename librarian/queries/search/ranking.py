@@ -10,7 +10,7 @@ from pathlib import Path
 
 from librarian.model.confidence import Confidence, measured
 from librarian.queries.search.matches import Matches, Scores
-from librarian.queries.search.signals import ENTITY_SIGNALS, FILE_SIGNALS, Signal, uses_vectors
+from librarian.queries.search.signals import ENTITY_SIGNALS, FILE_SIGNALS, Signal
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 OF_FILE = "file"  # The weight that an entity gives its file's score.
@@ -38,10 +38,9 @@ def model_name(ranked: str, with_vectors: bool) -> str:
     return ranked if with_vectors else f"{ranked}, text alone"
 
 
-def models_for(matches: Matches) -> tuple[Model, Model]:
-    """For files and for entities. The embedding model is loaded only if this kind of query gains by it."""
-    wanted = any(uses_vectors(FILE_SIGNALS[name]) for name in _models()[matches.query.kind].weights)
-    with_vectors = wanted and matches.nearness.gap is None
+def models_for(matches: Matches, is_exact: bool) -> tuple[Model, Model]:
+    """For files and for entities. Where a definition has the very name, loading the embedding model gains nothing."""
+    with_vectors = not is_exact and matches.nearness.gap is None
     return _models()[model_name(matches.query.kind, with_vectors)], _models()[model_name("entity", with_vectors)]
 
 

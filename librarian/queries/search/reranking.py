@@ -14,7 +14,7 @@ from librarian.store.ledger import Ledger
 
 PART = "cross_encoder"
 RESULTS = 20
-WEIGHT = 0.05  # The best of those that `benchmarks/rerank_search.py` tries.
+WEIGHT = 0.1  # Not fitted: about what one strong signal has, so that it settles close calls.
 _QUERY_CHARACTERS, _PASSAGE_CHARACTERS = 400, 800  # Together, about the tokens below.
 _TOKENS = 320
 _KIND = "rerank"
