@@ -30,6 +30,7 @@ unreferenced AS (
         AND name NOT IN ('main', 'init', '_') AND NOT ends_with(name, '__')
         AND path IN (SELECT path FROM files WHERE depth = 'resolved')
         AND parent NOT IN (SELECT id FROM entities WHERE kind NOT IN ('file', 'class', 'struct'))
+        AND NOT (kind = 'method' AND parent = path AND language <> 'go')  -- Of an object that is passed on
         -- A base class from outside may call any method.
         AND parent NOT IN (SELECT source FROM inheritance WHERE target IS NULL AND kind = 'extends')
         AND name IN (SELECT name FROM entities WHERE complexity > 0 GROUP BY name HAVING count(*) = 1)
@@ -89,7 +90,7 @@ leaves AS (
         [span(functions.path, start_line, end_line)] || coalesce(remarked.evidence, []) AS evidence,
         CASE
             WHEN list_contains(issues, 'no known caller') THEN absent('It may be called by a name that is computed.')
-            WHEN todos > 0 THEN absent('TODOs are found by their words, and dated by a search of old versions.')
+            WHEN todos > 0 AND list_has_all(['old TODO'], issues) THEN absent('TODOs are found by their words, and dated by a search of old versions.')
             ELSE deterministic()
         END AS confidence,
         coalesce(defeaters, no_defeaters()) AS defeaters

@@ -98,7 +98,10 @@ items (item, report, lack, estimate) AS (
 judged AS (
     SELECT
         item, count, what, estimate, outdated, last_release.name AS since,
+        -- Most functions to which the call graph finds no way from a test do run in one.
+        item = 'changed files have tests' AND NOT is_measured AS is_guess,
         CASE
+            WHEN is_guess AND count > 0 THEN 'No test is known to reach these, and no coverage report measures them.'
             WHEN report IS NOT NULL AND imported.kind IS NULL THEN 'No report is imported.'
             WHEN report IS NULL AND since IS NULL THEN 'There is no tag to compare with.'
             WHEN outdated IS NOT NULL THEN format('The code has changed since {} was written.', outdated)
@@ -111,18 +114,21 @@ judged AS (
         ) AS evidence
     FROM items
     CROSS JOIN head
+    CROSS JOIN (
+        SELECT count(*) > 0 AS is_measured FROM test_coverage WHERE kind = 'file' AND status = 'untested' AND subject IN (FROM changed)
+    )
     LEFT JOIN last_release ON true
     LEFT JOIN found USING (item)
     LEFT JOIN imported ON imported.kind = report
 )
 SELECT
     item AS subject,
-    CASE WHEN count > 0 THEN 'fail' WHEN unknown IS NOT NULL THEN 'unknown' ELSE 'pass' END AS verdict,
-    since, count, if(count IS NULL, unknown, NULL) AS reason, coalesce(what[:100], []) AS items,
+    CASE WHEN count > 0 AND NOT is_guess THEN 'fail' WHEN unknown IS NOT NULL THEN 'unknown' ELSE 'pass' END AS verdict,
+    since, count, if(verdict = 'unknown', unknown, NULL) AS reason, coalesce(what[:100], []) AS items,
     evidence,
     CASE WHEN reason IS NOT NULL THEN absent(reason) WHEN estimate IS NOT NULL THEN absent(estimate) ELSE deterministic() END
         AS confidence,
-    defeater_if(count > 0 AND unknown IS NOT NULL, if(outdated IS NULL, 'coverage_gap', 'file_changed'), 'medium', item, unknown)
+    defeater_if(verdict = 'fail' AND unknown IS NOT NULL, if(outdated IS NULL, 'coverage_gap', 'file_changed'), 'medium', item, unknown)
         AS defeaters
 FROM judged
 WHERE len(evidence) > 0  -- With no commit and no report there is nothing to judge, and the gaps say so

@@ -7,8 +7,9 @@
 -- gaps: coverage, reports, language, parsing
 -- order: kind <> 'system', status NOT IN ('not run', 'no known test'), kind IN ('component', 'file'), kind = 'file',
 --   status = 'no known test' AND len(defeaters) > 0, status <> 'partly run', functions - tested DESC, complexity DESC
-WITH functions AS (
-    SELECT id, name, kind, path, component, parent, line, start_line, end_line, complexity
+WITH RECURSIVE functions AS (
+    SELECT id, name, kind, path, component, parent, line, start_line, end_line, complexity,
+        start_line < line AND (doc = '' OR language = 'python') AS is_decorated
     FROM entities JOIN file_roles USING (path) JOIN component_files USING (path)
     WHERE is_source AND complexity > 0
 ),
@@ -37,11 +38,16 @@ named AS (
     JOIN functions ON functions.path = target AND lower(replace(functions.name, '_', '')) = tested
     GROUP BY functions.id
 ),
+built_on_libraries (id) AS (
+    SELECT source FROM inheritance WHERE target IS NULL
+    UNION
+    SELECT source FROM inheritance JOIN built_on_libraries ON target = id
+),
 -- What a library, the language or an unresolved call may run, so that tests can reach it unseen.
 hooks AS (
     SELECT id
     FROM functions
-    WHERE ends_with(name, '__') OR parent IN (SELECT source FROM inheritance WHERE target IS NULL)
+    WHERE ends_with(name, '__') OR is_decorated OR parent IN (FROM built_on_libraries)
         OR id IN (SELECT source FROM inheritance WHERE kind = 'overrides')
         OR id IN (SELECT target FROM function_uses UNION ALL SELECT target FROM call_edges)
 ),
@@ -91,7 +97,7 @@ totals AS (
 parents AS (
     SELECT
         *,
-        CASE WHEN tested = 0 THEN 'untested' WHEN tested < functions THEN 'partly tested' ELSE 'tested' END AS status,
+        CASE WHEN tested = 0 THEN if(lines IS NULL, 'none known', 'untested') WHEN tested < functions THEN 'partly tested' ELSE 'tested' END AS status,
         round(tested / functions, 3) AS share_tested
     FROM totals JOIN roll_up('leaves') USING (subject, kind)
 )

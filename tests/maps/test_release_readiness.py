@@ -30,7 +30,9 @@ def test_no_evidence_is_no_pass_and_a_name_that_only_moved_is_not_removed(projec
     project.json("ingest", "junit.xml", "--commit", "v1.0")
     found = checklist(project)
     assert found["no public name is removed"]["items"] == ["lib.py::Gone"]
-    assert found["changelog is updated"]["verdict"] == found["changed files have tests"]["verdict"] == "fail"
+    assert found["changelog is updated"]["verdict"] == "fail"
+    untested = found["changed files have tests"]
+    assert (untested["verdict"], untested["items"]) == ("unknown", ["lib.py", "new.py", "p/b.go"])
     assert [(found[item]["verdict"], found[item]["reason"]) for item in ("tests pass", "no known vulnerability")] == [
         ("unknown", "The code has changed since junit.xml was written."),
         ("unknown", "No report is imported."),
