@@ -24,7 +24,7 @@ originals AS (
 ),
 -- Only what is private: the callers of the rest may be anywhere. Hooks that are looked up by name have many definitions.
 unreferenced AS (
-    SELECT id, name, path
+    SELECT id, name, kind, path
     FROM functions
     WHERE visibility = 'private' AND kind <> 'constructor' AND NOT is_decorated
         AND name NOT IN ('main', 'init', '_') AND NOT ends_with(name, '__')
@@ -36,10 +36,12 @@ unreferenced AS (
         AND name IN (SELECT name FROM entities WHERE complexity > 0 GROUP BY name HAVING count(*) = 1)
         AND id NOT IN (SELECT target FROM resolutions WHERE target IS NOT NULL)
         AND name NOT IN (SELECT name FROM resolutions WHERE rule = 'unresolved' AND name IS NOT NULL)
+    -- Several that begin alike, such as `_print_Add` and `_print_Mul`, are found by a name that is put together.
+    QUALIFY kind <> 'method' OR count(*) OVER (PARTITION BY kind, regexp_extract(name, '^_*[a-z]*')) < 3
 ),
 uncalled AS (
     SELECT unreferenced.id, true AS is_uncalled
-    FROM unreferenced JOIN contents USING (path) JOIN functions USING (id) JOIN entities USING (id)
+    FROM unreferenced JOIN contents USING (path) JOIN entities USING (id)
     -- Go's docs begin with the function's name.
     WHERE len(string_split(text, unreferenced.name)) - len(string_split(doc, unreferenced.name)) = 1
 ),

@@ -32,6 +32,7 @@ def test_copies_unused_functions_and_the_age_of_a_todo(project):
     other = f'def copy(values):\n    """Other words."""\n{BODY}def near(values):\n{BODY.replace("5", "7")}'
     private = "def _passed(): ...\ndef _by_name(): ...\n@hook\ndef _hooked(): ...\ndef _unused(): ...\n"
     files = {"a.py": f"{waiting}X = 1\n", "b.py": other, "c.py": f"{private}run(_passed, '_by_name')\n"}
+    files["e.py"] = "class Printer:\n" + "".join(f"    def _print_{name}(self): ...\n" for name in "abc")
     files["d.ts"] = "configure({ auth: () => token() });\n"
     project.commit(files, date="2023-01-01T00:00:00Z")
     project.refresh()
