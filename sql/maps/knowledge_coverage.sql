@@ -2,7 +2,7 @@
 --   and what would add to it.
 -- domain: history
 -- evidence: The other maps, and the gaps
--- reads: file_roles, files, component_files, parse_problems, entities, resolutions, call_rules, evolution, ownership, risk,
+-- reads: files, component_files, parse_problems, entities, resolutions, call_rules, evolution, ownership, risk,
 --   coverage_lines, reports, rationale, comments, notes, head, gaps
 -- gaps: language, parsing, skipped, history, reports
 -- order: (1 - share_known) * sqrt(source_files) DESC, domain
