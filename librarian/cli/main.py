@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from librarian.cli import adding, building, evaluating, finding, graph, past, tables
+from librarian.cli import adding, building, evaluating, finding, graph, past, predicting, tables
 from librarian.errors import BadInput, LibrarianError
 from librarian.progress import say
 from librarian.text import decode_path
@@ -30,6 +30,7 @@ for command in (
     graph.callers,
     graph.callees,
     graph.references,
+    predicting.impact,
     past.history,
     past.owners,
     adding.ingest,

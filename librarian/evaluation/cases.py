@@ -84,6 +84,18 @@ def search_cases(past: Reading, changes: Sequence[Change]) -> list[Case]:
     return [case for case in cases if case.files]
 
 
+def impact_cases(past: Reading, changes: Sequence[Change]) -> list[Case]:
+    """A commit's first source file should lead to its other files, if it spread to other code."""
+    known = dict(past.db.tuples("SELECT path, is_code FROM files WHERE skipped IS NULL"))
+    source = set(past.db.column("SELECT path FROM file_roles WHERE is_source"))
+    cases = []
+    for change in changes:
+        files = [path for path in change.files if path in known]
+        if (asked := next((path for path in files if path in source), None)) and sum(map(known.__getitem__, files)) > 1:
+            cases.append(Case(asked, tuple(path for path in files if path != asked)))
+    return cases
+
+
 def read_cases(file: Path, root: Path) -> list[Case]:
     """JSON lines, each with `query`, `files`, and optionally `commit`."""
     try:

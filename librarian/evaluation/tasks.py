@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from librarian.evaluation import metrics
-from librarian.evaluation.cases import Case, Change, search_cases
+from librarian.evaluation.cases import Case, Change, impact_cases, search_cases
 from librarian.model.reply import Reply, Row
+from librarian.queries.impact import impact
 from librarian.queries.reading import Reading
 from librarian.queries.search import Filters, search
 
@@ -32,9 +33,15 @@ def search_trials(reading: Reading, cases: Iterable[Case]) -> list[Trial]:
     return list(trials(cases, lambda query: search(reading, query, "file", Filters(), metrics.DEPTH)))
 
 
+def impact_trials(reading: Reading, cases: Iterable[Case]) -> list[Trial]:
+    root = reading.repository.root
+    return list(trials(cases, lambda path: impact(reading, [str(root / path)], "file", None, metrics.DEPTH)))
+
+
 # Each back-test gets the index of the past and the changes that came later. To measure another answer, add it here.
 BACK_TESTS: dict[str, Callable[[Reading, Sequence[Change]], list[Trial]]] = {
     "search": lambda past, later: search_trials(past, search_cases(past, later)),
+    "impact": lambda past, later: impact_trials(past, impact_cases(past, later)),
 }
 
 

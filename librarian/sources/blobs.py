@@ -5,6 +5,7 @@ from pathlib import Path
 
 from librarian.sources import git
 from librarian.sources.patches import spelled_for_git
+from librarian.text import decode_path
 
 _AT_ONCE = 200  # Bounds how much is in memory.
 
@@ -31,3 +32,14 @@ def read_blobs(root: Path, places: Sequence[tuple[str, str]]) -> Iterator[bytes 
                 continue
             at = start + int(size) + 1
             yield answers[start : at - 1] if kind == b"blob" else None
+
+
+def blobs_at(root: Path, commit: str, max_bytes: int) -> dict[str, str]:
+    """Each regular file's blob id, but for large ones and those that a partial clone lacks."""
+    records = (record.partition(b"\t") for record in git.run(root, "ls-tree", "-rz", commit).split(b"\0"))
+    blobs = {decode_path(path): about.split()[2].decode() for about, _, path in records if about.startswith(b"100")}
+    listing = git.run(root, "rev-list", "--objects", "--no-object-names", "--missing=print", "--no-walk", commit)
+    present = set(listing.decode().split()).intersection(blobs.values())
+    sizes = git.run(root, "cat-file", "--batch-check=%(objectname) %(objectsize)", stdin="\n".join(present).encode())
+    small = {blob for blob, size in map(str.split, sizes.decode().splitlines()) if int(size) <= max_bytes}
+    return {path: blob for path, blob in blobs.items() if blob in small}

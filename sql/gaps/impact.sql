@@ -1,0 +1,14 @@
+-- reads: impact_model, head
+SELECT
+    'impact', 'medium', []::VARCHAR[],
+    format(
+        '{}, so the chance that files change together comes from {}.',
+        if(is_partial, 'The clone lacks old files', 'Too few commits change several code files'), dataset
+    ),
+    CASE
+        WHEN is_partial THEN 'Clone again without --filter'
+        WHEN len(boundary) > 0 THEN 'git fetch --unshallow'
+        ELSE 'librarian refresh, when there is more history'
+    END
+FROM impact_model, head
+WHERE NOT is_own
