@@ -39,8 +39,54 @@ def test_a_secret_is_masked_and_the_text_around_it_is_kept(path, text, expected)
 
 
 @pytest.mark.parametrize(
+    ("path", "template"),
+    [
+        ("pod.yaml", "- name: DB_PASSWORD\n  value: §\n- name: PORT\n  value: 8080"),
+        ("a.yaml", "db:\n  password: |\n    §\n  host: db\n"),
+        ("a.yaml", "kind: Secret\ndata:\n  db: §\ntype: Opaque\n---\nkind: ConfigMap\ndata:\n  db: shop\n"),
+        ("Dockerfile", "ENV DB_PASSWORD §"),
+        ("Makefile", "PASSWORD ?= §"),
+        ("a.c", '#define WIFI_PASSWORD "§"'),
+        ("web.config", '<add key="DbPassword" value="§"/>'),
+        ("a.cs", 'Open("Server=db;Password=§;Encrypt=true");'),
+        ("a.py", 'get("https://example.com/?api_key=§&page=1")'),
+        ("a.py", "# password=§, for now"),
+        ("a.py", 'CONFIG = """\npassword: §\n"""'),
+        ("a.py", 'PASSWORD = """§"""'),
+        ("a.py", 'SECRET_KEY = (\n    "§"\n)'),
+        ("a.py", 'getenv("DB_PASSWORD", default="§")'),
+        ("a.php", "define( 'DB_PASSWORD', '§' );"),
+        ("a.java", 'source.setPassword("§");'),
+        ("a.go", 'var password string = "§"'),
+        ("a.js", 'const dbPass = "§"'),
+        ("a.js", 'const word = process.env.DB_PASSWORD || "§"'),
+        ("a.ts", 'const apiKey =\n  "§";'),
+        ("a.sql", "CREATE USER a WITH PASSWORD '§'; CREATE USER b IDENTIFIED BY '§';"),
+        ("a.sh", "mysql --password § shop && curl -s -u admin:§ example.com"),
+        ("a.ipynb", '"password = \\"§\\"\\n",'),
+        ("redis.conf", "requirepass §"),
+        ("a.ini", "password = §"),
+    ],
+)
+def test_a_password_is_masked_however_it_is_given(path, template):
+    assert mask(template.replace("§", "no-zebra9fish"), path).text == template.replace("§", "REDACTED")
+
+
+@pytest.mark.parametrize(
     ("path", "text"),
     [
+        ("a.py", 'url = "/login?password=" + quote(word) + "&next=/"'),
+        ("a.py", 'word = getpass("Password: ") or read("file")'),
+        ("a.js", "const query = 'api_key=' + encode(key) + '&page=1'"),
+        ("a.js", 'const type = hidden ? "password" : "text";'),
+        ("a.py", f'START = "{PEM.splitlines()[0]}"\ndef loadCertificateChain(path, mode="rb"): pass'),
+        ("a.py", "login(password=password1, user=user)\ntokens = tokens1+tokens2"),
+        ("a.py", "def login(credentials: OAuth2Credentials, user): pass"),
+        ("a.ts", "interface Login { token: OAuth2Token; password: Base64String }"),
+        ("a.go", "token := oauth2Token"),
+        ("a.py", 'urls = "http://localhost:8000?to=a@example.com", "postgres://%s:%s@%s/db"'),
+        ("a.h", "#define END_TOKEN 0x12345678"),
+        ("a.yml", "max_tokens: 4096"),
         ("a.py", "password = request.form['password']"),
         ("a.py", "def login(password: str, token: Token = None): pass"),
         ("a.py", 'token = "IDENTIFIER"'),

@@ -27,39 +27,76 @@ _TOKENS = [
     )
 ]
 _EMBEDDED = [
-    ("url_password", "://", re.compile(r"://[^\s/:@'\"]{0,200}:([^\s/'\"]{1,500})@")),
+    ("url_password", "://", re.compile(r"://[^\s/:@'\"]{0,200}:(?!%s@|\d{1,5}[?#])([^\s/'\"]{1,500})@")),
     ("url_token", "://", re.compile(r"://([\w-]{20,500})@")),
     ("webhook", "hooks.slack.com", re.compile(r"hooks\.slack\.com/services/([\w/]{20,})")),
     ("bearer_token", "Bearer ", re.compile(r"Bearer ((?=[\w.~+/-]{0,200}\d)[\w.~+/-]{16,}=*)")),
     ("basic_login", "Basic ", re.compile(r"Authorization\W{1,6}Basic ([A-Za-z0-9+/]{8,}=*)")),
+    ("password", "assword(", re.compile(r"""[sS]et_?[pP]assword\(["']([^"'\n]{4,500})["']\)""")),
+    ("password", "PASSWORD '", re.compile(r"\bPASSWORD '([^'\s%]{4,500})'")),
+    ("password", "IDENTIFIED BY '", re.compile(r"IDENTIFIED BY '([^'\s%]{4,500})'")),
+    ("password", "--password ", re.compile(r"""--password ["']?(?!-)((?=[^\s"']{0,200}\d)[^\s"'`]{4,500})""")),
+    (
+        "password",
+        "curl ",
+        re.compile(r"""curl [^\n]{0,200}?(?<!\S)(?:-u|--user) ["']?[\w.@-]{1,200}:([^\s"'`]{4,500})"""),
+    ),
+    ("password", "requirepass ", re.compile(r"""(?:^|--)requirepass ["']?([^\s"'`]{4,500})""", re.M)),
 ]
-_KEY_START = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
+# The key itself must follow, after any headers: code that handles keys quotes the first line alone.
+_KEY_START = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?=(?s:.){0,300}?[A-Za-z0-9+/]{32})")
 _KEY_BYTES = 16_000  # An RSA key of 16,384 bits is about 12,600 characters.
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/]{16,}=*|(?<![A-Za-z0-9+/\\])[A-Za-z0-9+/]+={1,2}")
 
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "auth")
 _NAME_ENDING = re.compile(
-    r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd|auth)|secret_key_base|token|credentials?"
+    r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd|auth)|(?<=db)pass|secret_key_base|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|master|license|account|auth|app|client)[_.-]?key|secret)s?\d?"
 )
-_VALUE = re.compile(
-    r"""["'\]]{0,2}[ \t]*(?::[ \t]*&?[\w\[\]|. ]{1,30}[ \t]*(?==)|[ \t]string[ \t]*(?==))?(?::=|=>|=(?!=)|:)[ \t]*"""
-    r"""(?:[a-z@]?"(?P<double>(?:[^"\\\n]|\\.){1,4000})"|[a-z]?'(?P<single>(?:[^'\\\n]|\\.){1,4000})'"""
-    r"""|`(?P<tick>[^`\n]{1,4000})`|(?P<bare>[^\s"'`=>][^\s"'`]{0,4000}))"""
-    r"""|["'],[ \t]*["'](?P<default>[^"'\s]{1,4000})["']\)"""
-    r"""|>(?P<element>[^<\s]{1,4000})</"""
+_TYPE = r":[ \t]*+&?[\w\[\]|. ]{1,30}[ \t]*(?==)|(?<=[ \t])string[ \t]*(?==)"
+# The last two: a literal that a formatter has moved to the next line, and the `value` beside a `name` in YAML or XML.
+_ASSIGNS = r""":=|\?=|=>|=(?: \()?\n(?=[ \t]++["'])|=(?!=)|:|(?:\n[ \t]*+value:|(?<=["'] )value=)"""
+_LITERAL = (
+    r"""[a-z@]?(?:"")?"(?P<double>(?:[^"\\\n]|\\.){1,4000})"|[a-z]?'(?P<single>(?:[^'\\\n]|\\.){1,4000})'"""
+    r"""|\\"(?P<escaped>[^"\\\n]{1,4000})\\"|`(?P<tick>[^`\n]{1,4000})`|(?P<bare>[^\s"'`=>][^\s"'`]{0,4000})"""
 )
-_REFERENCE = re.compile(r"[$%<{\[(|>&*!~#]|(?:true|false|null|none|nil|yes|no|read|write|inherit)\b|\d{1,3}$", re.I)
+_VALUE = re.compile(
+    rf"""\\?["'\]]{{0,2}}[ \t]*+(?:{_TYPE})?(?:{_ASSIGNS})[ \t]*+(?:{_LITERAL})"""
+    r"""|(?:["'],[ \t]*(?:default=)?|["'\])]{0,2} (?:\|\||\?\?|or) )"""
+    r"""["'](?P<default>[^"'\s]{1,4000})["'] ?(?:[);]|,?$)"""
+    r"""|>(?P<element>[^<\s]{1,4000})</""",
+    re.M,
+)
+_DECLARED_VALUE = re.compile(rf"[ \t]++(?:{_LITERAL})")
+_DECLARES = re.compile(r"[ \t]*(?:#[ \t]*define|ENV)[ \t]+\w*")  # These take a value with no sign before it.
+_BRANCH = re.compile(r"""\? ?["'][\w-]{0,40}$""")
+_BETWEEN_STRINGS = re.compile(r"[\s+,.;%)\]}<|&]")
+_GENERATED = re.compile(r"(?=[^\d;&]*+\d)(?=[^A-Za-z;&]*+[A-Za-z])[A-Za-z0-9+/=!@#-]{8,}+(?=[,.]?$|[;&)])")
+_EXPRESSION = re.compile(
+    r"[A-Za-z_]\w*+(?: ?[,;)}{|]| =|\+[a-z]+\d?\b)|[A-Za-z]\w*(?:Token|Password|Key|Secret|Credentials?)\b"
+)
+_YAML_BLOCK = r"^( *+)(?:{key}):{sign} *\n((?:\1 .*\n?|\n)++)"
+_SECRET_BLOCK = re.compile(
+    _YAML_BLOCK.format(key=r"[\w.-]{0,80}(?:password|secret|token|(?:api|private|secret)_?key)", sign=" [|>][+-]?"),
+    re.M | re.I,
+)
+_DATA_BLOCK = re.compile(_YAML_BLOCK.format(key="data|stringData", sign=""), re.M)
+_BLOCK_VALUE = re.compile(r"^ ++(?:[\w.-]++: ++)?+(?![#|>{$])(\S.*)", re.M)
+_REFERENCE = re.compile(
+    r"[$%<{\[(|>&*!~#]|(?:true|false|null|none|nil|yes|no|read|write|inherit)(?![\w-])|\d{1,3}$", re.I
+)
 _VERSION = re.compile(r"[\^~<>=v ]{0,3}\d{1,4}(?:\.(?:\d{1,4}|[x*])){1,2}(?:, ?[<>=!]{1,2} ?[\d.]{1,14})?")
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+)(?:[_./: -]{1,2}(?:[A-Z]?[a-z]+|[A-Z]+))*+[.:]?")
 _SETTING_LINE = re.compile(r"^[ \t#]*(?:export[ \t]+)?[\w.-]+[ \t]*=[ \t]*(\"[^\"]*\"|'[^']*'|\S[^\n]*)", re.M)
 _CONFIG = re.compile(
-    r"\.(?:ya?ml|ini|cfg|conf|properties|env|toml|tfvars|npmrc|pypirc|(?:ba|z)?sh)$|^\.env|^dockerfile"
+    r"\.(?:ya?ml|ini|cfg|conf|properties|env|toml|tfvars|npmrc|pypirc|(?:ba|z)?sh)$|^\.env|^dockerfile|^credentials$"
 )
+_CODE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kts?|scala|swift|cs|[ch](?:pp)?|cc|rb|php|lua|exs?|zig|vue)$")
 _DOTENV = re.compile(r"^\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?$|\.env$")
 _LOGIN_FILES = frozenset({".netrc", "_netrc", ".pgpass", ".htpasswd"})
 _SHORTEST = 4  # Shorter values are flags and separators.
 _SHORTEST_TOKEN = 12  # "token" and "key" also name lexer tokens and dictionary keys, whose values are short or words.
+_LOOK_BACK = 300  # Characters of a name's own line. Longer lines are data, and may hold any number of names.
 
 Span = tuple[int, int, str]
 
@@ -108,14 +145,38 @@ def _by_name(text: str, file_name: str) -> Iterator[Span]:
     lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
     is_config = bool(_CONFIG.search(file_name))
     for name in _secret_names(lowered):
+        before = text[max(0, name.start() - _LOOK_BACK) : name.start()].rpartition("\n")[2]
         value = _VALUE.match(text, name.end())
+        if not value and _DECLARES.fullmatch(before):
+            value = _DECLARED_VALUE.match(text, name.end())
+            if value and value["bare"] and not is_config:  # A macro's number or expression.
+                continue
         if not (value and (form := value.lastgroup)):
             continue
         start, end = value.span(form)
-        if is_config and form == "bare" and not file_name.endswith("sh"):
+        if _is_code(text, before, value, form, file_name):
+            continue
+        if form == "bare" and not is_config:
+            # Outside configuration a bare value is prose or an expression, unless it has the look of a generated key.
+            end = start + len(generated[0]) if (generated := _GENERATED.match(value[form])) else start
+        elif form == "bare" and not file_name.endswith("sh"):
             end = start + len(text[start : start + _KEY_BYTES].partition("\n")[0].partition(" #")[0].rstrip())
         if _is_secret(name[0], text[start:end], form, is_config):
             yield start, end, "password" if "pass" in name[0] or "pwd" in name[0] else "secret"
+
+
+def _is_code(text: str, before: str, value: re.Match[str], form: str, file_name: str) -> bool:
+    """Whether what looks like a value is part of the program. `before` is the line up to the name."""
+    start = value.start(form)
+    if form == "bare":
+        is_text = before.count('"') % 2 or before.count("'") % 2 or any(mark in before for mark in ("#", "//", "`"))
+        return bool(_CODE.search(file_name) and not is_text and _EXPRESSION.match(text, start, start + _LOOK_BACK))
+    if form not in ("double", "single", "tick"):
+        return False
+    # In `"password=" + quote(word) + "&"`, the first quote after the name ends a string.
+    ends_a_string = (before + text[value.start() : start - 1]).count(text[start - 1]) % 2
+    is_branch = value[0].startswith(('" :', "' :")) and _BRANCH.search(before)  # hidden ? "password" : "text"
+    return bool(is_branch or (ends_a_string and _BETWEEN_STRINGS.match(text, start)))
 
 
 def _secret_names(lowered: str) -> Iterator[re.Match[str]]:
@@ -133,9 +194,8 @@ def _is_secret(name: str, value: str, form: str, is_config: bool) -> bool:
     if len(value) < _SHORTEST or value == MASK or _VERSION.fullmatch(value):  # As in `jsonwebtoken = "9.2"`.
         return False
     if form == "bare":
-        # Outside configuration a bare value is an expression, unless it has the look of a generated key.
-        generated = re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=!@#-]{8,}[,.;]?", value)
-        return not _REFERENCE.match(value) if is_config else bool(generated)
+        is_count = name == "tokens" and value.isdigit()
+        return not (is_config and (is_count or _REFERENCE.match(value)))
     if value.startswith(("${", "{{", "$(", "<", "%(")) or re.fullmatch(r"\$[A-Z_]+|\{\w*\}", value):
         return False
     if form == "default":
@@ -151,3 +211,17 @@ def _by_file(text: str, file_name: str) -> Iterator[Span]:
         yield from ((*match.span(1), "environment_value") for match in _SETTING_LINE.finditer(text))
     elif file_name in _LOGIN_FILES:
         yield from ((*match.span(), "login") for match in re.finditer(r"[^\n]+", text))
+    elif file_name.endswith((".yml", ".yaml")):
+        yield from _yaml_blocks(text)
+
+
+def _yaml_blocks(text: str) -> Iterator[Span]:
+    """Values on the lines below their name, and all the data of a Kubernetes Secret."""
+    blocks = [*_SECRET_BLOCK.finditer(text)] if ": |" in text or ": >" in text else []
+    start = 0
+    for document in text.split("\n---"):
+        if re.search(r"^kind: Secret *$", document, re.M):
+            blocks += _DATA_BLOCK.finditer(text, start, start + len(document))
+        start += len(document) + len("\n---")
+    for block in blocks:
+        yield from ((*value.span(1), "secret") for value in _BLOCK_VALUE.finditer(text, *block.span(2)))
