@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from librarian.analysis import checkouts
 from librarian.errors import LibrarianError
 from librarian.store import ledger as ledger_module
 from librarian.store.cache import VERSIONS_KEPT, Cache, pack
@@ -139,6 +140,17 @@ def test_a_registry_in_format_1_opens_whole(project):
     (project.home / "repos.json").write_text(json.dumps({"format": 1, "repositories": [row]}))
     assert [(each["name"], each["state"]) for each in project.results("repos")] == [("old", "not indexed")]
     assert (project.repository.family, project.repository.vectors) == ("old-1", False)
+
+
+@pytest.mark.parametrize("name", ["docs", ""])
+def test_removing_what_is_not_a_repository_leaves_the_one_around_it(project, name):
+    project.write({"docs/a.md": "one"})
+    with project.environment():
+        checkouts.register(Home.from_environment(), str(project.root))
+
+    assert project.run("repos", "remove", name, "--purge").status == 2
+    assert [each["name"] for each in project.results("repos")] == ["project"]
+    assert project.run("repos", "remove", ".").status == 0
 
 
 def test_only_purge_deletes_the_ledger(project):

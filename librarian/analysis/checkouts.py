@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import shutil
 import time
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from librarian.errors import BadInput, NotIndexed
 from librarian.sources import git, remote
+from librarian.sources.secrets import mask
 from librarian.store import registry
 from librarian.store.files import exclusive_lock, write_atomically
 from librarian.store.home import Home, Repository
@@ -33,10 +35,8 @@ def find(home: Home, wanted: str | None) -> Repository:
         if match := next((repository for repository in known.values() if repository.origin == url), None):
             return match
         raise NotIndexed(f"{url} is not indexed. Run: librarian index {url}")
-    if wanted and not Path(wanted).expanduser().exists():
-        near = difflib.get_close_matches(wanted, known, n=1)
-        advice = f"Did you mean {near[0]}?" if near else "See: librarian repos"
-        raise BadInput(f"{wanted} is neither a registered repository nor a path. {advice}")
+    if wanted and not os.path.exists(os.path.expanduser(wanted)):
+        raise BadInput(f"{mask(wanted).text} is neither a registered repository nor a path. {_advice(wanted, known)}")
     folder = _folder(wanted or ".")
     candidate = _describe(home, folder)
     if match := _registered_as(candidate, known):
@@ -49,6 +49,22 @@ def find(home: Home, wanted: str | None) -> Repository:
                 return match
     shown = candidate.origin or candidate.root
     raise NotIndexed(f"{shown} is not indexed. Run: librarian index {shown}")
+
+
+def find_exactly(home: Home, wanted: str) -> Repository:
+    """By its name, root or origin alone. For deleting, where a folder inside a repository must not stand for it."""
+    known = registry.registered(home)
+    if wanted in known:
+        return known[wanted]
+    place = remote.without_credentials(wanted) if remote.is_url(wanted) else wanted and str(_absolute(wanted))
+    if match := next((each for each in known.values() if place in (each.origin, str(each.root))), None):
+        return match
+    raise BadInput(f"No repository is registered as {mask(wanted).text!r}. {_advice(wanted, known)}")
+
+
+def _advice(wanted: str, known: dict[str, Repository]) -> str:
+    near = difflib.get_close_matches(wanted, known, n=1)
+    return f"Did you mean {near[0]}?" if near else "See: librarian repos"
 
 
 def register(home: Home, wanted: str, vectors: bool | None = None, say: Callable[[str], None] = print) -> Repository:
@@ -141,10 +157,15 @@ def _is_removed(record: Path, root: Path) -> bool:
         return record.parents[1].exists()
 
 
+def _absolute(text: str) -> Path:
+    """Path's own methods raise on an unknown `~user` and on a loop of links."""
+    return Path(os.path.realpath(os.path.expanduser(text)))
+
+
 def _folder(text: str) -> Path:
-    path = Path(text).expanduser().resolve()
-    if not path.exists():
-        raise BadInput(f"{text} does not exist")
+    path = _absolute(text)
+    if not os.path.exists(path):
+        raise BadInput(f"{mask(text).text} does not exist")
     if not path.is_dir():
         raise BadInput(f"{text} is a file. Give the folder of a repository")
     return path

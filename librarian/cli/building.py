@@ -128,7 +128,7 @@ def remove(
     from librarian.analysis import checkouts
     from librarian.store.home import Home
 
-    repository = checkouts.find(Home.from_environment(), name)
+    repository = checkouts.find_exactly(Home.from_environment(), name)
     checkouts.forget(repository, purge)
     write(f"Removed {repository.name}{', with its ledger' if purge else '. Its ledger is kept'}.")
 
