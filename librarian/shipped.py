@@ -13,6 +13,7 @@ ROOT = PACKAGE / "_shipped" if (PACKAGE / "_shipped").is_dir() else PACKAGE.pare
 SQL = ROOT / "sql"
 
 _BUILDING_LAYERS = ("model", "sources", "store", "languages", "analysis", "pipeline")
+_BUILDING_MODULES = ("digest.py", "settings.py", "text.py")
 _BUILDING_SQL = ("tables", "maps", "gaps", "checks")
 
 
@@ -30,7 +31,8 @@ def files_under(*folders: Path) -> list[Path]:
 def engine_version() -> str:
     """Covers the Python that builds tables, their schemas, and the libraries whose output they hold."""
     folders = [*(PACKAGE / layer for layer in _BUILDING_LAYERS), SQL / "schema", SQL / "steps"]
-    return digest(digest_files(files_under(*folders)), _library_versions())
+    modules = [PACKAGE / name for name in _BUILDING_MODULES]
+    return digest(digest_files([*files_under(*folders), *modules]), _library_versions())
 
 
 @functools.cache
