@@ -135,7 +135,7 @@ def parse_project_settings(data: bytes) -> ProjectSettings:
 def _parse(data: bytes, origin: str) -> dict[str, Any]:
     try:
         return tomllib.loads(decode(data))
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:  # Also Python's own, for a number with thousands of digits.
         raise BadInput(f"{origin} is not valid TOML: {error}") from error
     except RecursionError as error:
         raise BadInput(f"{origin} is nested too deeply to read") from error

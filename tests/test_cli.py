@@ -72,6 +72,10 @@ def test_a_query_works_from_a_subfolder_and_from_outside(shop):
     assert reply["next"][0] == "librarian show src/shop/cart.py::Cart --repo shop"
 
 
+def test_a_large_number_is_printed_in_full(shop):
+    assert shop.run("sql", "SELECT 12345678.9::DOUBLE AS n").out.split() == ["n", "12345678.9"]
+
+
 def test_a_cut_list_says_so(shop):
     assert "2 of 7\n" in shop.run("sql", "SELECT path FROM files", "--limit", "2").out
 
@@ -119,6 +123,12 @@ def test_each_export_format_holds_the_same_rows(shop, tmp_path):
         (["search", "x", "--limit", "0"], "--limit"),
         (["search", "x", "--language", "cobol"], "The languages are: haskell"),
         (["search", "x", "--repo", "shpo"], "Did you mean shop?"),
+        (["status", "--repo", "~nobody-here"], "neither a registered repository nor a path"),
+        (["index", "x" * 300], "does not exist"),
+        (["index", "git+https://me:zebrafish@example.com/a"], "git+https://me:REDACTED@example.com/a does not exist"),
+        (["show", "Cart", "--path", "[z-a]"], "--path has a pattern that cannot be read"),
+        (["show", "cart.py" + ":1" * 3000], "Nothing named"),
+        (["show", "."], ". is a folder"),
         (["show", "Carts"], "Did you mean Cart"),
         (["show", "cart.py:99"], "has no line 99"),
         (["map", "identiy"], "Did you mean identity?"),
@@ -153,6 +163,13 @@ def test_a_query_beyond_its_limit_is_stopped(shop, variable, value, query):
     assert f"limits.{variable.lower()}" in outcome.err
 
 
+def test_a_bare_repository_with_nothing_on_its_default_branch_says_so(project, tmp_path):
+    project.git("init", "-q", "--bare", str(tmp_path / "bare.git"))
+    outcome = project.run("index", tmp_path / "bare.git")
+    assert outcome.status == 2
+    assert "cannot be fetched: its default branch has no commit" in outcome.err
+
+
 def test_an_unindexed_repository_gets_status_3(project):
     outcome = project.run("search", "anything")
     assert outcome.status == 3
@@ -172,6 +189,7 @@ def test_an_unindexed_repository_gets_status_3(project):
         ("project/librarian.toml", '[vectors]\nurl = "x"', "unknown key vectors.url"),
         ("project/librarian.toml", "a = " + "[" * 5000, "librarian.toml is n"),
         ("home/config.toml", "[vectors]\nenabeld = true", "The nearest valid one is vectors.enabled"),
+        ("home/config.toml", "a = " + "9" * 5000, "config.toml is not valid TOML"),
         ("home/config.toml", "[nightly]\nhour = 24", "config.toml: nightly.hour is wrong"),
     ],
     ids=lambda value: value[:30],

@@ -44,7 +44,9 @@ def cell(value: Any) -> str:
         return ", ".join(map(cell, value))
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False)
-    return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):  # Six digits, unless that would round the whole part.
+        return f"{value:.6g}" if abs(value) < 100_000 else f"{value:.15g}"
+    return "" if value is None else str(value)
 
 
 def place(row: Row) -> str:

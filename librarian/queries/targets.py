@@ -71,18 +71,29 @@ def matching_paths(reading: Reading, pattern: str) -> set[str]:
 
 
 def _lookup(reading: Reading, target: str) -> list[Row]:
-    path, separator, key = target.partition(ID_SEPARATOR)
-    for entity in dict.fromkeys((repository_path(reading, path) + separator + key, target)):
-        if rows := reading.db.rows("SELECT * FROM entities WHERE id = $id", id=entity):
-            return rows
-    if place := _PLACE.fullmatch(target):
-        files = [row for row in _lookup(reading, place[1]) if row["kind"] == "file"]
+    if (place := _PLACE.fullmatch(target)) and not _by_id(reading, target):
+        files = [row for row in _by_id_or_name(reading, place[1]) if row["kind"] == "file"]
         line = int(place[2])
         if len(files) == 1 and not 1 <= line <= files[0]["end_line"]:
             raise BadInput(f"{files[0]['path']} has no line {line}: it ends at {files[0]['end_line']}")
         return [
             row for file in files for row in reading.db.rows(sql("queries/entity_at"), path=file["path"], line=line)
         ]
+    return _by_id_or_name(reading, target)
+
+
+def _by_id(reading: Reading, target: str) -> list[Row]:
+    path, separator, key = target.partition(ID_SEPARATOR)
+    for entity in dict.fromkeys((repository_path(reading, path) + separator + key, target)):
+        if rows := reading.db.rows("SELECT * FROM entities WHERE id = $id", id=entity):
+            return rows
+    return []
+
+
+def _by_id_or_name(reading: Reading, target: str) -> list[Row]:
+    if rows := _by_id(reading, target):
+        return rows
+    path, separator, key = target.partition(ID_SEPARATOR)
     if separator and (path := repository_path(reading, path)) in reading.snapshot.manifest.files:
         return [row for row in named(reading, key) if row["path"] == path]
     return named(reading, target)
@@ -92,7 +103,7 @@ def _unknown(reading: Reading, target: str) -> str:
     path = repository_path(reading, re.split(r"::|:\d", target)[0] or target)
     if reason := reading.db.value("SELECT skipped FROM files WHERE path = $path", path=path):
         return f"{path} is not indexed: {reason}"
-    if any(known.startswith(f"{path}/") for known in reading.snapshot.manifest.files):
+    if path == "." or any(known.startswith(f"{path}/") for known in reading.snapshot.manifest.files):
         return f"{path} is a folder. Try: {reading.command('map', 'structure', path)}"
     looks_like_path = "/" in target and ID_SEPARATOR not in target
     wanted = path if looks_like_path else re.split(r"::|\.", target)[-1]

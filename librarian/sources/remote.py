@@ -30,7 +30,13 @@ def fetch(clone: Path, url: str, timeout: float = FETCH_SECONDS) -> None:
     for left_by_a_kill in (*(clone / ".git").glob("*.lock"), *(clone / ".git" / "refs").rglob("*.lock")):
         left_by_a_kill.unlink()
     options = ("--quiet", "--prune", "--update-shallow", "--no-write-fetch-head")
-    git.run(clone, "fetch", *options, "--", url, f"+HEAD:{_TIP}", "+refs/tags/*:refs/tags/*", timeout=timeout)
+    try:
+        git.run(clone, "fetch", *options, "--", url, f"+HEAD:{_TIP}", "+refs/tags/*:refs/tags/*", timeout=timeout)
+    except git.GitError as error:
+        if "couldn't find remote ref HEAD" not in str(error):
+            raise
+        advice = "Push one, or choose another branch there: git symbolic-ref HEAD refs/heads/NAME"
+        raise git.GitError(f"git found nothing to fetch: its default branch has no commit. {advice}") from error
     git.run(clone, "reset", "--quiet", "--hard", _TIP)
 
 

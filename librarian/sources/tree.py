@@ -1,6 +1,7 @@
 """The working tree as it is on disk: tracked files, and untracked ones that git does not ignore."""
 
 import os
+import re
 import stat
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -148,7 +149,7 @@ def matcher(patterns: Iterable[str], origin: str) -> Callable[[str], bool]:
 
     try:
         return pathspec.GitIgnoreSpec.from_lines(patterns).match_file
-    except ValueError as error:
+    except (ValueError, re.error) as error:
         raise BadInput(f"{origin} has a pattern that cannot be read: {error}") from error
 
 
