@@ -26,6 +26,7 @@ def _engine(address: str) -> sqlalchemy.Engine:
     @sqlalchemy.event.listens_for(engine, "connect")
     def relax(connection: sqlite3.Connection, _: object) -> None:
         connection.execute("PRAGMA synchronous = NORMAL")  # A power cut may lose the last events, and no more.
+        connection.execute("PRAGMA wal_autocheckpoint = 100")  # Pages. A run's process leaves its log file behind.
 
     return engine
 

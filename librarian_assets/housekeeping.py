@@ -11,7 +11,7 @@ from librarian.store.home import Home
 from librarian_assets.runs import is_owned
 
 RUN_DAYS = 7
-RUNS_KEPT = 200  # Each has a database file of its own.
+RUNS_KEPT = 100  # A build takes about 3 MB.
 CHECK_RESULTS_KEPT = 50
 _DELETIONS_AT_ONCE = 400  # More than an hour can add, and few enough for one sensor tick.
 _FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]

@@ -3,6 +3,7 @@
 import shutil
 import time
 from datetime import timedelta
+from pathlib import Path
 from unittest import mock
 
 import dagster as dg
@@ -111,6 +112,12 @@ def test_every_asset_is_described_partitioned_and_has_its_domains_policy():
     assert specs["commits"].freshness_policy.fail_window.to_timedelta() == timedelta(minutes=5)
     assert specs["files"].metadata["staleness_limit"] == "0 s"
     assert {dep.asset_key.to_user_string() for dep in specs["entities"].deps} == {"contents", "files"}
+
+
+def test_every_released_asset_keeps_its_name_and_stage():
+    """Asset names are public. Add a new asset to the file, and never take one out."""
+    assets = {f"{spec.group_name} {spec.key.to_user_string()}" for asset in ASSETS for spec in asset.specs}
+    assert assets == set(Path(__file__).with_name("assets.txt").read_text().splitlines())
 
 
 def test_index_records_a_run_with_versions_counts_and_schemas(project):

@@ -65,8 +65,8 @@ def test_a_commit_is_found_with_no_other_command_and_stopping_leaves_nothing(pro
     finally:
         started = family(up.pid)
         up.terminate()
-        up.communicate()
-    assert up.returncode == 0
+        _, log = up.communicate()
+    assert (up.returncode, "DEBUG" in log) == (0, False)
     assert_all_end(started)
     with open_instance(project.repository.home) as instance:
         assert [(run.tags["dagster/partition"], run.tags["dagster/sensor_name"]) for run in instance.get_runs()] == [
