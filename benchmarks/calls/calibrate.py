@@ -97,16 +97,16 @@ def main() -> None:
     parser.add_argument("--case", nargs=2, action="append", required=True, type=Path, metavar=("TRUTH", "CHECKOUT"))
     parser.add_argument("--write", action="store_true", help=f"replace {DATA.name} with what is measured")
     arguments = parser.parse_args()
-    data: dict[str | None, Any] = defaultdict(lambda: {"datasets": [], "rules": defaultdict(lambda: [0, 0])})
+    data: dict[str | None, Any] = defaultdict(lambda: defaultdict(dict))
     outcomes = []
     for file, checkout in arguments.case:
         truth = Truth(file)
         claims = claims_of(truth, checkout)
         outcomes += report(truth, claims)
-        data[truth.folder]["datasets"] = sorted([*data[truth.folder]["datasets"], truth.repo])
         for rule, right in outcomes_by_rule(truth, claims):
-            data[truth.folder]["rules"][rule][0] += right
-            data[truth.folder]["rules"][rule][1] += 1
+            count = data[truth.folder][rule].setdefault(truth.repo, [0, 0])
+            count[0] += right
+            count[1] += 1
     report_calibration(outcomes)
     if arguments.write:
         lines = (
