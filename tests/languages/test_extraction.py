@@ -172,8 +172,20 @@ def test_lines_in_a_notebook_point_into_the_real_file():
     assert Resolved({"a.ipynb": text}).callees("a.ipynb") == {"a.ipynb::load"}
 
 
+def test_a_notebook_in_format_3_is_read_across_its_worksheets():
+    code = {"cell_type": "code", "language": "python", "outputs": [{"input": "def output(): pass"}]}
+    sheets = [
+        {"cells": [{"cell_type": "markdown", "source": ["def prose(): pass"]}, {**code, "input": ["def one(): pass"]}]},
+        {"cells": [{**code, "input": "def two(): pass"}]},
+    ]
+    text = json.dumps({"nbformat": 3, "worksheets": sheets}, indent=1)
+    found = {name: text.split("\n")[line - 1].strip() for name, line in lines(facts_of("a.ipynb", text)).items()}
+    assert found == {"one": '"def one(): pass"', "two": '"input": "def two(): pass"'}
+    assert "this one is julia" in facts_of("a.ipynb", text.replace("python", "julia")).problems[0].description
+
+
 def test_a_broken_notebook_is_a_problem():
-    assert extract("jupyter", '{"cells": 3}').problems == ((1, "not a notebook in format 4"),)
+    assert extract("jupyter", '{"cells": 3}').problems == ((1, "not a notebook in format 3 or 4"),)
 
 
 @pytest.mark.parametrize("path", ["A.vue", "A.svelte"])

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from librarian.languages.facts import Problem
 from librarian.languages.semantics import Files, Location, directories_above, joined
 
 _EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue", ".svelte")
@@ -13,7 +14,9 @@ _COMPILED = re.compile(r"(\.d)?\.[mc]?[jt]sx?$")
 _BUILD_FOLDER = re.compile(r"^(?:dist|lib|build|out)(?:/(?:esm?|cjs|types|src))?(?=/|$)")
 _COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|,(?=\s*[\]}])')
+_CONFIGURATIONS = ("tsconfig.json", "jsconfig.json")
 _MAX_EXTENDS = 16  # Configurations read for one file.
+_CONSEQUENCE = "so imports through its paths count as outside the repository"
 
 
 class Aliases(NamedTuple):
@@ -28,6 +31,21 @@ def locate(files: Files, importer: str, module: str) -> Location | None:
         return Location(_file_at(files, joined(folder, module)))
     found = files.once(_bare, folder, module)
     return Location(found) if found else None
+
+
+def broken_configurations(files: Files) -> Iterator[tuple[str, Problem]]:
+    """Each `tsconfig.json` that cannot be read, and each such file that one extends or refers to."""
+    paths = [path for name in _CONFIGURATIONS for path in files.named(name)]
+    seen = set(paths)
+    for path in paths:
+        config = _parsed(files.text(path))
+        if isinstance(config, Problem):
+            yield path, config
+            continue
+        for specifier in _strings([config.get("extends"), config.get("references")]):
+            if (other := _config_at(files, path, specifier)) and other not in seen:
+                seen.add(other)
+                paths.append(other)
 
 
 def _bare(files: Files, folder: str, module: str) -> str | None:
@@ -123,7 +141,7 @@ def _packages(files: Files) -> dict[str, str]:
 
 def _aliases_for(files: Files, folder: str) -> list[Aliases]:
     """Those of the nearest configuration, then of the ones that it lists as `references`."""
-    candidates = (joined(one, name) for one in _upward(folder) for name in ("tsconfig.json", "jsconfig.json"))
+    candidates = (joined(one, name) for one in _upward(folder) for name in _CONFIGURATIONS)
     nearest = next(filter(files.exists, candidates), None)
     if nearest is None:
         return []
@@ -161,9 +179,15 @@ def _manifest(files: Files, package: str) -> dict[str, Any]:
 
 
 def _json(files: Files, path: str) -> dict[str, Any]:
-    """JSON with comments and trailing commas. A broken file maps nothing, so its imports count as outside."""
+    value = _parsed(files.text(path))
+    return {} if isinstance(value, Problem) else value
+
+
+def _parsed(text: str) -> dict[str, Any] | Problem:
+    """JSON with comments and trailing commas. The compiler takes an empty file too."""
+    plain = _TRAILING_COMMA.sub(r"\1", _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text))
     try:
-        value = json.loads(_TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", files.text(path))))
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
+        value = json.loads(plain) if plain.strip() else {}
+    except (ValueError, RecursionError) as error:
+        return Problem(getattr(error, "lineno", 1), f"not valid JSON, {_CONSEQUENCE}")
+    return value if isinstance(value, dict) else Problem(1, f"not a JSON object, {_CONSEQUENCE}")

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 from posixpath import basename
 from typing import Any, NamedTuple
 
+from librarian.analysis.resolution.files import RepositoryFiles
 from librarian.digest import digest
 from librarian.languages import catalog
 from librarian.languages.engine import extract, extractor_version
 from librarian.languages.facts import FileFacts
+from librarian.languages.typescript.modules import broken_configurations
 from librarian.model.entity import entity_id
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context
@@ -87,4 +89,12 @@ def imports(context: Context) -> None:
 @step(Stage.EXTRACT, Domain.STRUCTURE, reads=READS)
 def parse_problems(context: Context) -> None:
     """Syntax errors and limits that kept part of a file from being parsed."""
-    write_from_facts(context, "parse_problems", lambda file, facts: ((file.path, *each) for each in facts.problems))
+    parsed = ParsedFiles(context)
+    broken = dict(broken_configurations(RepositoryFiles(parsed.files, lambda path: context.texts([path])[path])))
+
+    def rows(paths: list[str]) -> Rows:
+        for path, facts in parsed.facts(paths):
+            yield from ((path, *each) for each in ([broken[path]] if path in broken else facts.problems))
+
+    keys = parsed.keys | {path: digest(*problem) for path, problem in broken.items()}
+    context.db.replace_parts("parse_problems", "path", keys, rows)
