@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from librarian.analysis.resolution.calibration import Count, judge, shipped_counts
+from librarian.analysis.resolution.calibration import Count, count_of, judge, shipped_counts
 from librarian.analysis.resolution.rules import WEAK, Rule
 from tests.harness import Project
 
@@ -49,13 +49,81 @@ FILES = {
     "docs/guide.md": "Call `count` first, not `recount`.\n",
     "templates/page.html": "{{ count() }}\n",
 }
+# In each language, `start` reaches `goal` only through the layout's own rules.
+LAYOUTS = {
+    "py/src/kit/__init__.py": "from .inner import goal\n",
+    "py/src/kit/inner.py": "def goal(): ...\n",
+    "py/src/kit/sibling.py": "from . import inner\ndef start(): inner.goal()\n",
+    "py/pyproject.toml": '[project]\nname = "kit"\n',
+    "py/tests/aliased.py": "import kit.inner as short\ndef start(): short.goal()\n",
+    "py/tests/exported.py": "from kit import goal\ndef start(): goal()\n",
+    "pnpm-workspace.yaml": "packages: [web/*]\n",
+    "web/shared.json": '{ // Aliases\n"compilerOptions": {"paths": {"@/*": ["./core/src/*"],}}}',
+    "web/core/package.json": '{"name": "@shop/core", "main": "dist/index.js"}',
+    "web/core/src/index.ts": "export * from './inner.js'\n",
+    "web/core/src/inner.ts": "export function goal() {}\n",
+    "web/site/tsconfig.json": '{"extends": "../shared.json"}',
+    "web/site/aliased.ts": "import { goal } from '@/inner'\nfunction start() { goal() }\n",
+    "web/site/linked.ts": "import { goal } from '@shop/core'\nfunction start() { goal() }\n",
+    "go.work": "use (\n./go/app\n./go/lib\n)\n",
+    "go/app/go.mod": "module example.com/app\n",
+    "go/app/main.go": 'package main\nimport "example.com/lib"\nfunc start() { lib.Goal() }\n',
+    "go/lib/go.mod": "module example.com/lib\n",
+    "go/lib/lib.go": "package lib\nfunc Goal() {}\n",
+    "rs/Cargo.toml": '[workspace]\nmembers = ["app", "parts"]\n',
+    "rs/app/Cargo.toml": '[package]\nname = "app"\n[dependencies]\ncar-parts = { path = "../parts" }\n',
+    "rs/app/src/main.rs": "fn start() { car_parts::goal() }\n",
+    "rs/parts/Cargo.toml": '[package]\nname = "car-parts"\n',
+    "rs/parts/src/lib.rs": "pub fn goal() {}\n",
+}
+NAMES = {
+    "twice.py": """
+        class A:
+            @property
+            def size(self): ...
+            @size.setter
+            def size(self, value): ...
+        class B:
+            def size(self): ...
+        if WINDOWS:
+            def size(): ...
+        else:
+            def size(): ...
+        """,
+    "Twice.java": "class Twice {\n  void size() {}\n  void size(int a) {}\n}\n",
+    "common.py": """
+        class Log:
+            def append(self, x): ...
+            def get(self, x): ...
+            def store(self): self.db.store()
+        def use(anything):
+            [].append(1); {}.get(1); anything.append(2)
+        """,
+    "common.js": "class Grid { map() {} }\nfunction use(anything) { [1].map(use); anything.map(use) }\n",
+    "places.py": """
+        def in_default(): ...
+        def in_lambda(): ...
+        def decorator(): ...
+        def at_top(): ...
+        def outer(x=in_default()):
+            print(lambda: in_lambda())
+            @decorator
+            def inner(): ...
+        at_top()
+        """,
+    "places.js": "function inCallback() {}\nfunction outer() { setTimeout(function () { inCallback() }) }\n",
+    "web/broken/tsconfig.json": '{"extends": "./paths"}',
+    "web/broken/paths.json": '{ /* Two\nlines */\n"compilerOptions": {"paths" {}}}',
+    "web/empty/tsconfig.json": "// Nothing yet\n",
+    "web/listed/jsconfig.json": "[]",
+}
 
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     folder = tmp_path_factory.mktemp("calls")
     project = Project.create(folder / "shop", folder / "home")
-    project.commit(FILES)
+    project.commit(FILES | LAYOUTS | NAMES)
     project.refresh()
     return project
 
@@ -158,8 +226,56 @@ def test_export_gives_each_call_with_both_lines(shop):
 
 def test_coverage_gives_the_share_of_calls_resolved(shop):
     (row,) = [row for row in shop.results("map", "language_coverage") if row["subject"] == "python"]
-    assert [row[f"{name}_calls"] for name in ("resolved", "unresolved", "outside")] == [7, 2, 1]
+    assert [row[f"{name}_calls"] for name in ("resolved", "unresolved", "outside")] == [14, 4, 5]
     assert row["share_resolved"] == 0.778
+
+
+@pytest.mark.parametrize(
+    ("goal", "callers"),
+    [
+        ("py/src/kit/inner.py::goal", ["py/src/kit/sibling.py", "py/tests/aliased.py", "py/tests/exported.py"]),
+        ("web/core/src/inner.ts::goal", ["web/site/aliased.ts", "web/site/linked.ts"]),
+        ("go/lib/lib.go::Goal", ["go/app/main.go"]),
+        ("rs/parts/src/lib.rs::goal", ["rs/app/src/main.rs"]),
+    ],
+)
+def test_imports_lead_through_layouts_aliases_and_workspaces(shop, goal, callers):
+    found = sorted((row["id"], row["confident"]) for row in shop.results("callers", goal))
+    assert found == [(f"{path}::start", True) for path in callers]
+
+
+def test_the_same_name_twice_in_a_file_gives_distinct_entities(shop):
+    assert names(shop.results("sql", "SELECT id FROM entities WHERE name = 'size' ORDER BY path, line")) == [
+        *("Twice.size", "Twice.size#2"),
+        *("A.size", "A.size#2", "B.size", "size", "size#2"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["Log.append", "Log.get", "Grid.map", "Log.store"])
+def test_a_call_on_a_container_or_one_that_is_passed_on_is_not_the_namesakes(shop, name):
+    assert shop.results("callers", name) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "caller"),
+    [
+        *((name, "places.py::outer") for name in ("in_default", "in_lambda", "decorator")),
+        ("at_top", "places.py"),
+        ("inCallback", "places.js::outer"),
+    ],
+)
+def test_a_call_is_credited_to_the_enclosing_entity(shop, name, caller):
+    assert [row["id"] for row in shop.results("callers", name)] == [caller]
+
+
+def test_a_broken_typescript_configuration_is_a_gap(shop):
+    outcome = "so imports through its paths count as outside the repository"
+    assert shop.rows("SELECT * FROM parse_problems WHERE path LIKE '%.json' ORDER BY path") == [
+        ("web/broken/paths.json", 3, f"not valid JSON, {outcome}"),
+        ("web/listed/jsconfig.json", 1, f"not a JSON object, {outcome}"),
+    ]
+    (gap,) = [gap for gap in shop.json("status")["gaps"] if gap["category"] == "parsing"]
+    assert "web/broken/paths.json" in gap["subjects"]
 
 
 def test_every_target_is_an_entity(shop):
@@ -185,5 +301,23 @@ def test_confident_follows_from_the_measurement():
 
 
 def test_a_guess_that_is_good_in_one_language_is_not_trusted_in_another():
-    counts = {"a": {"unique_name": Count(500, 500, ("one",))}, "b": {"unique_name": Count(0, 4, ("two",))}}
+    counts = {
+        "a": {"unique_name": count_of(dict.fromkeys("xyz", (200, 200)))},
+        "b": {"unique_name": count_of({"w": (0, 4)})},
+    }
     assert [judge(counts, folder, Rule.UNIQUE_NAME)[0] for folder in "abc"] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("others", "verdict"),
+    [
+        ({}, (False, "bounded")),
+        ({"y": (20, 20), "z": (2, 2)}, (False, "bounded")),
+        ({"y": (20, 20), "z": (15, 20)}, (False, "bounded")),
+        ({"y": (20, 20), "z": (19, 20)}, (True, "measured")),
+        ({"y": (20, 200)}, (False, "measured")),
+    ],
+)
+def test_a_guess_is_confident_only_when_several_repositories_bear_it_out(others, verdict):
+    confident, confidence = judge({"a": {"unique_name": count_of({"x": (500, 500), **others})}}, "a", Rule.UNIQUE_NAME)
+    assert (confident, confidence.kind) == verdict

@@ -1,5 +1,6 @@
 """Files as people really have them."""
 
+import json
 import os
 
 import pytest
@@ -20,6 +21,20 @@ SAVED_AS = {
 }
 ODD_PATHS = ["日本語/模块.py", "with space.py", 'it\'s "quoted".py', "-dash.py", "new\nline.py", "a::b.py"]
 NOT_UTF8 = os.fsdecode(b"caf\xe9.py")
+DAMAGED = {
+    "broken.py": "def before(): pass\n\ndef bad(:\n    pass\n\ndef after(): pass\n",
+    "conflict.py": "def before():\n<<<<<<< HEAD\n    ours()\n=======\n    theirs(\n>>>>>>> topic\ndef after(): pass\n",
+    "deep.py": "def before(): pass\nx = " + "g(\n" * 1000 + ")\n" * 1000 + "def after(): pass\n",
+    "braces.ts": "function before() {}\n" + "{\n" * 16_000 + "}\n" * 16_000 + "function after() {}\n",
+}
+CODE = "def inside(): pass"
+EMBEDDED = {
+    "study.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": [CODE]}]}, indent=1),
+    "old.ipynb": json.dumps({"worksheets": [{"cells": [{"cell_type": "code", "input": [CODE]}]}]}, indent=1),
+    "Page.vue": "<template><p /></template>\n<script>\nfunction inside() {}\n</script>\n",
+    "Page.svelte": '<p>Hello</p>\n<script lang="ts">\nfunction inside(a: number) {}\n</script>\n',
+    "bin/tool": f"#!/usr/bin/env python3\n{CODE}\n",
+}
 SKIPPED = {
     "app.min.js": "minified",
     "bundle.js": "minified",
@@ -51,7 +66,8 @@ def awkward(tmp_path_factory):
             **dict.fromkeys([*ODD_PATHS, NOT_UTF8], "def odd(): pass\n"),
             **{f"{name}/core.py": "def first_party(): pass\n" for name in ("vendor", "build", "dist", "env")},
             "emoji.py": "# 🎉 日本語 \f\u2028\n\ndef party():\n    return '🎉'\n",
-            "broken.py": "def before(): pass\n\ndef bad(:\n    pass\n\ndef after(): pass\n",
+            **DAMAGED,
+            **EMBEDDED,
             "Main.hs": "quicksortPivot = 1\n",
             "escape.py": "def colour():\n    return '\x1b[31m'\n",
             "app.min.js": "function xylophone(){}",
@@ -97,10 +113,17 @@ def test_an_odd_path_is_indexed_with_its_history(awkward, path):
     assert [row["id"] for row in awkward.results("show", f"./{path}:1")] == [f"{path}::odd"]
 
 
-def test_a_syntax_error_costs_one_function_and_is_a_gap(awkward):
-    reply = awkward.json("show", "broken.py")
+@pytest.mark.parametrize("path", EMBEDDED)
+def test_a_function_is_found_in_a_notebook_a_script_block_or_under_a_shebang(awkward, path):
+    (row,) = awkward.results("show", f"{path}::inside")
+    assert " inside(" in EMBEDDED[path].split("\n")[row["line"] - 1]
+
+
+@pytest.mark.parametrize("path", DAMAGED)
+def test_a_syntax_error_a_conflict_or_deep_nesting_leaves_the_other_functions_and_is_a_gap(awkward, path):
+    reply = awkward.json("show", path)
     assert {"before", "after"} <= {member["name"] for member in reply["results"][0]["members"]}
-    assert [(gap["category"], gap["subjects"]) for gap in reply["gaps"]] == [("parsing", ["broken.py"])]
+    assert [(gap["category"], path in gap["subjects"]) for gap in reply["gaps"]] == [("parsing", True)]
 
 
 def test_each_skipped_file_is_listed_with_its_reason_and_never_found(awkward):
