@@ -42,7 +42,7 @@ def test_a_python_definition_has_its_lines_signature_doc_and_complexity():
         ("Shop._buy", "method", "Shop"),
         ("Shop.last", "field", "Shop"),
     ]
-    assert facts.definitions[2][4:] == (
+    assert facts.definitions[2][4:11] == (
         5,
         4,
         13,
