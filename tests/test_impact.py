@@ -60,6 +60,7 @@ def test_no_users_is_a_doubt_and_an_unknown_target_is_bad_input(service):
 def test_the_map_says_why_and_claims_no_tie_that_is_not_there(service):
     why = dict(service.rows(f"SELECT other_path, reasons FROM change_impact WHERE subject = '{SHOP}pricing.py'"))
     assert "calls it" in why[SHOP + "orders.py"]
+    assert any(each.startswith("shares ") and "order_total" in each for each in why[SHOP + "orders.py"])
     assert "is used by it" in why[SHOP + "settings.py"]
     assert not {"calls it", "tests it"} & {*why[SHOP + "settings.py"], *why.get("worker/shipping/shipping_test.go", [])}
 

@@ -17,7 +17,7 @@ from librarian.shipped import sql
 from librarian.text import counted
 
 MOST_TARGETS = 200
-_MOST_CHAINS = 3  # Given as reasons for one file.
+_MOST_CHAINS = 2  # Given as reasons for one file.
 _MOST_DOUBTED = 10  # Entities. The doubts of each take a scan of the unresolved files' text.
 _ENTITY = ("id", "name", "kind", "path", "line", "end_line")
 _SAID_BY_CHAINS = ("calls it", "imports it", "uses it", "only weak signs")
@@ -82,9 +82,10 @@ def _roots(reading: Reading, asked: Sequence[str], within: str | None) -> tuple[
 
 
 def _row(entity: Row, group: list[Dependent], pair: Row | None, by: str) -> Row:
-    chains = [each for each in group if each.entity["kind"] != "file"][:_MOST_CHAINS] or group[:1]
+    nearest = [each for each in group if len(each.chain) == len(group[0].chain)]
+    chains = [each for each in nearest if each.entity["kind"] != "file"][:_MOST_CHAINS] or group[:1]
     reasons = [each.reason for each in chains]
-    if by == "file" and len(group) > _MOST_CHAINS + 1:
+    if by == "file" and len(group) > len(chains) + 1:
         reasons.append(f"{len(group):,} places in it are reached")
     evidence = [
         {"kind": "span", "path": link["path"], "line": link["site"], "end_line": link["site"]}

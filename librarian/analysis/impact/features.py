@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from posixpath import basename, dirname
 
 import numpy as np
@@ -29,6 +30,8 @@ _LATELY, _EVER = 0.5 ** (1 / 200), 0.5 ** (1 / 3000)
 _LAST_COMMITS, _RARE_IN_FILES, _BY_NAMES, _BUSIEST = 300, 40, 120, 15
 _TEST_AFFIX = re.compile(r"^test_?|[._-](?:tests?|spec|test-d)$|(?<=[a-z])Tests?$")
 _FOLDER_STEMS = frozenset({"__init__", "index", "mod", "main", "lib"})
+_REMEMBERED = 256  # A fit asks about the same few busy files again and again.
+_COMPOUND = re.compile(r"_|[a-z][A-Z]")  # A plain word may be prose: it counts, but explains nothing to a reader.
 _NOTHING = np.zeros(0, np.int64)
 
 
@@ -52,6 +55,7 @@ class _Postings:
 
     def __init__(self, terms: Sequence[Iterable[str]]) -> None:
         self.terms = terms
+        self._shared: dict[int, tuple[Indexes, Floats]] = {}
         self.files: dict[str, list[int]] = defaultdict(list)
         for file, own in enumerate(terms):
             for term in own:
@@ -61,10 +65,15 @@ class _Postings:
         return [term for term in self.terms[file] if 1 < len(self.files[term]) <= _RARE_IN_FILES]
 
     def shared(self, file: int) -> tuple[Indexes, Floats]:
-        """Files that share a rare term with it, once for each term, and a weight that falls as the term spreads."""
-        lists = [self.files[term] for term in self.rare(file)]
-        sizes = np.array([len(files) for files in lists], np.int64)
-        return np.array([other for files in lists for other in files], np.int64), np.repeat(1 / (sizes - 1), sizes)
+        """Files that share rare terms with it, each with the sum of weights that fall as a term spreads."""
+        if file not in self._shared:
+            if len(self._shared) >= _REMEMBERED:
+                self._shared.clear()
+            lists = [self.files[term] for term in self.rare(file)]
+            sizes = np.array([len(files) for files in lists], np.int64)
+            sums = np.bincount(np.fromiter(chain.from_iterable(lists), np.int64), np.repeat(1 / (sizes - 1), sizes))
+            self._shared[file] = np.flatnonzero(sums), sums[sums > 0].astype(float)
+        return self._shared[file]
 
 
 @dataclass(frozen=True)
@@ -105,9 +114,10 @@ class Past:
         self._busiest = None
 
     def shared_names(self, file: int, others: Iterable[int], most: int) -> list[list[str]]:
-        """For each of the others, the rarest names that it has in common with the file."""
+        """For each of the others, the rarest compound names that it has in common with the file."""
         found: dict[int, list[str]] = {other: [] for other in others}
-        for name in sorted(self._names.rare(file), key=lambda name: (len(self._names.files[name]), -len(name), name)):
+        telling = filter(_COMPOUND.search, self._names.rare(file))
+        for name in sorted(telling, key=lambda name: (len(self._names.files[name]), -len(name), name)):
             for other in self._names.files[name]:
                 if other in found and len(found[other]) < most:
                     found[other].append(name)
@@ -124,8 +134,7 @@ class Past:
         mentioning = self._names.files.get(paths.stems[file], [])
         mentioned = [other for name in self._names.terms[file] for other in self._with_stem.get(name, ())]
 
-        sharers, places = np.unique(by_names[0], return_inverse=True)
-        best = sharers[np.argsort(-np.bincount(places, by_names[1]), kind="stable")[:_BY_NAMES]]
+        best = by_names[0][np.argsort(-by_names[1], kind="stable")[:_BY_NAMES]]
         if self._busiest is None:
             self._busiest = np.argsort(-self._churn_lately, kind="stable")[:_BUSIEST]
         few = [np.array(files, np.int64) for files in (mentioning, mentioned) if len(files) <= _BY_NAMES]
