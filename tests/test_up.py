@@ -35,9 +35,12 @@ def family(ancestor):
 def start_up(project):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    up = project.start("up", "--port", port)
-    assert any(line.startswith(f"Serving on http://127.0.0.1:{port}") for line in up.stderr)
-    return up, port
+    log = project.root.with_name("up.log")
+    with open(log, "w") as file:  # A pipe that nobody reads would fill, and block it.
+        up = project.start("up", "--port", port, stderr=file)
+    eventually(lambda: up.poll() is not None or f"Serving on http://127.0.0.1:{port}" in log.read_text())
+    assert up.poll() is None, log.read_text()
+    return up, port, log
 
 
 def assert_all_end(started):
@@ -50,7 +53,7 @@ def test_a_commit_is_found_with_no_other_command_and_stopping_leaves_nothing(pro
     for each in (project, other):
         each.commit({"a.py": "def old(): pass\n"})
         each.refresh()
-    up, port = start_up(project)
+    up, port, log = start_up(project)
     try:
         query = json.dumps({"query": "{ assetNodes { assetKey { path } } }"}).encode()
         request = urllib.request.Request(
@@ -65,8 +68,8 @@ def test_a_commit_is_found_with_no_other_command_and_stopping_leaves_nothing(pro
     finally:
         started = family(up.pid)
         up.terminate()
-        _, log = up.communicate()
-    assert (up.returncode, "DEBUG" in log) == (0, False)
+        up.communicate()
+    assert (up.returncode, "DEBUG" in log.read_text()) == (0, False)
     assert_all_end(started)
     with open_instance(project.repository.home) as instance:
         assert [(run.tags["dagster/partition"], run.tags["dagster/sensor_name"]) for run in instance.get_runs()] == [
@@ -75,7 +78,7 @@ def test_a_commit_is_found_with_no_other_command_and_stopping_leaves_nothing(pro
 
 
 def test_killing_it_leaves_nothing_either(project):
-    up, _ = start_up(project)
+    up, _, _ = start_up(project)
     started = family(up.pid)
     up.kill()
     up.communicate()

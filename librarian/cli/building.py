@@ -29,6 +29,7 @@ def index(
 ) -> None:
     """Register repositories, and build their indexes through Dagster."""
     from librarian.analysis import checkouts
+    from librarian.analysis.observation import Observation
     from librarian.queries.status import summary
     from librarian.store.home import Home
 
@@ -47,6 +48,7 @@ def index(
         say(f"Indexing {repository.name} ({repository.origin or repository.root})")
         started = time.monotonic()
         try:
+            Observation(repository).project  # noqa: B018 (a broken librarian.toml is refused at once, with no run)
             work = run_index(repository, complete)
         except LibrarianError as error:
             failures.append(error)
