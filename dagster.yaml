@@ -7,6 +7,10 @@ compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 
+# Every event of a run is in the UI. The terminal gets only what went wrong.
+python_logs:
+  python_log_level: WARNING
+
 concurrency:
   runs:
     # A build already uses every core. The second slot keeps a small repository from waiting on a large one.

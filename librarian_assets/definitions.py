@@ -27,8 +27,6 @@ def definitions(home: Home, progress: bool = False) -> dg.Definitions:
             "store": Store(repositories=repositories, progress=progress),
             "embedder": Embeddings(),
         },
-        # Every event is in the UI. `index` reports its own progress and errors, and `up` only what went wrong.
-        loggers={"console": dg.colored_console_logger.configured({"log_level": "CRITICAL" if progress else "WARNING"})},
         executor=dg.in_process_executor,  # A process for each asset would pay Dagster's import each time.
     )
 

@@ -16,6 +16,7 @@ from librarian_assets.definitions import definitions
 from librarian_assets.instance import open_instance
 from librarian_resources.embeddings import COMPLETE_TAG
 
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 _STORED = frozenset({Source.VECTORS, Source.LEDGER})
 
 
@@ -28,8 +29,9 @@ def run_index(repository: Repository, complete: bool) -> Counter[str]:
         def run(job: str, assets: list[str] | None = None) -> None:
             try:
                 result = loaded.resolve_job_def(job).execute_in_process(
-                    instance=instance,
-                    partition_key=repository.name,
+                    _QUIET,
+                    instance,
+                    repository.name,
                     asset_selection=[dg.AssetKey(name) for name in assets] if assets else None,
                     tags={COMPLETE_TAG: "true"} if complete else None,
                 )

@@ -122,7 +122,8 @@ def test_every_released_asset_keeps_its_name_and_stage():
 
 def test_index_records_a_run_with_versions_counts_and_schemas(project):
     project.commit({"a.py": "def one(): pass\n"})
-    assert len(project.json("index")["next"]) == 3
+    outcome = project.run("index")
+    assert (outcome.out.count(" librarian "), "DEBUG" in outcome.err) == (3, False)
     with open_instance(project.repository.home) as instance:
         (run,) = instance.get_runs()
         events = instance.get_latest_materialization_events([dg.AssetKey(name) for name in graph.steps()])
