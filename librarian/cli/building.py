@@ -193,7 +193,8 @@ def _domain(row: Row, steps: list[Row]) -> Row:
         "freshness": f"{row['freshness']:.2f}",
         "age": "" if row["state"] == "fresh" else duration(timedelta(seconds=row["age_seconds"])),
         "limit": duration(timedelta(seconds=row["limit_seconds"])),
-        "steps": [step["step"] + ("*" if step["state"] != "fresh" else "") for step in own],
+        "steps": len(own),
+        "outdated": [step["step"] for step in own if step["state"] != "fresh"],
     }
 
 

@@ -73,7 +73,7 @@ def emit(reply: Reply, as_json: bool, render: Callable[[Row], None]) -> None:
         write("Nothing found.")
     elif reply.truncated:
         write(f"{len(reply.results):,} of {reply.total:,}")
-    if reply.confidence.kind == "derived" and reply.confidence.value != 1:
+    if reply.confidence.kind == "derived" and round(reply.confidence.value or 0, 2) < 1:
         inputs = ", ".join(f"{name} {value:.2f}" for name, value in (reply.confidence.inputs or {}).items())
         write(f"Confidence: {confidence_cell(plain(reply.confidence, sparse=True))} from {inputs}")
     sys.stdout.flush()
