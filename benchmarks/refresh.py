@@ -51,14 +51,15 @@ class Clone:
         return time.perf_counter() - started, peak // 1024
 
     def edit_one_function(self) -> None:
-        """Adds a call before a `return`, in another function each time."""
+        """Adds a call before a `return`, in the next function each time."""
         self._edits += 1
-        query = f"""
+        query = """
             SELECT path, end_line FROM entities JOIN files USING (path) JOIN contents USING (path)
             WHERE kind = 'function' AND role = 'source' AND files.lines < 3000
                 AND starts_with(ltrim(string_split(text, chr(10))[end_line]), 'return ')
-            ORDER BY md5(id) LIMIT 1 OFFSET {self._edits}"""
-        (place,) = json.loads(self.output("sql", query, "--json"))["results"]
+            ORDER BY md5(id)"""
+        places = json.loads(self.output("sql", query, "--json"))["results"]
+        place = places[self._edits % len(places)]
         file = self.root / place["path"]
         lines = file.read_text().split("\n")
         indent = lines[place["end_line"] - 1].partition("return")[0]
