@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from librarian.analysis import moves
 from librarian.errors import BadInput, NotIndexed
 from librarian.sources import git, remote
 from librarian.sources.secrets import mask
@@ -26,7 +27,7 @@ class Fetch:
 
 
 def find(home: Home, wanted: str | None) -> Repository:
-    """By name, or by a folder in it. A new worktree of a registered repository is registered here."""
+    """By name, or by a folder in it. A new worktree of a registered repository, or its new place, is registered here."""
     known = registry.registered(home)
     if wanted in known:
         return known[wanted]
@@ -43,6 +44,8 @@ def find(home: Home, wanted: str | None) -> Repository:
         return match
     if sibling := next((other for other in known.values() if other.family == candidate.family), None):
         return _add(replace(candidate, vectors=sibling.vectors))
+    if moved := moves.take_over(candidate, known):
+        return moved
     if git.locate(folder) is None:
         for parent in folder.parents:
             if match := _registered_as(replace(candidate, root=parent), known):
@@ -78,7 +81,7 @@ def register(home: Home, wanted: str, vectors: bool | None = None, say: Callable
         candidate = known[wanted]
     else:
         candidate = _describe(home, _folder(wanted))
-    candidate = _registered_as(candidate, known) or candidate
+    candidate = _registered_as(candidate, known) or moves.take_over(candidate, known) or candidate
     if candidate.origin:
         home.create()
         say(f"Fetching {candidate.origin}")
@@ -89,7 +92,10 @@ def register(home: Home, wanted: str, vectors: bool | None = None, say: Callable
                 raise
             shutil.rmtree(candidate.root, ignore_errors=True)
             raise BadInput(f"{candidate.origin} cannot be fetched: {str(error).partition(': ')[2]}") from error
-    return _add(candidate if vectors is None else replace(candidate, vectors=vectors))
+    moves.lend_cache(candidate, known)
+    repository = _add(candidate if vectors is None else replace(candidate, vectors=vectors))
+    moves.remember_remote(repository)
+    return repository
 
 
 def fetch(repository: Repository, url: str | None = None, timeout: float = remote.FETCH_SECONDS) -> None:
@@ -187,7 +193,7 @@ def _family(common_dir: Path) -> str:
 
 def _copy_of(home: Home, name: str, origin: str) -> Repository:
     family = registry.family_of(name, origin)
-    return Repository(home, name, home.path / "clones" / family, family, origin)
+    return Repository(home, name, home.clones / family, family, origin)
 
 
 def _name(folder_name: str) -> str:

@@ -62,7 +62,7 @@ class Build:
             if repository.name not in registry.registered(repository.home):
                 raise BadInput(f"{repository.name} was removed while this build waited")
             self._published = current_manifest(repository)  # Refuses a newer format before anything is touched.
-            cache = Cache(repository.family_folder / "cache.sqlite")
+            cache = Cache(repository.cache_file)
             stack.callback(cache.close)
             workers = Workers(self._threads)
             stack.callback(workers.close)

@@ -4,6 +4,7 @@ import pickle
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,13 @@ def pack(value: object) -> bytes:
 
 def unpack(data: bytes) -> Any:
     return pickle.loads(zlib.decompress(data))
+
+
+def copy_cache(source: Path, target: Path) -> None:
+    """Safe while a build writes the source. If it fails, the target merely starts empty."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(sqlite3.Error), closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
+        old.backup(new)
 
 
 class Cache:

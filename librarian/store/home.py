@@ -34,6 +34,10 @@ class Home:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     @property
+    def clones(self) -> Path:
+        return self.path / "clones"
+
+    @property
     def dagster(self) -> Path:
         return self.path / "dagster"
 
@@ -63,6 +67,10 @@ class Repository:
     @property
     def family_folder(self) -> Path:
         return self.home.path / "repositories" / self.family
+
+    @property
+    def cache_file(self) -> Path:
+        return self.family_folder / "cache.sqlite"
 
     @property
     def wants_vectors(self) -> bool:

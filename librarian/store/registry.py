@@ -20,11 +20,16 @@ def registered(home: Home) -> dict[str, Repository]:
     try:
         stored = json.loads(file.read_bytes())
         refuse_newer(file, stored["format"], FORMAT)
-        return {row["name"]: Repository(home, **row | {"root": Path(row["root"])}) for row in stored["repositories"]}
+        return {row["name"]: Repository(home, **row | {"root": _root(home, row)}) for row in stored["repositories"]}
     except FileNotFoundError:
         return {}
     except (ValueError, KeyError, TypeError) as error:
         raise LibrarianError(f"{file} is damaged ({error}). Delete it and index again: ledgers are kept") from error
+
+
+def _root(home: Home, row: dict[str, str]) -> Path:
+    """Librarian's own working copies move with the home."""
+    return home.clones / row["family"] if row.get("origin") else Path(row["root"])
 
 
 @contextmanager
