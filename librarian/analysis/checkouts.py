@@ -27,7 +27,7 @@ class Fetch:
 
 
 def find(home: Home, wanted: str | None) -> Repository:
-    """By name, or by a folder in it. A new worktree of a registered repository, or its new place, is registered here."""
+    """By name, or by a folder in it. A new worktree of a known repository, or its new place, is registered here."""
     known = registry.registered(home)
     if wanted in known:
         return known[wanted]
