@@ -14,6 +14,7 @@ from librarian.text import decode
 
 PROJECT_FILE = "librarian.toml"
 MOST_COMPONENTS = 50  # The specification's limit, so that all their summaries fit one context.
+ANTHROPIC_URL = "https://api.anthropic.com"
 _PREFIX = "LIBRARIAN_"
 
 T = TypeVar("T")
@@ -37,6 +38,22 @@ class Rerank:
 
 
 @dataclass(frozen=True)
+class Llm:
+    enabled: bool = False
+    base_url: str = field(default=ANTHROPIC_URL, metadata={"pattern": r"^https?://[^\s/?#]+(/[^\s?#]*)?$"})
+    api_key: str = field(default="", repr=False)
+    small_model: str = field(default="claude-haiku-4-5", metadata={"min_length": 1})
+    large_model: str = field(default="claude-sonnet-4-6", metadata={"min_length": 1})
+    second_model: str = ""
+    daily_tokens: int = _between(2_000_000, 0, 10**12)
+    concurrency: int = _between(4, 1, 64)
+    timeout_seconds: int = _between(120, 1, 3_600)
+
+    def model(self, tier: str) -> str:
+        return {"small": self.small_model, "large": self.large_model, "second": self.second_model}[tier]
+
+
+@dataclass(frozen=True)
 class Limits:
     file_bytes: int = _between(2_000_000, 1, 1_000_000_000)
     sql_seconds: int = _between(30, 1, 86_400)
@@ -52,6 +69,7 @@ class Nightly:
 class Settings:
     vectors: Vectors = Vectors()
     rerank: Rerank = Rerank()
+    llm: Llm = Llm()
     limits: Limits = Limits()
     nightly: Nightly = Nightly()
 

@@ -12,7 +12,7 @@ PACKAGE = Path(__file__).parent
 ROOT = PACKAGE / "_shipped" if (PACKAGE / "_shipped").is_dir() else PACKAGE.parent
 SQL = ROOT / "sql"
 
-_BUILDING_LAYERS = ("model", "sources", "store", "languages", "analysis", "pipeline")
+_BUILDING_LAYERS = ("model", "sources", "store", "languages", "analysis", "understanding", "pipeline")
 _BUILDING_MODULES = ("digest.py", "settings.py", "text.py")
 _BUILDING_SQL = ("tables", "maps", "gaps", "checks")
 

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from librarian.store.files import exclusive_lock
 from tests.harness import Project
+from tests.scripted_model import ScriptedModel
 from tests.service_repository import create_service, import_reports
 
 collect_ignore = ["service"]
@@ -53,6 +54,14 @@ def service(tmp_path_factory, clean_environment):
             import_reports(create_service(folder))
             (folder / "ready").touch()
     return Project(folder / "shop", folder / "home")
+
+
+@pytest.fixture
+def llm():
+    """A scripted Messages endpoint on loopback. See `tests/scripted_model.py`."""
+    model = ScriptedModel()
+    yield model
+    model.close()
 
 
 @pytest.fixture

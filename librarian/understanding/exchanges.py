@@ -1,0 +1,53 @@
+"""The ledger's record of every request to a model, and of what came back."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from librarian.model.reply import Row
+from librarian.store.ledger import BULK, Ledger
+
+EXCHANGE = "llm_exchange"  # Its subject is the prompt's digest.
+
+
+@dataclass(frozen=True)
+class Provenance:
+    provider: str  # The endpoint's host.
+    model: str  # The one that answered, which need not be the one that was asked for.
+    at: str  # ISO 8601, UTC.
+    prompt_digest: str
+
+
+@dataclass(frozen=True)
+class Exchanges:
+    """Those of one prompt. Each attempt is one."""
+
+    ledger: Ledger
+    prompt: str
+    digest: str
+
+    def record(self, provider: str, request: Row, response: Row | None, outcome: str, tokens: int) -> None:
+        body = {
+            "prompt": self.prompt,
+            "provider": provider,
+            "asked_model": request["model"],
+            "model": response and str(response.get("model") or "unnamed"),
+            "at": datetime.now(UTC).isoformat(),
+            "outcome": outcome,
+            "tokens": tokens,
+            "content": self.ledger.record(BULK, self.digest, {"request": request, "response": response}),
+        }
+        self.ledger.record(EXCHANGE, self.digest, body)
+
+    def replies(self) -> Iterator[tuple[Any, Provenance]]:
+        """What the model put into its tool call in each whole reply, oldest first. It may not fit the schema."""
+        for entry in self.ledger.entries(kind=EXCHANGE, subject=self.digest):
+            if entry.body["outcome"] == "answered":
+                blocks = self.ledger.body(entry.body["content"])["response"]["content"]
+                calls = [block.get("input") for block in blocks if block.get("type") == "tool_use"]
+                if len(calls) == 1:
+                    yield (
+                        calls[0],
+                        Provenance(entry.body["provider"], entry.body["model"], entry.body["at"], self.digest),
+                    )

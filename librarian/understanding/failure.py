@@ -1,0 +1,26 @@
+"""Why a model's text is missing."""
+
+from librarian.errors import LibrarianError
+from librarian.model.confidence import absent
+from librarian.model.gap import Gap
+
+UNVERIFIED = "unverified_by_trace(llm_unavailable)"  # The specification's mark.
+UNCALIBRATED = absent("A model wrote it. Its quotes are checked, but how often it is right is not measured.")
+
+
+class Unavailable(LibrarianError):
+    """No model can be asked for now: it is off, out of reach or over the limit."""
+
+    def __init__(self, cause: str, action: str) -> None:
+        super().__init__(f"{cause}. {action}")
+        self.cause, self.action = cause, action
+
+    def gap(self, *subjects: str) -> Gap:
+        return Gap("llm", "medium", subjects, f"{UNVERIFIED}: {self.cause}.", self.action)
+
+
+class Unusable(Unavailable):
+    """This one prompt got no reply that can be used. Others may."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause, "Try another model: see docs/llm.md")
