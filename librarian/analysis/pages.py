@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from librarian.analysis.history.records import passages
+from librarian.analysis.introductions import introduction, is_readme
 from librarian.languages import catalog
 from librarian.languages.prose import FORMATS, Block
 
@@ -56,6 +57,8 @@ def read_page(path: str, text: str) -> list[Fact]:
             for each in passages(language, text)
             if each.is_item and any(map(_FEATURES_HEADING.search, each.headings[-1:]))
         )
+    if is_readme(path) and (opening := introduction(FORMATS[language], text)):
+        facts.append(Fact("introduction", *opening))
     return list(dict.fromkeys(facts))
 
 

@@ -22,6 +22,27 @@ CREATE MACRO defeater_if(active, kind, severity, subject, description) AS
 
 CREATE MACRO directory_of(path) AS CASE WHEN contains(path, '/') THEN regexp_replace(path, '/[^/]*$', '') ELSE '.' END;
 
+-- The hierarchy's texts. `tokens_in` is `tokens` in librarian/queries/hierarchy/budget.py.
+CREATE MACRO tokens_in(text) AS ((length(text) + 3) // 4)::INTEGER;
+CREATE MACRO clipped(text, most) AS CASE WHEN length(text) <= most THEN text
+    ELSE regexp_replace(left(text, greatest(most - 1, 0)), '[,;:]? \S{0,15}$', '') || '…' END;
+CREATE MACRO in_quotes(text, most) AS '“' || clipped(nullif(text, ''), most - 2) || '”';
+CREATE MACRO counted(number, noun) AS format('{:,} {}{}', number, noun, if(number = 1, '', 's'));
+-- A line with as many of the items as fit, and at least one. NULL if there are none.
+CREATE MACRO listed(label, items, most) AS list_transform(
+    [greatest(1, len([at_ FOR at_ IN range(1, least(len(items), 30) + 1) IF length(array_to_string(items[:at_], ', ')) <= most]))],
+    lambda shown: CASE WHEN len(items) > 0 THEN label || ': ' || clipped(array_to_string(items[:shown], ', '), most)
+        || if(len(items) > shown, format(' and {:,} more', len(items) - shown), '') END
+)[1];
+-- A doc comment's first paragraph, on one line, without an underlined title, tags, markup and words to linters.
+CREATE MACRO opening_of(doc) AS trim(regexp_replace(regexp_replace(regexp_replace(
+    regexp_replace(regexp_replace(left(doc, 1000), '(?m)^:(?: |$)|^@(?:module|description|fileoverview|file|brief)\b'
+        || '|^(?:eslint-|@ts-|prettier-|biome-|deno-lint-|noinspection |nolint|go:\w|pylint:|type: ignore|<reference ).*\n?', '', 'g'),
+        '^\s*(?:(?:[-=~*]{3,}\n)?[^\n]*\n[-=~*]{3,}\n\s*)?(?s:(.*?)(?:(?:^|\n)\s*(?:\n|@\w|:\w+[ :][^`]|>>>|\.\. ).*)?)$', '\1'),
+    '(?::[\w:]+:)?`+[~.!]*([^`<]+?)(?: <[^`]*>)?`+|\{@\w+ ([^}]*)\}', '\1\2', 'g'), '</?(?:summary|p|code|c)>', '', 'g'), '\s+', ' ', 'g'
+));
+CREATE MACRO first_sentence(text) AS regexp_replace(text, '^(.{12,}?(?:[^.\s]{2}[.!?]|[。！？]))(?: +[^a-z ].*)$|^(.*?。).*$', '\1\2');
+
 CREATE MACRO report_record(name, path, line) AS {kind: 'record', ref: name, path: path, line: line}::evidence_pointer;
 
 -- What a change of this age still counts for. A decimal, so that sums do not vary with the order of rows.

@@ -1,0 +1,51 @@
+-- stage: synthesize
+-- domain: semantics
+-- description: The functions and types that each component is best understood from, ranked within it, at most 500.
+--   `is_key` marks its first ten at the top level of a file, and `is_core` adds the first ten members. Only the
+--   component's own files count, in doublings, and no lines: a commit elsewhere changes nothing, and few inside it do.
+--   A file with the comment of a package has no rank. `opening` is the first paragraph of a key entity's or such a comment.
+-- reads: entities, resolutions, call_rules, component_files, file_roles
+WITH own AS (
+    SELECT id, name, path, parent, component, kind, complexity, doc <> '' AS has_doc, visibility = 'public' AS is_public
+    FROM entities JOIN component_files USING (path) SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
+    WHERE kind NOT IN ('file', 'field', 'prototype')
+),
+used AS (
+    SELECT target AS id, count(DISTINCT resolutions.path) AS users, bool_or(resolutions.kind = 'export') AS is_exported
+    FROM resolutions JOIN component_files USING (path) JOIN own ON own.id = target AND own.component = component_files.component
+    WHERE own.path <> resolutions.path AND (resolutions.kind <> 'call' OR rule IN (SELECT rule FROM call_rules WHERE confident))
+    GROUP BY target
+),
+inner_parts AS (
+    SELECT parent AS id, sum(greatest(complexity, 1)) AS branches FROM own GROUP BY parent
+),
+scored AS (
+    SELECT
+        id, component, parent = path AS is_top,
+        -- The number of binary digits. What is used by many and holds much logic comes first.
+        length(bin((coalesce(users, 0) + 1)::BIGINT)) + length(bin((complexity + coalesce(branches, 0) + 1)::BIGINT))
+            + has_doc::INTEGER + 2 * coalesce(is_exported, false)::INTEGER + 3 * is_public::INTEGER AS score
+    FROM own LEFT JOIN used USING (id) LEFT JOIN inner_parts USING (id)
+    -- Not what is local to a function, nor a variable that only its own file uses.
+    WHERE parent NOT IN (SELECT id FROM own WHERE complexity > 0)
+        AND (kind NOT IN ('variable', 'constant') OR (parent = path AND users > 0))
+    -- One of each set of overloads.
+    QUALIFY row_number() OVER (PARTITION BY path, parent, name ORDER BY score DESC, id) = 1
+),
+ranked AS (
+    SELECT
+        id, component,
+        row_number() OVER (PARTITION BY component ORDER BY score DESC, id)::INTEGER AS rank,
+        row_number() OVER (PARTITION BY component, is_top ORDER BY score DESC, id) <= 10 AS is_core,
+        is_core AND is_top AS is_key
+    FROM scored
+    QUALIFY rank <= 500 OR is_core
+    UNION ALL
+    SELECT id, component, NULL, false, false
+    FROM entities JOIN component_files USING (path) SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
+    WHERE kind = 'file' AND doc <> '' AND (
+        regexp_matches(name, '^(__init__\.py|doc\.go|(mod|lib)\.rs|index\.[cm]?[jt]sx?|package-info\.java)$') OR starts_with(doc, 'Package ')
+    )
+)
+SELECT id, name, path, component, rank, is_core, is_key, CASE WHEN is_key OR rank IS NULL THEN nullif(opening_of(doc), '') END AS opening
+FROM ranked JOIN entities USING (id)

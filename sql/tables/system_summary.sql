@@ -1,0 +1,122 @@
+-- stage: synthesize
+-- domain: semantics
+-- description: Level 0 of the hierarchy: the whole repository in one row of at most 500 tokens. `quote` is from its
+--   README, and `facts` has its size, main components, entry points, dependencies, build tools and guides.
+-- reads: component_summaries, component_files, file_roles, page_facts, packages, entry_points, declared_dependencies, jobs
+WITH introduction AS (
+    SELECT text AS quote, span(path, line, end_line) AS pointer
+    FROM page_facts
+    WHERE kind = 'introduction' AND directory_of(path) IN ('.', '.github', 'docs')
+    ORDER BY contains(path, '/'), path
+    LIMIT 1
+),
+product_files AS (
+    SELECT path, role FROM file_roles JOIN component_files USING (path) JOIN component_summaries ON id = component
+    WHERE is_product OR NOT EXISTS (FROM component_summaries WHERE is_product)
+),
+languages AS (
+    SELECT list(format('{} {:.0f}%', language, share) ORDER BY share DESC, language) FILTER (share >= 1) AS languages
+    FROM (
+        SELECT written_in AS language, 100 * count(*) / sum(count(*)) OVER () AS share
+        FROM file_roles WHERE is_source GROUP BY written_in
+    )
+),
+main_components AS (
+    SELECT string_agg(line, chr(10) ORDER BY rank) FILTER (running <= 700) AS lines, list(id ORDER BY rank) FILTER (running > 700) AS others
+    FROM (
+        SELECT
+            id, rank,
+            '  ' || coalesce(listed(clipped(id, 100), key_names[:4], 60), clipped(id, 100)) AS line,
+            sum(if(is_product, length(line) + 1, 701)) OVER (ORDER BY rank) AS running
+        FROM component_summaries
+    )
+),
+entries AS (
+    SELECT list(entry ORDER BY preference, entry) AS entries
+    FROM (
+        SELECT DISTINCT if(kind = 'main', 2, 3) AS preference, CASE
+            WHEN kind = 'main' THEN min(path) || if(count(*) > 1, format(' (1 of {} programs)', count(*)), '')
+            ELSE format('{} ({})', counted(count(*), kind), array_to_string(list(name ORDER BY length(name), name)[:3], ', '))
+        END AS entry
+        FROM entry_points JOIN product_files USING (path)
+        WHERE role = 'source' AND kind <> 'thread'
+            AND NOT (kind = 'main' AND path IN (SELECT unnest(entry_points).path FROM packages))
+        GROUP BY kind
+        UNION
+        SELECT 1, format('{} in {}', entry.name, entry.path)
+        FROM (SELECT unnest(entry_points) AS entry FROM packages) SEMI JOIN product_files ON path = entry.path
+        QUALIFY row_number() OVER (ORDER BY length(entry.path), entry) <= 2
+    )
+),
+dependencies AS (
+    SELECT list(name ORDER BY place, name) AS dependencies
+    FROM (
+        -- Each manifest's first, then each one's second, so that no package of a workspace crowds out the others.
+        SELECT name, min(place) AS place
+        FROM (
+            SELECT name, row_number() OVER (PARTITION BY manifest ORDER BY line, name) AS place
+            FROM declared_dependencies
+            WHERE scope = 'runtime' AND local_package IS NULL AND (directory = '.' OR EXISTS (
+                FROM product_files WHERE role = 'source' AND starts_with(path, directory || '/')
+            ))
+        )
+        GROUP BY name
+    )
+),
+tasks AS (
+    SELECT string_agg(line, chr(10) ORDER BY depth, path) AS tasks
+    FROM (
+        SELECT
+            path, len(split(path, '/')) AS depth,
+            listed('Tasks in ' || clipped(path, 50), list(name ORDER BY NOT regexp_matches(name, '^(test|build|lint|dev|start)'), length(name), name), 70) AS line
+        FROM jobs JOIN file_roles USING (path)
+        WHERE problem IS NULL AND tool IN ('make', 'script', 'tox') AND role = 'config'
+            AND (NOT contains(path, '/') OR path IN (SELECT path FROM product_files))
+        GROUP BY path
+        ORDER BY depth, path
+        LIMIT 2
+    )
+),
+sizes AS (
+    SELECT
+        count(*) AS files,
+        count(*) FILTER (is_source) AS sources,
+        count(*) FILTER (role = 'test') AS tests,
+        list(path ORDER BY NOT regexp_matches(path, '(?i)^readme'), length(path), path) FILTER (regexp_matches(
+            path, '(?i)^readme(\.\w+)?$|^(\.github/|docs?/)?(agents|claude|architecture|contributing|development|hacking)\.(md|rst|txt)$'
+        )) AS guides,
+        min(path) AS first_file
+    FROM file_roles
+),
+described AS (
+    SELECT
+        quote,
+        concat_ws(
+            chr(10),
+            concat_ws(
+                '; ',
+                (SELECT min(clipped(concat_ws(' ', 'Package', name, version), 80)) FROM packages WHERE directory = '.' AND name <> ''),
+                format('{} ({:,} source, {:,} test)', counted(files, 'file'), sources, tests),
+                array_to_string(languages[:5], ', ')
+            ),
+            'Main components:' || chr(10) || lines,
+            listed(if(lines IS NULL, 'Components', 'Other components'), others, 140),
+            listed('Entry points', entries, 170),
+            listed('Depends on', dependencies, 130),
+            tasks,
+            listed('Read first', guides, 80)
+        ) AS facts,
+        [each_ FOR each_ IN [pointer, whole_file(coalesce(guides[1], first_file))] IF each_.path IS NOT NULL][:1]
+            || coalesce((SELECT list(evidence[1] ORDER BY rank)[:5] FROM component_summaries), []) AS evidence
+    FROM sizes, languages, main_components, entries, dependencies, tasks LEFT JOIN introduction ON true
+),
+rolled AS (
+    SELECT rolled_confidence(confidence) AS confidence, inherited_defeaters(defeaters, '.') AS defeaters FROM component_summaries
+)
+SELECT
+    '.' AS id, facts, quote,
+    clipped(concat_ws(chr(10), in_quotes(quote, greatest(250, least(620, 1999 - length(facts)))), facts), 2000) AS text,
+    if(quote IS NULL, 'structural', 'quoted') AS origin,
+    tokens_in(text) AS tokens,
+    evidence, confidence, defeaters
+FROM described, rolled
