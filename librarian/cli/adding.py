@@ -36,7 +36,7 @@ def ingest(
     except NotIndexed:
         repository = checkouts.register(home, repo or ".", say=say)
     outcomes = importing.ingest(Observation(repository), files, commit)
-    refresh(repository, _only_waits)
+    refresh(repository, only_waits)
     with open_reading(home, repository.name, say) as opened:
         emit(imported_reply(opened, outcomes), as_json, _imported)
 
@@ -59,12 +59,12 @@ def note(
     statement = text_or_stdin(text)
     with reading(repo) as opened:
         if opened.drift.files:  # The target's lines must be those on disk.
-            refresh(opened.repository, _only_waits)
+            refresh(opened.repository, only_waits)
     with reading(repo) as opened:
         emit(add_note(opened, target, statement, cite or [], path), as_json, _noted)
 
 
-def _only_waits(line: str) -> None:
+def only_waits(line: str) -> None:
     if line.startswith("Waiting"):
         say(line)
 

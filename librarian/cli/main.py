@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from librarian.cli import adding, building, evaluating, finding, graph, past, predicting, tables
+from librarian.cli import adding, building, evaluating, finding, graph, judging, past, predicting, tables
 from librarian.errors import BadInput, LibrarianError
 from librarian.progress import say
 from librarian.text import decode_path
@@ -35,6 +35,7 @@ for command in (
     past.owners,
     adding.ingest,
     adding.note,
+    judging.feedback,
     tables.sql,
     tables.export,
 ):

@@ -19,6 +19,7 @@ from librarian.store.home import Repository
 from librarian.store.snapshots import Snapshot
 
 GAP_SUBJECTS = 10  # A gap can name thousands of files. `librarian export gaps` has them all.
+FAILING_FILES_NAMED = 10  # Likewise, `librarian export outcomes`.
 
 
 @dataclass
@@ -61,13 +62,14 @@ class Reading:
     ) -> Reply:
         """Adds all that depends on the moment. `step` names the table that the answer mainly comes from.
 
-        With no `confidence` of its own, a reply's is derived from freshness and coverage.
+        With no `confidence` of its own, a reply's is derived from freshness, coverage and reliability.
         """
         paths = list(dict.fromkeys(path for row in results for path in _paths_of(row)))
         stale = judge(self.snapshot, self.drift, step, paths)
         if paths:
             record_demand(self.repository, paths)
-        confidence = confidence or derived(stale.freshness, self.db.value(sql("queries/coverage")))
+        reliability, failures = self._track_record(paths)
+        confidence = confidence or derived(stale.freshness, self.db.value(sql("queries/coverage")), reliability)
         commands = dict.fromkeys([*([self.command("refresh")] if stale.defeaters else []), *next])
         return Reply(
             self.repository.name,
@@ -76,11 +78,17 @@ class Reading:
             results,
             len(results) if total is None else total,
             confidence,
-            (*stale.defeaters, *defeaters),
+            (*stale.defeaters, *failures, *defeaters),
             tuple(gaps),
             tuple(commands),
             extra or {},
         )
+
+    def _track_record(self, paths: list[str]) -> tuple[float | None, list[Defeater]]:
+        if not self.db.value("SELECT count(*) FROM outcomes"):
+            return None, []
+        [(reliability, failures)] = self.db.tuples(sql("queries/track_record"), paths=paths, most=FAILING_FILES_NAMED)
+        return reliability, [Defeater(**failure) for failure in failures]
 
 
 def _paths_of(row: Row) -> list[str]:

@@ -16,6 +16,9 @@ from librarian.store.home import Repository, refuse_newer
 
 _BUSY_SECONDS = 60
 BULK = "bulk"  # The kind of an entry too large to list. Another entry holds its id.
+CHECK = "check"
+# Queries record these, and no table depends on them, so a new one leaves the index current.
+UNINDEXED = (CHECK,)
 
 
 @dataclass(frozen=True)
@@ -49,25 +52,33 @@ class Ledger:
                 json.loads(connection.execute("SELECT body FROM entries WHERE id = ?", (entry_id,)).fetchone()[0])
             )
 
+    def find(self, entry_id: str) -> Entry | None:
+        return next(iter(self._entries("id = ?", entry_id)), None)
+
     def entries(self, after: int = 0, kind: str | None = None, subject: str | None = None) -> list[Entry]:
+        wanted = "number > ? AND kind = coalesce(?, kind) AND subject = coalesce(?, subject)"
+        return self._entries(wanted, after, kind, subject)
+
+    def _entries(self, condition: str, *values: object) -> list[Entry]:
         if not self.path.exists():
             return []
         with self._open() as connection:
             rows = connection.execute(
                 "SELECT number, id, kind, subject, body, recorded_at FROM entries"
-                " WHERE number > ? AND kind = coalesce(?, kind) AND subject = coalesce(?, subject) AND kind <> ?"
-                " ORDER BY number",
-                (after, kind, subject, BULK),
+                f" WHERE {condition} AND kind <> ? ORDER BY number",
+                (*values, BULK),
             ).fetchall()
         return [
             Entry(n, i, kind, on, json.loads(body), datetime.fromisoformat(at)) for n, i, kind, on, body, at in rows
         ]
 
     def last_number(self) -> int:
+        """Of the entries that an index depends on."""
         if not self.path.exists():
             return 0
         with self._open() as connection:
-            return int(connection.execute("SELECT coalesce(max(number), 0) FROM entries").fetchone()[0])
+            query = "SELECT coalesce(max(number), 0) FROM entries WHERE kind NOT IN (SELECT value FROM json_each(?))"
+            return int(connection.execute(query, (json.dumps(UNINDEXED),)).fetchone()[0])
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

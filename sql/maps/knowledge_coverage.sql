@@ -3,7 +3,7 @@
 -- domain: history
 -- evidence: The other maps, and the gaps
 -- reads: files, component_files, parse_problems, entities, resolutions, call_rules, evolution, ownership, risk,
---   coverage_lines, reports, rationale, comments, notes, head, gaps
+--   coverage_lines, reports, rationale, comments, notes, head, gaps, outcomes
 -- gaps: language, parsing, skipped, history, reports
 -- order: (1 - share_known) * sqrt(source_files) DESC, domain
 WITH sources AS (
@@ -78,6 +78,9 @@ parts AS (
     FROM leaves
     GROUP BY component, domain
 ),
+track_records AS (
+    SELECT component, reliability(number, failed) AS reliable FROM outcomes JOIN component_files USING (path) GROUP BY component
+),
 -- Only gaps in the whole repository. Those in single files show in the share.
 open_gaps AS (
     SELECT domain, list(DISTINCT category ORDER BY category) AS gaps, arg_min(action, (category, missing)) AS action
@@ -89,9 +92,12 @@ SELECT
     coalesce(gaps, []) AS gaps,
     coalesce(action, if(share < 1, advice, NULL)) AS next,
     [whole_file(path) FOR path IN least_known] AS evidence,
-    derived(
+    CASE WHEN reliable IS NULL THEN derived(
         sqrt(share), '(freshness * coverage) ^ (1/2); reliability is left out, as no outcomes are recorded',
         MAP {'freshness': 1, 'coverage': round(share, 4)}
-    ) AS confidence,
+    ) ELSE derived(
+        cbrt(share * reliable), '(freshness * coverage * reliability) ^ (1/3)',
+        MAP {'freshness': 1, 'coverage': round(share, 4), 'reliability': round(reliable, 4)}
+    ) END AS confidence,
     defeaters
-FROM parts JOIN domains USING (domain) LEFT JOIN open_gaps USING (domain)
+FROM parts JOIN domains USING (domain) LEFT JOIN open_gaps USING (domain) LEFT JOIN track_records USING (component)

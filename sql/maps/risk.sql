@@ -1,8 +1,8 @@
 -- question: Where is a change most likely to go wrong? A level for each source file and component, with its causes.
 -- domain: risk
--- evidence: History, complexity, the graph of files, ownership; imported coverage, test results and findings
+-- evidence: History, complexity, the graph of files, ownership; imported coverage, test results and findings; outcomes
 -- reads: files, entities, activity, file_ranks, ownership, component_files, file_edges, coverage_lines, test_results,
---   findings, head
+--   findings, head, outcomes
 -- gaps: history, coverage, test_results, findings
 -- order: kind = 'component', score DESC
 WITH weights (factor, weight) AS (
@@ -38,6 +38,14 @@ suspects AS (
     )
     GROUP BY path
 ),
+-- The same for each file, with the outcomes that bear on it in place of tests.
+blamed AS (
+    SELECT
+        path, max(streak) AS streak,
+        count(*) FILTER (failed) / sqrt(nullif((SELECT count(DISTINCT number) FROM outcomes WHERE failed), 0) * count(*)) AS blame
+    FROM outcomes
+    GROUP BY path
+),
 reported AS (
     SELECT path, count(*) AS findings FROM findings WHERE level IN ('error', 'warning') GROUP BY path
 ),
@@ -50,13 +58,15 @@ factors AS (
         -- With no parser, a branch in every eight lines, which is about what parsed code has.
         if(depth = 'text', lines // 8, coalesce(complexity, 0))::INTEGER AS complexity,
         CASE WHEN depth = 'resolved' OR fan_in > 0 THEN fan_in END AS fan_in,
-        untested, bus_factor, findings::INTEGER AS findings, suspicion, telling_commit, is_stale
+        untested, bus_factor, findings::INTEGER AS findings, greatest(suspects.suspicion, blame) AS suspicion,
+        suspects.suspicion > 0 AS is_failing, streak, telling_commit, is_stale
     FROM files
     LEFT JOIN past USING (path)
     LEFT JOIN branching USING (path)
     LEFT JOIN file_ranks USING (path)
     LEFT JOIN measured USING (path)
     LEFT JOIN suspects USING (path)
+    LEFT JOIN blamed USING (path)
     LEFT JOIN reported USING (path)
     LEFT JOIN (SELECT subject AS path, bus_factor FROM ownership WHERE kind = 'file') USING (path)
     WHERE role = 'source' AND is_code AND skipped IS NULL
@@ -118,7 +128,8 @@ SELECT
     END AS confidence,
     defeater_if(lacks_history, 'coverage_gap', 'high', subject, 'History is missing, so churn and fixes are too low.')
         || defeater_if(is_stale, 'file_changed', 'low', path, 'It has changed since its coverage was measured.')
-        || defeater_if(suspicion > 0, 'test_failure', 'medium', path, 'A failing test runs its code.') AS defeaters
+        || defeater_if(is_failing, 'test_failure', 'medium', path, 'A failing test runs its code.')
+        || repeated_failures(path, streak) AS defeaters
 FROM subjects
 CROSS JOIN (SELECT commit IS NULL OR len(boundary) > 0 OR is_treeless AS lacks_history FROM head)
 ASOF JOIN (SELECT * REPLACE (lowest::DOUBLE AS lowest) FROM levels) ON score >= lowest

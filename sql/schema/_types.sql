@@ -109,3 +109,11 @@ CREATE MACRO rolled_kind(component, path) AS
     CASE WHEN path IS NOT NULL THEN 'file' WHEN component IS NOT NULL THEN 'component' ELSE 'system' END;
 
 CREATE MACRO by_pattern() AS absent('Patterns found it, and how often they are right is not measured.');
+
+-- An aggregate over rows of `outcomes`: the share that succeeded, or NULL with none. One success is assumed beside them,
+-- so that a first failure halves it and does not wipe out the whole geometric mean.
+CREATE MACRO reliability(number, failed) AS
+    (count(DISTINCT number) FILTER (NOT failed) + 1) / (nullif(count(DISTINCT number), 0) + 1);
+-- One failure may be chance.
+CREATE MACRO repeated_failures(path, streak) AS
+    defeater_if(streak >= 2, 'test_failure', 'high', path, format('The last {} outcomes that bear on it were failures.', streak));
