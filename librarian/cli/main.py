@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from librarian.cli import adding, building, evaluating, finding, graph, judging, past, predicting, tables
+from librarian.cli import adding, advising, building, evaluating, finding, graph, judging, past, predicting, tables
 from librarian.errors import BadInput, LibrarianError
 from librarian.progress import say
 from librarian.text import decode_path
@@ -36,6 +36,7 @@ for command in (
     adding.ingest,
     adding.note,
     judging.feedback,
+    advising.method,
     tables.sql,
     tables.export,
 ):

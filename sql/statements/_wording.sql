@@ -1,0 +1,9 @@
+-- For the sentences that the files here make. Temporary, so that a change of wording rebuilds nothing.
+CREATE TEMP MACRO IF NOT EXISTS listed(items, most := 3) AS
+    array_to_string(items[:most], ', ') || if(len(items) > most, format(' and {} more', len(items) - most), '');
+CREATE TEMP MACRO IF NOT EXISTS labelled(label, items) AS if(len(items) > 0, label || ' ' || listed(items), NULL);
+CREATE TEMP MACRO IF NOT EXISTS counted(number, noun) AS format('{:,} {}{}', number, noun, if(number = 1, '', 's'));
+CREATE TEMP MACRO IF NOT EXISTS file_of(id) AS split_part(id, '::', 1);
+CREATE TEMP MACRO IF NOT EXISTS name_of(id) AS regexp_replace(id, '^.*?::|#\d+$', '', 'g');
+CREATE TEMP MACRO IF NOT EXISTS names_of(ids) AS [name_of(id) FOR id IN ids];
+CREATE TEMP MACRO IF NOT EXISTS is_example(path) AS regexp_matches(path, '(^|/)_?(examples?|samples?|demos?)/');
