@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from librarian.cli import adding, advising, building, evaluating, finding, graph, judging, past, predicting, tables
+from librarian.cli import (
+    adding,
+    advising,
+    building,
+    evaluating,
+    finding,
+    graph,
+    judging,
+    orienting,
+    past,
+    predicting,
+    tables,
+)
 from librarian.errors import BadInput, LibrarianError
 from librarian.progress import say
 from librarian.text import decode_path
@@ -27,6 +39,8 @@ for command in (
     building.up,
     finding.search,
     finding.show,
+    orienting.overview,
+    orienting.context,
     graph.callers,
     graph.callees,
     graph.references,

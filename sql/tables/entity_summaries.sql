@@ -6,7 +6,7 @@
 -- view: yes
 WITH parts AS (
     SELECT
-        id, name, kind, path, start_line, line, end_line,
+        id, name, kind, path, start_line, line, end_line, complexity,
         CASE WHEN signature = '' OR kind = 'heading' THEN kind || ' ' || name ELSE regexp_replace(signature, '\s+', ' ', 'g') END AS facts,
         -- A page's doc starts with its title.
         nullif(first_sentence(opening_of(
@@ -32,7 +32,7 @@ texts AS (
     FROM parts
 )
 SELECT
-    id, name, kind, path, line, end_line, component, facts, quote,
+    id, name, kind, path, start_line, line, end_line, complexity, component, facts, quote,
     text,
     if(quote IS NULL, 'structural', 'quoted') AS origin,
     tokens_in(text) AS tokens,

@@ -1,0 +1,1 @@
+SELECT 0 AS level, id, text, origin, tokens, false AS is_partial, evidence, confidence, defeaters FROM system_summary
