@@ -6,12 +6,14 @@ import typer
 
 from librarian.cli.options import Json, Limit, Repo, Within, reading
 from librarian.cli.output import confidence_cell, emit, place, table, write
+from librarian.cli.selecting import render_selection
 from librarian.model.reply import Row
 
 
 def impact(
     targets: Annotated[list[str], typer.Argument(metavar="TARGET...", help="Files, functions, types or fields.")],
     by: Annotated[Literal["entity", "file"], typer.Option(help="What a row is.")] = "file",
+    tests: Annotated[bool, typer.Option("--tests", help="List the tests to run instead, with commands.")] = False,
     path: Within = None,
     limit: Limit = 20,
     repo: Repo = None,
@@ -21,7 +23,12 @@ def impact(
     from librarian.queries import impact as predicting
 
     with reading(repo) as opened:
-        emit(predicting.impact(opened, targets, by, path, limit), as_json, _render)
+        if tests:
+            from librarian.queries.selection import select_for_targets, selection_reply
+
+            emit(selection_reply(opened, select_for_targets(opened, targets, path), limit), as_json, render_selection)
+        else:
+            emit(predicting.impact(opened, targets, by, path, limit), as_json, _render)
 
 
 def _render(reply: Row) -> None:

@@ -1,0 +1,132 @@
+"""From one changed entity to the tests that are most likely to notice."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from librarian.model.evidence import Evidence
+from librarian.queries.selection.code import Code, is_under
+from librarian.queries.selection.suites import Case
+from librarian.queries.selection.ties import WIDENING, Graph, Step, Tie
+
+# A test's cost is its chain's doubt, plus HOP for each tie, less LIKENESS times its likeness to the changed code.
+# Those within SLACK of the cheapest are selected. Set on the development faults of benchmarks/seeded_faults.py.
+HOP = 0.15
+LIKENESS = 4.0
+SLACK = 1.5
+FEWEST = 10
+MOST_STEPS = 300_000  # Of the walks for single entities, in all: about two seconds.
+_WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}")
+_NAME = re.compile(r"[A-Za-z_]\w{3,}")
+_MOST_NAMING = 30  # Tests. A name that more of them hold is an ordinary word.
+
+
+@dataclass(frozen=True)
+class Choice:
+    case: Case
+    cost: float
+    of: str  # The changed entity or file.
+    step: Step | None = None
+    reason: str = ""  # Where no chain gives it.
+    evidence: Evidence | None = None
+    is_widened: bool = False
+
+
+class Chooser:
+    def __init__(self, code: Code, cases: list[Case]) -> None:
+        self.code, self.cases, self.steps = code, cases, 0
+        self.at: dict[str, list[Case]] = defaultdict(list)
+        for case in cases:
+            self.at[case.node].append(case)
+        self._browsing = [case for case in cases if case.suite.runner == "playwright"]
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.code, self.cases)
+
+    def choose(self, start: Step, of: str, is_measured: bool = False) -> list[Choice]:
+        """With `is_measured`, coverage has named the tests that run it, so only sure chains add to them."""
+        likeness, found, cheapest, paths = self._likeness(start.node), [], math.inf, set()
+        for step in self.graph.walk([start, *self._naming(start)]):
+            if step.doubt and (is_measured or (step.doubt - LIKENESS > cheapest + SLACK)):
+                break
+            if step.doubt >= WIDENING and start.node in self.at:
+                break
+            self.steps += 1
+            if step.doubt < WIDENING or not step.before:
+                paths.add(step.node.partition("::")[0])
+            for case in self.at.get(step.node, ()):
+                cost = step.doubt + HOP * step.depth - LIKENESS * likeness.get(case.node, 0)
+                cost = cost if step.before else -LIKENESS - 1
+                found.append(Choice(case, cost, of, step, is_widened=_is_widened(step)))
+                cheapest = min(cheapest, cost)
+        found.sort(key=lambda choice: choice.cost)
+        reach = cheapest + SLACK
+        if found and start.node not in self.at:
+            reach = max(reach, found[:FEWEST][-1].cost)
+        kept = [choice for choice in found if choice.cost <= reach or (choice.step and not choice.step.doubt)]
+        return [*kept, *self._in_browser(paths, of, likeness)]
+
+    def choose_all(self, starts: list[Step]) -> Iterator[Choice]:
+        """Every test that any chain leads to. One walk serves any number of entities."""
+        for step in self.graph.walk(starts):
+            for case in self.at.get(step.node, ()):
+                cost = step.doubt + HOP * step.depth
+                yield Choice(case, cost, step.chain()[-1].node, step, is_widened=_is_widened(step))
+        for start in {start.node.partition("::")[0]: start for start in starts}.values():
+            yield from self._in_browser({start.node.partition("::")[0]}, start.node, {})
+
+    def _in_browser(self, paths: set[str], of: str, likeness: dict[str, float]) -> Iterator[Choice]:
+        """Such a test imports nothing of what it tests."""
+        served = [path for path in paths if path in self.code.files and self.code.files[path].role != "test"]
+        for case in self._browsing:
+            if any(is_under(path, case.suite.folder) for path in served):
+                cost = WIDENING - LIKENESS * likeness.get(case.node, 0)
+                yield Choice(case, cost, of, reason="drives the application in a browser", is_widened=True)
+
+    def _naming(self, start: Step) -> list[Step]:
+        """Finds uses that the graph lacks: a property of an unknown object, or a name that is patched or looked up."""
+        part = self.code.parts.get(start.node)
+        holders = (
+            self._terms[0].get(part.name, ()) if part and part.kind != "file" and start.node not in self.at else ()
+        )
+        return [start.then(Tie(node, "names", None)) for node in holders] if len(holders) <= _MOST_NAMING else []
+
+    @cached_property
+    def _terms(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        """The tests that hold each name in their text, and those that hold each word in their id."""
+        names, words = defaultdict(list), defaultdict(list)
+        for node, (case, *_) in self.at.items():
+            part = self.code.parts.get(case.entity)
+            for name in set(_NAME.findall(self.code.source(part) if part else "")):
+                names[name].append(node)
+            for word in _words(node):
+                words[word].append(node)
+        return names, words
+
+    def _likeness(self, node: str) -> dict[str, float]:
+        """From 0 to 1 for each test: the rare names that it shares with the entity's text, and words with its id."""
+        part = self.code.parts.get(node)
+        text = self.code.source(part) if part and part.kind != "file" else ""
+        likeness: dict[str, float] = defaultdict(float)
+        for holders, terms in zip(self._terms, (set(_NAME.findall(text)), _words(node)), strict=True):
+            shared: Counter[str] = Counter()
+            for term in sorted(terms & holders.keys()):
+                rarity = math.log((1 + len(self.at)) / len(holders[term])) ** 2
+                for holder in holders[term]:
+                    shared[holder] += rarity
+            most = max([*shared.values(), math.log(1 + len(self.at)) ** 2])
+            for holder, amount in shared.items():
+                likeness[holder] += amount / most / 2
+        return likeness
+
+
+def _words(node: str) -> set[str]:
+    return {word.lower().removesuffix("s") for word in _WORD.findall(node)}
+
+
+def _is_widened(step: Step) -> bool:
+    return step.doubt >= WIDENING and any(each.tie and each.tie.verb in ("has", "holds") for each in step.chain())

@@ -1,0 +1,29 @@
+"""Tests, and the suites that they belong to."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, order=True)
+class Suite:
+    """The tests that one command runs."""
+
+    folder: str  # Where to run it. Empty for the root.
+    runner: str  # `unknown` where only the files are known.
+    launcher: tuple[str, ...] = ()  # The command, up to the tests.
+
+    def relative(self, path: str) -> str:
+        return path.removeprefix(f"{self.folder}/") if self.folder else path
+
+
+@dataclass(frozen=True)
+class Case:
+    """A test, as its runner knows it."""
+
+    suite: Suite
+    id: str
+    group: str  # What the runner calls its file, class or package. Empty if it has no name for that.
+    path: str
+    line: int
+    node: str  # In the graph of ties. It is `entity`, except for a method that a class inherits.
+    entity: str
+    owner: str  # The class or file that it runs in.

@@ -1,0 +1,1 @@
+SELECT path, language, role, is_code FROM files ORDER BY path

@@ -1,0 +1,46 @@
+-- Each way in which running `source` can run or read `target`.
+WITH uses AS (
+    SELECT path, source, kind, target, rule, lines FROM resolutions
+    WHERE target IS NOT NULL AND kind IN ('call', 'called', 'value', 'type', 'extends', 'implements')
+    UNION ALL
+    SELECT path, source, kind, override, dispatches.rule, lines
+    FROM resolutions JOIN dispatches ON dispatches.type = resolutions.type AND method = target
+    WHERE kind = 'call'
+    UNION ALL
+    SELECT resolutions.path, source, 'call', namesakes.id, NULL, resolutions.lines
+    FROM resolutions
+    JOIN (
+        SELECT id, name, language FROM entities WHERE complexity > 0
+        QUALIFY count(*) OVER (PARTITION BY name, language) <= $most_namesakes
+    ) AS namesakes USING (name)
+    JOIN files ON files.path = resolutions.path AND files.language = namesakes.language
+    WHERE kind = 'call' AND rule = 'unresolved'
+),
+-- A decorator, or a variable's first value, is recorded for the class or file around it, but matters to its own entity.
+placed AS (
+    SELECT uses.* EXCLUDE (source), coalesce(member.id, source) AS source
+    FROM (SELECT * EXCLUDE (lines), unnest(lines) AS line FROM uses) AS uses
+    LEFT JOIN entities AS member ON member.parent = source AND uses.line BETWEEN member.start_line AND member.end_line
+),
+ties (target, source, verb, line) AS (
+    SELECT
+        target, source,
+        CASE kind
+            WHEN 'call' THEN if(confident, 'calls', 'perhaps calls')
+            WHEN 'called' THEN 'calls' WHEN 'value' THEN 'uses' WHEN 'type' THEN 'uses the type' ELSE 'extends'
+        END,
+        line
+    FROM placed JOIN files USING (path) LEFT JOIN call_rules USING (language, rule)
+    UNION ALL
+    SELECT source, target, 'is overridden by', NULL FROM inheritance WHERE kind = 'overrides' AND target IS NOT NULL
+    UNION ALL
+    SELECT handler, client, 'requests the route of', line FROM route_clients
+    UNION ALL
+    SELECT model, client, 'mirrors', line FROM shared_types
+    UNION ALL
+    SELECT target, source, 'imports', NULL FROM file_edges
+    UNION ALL
+    SELECT path, other_path, 'usually changes with', NULL FROM cochange
+    WHERE together >= $fewest_commits AND share >= $least_share AND other_path IN (SELECT path FROM files WHERE role = 'test')
+)
+SELECT target, source, verb, min(line) FROM ties WHERE source <> target GROUP BY ALL ORDER BY ALL
