@@ -17,6 +17,7 @@ from librarian.queries.selection.choosing import Choice
 from librarian.queries.selection.code import Code, is_under
 from librarian.queries.selection.commands import command_for
 from librarian.queries.selection.suites import Case, Suite
+from librarian.text import counted
 
 _LONGEST_CHAIN = 5  # Ties that a reason spells out.
 _UNMEASURED = absent("A ranking, whose misses are not measured on this repository. Only the whole suite is proof.")
@@ -132,6 +133,9 @@ def _gaps(chosen: Chosen, best: dict[Case, Choice], has_tests: bool) -> Iterator
         "The runner of these tests is not known, so they are listed as files, with no command.",
         "Pass the files to your test runner",
     )
+    if chosen.left_out:
+        missing = f"{counted(chosen.left_out, 'more test')} may run this code, by ties too unsure to select on."
+        yield Gap("test_selection", "low", (), missing, f"Run the whole suite before a release, or {measure}")
     if chosen.is_coarse:
         missing = (
             "The change is too large to narrow down entity by entity, so every test that it can reach is selected."

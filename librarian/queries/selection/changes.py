@@ -42,6 +42,7 @@ _MEASURED = -10.0  # Added to the cost of a test that coverage names, so that it
 @dataclass
 class Chosen:
     choices: list[Choice] = field(default_factory=list)
+    left_out: int = 0  # Tests that only unsure chains lead to, and that were not selected.
     is_coarse: bool = False
 
 
@@ -81,6 +82,8 @@ def choose_for(code: Code, cases: list[Case], entities: Sequence[str], files: Se
     if together:
         chosen.choices += chooser.choose_all(together)
         chosen.is_coarse = True
+    elif unmeasured := [start for each in starts.values() for start in each if start.node not in measured]:
+        chosen.left_out = len(chooser.reachable(unmeasured) - {choice.case for choice in chosen.choices})
     return chosen
 
 
@@ -94,11 +97,11 @@ def _coverage(code: Code, ids: list[str]) -> dict[str, list[tuple[str, str, int,
 
 def _for_start(chooser: Chooser, start: Step, measured: list[tuple[str, str, int, bool]]) -> list[Choice]:
     of = start.chain()[-1].node
-    ran = [(case, *rest) for test, *rest in measured for case in chooser.at.get(test, ())]
+    ran = [(case, report, line) for test, report, line, _ in measured for case in chooser.at.get(test, ())]
     found = chooser.choose(start, of, is_measured=bool(ran) and not any(is_stale for *_, is_stale in measured))
     costs = {choice.case: choice.cost for choice in found}
     path = start.node.partition(ID_SEPARATOR)[0]
-    for case, report, line, _ in ran:
+    for case, report, line in ran:
         reason, evidence = f"ran {short(start.node)}, by {report}", Evidence("record", path, line, ref=report)
         found.append(Choice(case, _MEASURED + costs.get(case, WIDENING), of, reason=reason, evidence=evidence))
     return found

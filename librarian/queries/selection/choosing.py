@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from librarian.model.evidence import Evidence
 from librarian.queries.selection.code import Code, is_under
@@ -79,6 +80,11 @@ class Chooser:
         for start in {start.node.partition("::")[0]: start for start in starts}.values():
             yield from self._in_browser({start.node.partition("::")[0]}, start.node, {})
 
+    def reachable(self, starts: list[Step]) -> set[Case]:
+        """The tests that may run these entities, however unsure the chain."""
+        steps = takewhile(lambda step: step.doubt < WIDENING, self.graph.walk(starts))
+        return {case for step in steps for case in self.at.get(step.node, ())}
+
     def _in_browser(self, paths: set[str], of: str, likeness: dict[str, float]) -> Iterator[Choice]:
         """Such a test imports nothing of what it tests."""
         served = [path for path in paths if path in self.code.files and self.code.files[path].role != "test"]
@@ -113,7 +119,7 @@ class Chooser:
         text = self.code.source(part) if part and part.kind != "file" else ""
         likeness: dict[str, float] = defaultdict(float)
         for holders, terms in zip(self._terms, (set(_NAME.findall(text)), _words(node)), strict=True):
-            shared: Counter[str] = Counter()
+            shared: dict[str, float] = defaultdict(float)
             for term in sorted(terms & holders.keys()):
                 rarity = math.log((1 + len(self.at)) / len(holders[term])) ** 2
                 for holder in holders[term]:

@@ -56,7 +56,7 @@ def _scopes(code: Code, case: Case) -> tuple[str, ...]:
     """Its classes, its file and the conftests above that, the nearest first."""
     scopes: list[str] = []
     owner: str | None = case.owner
-    while owner in code.parts:
+    while owner and owner in code.parts:
         scopes += [each for each in code.lineage(owner) if each in code.parts]
         owner = code.parts[owner].parent
     conftests = (join(folder, "conftest.py") for folder in above(case.path) if case.suite.runner == "pytest")
