@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from librarian.digest import digest
-from librarian.sources import git, remote
+from librarian.sources import remote
 from librarian.sources.refs import peel
 from librarian.store import registry
 from librarian.store.cache import copy_cache
@@ -66,6 +66,5 @@ def _same_repository(candidate: Repository, others: list[Repository]) -> list[Re
 def _remote_mark(repository: Repository) -> str | None:
     if not (repository.root / ".git").exists():
         return None
-    url = git.run(repository.root, "config", "--local", "--default=", "--get", "remote.origin.url")
-    named = remote.without_credentials(url.decode(errors="replace").strip()).rstrip("/").removesuffix(".git")
+    named = remote.origin_of(repository.root).rstrip("/").removesuffix(".git")
     return digest(named) if named else None

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from librarian.cli.help import Subcommands
 from librarian.cli.options import Json, Limit, Repo, reading
 from librarian.cli.output import emit, table, write
 from librarian.errors import BadInput, LibrarianError, NotIndexed
@@ -15,7 +16,9 @@ from librarian.model.staleness import duration
 from librarian.progress import say
 from librarian.text import counted
 
-repos = typer.Typer(help="List the registered repositories, or forget one.", invoke_without_command=True)
+repos = typer.Typer(
+    cls=Subcommands, help="List the registered repositories, or forget one.", invoke_without_command=True
+)
 
 _WORK = ("read", "parsed", "commits", "embedded")
 

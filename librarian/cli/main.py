@@ -16,8 +16,10 @@ from librarian.cli import (
     orienting,
     past,
     predicting,
+    serving,
     tables,
 )
+from librarian.cli.help import Command, Commands
 from librarian.errors import BadInput, LibrarianError
 from librarian.progress import say
 from librarian.text import decode_path
@@ -26,13 +28,13 @@ _INTERRUPTED = 130
 
 app = typer.Typer(
     help="Turns git repositories into knowledge, with its evidence, confidence and freshness.",
-    epilog="Start with: librarian index",
-    add_completion=False,
+    epilog="Start with: librarian index\n\nFor a command's options and examples: librarian COMMAND --help",
+    cls=Commands,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
+for command in (  # Each also needs a group and an example in examples.toml.
     building.index,
     building.refresh,
     building.status,
@@ -53,10 +55,11 @@ for command in (
     advising.method,
     tables.sql,
     tables.export,
+    tables.map_,
+    evaluating.eval_,
+    serving.report,
 ):
-    app.command()(command)
-app.command("eval")(evaluating.eval_)
-app.command("map")(tables.map_)
+    app.command(command.__name__.rstrip("_"), cls=Command)(command)
 app.add_typer(building.repos, name="repos")
 
 
@@ -89,6 +92,9 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    if "--rerank" not in sys.argv:
+        # Only the reranker's libraries may need pandas, and pyarrow would otherwise load it in every build.
+        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(run([decode_path(os.fsencode(argument)) for argument in sys.argv[1:]]))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from librarian.cli.help import repository_names
 from librarian.errors import BadInput
 from librarian.progress import say
 from librarian.text import decode
@@ -16,7 +17,13 @@ if TYPE_CHECKING:
 _INPUT_BYTES = 1_000_000
 
 Repo = Annotated[
-    str | None, typer.Option("--repo", metavar="NAME|PATH", help="The repository, if not the one that you are in.")
+    str | None,
+    typer.Option(
+        "--repo",
+        metavar="NAME|PATH",
+        help="The repository, if not the one that you are in.",
+        autocompletion=repository_names,
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the whole reply as JSON.")]
 Limit = Annotated[int, typer.Option("--limit", min=1, max=1_000_000, metavar="N", help="Show at most this many.")]

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from librarian.cli.help import map_names
 from librarian.cli.options import Json, Limit, Repo, reading, text_or_stdin
 from librarian.cli.output import cell, confidence_cell, emit, place, table, warn
 from librarian.errors import BadInput
@@ -15,7 +16,9 @@ _ITEMS_IN_A_CELL = 3
 
 
 def map_(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Without one, lists the maps.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="Without one, lists the maps.", autocompletion=map_names)
+    ] = None,
     target: Annotated[
         str | None, typer.Argument(metavar="[TARGET]", help="A file, folder, entity, or component:ID.")
     ] = None,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from librarian.errors import BadInput
 from librarian.model.confidence import deterministic
-from librarian.model.reply import Reply
+from librarian.model.reply import Reply, Row
 from librarian.queries import targets
 from librarian.queries.reading import Reading
 from librarian.shipped import sql
@@ -44,10 +44,19 @@ def read_map(reading: Reading, name: str, target: str | None, limit: int) -> Rep
     ):  # Its rows are about groups of files, and name only a few of them.
         groups = reading.db.column(sql("queries/groups_of_files"), files=scope.files)
         scope = scope._replace(subjects=[*scope.subjects, *groups])
-    query = sql("queries/map_rows").format(map=quoted(name), order=maps[name].order or "subject")
+    rows, total = _rows(reading, name, scope, limit)
+    return reading.reply(rows, step=name, total=total, gaps=reading.gaps(maps[name].gaps))
+
+
+def first_rows(reading: Reading, name: str, limit: int) -> list[Row]:
+    return _rows(reading, name, _EVERYTHING, limit)[0]
+
+
+def _rows(reading: Reading, name: str, scope: _Scope, limit: int) -> tuple[list[Row], int]:
+    order = reading.snapshot.manifest.steps[name].order or "subject"
+    query = sql("queries/map_rows").format(map=quoted(name), order=order)
     rows = reading.db.rows(query, **scope._asdict(), most=limit)
-    totals = [row.pop("total_rows") for row in rows]
-    return reading.reply(rows, step=name, total=max(totals, default=0), gaps=reading.gaps(maps[name].gaps))
+    return rows, max([row.pop("total_rows") for row in rows], default=0)
 
 
 def _scope(reading: Reading, name: str, target: str) -> _Scope:

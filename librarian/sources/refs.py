@@ -100,6 +100,10 @@ def head_moved_at(location: git.Location, since: float) -> float:
     return max(os.stat(path).st_mtime for path in written if path.exists())
 
 
+def is_on_a_remote(root: Path, commit: str) -> bool:
+    return bool(git.run(root, "for-each-ref", "--count=1", f"--contains={commit}", "refs/remotes"))
+
+
 def count_commits(root: Path, head: str, known: str | None) -> int:
     """How many commits lead to `head` and not to `known`, which may be gone."""
     excluded = [f"^{known}"] if known else []

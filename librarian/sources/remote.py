@@ -24,6 +24,12 @@ def without_credentials(url: str) -> str:
     return _PASSWORD.sub(r"\1@", _WEB_LOGIN.sub(r"\1", url))
 
 
+def origin_of(root: Path) -> str:
+    """The checkout's `origin` remote, or nothing."""
+    url = git.run(root, "config", "--local", "--default=", "--get", "remote.origin.url")
+    return without_credentials(url.decode(errors="replace").strip())
+
+
 def fetch(clone: Path, url: str, timeout: float = FETCH_SECONDS) -> None:
     """Makes `clone` a working copy of the default branch at `url`, which is not stored. The caller holds its lock."""
     _create(clone)

@@ -1,0 +1,1 @@
+"""`librarian report`: one HTML file that works offline."""

@@ -1,0 +1,63 @@
+"""Puts the data, the page's own code and plotly.js into one file."""
+
+import base64
+import gzip
+import hashlib
+import html
+import importlib.util
+import json
+from pathlib import Path
+from string import Template
+
+from librarian.errors import LibrarianError
+from librarian.model.reply import Row
+from librarian.queries.reading import Reading
+from librarian.report.content import content
+
+MOST_BYTES = 9_500_000  # Under the 10 MB that mail and issue trackers commonly allow.
+_SHARES = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 32)
+_STATIC = Path(__file__).with_name("static")
+_SCRIPTS = ("elements", "tables", "charts", "overview", "architecture", "treemap", "evolution", "trust", "maps", "main")
+
+
+def render(reading: Reading) -> tuple[bytes, list[str]]:
+    """The page, and what it leaves out."""
+    for share in _SHARES:
+        data = content(reading, share)
+        if len(page := _page(reading.repository.name, data)) <= MOST_BYTES:
+            break
+    return page, data["left_out"]
+
+
+def _page(name: str, data: Row) -> bytes:
+    """Repository text is in the page only as base64, so none of it can end a script or start an element."""
+    scripts = {"plotly": _plotly(), "script": "\n".join(_static(f"{script}.js") for script in _SCRIPTS)}
+    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), compresslevel=6, mtime=0)
+    return (
+        Template(_static("page.html"))
+        .substitute(
+            scripts,
+            title=html.escape(name),
+            allowed=" ".join(f"'sha256-{_base64(hashlib.sha256(s.encode()).digest())}'" for s in scripts.values()),
+            style=_static("style.css"),
+            data=_base64(packed),
+        )
+        .encode()
+    )
+
+
+def _plotly() -> str:
+    """From the plotly package, which is not imported: only its script is used."""
+    spec = importlib.util.find_spec("plotly")
+    script = Path(spec.origin).parent / "package_data" / "plotly.min.js" if spec and spec.origin else None
+    if script is None or not script.is_file():
+        raise LibrarianError("The report needs plotly.min.js from the plotly package. Install Librarian again")
+    return script.read_text(encoding="utf-8")
+
+
+def _static(name: str) -> str:
+    return (_STATIC / name).read_text(encoding="utf-8")
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()

@@ -1,0 +1,9 @@
+SELECT
+    language,
+    sum(if(role = 'source', lines, 0))::BIGINT AS source,
+    sum(if(role = 'test', lines, 0))::BIGINT AS tests,
+    sum(if(role IN ('source', 'test'), 0, lines))::BIGINT AS other
+FROM files
+WHERE skipped IS NULL AND language IS NOT NULL
+GROUP BY language
+ORDER BY sum(lines) DESC, language
