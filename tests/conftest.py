@@ -4,9 +4,12 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+from librarian.analysis import checkouts
+from librarian.digest import digest
+from librarian.store.cache import copy_cache
 from librarian.store.files import exclusive_lock
+from librarian.store.home import Home
 from tests.harness import Project
-from tests.scripted_model import ScriptedModel
 from tests.service_repository import create_service, import_reports
 
 collect_ignore = ["service"]
@@ -44,24 +47,49 @@ def project(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def service(tmp_path_factory, clean_environment):
-    """The service, indexed with its reports once for all workers: only read it. See `tests/service_repository.py`."""
+def made_once(tmp_path_factory, clean_environment):
+    """`made_once(name, make)` is a folder that `make` has filled, once for all workers."""
     shared = tmp_path_factory.getbasetemp()
-    folder = (shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared) / "service"
-    with exclusive_lock(folder.with_suffix(".lock")):
-        if not (folder / "ready").exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            import_reports(create_service(folder))
-            (folder / "ready").touch()
+
+    def folder_of(name, make):
+        folder = (shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared) / name
+        with exclusive_lock(folder.with_suffix(".lock")):
+            if not (folder / "ready").exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                make(folder)
+                (folder / "ready").touch()
+        return folder
+
+    return folder_of
+
+
+@pytest.fixture(scope="session")
+def commit_and_index(made_once):
+    """A new project's first commit and index. Tests that start from the same files get copies of one build."""
+
+    def prepare(project, files):
+        def build(folder):
+            first = Project.create(folder / "project", folder / "home")
+            first.commit(files)
+            first.refresh()
+
+        folder = made_once(f"built-{digest(files)}", build)
+        built = Project(folder / "project", folder / "home").repository
+        project.commit(files)
+        own = checkouts.register(Home(project.home), str(project.root))
+        shutil.copytree(built.folder, own.folder, dirs_exist_ok=True)
+        copy_cache(built.cache_file, own.cache_file)
+        project.refresh()
+        return project
+
+    return prepare
+
+
+@pytest.fixture(scope="session")
+def service(made_once):
+    """The service, indexed with its reports: only read it. See `tests/service_repository.py`."""
+    folder = made_once("service", lambda folder: import_reports(create_service(folder)))
     return Project(folder / "shop", folder / "home")
-
-
-@pytest.fixture
-def llm():
-    """A scripted Messages endpoint on loopback. See `tests/scripted_model.py`."""
-    model = ScriptedModel()
-    yield model
-    model.close()
 
 
 @pytest.fixture
@@ -76,7 +104,6 @@ def model_folder(tmp_path_factory):
     from pathlib import Path
 
     from librarian.analysis.embedding import ModelUnavailable, fetch_model
-    from librarian.store.home import Home
 
     try:
         return Path(fetch_model(Home(tmp_path_factory.mktemp("model-home"))).tokenizer).parent

@@ -17,6 +17,7 @@ from librarian.store.home import Home
 from librarian.store.snapshots import open_snapshot
 
 COMMAND = [sys.executable, "-P", "-c", "from librarian.cli.main import main; main()"]
+ONE_FUNCTION = {"a.py": "def one(): pass\n"}
 
 
 @dataclass

@@ -20,10 +20,8 @@ FILES = {
 
 
 @pytest.fixture
-def shop(project):
-    project.commit(FILES)
-    project.refresh()
-    return project
+def shop(project, commit_and_index):
+    return commit_and_index(project, FILES)
 
 
 def doubts(reply):

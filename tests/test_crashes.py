@@ -49,11 +49,14 @@ def readers(project):
     assert reads
 
 
-def prepared(project):
-    project.commit(version(0))
-    project.refresh()
-    Ledger(project.repository).record("model_selection", "kept", {"model": "kept"})
-    return project
+@pytest.fixture
+def prepared(commit_and_index):
+    def prepare(project):
+        commit_and_index(project, version(0))
+        Ledger(project.repository).record("model_selection", "kept", {"model": "kept"})
+        return project
+
+    return prepare
 
 
 def assert_recovers(project, number):
@@ -63,7 +66,7 @@ def assert_recovers(project, number):
     assert len(list((project.repository.folder / "snapshots").iterdir())) == 1
 
 
-def test_builds_killed_at_random_points_lose_nothing(project):
+def test_builds_killed_at_random_points_lose_nothing(project, prepared):
     chance, snapshots = random.Random(4), prepared(project).repository.folder / "snapshots"
     project.commit(version(1))
     started = time.monotonic()
@@ -91,7 +94,7 @@ def assert_stops_cleanly(build):
     assert err.splitlines()[-1].startswith("error: The build of project stopped, and its last snapshot stays: ")
 
 
-def test_builds_that_cannot_write_lose_nothing(project):
+def test_builds_that_cannot_write_lose_nothing(project, prepared):
     with readers(prepared(project)):
         project.commit(version(1))
         for most in (100, 40_000, 600_000):
@@ -100,7 +103,7 @@ def test_builds_that_cannot_write_lose_nothing(project):
     assert_recovers(project, 1)
 
 
-def test_builds_on_a_full_disk_lose_nothing(tmp_path):
+def test_builds_on_a_full_disk_lose_nothing(tmp_path, prepared):
     disk = tmp_path / "disk"
     disk.mkdir()
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=120m", "tmpfs", disk], capture_output=True).returncode:
@@ -122,7 +125,7 @@ def test_builds_on_a_full_disk_lose_nothing(tmp_path):
         subprocess.run(["umount", "--lazy", disk], check=True)
 
 
-def test_damaged_derived_files_are_rebuilt(project):
+def test_damaged_derived_files_are_rebuilt(project, prepared):
     repository = prepared(project).repository
     for damaged in (*repository.folder.glob("work-*/*.duckdb"), repository.family_folder / "cache.sqlite"):
         damaged.write_bytes(b"not a database" * 1000)

@@ -20,7 +20,7 @@ from librarian_assets.definitions import definitions
 from librarian_assets.instance import open_instance
 from librarian_assets.sensors import SETTLE_SECONDS, UNSETTLED_SECONDS, advance
 from librarian_resources.store import lease_file
-from tests.harness import Project
+from tests.harness import ONE_FUNCTION, Project
 
 BUILDERS = ("new_commits", "settled_edits", "stored_changes")
 
@@ -78,20 +78,17 @@ class Deployment:
 
 
 @pytest.fixture
-def deployment(project):
-    project.commit({"a.py": "def one(): pass\n"})
-    project.refresh()
-    made = Deployment(project)
+def deployment(project, commit_and_index):
+    made = Deployment(commit_and_index(project, ONE_FUNCTION))
     yield made
     made.instance.dispose()
 
 
-def second_repository(project, deployment):
-    other = Project.create(project.root.with_name("other"), project.home)
-    other.commit({"b.txt": "two"})
-    other.refresh()
+@pytest.fixture
+def other(project, deployment, commit_and_index):
+    made = commit_and_index(Project.create(project.root.with_name("other"), project.home), ONE_FUNCTION)
     deployment.tick("registered_repositories")
-    return other
+    return made
 
 
 def test_every_asset_is_described_partitioned_and_has_its_domains_policy():
@@ -185,8 +182,7 @@ def test_the_nightly_rebuild_notices_a_difference_and_keeps_the_ledger(project, 
     assert rebuilt() == (True, [])
 
 
-def test_each_kind_of_change_starts_one_run_for_its_repository_alone(project, deployment):
-    second_repository(project, deployment)
+def test_each_kind_of_change_starts_one_run_for_its_repository_alone(project, deployment, other):
     assert deployment.instance.get_dynamic_partitions("repository") == ["project", "other"]
     assert deployment.requested() == deployment.requested() == []
 
@@ -223,8 +219,7 @@ def test_a_running_build_holds_off_the_next_unless_its_process_has_died(project,
     assert deployment.instance.get_run_by_id(run.run_id).status == dg.DagsterRunStatus.FAILURE
 
 
-def test_a_vanished_repository_fails_alone_is_named_and_is_retried_with_back_off(project, deployment):
-    other = second_repository(project, deployment)
+def test_a_vanished_repository_fails_alone_is_named_and_is_retried_with_back_off(project, deployment, other):
     shutil.rmtree(project.root)
     retried = [("new_commits", "project")]
     assert [deployment.requested(wait) for wait in (0, 5, 20, 11, 50, 11)] == [[], retried, [], retried, [], retried]

@@ -7,7 +7,7 @@ import time
 import urllib.request
 
 from librarian_assets.instance import open_instance
-from tests.harness import Project
+from tests.harness import ONE_FUNCTION, Project
 
 PATIENCE_SECONDS = 240  # Only a broken deployment waits this long.
 
@@ -48,11 +48,10 @@ def assert_all_end(started):
     eventually(lambda: not any(started & {pid, group} for pid, _, group in processes()))
 
 
-def test_a_commit_is_found_with_no_other_command_and_stopping_leaves_nothing(project, tmp_path):
+def test_a_commit_is_found_with_no_other_command_and_stopping_leaves_nothing(project, tmp_path, commit_and_index):
     other = Project.create(tmp_path / "other", project.home)
     for each in (project, other):
-        each.commit({"a.py": "def old(): pass\n"})
-        each.refresh()
+        commit_and_index(each, ONE_FUNCTION)
     up, port, log = start_up(project)
     try:
         query = json.dumps({"query": "{ assetNodes { assetKey { path } } }"}).encode()

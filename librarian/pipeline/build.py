@@ -68,6 +68,7 @@ class Build:
             stack.callback(workers.close)
             self.context = Context(Observation(repository), self._open_database(), cache, workers, self.work)
             stack.callback(lambda: self.context.db.close())
+            self.context.observed.project  # noqa: B018 (a broken librarian.toml is refused before any step runs)
             if self.context.observed.report_files:
                 from librarian.analysis.importing import import_configured  # Most builds need none of the readers.
 

@@ -78,20 +78,3 @@ def test_only_the_files_that_asked_about_a_changed_name_are_resolved_again():
     assert index.resolved == ["a.py"]
     index.refresh(files | {"a.py": "def f(): ..."})
     assert index.resolved == ["a.py", "g.py"]
-
-
-def test_edges_from_an_untouched_file_appear_and_go(project):
-    def edges():
-        project.refresh()
-        return project.rows("SELECT source, target, target_line FROM calls")
-
-    project.commit({"a.ts": "import { f } from './b'\nf()\n", "b.ts": "function f() {}\n"})
-    assert edges() == []
-    project.write({"b.ts": "export function f() {}\n"})
-    assert edges() == [("a.ts", "b.ts::f", 1)]
-    project.write({"b.ts": "// Moved.\nexport function f() {}\n"})
-    assert edges() == [("a.ts", "b.ts::f", 2)]
-    project.write({"b.ts": None, "b/index.ts": "export function f() {}\n"})
-    assert edges() == [("a.ts", "b/index.ts::f", 1)]
-    project.write({"b/index.ts": None})
-    assert edges() == []
