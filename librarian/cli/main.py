@@ -92,9 +92,6 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    if "--rerank" not in sys.argv:
-        # Only the reranker's libraries may need pandas, and pyarrow would otherwise load it in every build.
-        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(run([decode_path(os.fsencode(argument)) for argument in sys.argv[1:]]))
