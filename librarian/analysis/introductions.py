@@ -17,6 +17,9 @@ _PROCEDURE = re.compile(
     re.I,
 )
 _DEFINITION = re.compile(r"(?:An?|This (?:folder|directory|package|repo\w*)) |.{1,80}?\b(?:is|are) (?:an?|the) ")
+# Markdown links by reference, which the parser leaves as they are when it sees one paragraph without their definitions.
+_IMAGE_BY_REFERENCE = re.compile(r"!\[[^\[\]]{0,200}\]\[[^\[\]]{0,200}\]")
+_LINK_BY_REFERENCE = re.compile(r"(?<![\w`!\]])\[([^\[\]`]{0,200})\](?:\[[^\[\]]{0,200}\])?(?![(\[])")
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 
 
@@ -59,5 +62,9 @@ def _opening(form: Format, text: str) -> Iterator[Passage]:
             headings += 1
             if headings > _SECTIONS or (headings > 1 and _PROCEDURE.search(block.source)):
                 return
-        elif block.kind == "paragraph" and (plain := form.plain(block.source)):
+        elif block.kind == "paragraph" and (plain := form.plain(_unlinked(block.source))):
             yield Passage(block.line, block.end_line, plain)
+
+
+def _unlinked(source: str) -> str:
+    return _LINK_BY_REFERENCE.sub(r"\1", _IMAGE_BY_REFERENCE.sub("", source))

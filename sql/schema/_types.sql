@@ -41,6 +41,10 @@ CREATE MACRO opening_of(doc) AS trim(regexp_replace(regexp_replace(regexp_replac
         '^\s*(?:(?:[-=~*]{3,}\n)?[^\n]*\n[-=~*]{3,}\n\s*)?(?s:(.*?)(?:(?:^|\n)\s*(?:\n|@\w|:\w+[ :][^`]|>>>|\.\. ).*)?)$', '\1'),
     '(?::[\w:]+:)?`+[~.!]*([^`<]+?)(?: <[^`]*>)?`+|\{@\w+ ([^}]*)\}', '\1\2', 'g'), '</?(?:summary|p|code|c)>', '', 'g'), '\s+', ' ', 'g'
 ));
+-- By convention these folders use the product, or build it, and are no part of it. Java's `com/example/` is not one.
+CREATE MACRO is_beside_product(path) AS regexp_matches(
+    regexp_replace(path, '(^|/)src/.*', '\1'), '(?i)(^|/)(\.\w[^/]*|examples?|samples?|demos?|bench(es|marks?)?|docs?|scripts|\w+[-_]tests)/'
+);
 CREATE MACRO first_sentence(text) AS regexp_replace(text, '^(.{12,}?(?:[^.\s]{2}[.!?]|[。！？]))(?: +[^a-z ].*)$|^(.*?。).*$', '\1\2');
 
 CREATE MACRO report_record(name, path, line) AS {kind: 'record', ref: name, path: path, line: line}::evidence_pointer;

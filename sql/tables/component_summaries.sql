@@ -1,6 +1,6 @@
 -- stage: synthesize
 -- domain: semantics
--- description: Level 1 of the hierarchy: each component in at most 200 tokens, the large and much depended on first. `quote` is
+-- description: Level 1 of the hierarchy: each component in at most 200 tokens, the large, shallow and much used first. `quote` is
 --   from its README or package comment. `key_entities` and `quote` depend only on its own files, and `facts` on others too.
 -- reads: components, component_files, architecture, core_entities, file_roles, file_ranks, file_edges,
 --   page_facts, packages, entry_points
@@ -14,8 +14,7 @@ sizes AS (
     SELECT
         id,
         sum(score::DECIMAL(18, 12)) FILTER (is_source) AS weight,
-        -- By convention these folders use the product, or build it, and are no part of it.
-        bool_or(is_source AND NOT regexp_matches(path, '(?i)(^|/)(\.\w[^/]*|examples?|samples?|demos?|bench(es|marks?)?|docs?|scripts)/')) AS is_product,
+        bool_or(is_source AND NOT is_beside_product(path)) AS is_product,
         count(*) FILTER (role = 'test') AS tests,
         count(*) FILTER (role = 'docs') AS pages,
         count(*) FILTER (role = 'generated') AS generated
@@ -73,7 +72,7 @@ keys AS (
     GROUP BY component
 ),
 entries AS (
-    SELECT id, list(counted(found, kind) ORDER BY found DESC, kind) AS entries
+    SELECT id, list(counted(found, if(kind = 'main', 'program', kind)) ORDER BY found DESC, kind) AS entries
     FROM (SELECT id, kind, count(*) AS found FROM entry_points JOIN members USING (path) WHERE is_source AND kind <> 'thread' GROUP BY ALL)
     GROUP BY id
 ),
@@ -128,7 +127,7 @@ texts AS (
 )
 SELECT
     id, directory,
-    row_number() OVER (ORDER BY is_product DESC, weight * definitions DESC NULLS LAST, files DESC, id)::INTEGER AS rank,
+    row_number() OVER (ORDER BY is_product DESC, weight * definitions / len(split(directory, '/')) DESC NULLS LAST, files DESC, id)::INTEGER AS rank,
     is_product, source_files, key_entities, key_names, uses, used_by, facts, quote,
     text,
     if(quote IS NULL AND example IS NULL, 'structural', 'quoted') AS origin,

@@ -8,7 +8,7 @@
 WITH own AS (
     SELECT id, name, path, parent, component, kind, complexity, doc <> '' AS has_doc, visibility = 'public' AS is_public
     FROM entities JOIN component_files USING (path) SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
-    WHERE kind NOT IN ('file', 'field', 'prototype')
+    WHERE kind NOT IN ('file', 'field', 'prototype', 'module', 'namespace') AND regexp_matches(name, '[\pL$_]')
 ),
 used AS (
     SELECT target AS id, count(DISTINCT resolutions.path) AS users, bool_or(resolutions.kind = 'export') AS is_exported
@@ -21,9 +21,9 @@ inner_parts AS (
 ),
 scored AS (
     SELECT
-        id, component, parent = path AS is_top,
+        id, name, path, component, parent = path AS is_top,
         -- The number of binary digits. What is used by many and holds much logic comes first.
-        length(bin((coalesce(users, 0) + 1)::BIGINT)) + length(bin((complexity + coalesce(branches, 0) + 1)::BIGINT))
+        2 * coalesce(length(bin(users)), 0) + length(bin((complexity + coalesce(branches, 0) + 1)::BIGINT))
             + has_doc::INTEGER + 2 * coalesce(is_exported, false)::INTEGER + 3 * is_public::INTEGER AS score
     FROM own LEFT JOIN used USING (id) LEFT JOIN inner_parts USING (id)
     -- Not what is local to a function, nor a variable that only its own file uses.
@@ -32,13 +32,21 @@ scored AS (
     -- One of each set of overloads.
     QUALIFY row_number() OVER (PARTITION BY path, parent, name ORDER BY score DESC, id) = 1
 ),
+-- Each doubling of the better ones in its file costs a point, and of those with its name two, so that the first differ.
+spread AS (
+    SELECT * REPLACE (
+        score - length(bin(row_number() OVER (PARTITION BY path, is_top ORDER BY score DESC, id)))
+            - 2 * length(bin(row_number() OVER (PARTITION BY component, name, is_top ORDER BY score DESC, id))) AS score
+    )
+    FROM scored
+),
 ranked AS (
     SELECT
         id, component,
-        row_number() OVER (PARTITION BY component ORDER BY score DESC, id)::INTEGER AS rank,
+        row_number() OVER (PARTITION BY component ORDER BY score DESC, is_top DESC, id)::INTEGER AS rank,
         row_number() OVER (PARTITION BY component, is_top ORDER BY score DESC, id) <= 10 AS is_core,
         is_core AND is_top AS is_key
-    FROM scored
+    FROM spread
     QUALIFY rank <= 500 OR is_core
     UNION ALL
     SELECT id, component, NULL, false, false

@@ -2,7 +2,8 @@
 -- domain: semantics
 -- description: Level 0 of the hierarchy: the whole repository in one row of at most 500 tokens. `quote` is from its
 --   README, and `facts` has its size, main components, entry points, dependencies, build tools and guides.
--- reads: component_summaries, component_files, file_roles, page_facts, packages, entry_points, declared_dependencies, jobs
+-- reads: component_summaries, file_roles, page_facts, packages, entry_points, declared_dependencies,
+--   package_uses, jobs
 WITH introduction AS (
     SELECT text AS quote, span(path, line, end_line) AS pointer
     FROM page_facts
@@ -11,8 +12,7 @@ WITH introduction AS (
     LIMIT 1
 ),
 product_files AS (
-    SELECT path, role FROM file_roles JOIN component_files USING (path) JOIN component_summaries ON id = component
-    WHERE is_product OR NOT EXISTS (FROM component_summaries WHERE is_product)
+    SELECT path, role FROM file_roles WHERE NOT is_beside_product(path) OR NOT EXISTS (FROM component_summaries WHERE is_product)
 ),
 languages AS (
     SELECT list(format('{} {:.0f}%', language, share) ORDER BY share DESC, language) FILTER (share >= 1) AS languages
@@ -25,8 +25,8 @@ main_components AS (
     SELECT string_agg(line, chr(10) ORDER BY rank) FILTER (running <= 700) AS lines, list(id ORDER BY rank) FILTER (running > 700) AS others
     FROM (
         SELECT
-            id, rank,
-            '  ' || coalesce(listed(clipped(id, 100), key_names[:4], 60), clipped(id, 100)) AS line,
+            id, rank, if(id = '.', '. (the root)', clipped(id, 100)) AS label,
+            '  ' || coalesce(listed(label, key_names[:4], 70), label) AS line,
             sum(if(is_product, length(line) + 1, 701)) OVER (ORDER BY rank) AS running
         FROM component_summaries
     )
@@ -49,17 +49,12 @@ entries AS (
     )
 ),
 dependencies AS (
-    SELECT list(name ORDER BY place, name) AS dependencies
+    SELECT list(name ORDER BY users DESC, name) AS dependencies
     FROM (
-        -- Each manifest's first, then each one's second, so that no package of a workspace crowds out the others.
-        SELECT name, min(place) AS place
-        FROM (
-            SELECT name, row_number() OVER (PARTITION BY manifest ORDER BY line, name) AS place
-            FROM declared_dependencies
-            WHERE scope = 'runtime' AND local_package IS NULL AND (directory = '.' OR EXISTS (
-                FROM product_files WHERE role = 'source' AND starts_with(path, directory || '/')
-            ))
-        )
+        SELECT name, count(DISTINCT used.path) AS users
+        FROM declared_dependencies
+        LEFT JOIN (FROM package_uses SEMI JOIN (FROM product_files WHERE role = 'source') USING (path)) AS used USING (manifest, key)
+        WHERE scope = 'runtime' AND local_package IS NULL AND manifest IN (SELECT path FROM product_files)
         GROUP BY name
     )
 ),

@@ -1,12 +1,55 @@
-"""The part of a long definition that bears most on a question."""
+"""Level 3 of a context: whole definitions, or the part of a long one that bears most on the question."""
 
 from collections import Counter
 from collections.abc import Sequence, Set
 
 from librarian.analysis.terms import terms
+from librarian.model.reply import Row
+from librarian.queries.hierarchy.budget import Page, cost
+from librarian.queries.hierarchy.levels import Levels, holds
+from librarian.queries.hierarchy.questions import Question, Taste
 from librarian.text import printable
 
 _LONGEST_LINE = 400  # Characters of a line that are searched.
+_SHORTEST = 400  # Characters. Less of a definition is a few lines that mean nothing alone.
+_SCREENFUL = 2400  # Characters. A larger type or file is shown by those of its members that match.
+_EXCERPTED = 3  # Further down the ranking, what does not fit whole keeps only its summary.
+_PROSE_SHARE = 0.2  # Of the room, unless the question is one that pages answer.
+_LINE_NUMBERS = 20  # Characters by which the heading of a part may be longer than that of the whole.
+
+
+def add_source(page: Page, levels: Levels, entities: list[Row], question: Question, taste: Taste, room: float) -> None:
+    """In the order of `entities`, for at most `room` characters. No line is shown twice."""
+    pieces: list[Row] = []
+    largest = max(room * taste.largest, _SCREENFUL)
+    for_prose = room if question.is_beyond_code or (entities and _is_prose(entities[0])) else room * _PROSE_SHARE
+    for place, entity in enumerate(entities):
+        files = {row["path"] for row in pieces} | {entity["path"]}
+        if len(files) > taste.files or any(holds(row, entity) or holds(entity, row) for row in pieces):
+            continue
+        most = min(room, largest * (2 if place == 0 else 1), for_prose if _is_prose(entity) else room)
+        if most < _SHORTEST / 4:
+            continue
+        row = levels.source(entity)
+        has_matching_parts = not entity["complexity"] and any(
+            holds(entity, other) for other in entities if other is not entity
+        )
+        if has_matching_parts and len(row["text"]) > (most if place == 0 else min(most, _SCREENFUL)):
+            continue
+        if len(row["text"]) > most or cost(row) > most:
+            if place >= _EXCERPTED or most < _SHORTEST:
+                continue
+            frame = cost(row | {"text": "", "is_partial": True}) + _LINE_NUMBERS
+            part = best_lines(row["text"].split("\n"), question.terms, min(most, largest) - frame)
+            row = levels.source(entity, (row["start_line"] + part.start, row["start_line"] + part.stop - 1))
+        if row["text"].strip() and (price := page.add(row, most)):
+            pieces.append(row)
+            room -= price
+            for_prose -= price if _is_prose(entity) else 0
+
+
+def _is_prose(entity: Row) -> bool:
+    return bool(entity["kind"] == "heading")
 
 
 def best_lines(lines: Sequence[str], wanted: Set[str], characters: float) -> range:

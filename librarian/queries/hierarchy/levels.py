@@ -45,9 +45,13 @@ class Levels:
         """The ids of the entities that say most about these components. Where there is no code, of the files."""
         return self.reading.db.column(sql("queries/central_entities"), components=list(components), folder=folder)
 
-    def neighbours(self, entity: Row) -> dict[str, str]:
+    def members(self, entity: Row) -> list[str]:
+        """The ids of what a file or a type defines."""
+        return self.reading.db.column(sql("queries/members_in_order"), id=entity["id"])
+
+    def neighbours(self, entity: Row, by_turns: bool = True) -> dict[str, str]:
         """The ids of what it surely calls and is called by, each with that relation. Its tests come last."""
-        rows = self.reading.db.tuples(sql("queries/entity_neighbours"), id=entity["id"])
+        rows = self.reading.db.tuples(sql("queries/entity_neighbours"), id=entity["id"], by_turns=by_turns)
         return {id: f"{relation} {entity['name']}" for id, relation in rows}
 
     def lines(self, path: str) -> list[str]:
@@ -102,3 +106,8 @@ class Levels:
             next=hints,
             extra={"tokens": sum(row["tokens"] for row in rows), **extra},
         )
+
+
+def holds(outer: Row, inner: Row) -> bool:
+    is_within = outer["start_line"] <= inner["start_line"] and inner["end_line"] <= outer["end_line"]
+    return bool(outer["path"] == inner["path"] and is_within)

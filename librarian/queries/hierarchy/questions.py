@@ -1,4 +1,4 @@
-"""What kind of question a query is, which decides how the budget is shared among the levels."""
+"""What decides how a budget is spent: the kind of question, and the strategy."""
 
 import re
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ from typing import Literal
 from librarian.analysis.terms import terms
 from librarian.queries.search.query import Kind, parse, telling_terms
 
+Strategy = Literal["balanced", "breadth", "depth"]
 QuestionKind = Literal["overview", "component", "implementation", "mixed"]
 
 # The specification's tokens for levels 0 to 3, used as proportions.
@@ -16,6 +17,24 @@ SHARES: dict[QuestionKind, tuple[int, int, int, int]] = {
     "component": (500, 2000, 4000, 1000),
     "implementation": (500, 1000, 2000, 4000),
     "mixed": (500, 2000, 3000, 2000),
+}
+
+
+@dataclass(frozen=True)
+class Taste:
+    components: int
+    files: int  # That source comes from.
+    repeat: float  # What a hit's score is multiplied by for each better hit in its file.
+    largest: float  # The share of the room for source that one piece may take. The first may take twice that.
+    summaries: float  # Scales the number of entity summaries.
+    followed: int  # How many of the best hits bring their callers and callees.
+
+
+# `balanced` is measured by benchmarks/context.py. The other two lean from it as their names say.
+TASTES: dict[Strategy, Taste] = {
+    "balanced": Taste(components=3, files=10, repeat=0.9, largest=0.25, summaries=1, followed=1),
+    "breadth": Taste(components=10, files=10, repeat=0.5, largest=0.15, summaries=3, followed=0),
+    "depth": Taste(components=1, files=3, repeat=1, largest=0.5, summaries=0.5, followed=2),
 }
 
 _WHOLE = frozenset(
@@ -44,6 +63,7 @@ class Question:
     kind: QuestionKind
     terms: frozenset[str]
     components: list[str]  # Those that it is about.
+    is_beyond_code: bool = False  # It asks for advice, or about the docs or the tests.
 
 
 def classify(text: str, components: Iterable[str], project: str) -> Question:
@@ -66,4 +86,4 @@ def classify(text: str, components: Iterable[str], project: str) -> Question:
     if named:
         return Question("component", asked, named)
     is_code = query.kind == Kind.NAME or query.names or query.paths or _TASK.match(query.text)
-    return Question("implementation" if is_code else "mixed", asked, by_path)
+    return Question("implementation" if is_code else "mixed", asked, by_path, query.asks_advice or bool(query.roles))

@@ -76,8 +76,8 @@ def _related(levels: Levels, own: list[Row], level: int) -> dict[str, str]:
     """What a file or a type defines, and a function's neighbours. Source shows the members itself."""
     related: dict[str, str] = {}
     for entity in own:
-        members = levels.reading.db.column(sql("queries/members_in_order"), id=entity["id"])
-        related |= dict.fromkeys(members if level < SOURCE else [], "inside") or levels.neighbours(entity)
+        members = dict.fromkeys(levels.members(entity) if level < SOURCE else [], "inside")
+        related |= members or levels.neighbours(entity, by_turns=False)
     return related
 
 
