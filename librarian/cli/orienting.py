@@ -8,7 +8,7 @@ import typer
 from librarian.cli.options import Json, Repo, Within, reading, text_or_stdin
 from librarian.cli.output import emit, warn, write
 from librarian.errors import BadInput
-from librarian.model.reply import Row
+from librarian.model.reply import Reply, Row
 
 _LEVELS = "0 system, 1 components, 2 entities, 3 source."
 
@@ -62,15 +62,20 @@ def context(
 ) -> None:
     """Give the most useful summaries and source that fit a budget."""
     from librarian.queries import hierarchy
-    from librarian.queries.hierarchy.budget import printed_hints
 
     text = text_or_stdin(" ".join(query))
     with reading(repo) as opened:
         reply = hierarchy.context(opened, text, budget, level, strategy)
     if as_json:
         emit(reply, as_json, lambda _: None)
-        return
-    # Not through `emit`, whose closing lines the budget has not paid for.
+    else:
+        write_context(reply)
+
+
+def write_context(reply: Reply) -> None:
+    """Not through `emit`, whose closing lines the budget has not paid for."""
+    from librarian.queries.hierarchy.budget import printed_hints
+
     _write_rows(reply.results)
     sys.stdout.flush()
     warn(reply)

@@ -79,7 +79,8 @@ def classify(text: str, components: Iterable[str], project: str) -> Question:
         return Question("component", asked, by_path)
     # `telling_terms` keeps the words of a question such as "what is this?", which has no others.
     is_empty = telling_terms(f"{text} subject") == telling_terms("subject")
-    is_general = len(words) > 1 and subject <= set(terms(project).split())
+    own_name = set(terms(project).split())
+    is_general = len(words) > 1 and subject <= own_name and bool(asked & (_WHOLE | own_name) or "this" in words)
     if (is_empty and len(words) > 1) or is_general or (asked and asked <= _WHOLE):
         return Question("overview", asked, [])
     named = [id for id in components if subject and subject == set(terms(re.split("[/#]", id)[-1]).split())]

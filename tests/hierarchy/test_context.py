@@ -1,0 +1,132 @@
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from librarian.cli.orienting import write_context
+from librarian.opening import open_reading
+from librarian.queries.hierarchy import context
+from librarian.queries.hierarchy.budget import cost, shortened
+from librarian.queries.hierarchy.excerpts import best_lines
+from librarian.queries.hierarchy.questions import classify
+
+QUERIES = [
+    "reconcile",
+    "残高を計算する",
+    "balance",
+    "what is this project?",
+    "bank",
+    "invoice",
+    "withdraw amount\nfails",
+]
+
+
+def source_of(project, *arguments):
+    return [row for row in project.results("context", *arguments) if row["level"] == 3]
+
+
+@pytest.fixture(scope="module")
+def reading(bank):
+    with open_reading(bank.repository.home, str(bank.root), print) as opened:
+        yield opened
+
+
+@settings(max_examples=25)
+@given(
+    st.sampled_from(QUERIES),
+    st.one_of(st.integers(1, 150), st.integers(150, 2000), st.integers(2000, 30_000)),
+    st.sampled_from([3, 3, 3, 2, 1, 0]),
+    st.sampled_from(["balanced", "breadth", "depth"]),
+)
+@example("reconcile", 1, 3, "balanced")
+@example("残高を計算する", 700, 3, "depth")
+def test_neither_the_rows_nor_the_printed_text_ever_exceed_the_budget(capsys, reading, query, budget, level, strategy):
+    reply = context(reading, query, budget, level, strategy)
+    assert all(row["tokens"] == (len(row["text"]) + 3) // 4 and row["level"] <= level for row in reply.results)
+    assert sum(row["tokens"] for row in reply.results) == reply.extra["tokens"] <= budget
+    assert reply.results or "budget" in [gap.category for gap in reply.gaps]
+    write_context(reply)
+    printed = capsys.readouterr().out
+    assert len(printed) <= 4 * budget
+    assert "\x1b" not in printed
+
+
+@given(st.text(min_size=1, max_size=300), st.integers(0, 400))
+def test_a_shortened_summary_fits_and_keeps_its_start(text, characters):
+    row = shortened({"level": 0, "origin": "quoted", "text": text}, characters)
+    assert row is None or (cost(row) <= characters and text.startswith(row["text"].rstrip("…”")))
+
+
+@given(st.lists(st.text("ab \t残\x07", max_size=30), max_size=30), st.integers(0, 200))
+def test_an_excerpt_fits_its_room(lines, characters):
+    assert sum(len(lines[at]) + 1 for at in best_lines(lines, {"ab"}, characters)) <= characters
+
+
+def test_a_bug_report_on_standard_input_gets_every_level_and_the_whole_function(bank):
+    reply = bank.json("context", "-", stdin=b"Negative amounts\n\nCalling `check_amount` with -1 raises ValueError")
+    rows = reply["results"]
+    assert [(row["level"], row["id"]) for row in rows[:2]] == [(0, "."), (1, "bank")]
+    first = next(row for row in rows if row["level"] == 3)
+    assert first["text"] == "def check_amount(amount):\n    if amount < 0:\n        raise ValueError(amount)"
+    assert (first["start_line"], first["end_line"], first["is_partial"]) == (16, 18, False)
+    assert reply["question_kind"] == "implementation"
+
+
+def test_a_name_brings_what_it_calls_and_what_calls_it(bank):
+    assert [(row["name"], row["relation"]) for row in source_of(bank, "Account.withdraw")[:3]] == [
+        ("withdraw", ""),
+        ("check_amount", "called by withdraw"),
+        ("transfer", "calls withdraw"),
+    ]
+
+
+def test_a_function_too_long_for_the_budget_gives_the_matching_part_and_a_hint_for_the_rest(bank):
+    reply = bank.json("context", "where is the overdraft audited", "--budget", "1000")
+    (part,) = (row for row in reply["results"] if row["level"] == 3 and row["name"] == "reconcile")
+    assert part["is_partial"]
+    assert part["start_line"] + 10 < 703 < part["end_line"] - 10
+    assert "librarian overview bank/reconcile.py::reconcile --level 3" in reply["next"]
+
+
+def test_source_comes_from_at_most_ten_files_and_depth_keeps_to_three(bank):
+    assert len({row["path"] for row in source_of(bank, "render invoice")}) == 10
+    assert len({row["path"] for row in source_of(bank, "render invoice", "--strategy", "depth")}) == 3
+
+
+def test_breadth_gives_more_components_than_depth(bank):
+    def components(strategy):
+        return [row for row in bank.results("context", "odd transfer", "--strategy", strategy) if row["level"] == 1]
+
+    assert len(components("depth")) == 1 < len(components("balanced")) < len(components("breadth"))
+
+
+def test_a_question_about_the_whole_gets_every_component_and_no_source(bank):
+    rows = bank.results("context", "How is this repository organized?")
+    assert {row["id"] for row in rows if row["level"] == 1} == set(bank.column("SELECT id FROM components"))
+    assert {row["level"] for row in rows} == {0, 1, 2}
+
+
+def test_a_query_that_matches_nothing_gets_the_system_and_says_so(bank):
+    reply = bank.json("context", "zzyzx qwfp")
+    assert [row["level"] for row in reply["results"]] == [0]
+    assert "search" in [gap["category"] for gap in reply["gaps"]]
+
+
+@pytest.mark.parametrize(
+    ("query", "kind", "components"),
+    [
+        ("What is this?", "overview", []),
+        ("what does shop do", "overview", []),
+        ("architecture", "overview", []),
+        ("Give me an overview of the main components", "overview", []),
+        ("what is src/billing for?", "component", ["src/billing"]),
+        ("Tell me about the billing package", "component", ["src/billing"]),
+        ("fix rounding in billing", "implementation", []),
+        ("what calls `add_tax`?", "implementation", []),
+        ("main", "mixed", []),
+        ("how does the app start", "mixed", []),
+        ("how are invoices numbered", "mixed", []),
+    ],
+)
+def test_the_kind_of_a_question_follows_its_words(query, kind, components):
+    question = classify(query, [".", "src/billing", "docs"], "shop")
+    assert (question.kind, question.components) == (kind, components)
