@@ -10,6 +10,7 @@ from librarian.store.cache import copy_cache
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Home
 from tests.harness import Project
+from tests.scripted_model import ScriptedModel
 from tests.service_repository import create_service, import_reports
 
 collect_ignore = ["service"]
@@ -90,6 +91,14 @@ def service(made_once):
     """The service, indexed with its reports: only read it. See `tests/service_repository.py`."""
     folder = made_once("service", lambda folder: import_reports(create_service(folder)))
     return Project(folder / "shop", folder / "home")
+
+
+@pytest.fixture
+def llm():
+    """A scripted Messages endpoint on loopback. See `tests/scripted_model.py`."""
+    model = ScriptedModel()
+    yield model
+    model.close()
 
 
 @pytest.fixture
