@@ -9,16 +9,19 @@ import dagster as dg
 
 from librarian.digest import digest
 from librarian.model.staleness import STALENESS, Domain, duration
+from librarian.pipeline import describing, graph
 from librarian.pipeline import embeddings as embedding
-from librarian.pipeline import graph
 from librarian.pipeline.step import Check, Stage, Step
 from librarian.store.snapshots import Manifest
 from librarian_assets.preview import preview
 from librarian_resources.embeddings import Embeddings
+from librarian_resources.llm import Llm
 from librarian_resources.store import Store
 
 PARTITIONS = dg.DynamicPartitionsDefinition(name="repository")
 SNAPSHOT, EMBEDDINGS = "snapshot", "embeddings"
+SUMMARIES, NARRATIVES = "llm_summaries", "llm_narratives"
+SLOW = (EMBEDDINGS, SUMMARIES, NARRATIVES)
 SHORTEST_WINDOW = timedelta(minutes=1)  # Dagster refuses a shorter one.
 
 
@@ -27,6 +30,8 @@ def domains() -> dict[str, Domain]:
     return {name: step.domain for name, step in graph.steps().items()} | {
         SNAPSHOT: Domain.IDENTITY,
         EMBEDDINGS: embedding.DOMAIN,
+        SUMMARIES: describing.DOMAIN,
+        NARRATIVES: describing.DOMAIN,
     }
 
 
@@ -127,4 +132,23 @@ def embeddings(context: dg.AssetExecutionContext, store: Store, embedder: Embedd
     return dg.MaterializeResult(data_version=dg.DataVersion(done.version), metadata=metadata)
 
 
-ASSETS = [*map(_step_asset, graph.steps().values()), snapshot, embeddings]
+@_asset(SUMMARIES, Stage.SERVE, [SNAPSHOT], {"anthropic"})
+def summaries(context: dg.AssetExecutionContext, store: Store, llm: Llm) -> dg.MaterializeResult:  # type: ignore[type-arg]
+    """A model's words on entities, components and the system, and its outlines. They come back through `ledger`."""
+    return _described(llm.summarize(context, store))
+
+
+@_asset(NARRATIVES, Stage.SERVE, [SUMMARIES], {"anthropic"})
+def narratives(context: dg.AssetExecutionContext, store: Store, llm: Llm) -> dg.MaterializeResult:  # type: ignore[type-arg]
+    """A model's narratives of modules, topics, workflows and features. They come back through `ledger`."""
+    return _described(llm.narrate(context, store))
+
+
+def _described(done: describing.Described) -> dg.MaterializeResult:  # type: ignore[type-arg]
+    metadata = table_metadata(done.stored, {"subject": "VARCHAR", "body": "JSON"})
+    metadata |= {"work": {"described": done.added, "rejected": done.rejected}}
+    metadata |= {"gap": done.gap.missing, "action": done.gap.action} if done.gap else {}
+    return dg.MaterializeResult(data_version=dg.DataVersion(done.version), metadata=metadata)
+
+
+ASSETS = [*map(_step_asset, graph.steps().values()), snapshot, embeddings, summaries, narratives]

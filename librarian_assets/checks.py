@@ -6,14 +6,19 @@ from datetime import timedelta
 import dagster as dg
 
 from librarian.model.staleness import STALENESS, duration
-from librarian_assets.assets import SNAPSHOT, domains
+from librarian.store.ledger import Ledger
+from librarian.store.snapshots import open_snapshot
+from librarian.understanding.audit import audit
+from librarian_assets.assets import NARRATIVES, SNAPSHOT, domains
 from librarian_assets.lag import Lag, survey
+from librarian_assets.runs import PARTITION_TAG
 from librarian_resources.repositories import Repositories
 from librarian_resources.store import Store
 
 BEHIND = "behind"
 # For the sensors to notice a change and build it. Without it, every edit would fail dozens of checks for a moment.
 GRACE = timedelta(seconds=30)
+_VIOLATIONS_SHOWN = 20
 
 
 def behind_result(asset: str, lags: Sequence[Lag]) -> dg.AssetCheckResult:
@@ -56,3 +61,17 @@ def rebuild_matches(store: Store) -> Iterator[dg.AssetCheckResult]:
     if (differing := store.rebuild_differences()) is not None:
         description = f"These differ, and the rebuilt ones are published: {', '.join(differing)}" if differing else None
         yield dg.AssetCheckResult(passed=not differing, description=description, metadata={"steps": differing})
+
+
+@dg.asset_check(asset=NARRATIVES, description="`librarian audit`: a recorded exchange is behind all text of a model.")
+def llm_mandate(context: dg.AssetCheckExecutionContext, repositories: Repositories) -> dg.AssetCheckResult:
+    """On the last of the slow steps, since it reads every exchange, which no build should wait for."""
+    name = context.run.tags.get(PARTITION_TAG)
+    violations = []
+    for repository in [repositories.named(name)] if name else repositories.all().values():
+        with open_snapshot(repository) as snapshot:
+            violations += [
+                {"repo": repository.name, **each} for each in audit(snapshot.db, Ledger(repository)).violations
+            ]
+    shown = dg.MetadataValue.json(violations[:_VIOLATIONS_SHOWN])
+    return dg.AssetCheckResult(passed=not violations, metadata={"violations": len(violations), "first": shown})

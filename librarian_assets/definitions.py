@@ -5,11 +5,12 @@ import dagster as dg
 from librarian.store.home import Home
 from librarian_assets import jobs
 from librarian_assets.assets import ASSETS
-from librarian_assets.checks import behind, rebuild_matches
+from librarian_assets.checks import behind, llm_mandate, rebuild_matches
 from librarian_assets.evaluation import evaluate, evaluation, recalibration
 from librarian_assets.sensors import SENSORS
 from librarian_assets.verification import verify
 from librarian_resources.embeddings import Embeddings
+from librarian_resources.llm import Llm
 from librarian_resources.repositories import Repositories
 from librarian_resources.store import Store
 
@@ -18,14 +19,15 @@ def definitions(home: Home, progress: bool = False) -> dg.Definitions:
     repositories = Repositories(home=str(home.path))
     return dg.Definitions(
         assets=[*ASSETS, evaluation],
-        asset_checks=[behind, rebuild_matches],
-        jobs=[jobs.build, jobs.embed, jobs.rebuild, evaluate],
+        asset_checks=[behind, rebuild_matches, llm_mandate],
+        jobs=[jobs.build, jobs.embed, jobs.summarize, jobs.narrate, jobs.rebuild, evaluate],
         sensors=[*SENSORS, verify, recalibration],
         schedules=[jobs.nightly_schedule(home.settings.nightly.hour)],
         resources={
             "repositories": repositories,
             "store": Store(repositories=repositories, progress=progress),
             "embedder": Embeddings(),
+            "llm": Llm(),
         },
         executor=dg.in_process_executor,  # A process for each asset would pay Dagster's import each time.
     )

@@ -5,29 +5,45 @@ import zoneinfo
 
 import dagster as dg
 
-from librarian_assets.assets import ASSETS, EMBEDDINGS, PARTITIONS
-from librarian_assets.checks import behind, rebuild_matches
+from librarian_assets.assets import ASSETS, EMBEDDINGS, NARRATIVES, PARTITIONS, SLOW, SUMMARIES
+from librarian_assets.checks import behind, llm_mandate, rebuild_matches
 from librarian_resources.embeddings import COMPLETE_TAG
 from librarian_resources.repositories import Repositories
 from librarian_resources.store import FETCH_TAG, REBUILD_TAG
 
 # The `behind` checks look at every repository, so a sensor evaluates them, and not each run.
 _ALL = dg.AssetSelection.assets(*ASSETS) - dg.AssetSelection.checks(behind)
-_SLOW = dg.AssetSelection.assets(EMBEDDINGS).without_checks()
+
+
+def _only(*assets: str) -> dg.AssetSelection:
+    return dg.AssetSelection.assets(*assets).without_checks()
+
 
 build = dg.define_asset_job(
     "build",
-    _ALL - _SLOW - dg.AssetSelection.checks(rebuild_matches),
+    _ALL - _only(*SLOW) - dg.AssetSelection.checks(rebuild_matches, llm_mandate),
     description="Brings one repository's snapshot up to date.",
     executor_def=dg.in_process_executor,
 )
 embed = dg.define_asset_job(
-    "embed", _SLOW, description="Embeds the texts that are waiting.", executor_def=dg.in_process_executor
+    "embed", _only(EMBEDDINGS), description="Embeds the texts that are waiting.", executor_def=dg.in_process_executor
+)
+summarize = dg.define_asset_job(
+    "summarize",
+    _only(SUMMARIES),
+    description="Asks the model for the summaries that are waiting.",
+    executor_def=dg.in_process_executor,
+)
+narrate = dg.define_asset_job(
+    "narrate",
+    _only(NARRATIVES) | dg.AssetSelection.checks(llm_mandate),
+    description="Asks the model for the narratives that are waiting, and audits all that it has said.",
+    executor_def=dg.in_process_executor,
 )
 rebuild = dg.define_asset_job(
     "rebuild",
     _ALL,
-    description="Builds one repository again from its sources, compares, and embeds all its texts.",
+    description="Builds one repository again from its sources, compares, and runs the slow steps.",
     run_tags=dict.fromkeys((FETCH_TAG, REBUILD_TAG, COMPLETE_TAG), "true"),
     executor_def=dg.in_process_executor,
 )

@@ -8,11 +8,11 @@ from datetime import timedelta
 from librarian.analysis.drift import measure_drift
 from librarian.errors import LibrarianError
 from librarian.model.source import Source
-from librarian.pipeline import embeddings
+from librarian.pipeline import describing, embeddings
 from librarian.shipped import code_version
 from librarian.store.home import Repository
 from librarian.store.snapshots import Manifest, current_manifest, published_at
-from librarian_assets.assets import EMBEDDINGS, SNAPSHOT, domains
+from librarian_assets.assets import EMBEDDINGS, NARRATIVES, SNAPSHOT, SUMMARIES, domains
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,15 @@ def _lags(repository: Repository, manifest: Manifest) -> dict[str, Lag]:
             lags[asset] = Lag(repository.name, age, drift.problem or f"changed: {changed}")
     if embeddings.is_due(repository):
         lags[EMBEDDINGS] = Lag(repository.name, drift.age_from(published_at(repository)), "texts are waiting")
+    if describing.is_due(repository):
+        lags[SUMMARIES] = Lag(repository.name, drift.age_from(published_at(repository)), "summaries are waiting")
     return lags
 
 
 def _unbuilt(repository: Repository, cause: str) -> dict[str, Lag]:
     registered_at = (repository.home.path / "repos.json").stat().st_mtime
     lag = Lag(repository.name, timedelta(seconds=max(0.0, time.time() - registered_at)), cause)
-    return {asset: lag for asset in domains() if asset != EMBEDDINGS or repository.wants_vectors}
+    is_on = {EMBEDDINGS: repository.wants_vectors} | dict.fromkeys(
+        (SUMMARIES, NARRATIVES), repository.home.settings.llm.enabled
+    )
+    return {asset: lag for asset in domains() if is_on.get(asset, True)}

@@ -7,6 +7,7 @@ from dagster._core.errors import DagsterAssetCheckFailedError
 
 from librarian.analysis.observation import Observation
 from librarian.errors import LibrarianError
+from librarian.model.gap import Gap
 from librarian.model.source import Source
 from librarian.pipeline import graph
 from librarian.store.home import Repository
@@ -20,9 +21,10 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 _STORED = frozenset({Source.VECTORS, Source.LEDGER})
 
 
-def run_index(repository: Repository, complete: bool) -> Counter[str]:
-    """Builds, embeds, and takes the new vectors into the snapshot. Returns the work that was really done."""
+def run_index(repository: Repository, complete: bool) -> tuple[Counter[str], list[Gap]]:
+    """Builds, runs the slow steps, and takes in their results. Returns the work done, and why the model stopped."""
     loaded, work = definitions(repository.home, progress=True), Counter[str]()
+    gaps: list[Gap] = []
     with open_instance(repository.home) as instance:
         instance.add_dynamic_partitions(PARTITIONS.name or "", [repository.name])
 
@@ -38,13 +40,21 @@ def run_index(repository: Repository, complete: bool) -> Counter[str]:
             except DagsterAssetCheckFailedError as error:
                 raise LibrarianError(f"The last snapshot of {repository.name} stays. {error}") from error
             for event in result.get_asset_materialization_events():
-                if done := event.materialization.metadata.get("work"):
+                metadata = event.materialization.metadata
+                if done := metadata.get("work"):
                     work.update(done.value)  # type: ignore[arg-type]
+                if action := metadata.get("action"):
+                    gaps.append(Gap("llm", "medium", (), str(metadata["gap"].value), str(action.value)))
 
         run("build")
         if repository.wants_vectors:
             run("embed")
+        if asks_model := repository.home.settings.llm.enabled:
+            run("summarize")
+            if complete and not gaps:
+                run("narrate")
+        if repository.wants_vectors or asks_model:
             manifest, now = current_manifest(repository), Observation(repository)
             if manifest and any(manifest.sources[source] != now.digest(source) for source in _STORED):
                 run("build", [*(name for name in graph.steps() if graph.sources_of(name) & _STORED), SNAPSHOT])
-    return work
+    return work, gaps

@@ -9,7 +9,9 @@ from librarian.store.home import Home
 from librarian_resources.store import lease_file
 
 PARTITION_TAG = "dagster/partition"
-JOBS = frozenset({"build", "embed", "rebuild", "__ASSET_JOB"})  # The last is what the UI materializes with.
+JOBS = frozenset(
+    {"build", "embed", "summarize", "narrate", "rebuild", "__ASSET_JOB"}
+)  # The last is what the UI materializes with.
 _STARTING_SECONDS = 180  # For a run to take its lease. Dagster's own monitoring allows as long.
 _STATUS = dg.DagsterRunStatus
 _UNFINISHED = [_STATUS.QUEUED, _STATUS.NOT_STARTED, _STATUS.STARTING, _STATUS.STARTED, _STATUS.CANCELING]

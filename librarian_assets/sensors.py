@@ -14,14 +14,17 @@ from librarian.analysis.observation import Observation
 from librarian.digest import digest
 from librarian.errors import LibrarianError
 from librarian.model.source import Source
-from librarian.pipeline import embeddings
+from librarian.pipeline import describing, embeddings
 from librarian.shipped import code_version
 from librarian.sources.git import GitError
 from librarian.store.home import Repository
+from librarian.store.ledger import Ledger
 from librarian.store.snapshots import Manifest, current_manifest
+from librarian.understanding.results import RESULT
 from librarian_assets import jobs
 from librarian_assets.assets import PARTITIONS
 from librarian_assets.runs import busy_repositories
+from librarian_resources.llm import SECONDS_TAG
 from librarian_resources.repositories import Repositories
 from librarian_resources.store import FETCH_TAG
 
@@ -31,6 +34,7 @@ UNSETTLED_SECONDS = 120  # A file that never stops changing must not hold up the
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 30, 3600
 FETCH_EVERY_SECONDS = 60
 FETCH_SECONDS = 20  # For one fetch, and for starting more: Dagster ends a tick after 60 s. A run does longer ones.
+MODEL_SECONDS = 30  # A repository has one run at a time, so the model works in goes, and builds get their turn.
 _HISTORY = (Source.GIT, Source.REFS)
 
 
@@ -121,6 +125,14 @@ def waiting_texts(repository: Repository) -> Cause | None:
     return Cause(str(manifest.commit)) if manifest and embeddings.is_due(repository) else None
 
 
+def waiting_summaries(repository: Repository) -> Cause | None:
+    """Asks the model, if it is on, about what a commit has changed. No uncommitted edit starts it."""
+    if not (describing.is_due(repository) and (manifest := _at_head(Observation(repository)))):
+        return None
+    headway = Ledger(repository).count(RESULT)  # A go that made none backs off.
+    return Cause(digest(manifest.commit, headway), {SECONDS_TAG: str(MODEL_SECONDS)})
+
+
 def _at_head(observed: Observation) -> Manifest | None:
     """The snapshot's manifest, unless building is up to `new_commits`."""
     manifest = current_manifest(observed.repository)
@@ -170,4 +182,5 @@ SENSORS = [
     _watch(settled_edits, jobs.build),
     _watch(stored_changes, jobs.build),
     _watch(waiting_texts, jobs.embed),
+    _watch(waiting_summaries, jobs.summarize),
 ]

@@ -14,7 +14,7 @@ import dagster as dg
 
 from librarian.store.home import Repository
 from librarian.store.snapshots import Manifest, open_snapshot, published_at
-from librarian_assets.assets import EMBEDDINGS, domains, published, window
+from librarian_assets.assets import SLOW, domains, published, window
 from librarian_assets.checks import BEHIND, behind_result
 from librarian_assets.housekeeping import tidy
 from librarian_assets.lag import Survey, survey
@@ -63,7 +63,7 @@ def _materializations(
         if not report_all:
             is_due = not last or time.time() - last.timestamp >= window(domain).total_seconds() - MARGIN_SECONDS
             verified = verified[:1] if is_due else []
-        if asset == EMBEDDINGS:
+        if asset in SLOW:
             yield from (_repeated(instance, asset, name) for name in verified)
             continue
         for name in sorted({*verified, *refreshed}):

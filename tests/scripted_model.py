@@ -54,6 +54,12 @@ class Request:
         """What each number is about, and its text."""
         return {int(number): (json.loads(about), text) for _, number, about, text in _EVIDENCE.findall(self.text)}
 
+    @property
+    def subjects(self):
+        """In a batch, each one's id with the numbers of its evidence."""
+        listed = re.findall(r'^Number \d+: (".*"), evidence (\d+) to (\d+)$', self.text, re.M)
+        return {json.loads(name): range(int(first), int(last) + 1) for name, first, last in listed}
+
     def statement(self, text, quote=None, number=None):
         """Cites the first evidence that holds `quote`, or with none the first line of evidence `number`."""
         number = number or next(n for n, (_, held) in self.evidence.items() if (quote or "") in held)
@@ -61,22 +67,25 @@ class Request:
         return {"text": text, "citations": [{"evidence": number, "quote": quote}]}
 
 
-def filled(request, schema=None, name="reply"):
+def filled(request, schema=None, name="reply", number=1):
     """Fits any schema, with one item in each list, and "The FIELD." in each statement."""
     root = request.body["tools"][0]["input_schema"]
     schema = schema or root
     if "$ref" in schema:
-        return filled(request, root["$defs"][schema["$ref"].rpartition("/")[2]], name)
+        return filled(request, root["$defs"][schema["$ref"].rpartition("/")[2]], name, number)
     if "anyOf" in schema:
-        return filled(request, schema["anyOf"][0], name)
+        return filled(request, schema["anyOf"][0], name, number)
     if "enum" in schema:
         return schema["enum"][0]
     if schema["type"] == "array":
-        return [filled(request, schema["items"], name)]
+        if name == "subjects" and request.subjects:
+            own = enumerate(request.subjects.values(), 1)
+            return [filled(request, schema["items"], name, numbers[0]) | {"number": n} for n, numbers in own]
+        return [filled(request, schema["items"], name, number)]
     if schema["type"] != "object":
         return {"string": f"The {name}", "integer": 1, "number": 1, "boolean": True}[schema["type"]]
-    fields = {field: filled(request, shape, field) for field, shape in schema["properties"].items()}
-    return fields | request.statement(f"The {name}.") if "citations" in fields else fields
+    fields = {field: filled(request, shape, field, number) for field, shape in schema["properties"].items()}
+    return fields | request.statement(f"The {name}.", number=number) if "citations" in fields else fields
 
 
 class ScriptedModel:

@@ -25,7 +25,10 @@ _WORK = ("read", "parsed", "commits", "embedded")
 
 def index(
     places: Annotated[list[str] | None, typer.Argument(metavar="[PATH|URL]...", help="By default, this one.")] = None,
-    complete: Annotated[bool, typer.Option("--complete", help="Embed every text, not only the first 3,000.")] = False,
+    complete: Annotated[
+        bool, typer.Option("--complete", help="Embed every text and, with an LLM, describe all.")
+    ] = False,
+    estimate: Annotated[bool, typer.Option("--estimate", help="Say what the LLM would cost. Spend nothing.")] = False,
     no_vectors: Annotated[bool, typer.Option("--no-vectors", help="Embed nothing, until the next index.")] = False,
     repo: Repo = None,
     as_json: Json = False,
@@ -36,13 +39,18 @@ def index(
     from librarian.queries.status import summary
     from librarian.store.home import Home
 
-    if complete and no_vectors:
-        raise BadInput("--complete embeds everything and --no-vectors nothing. Give one of them")
     home = Home.from_environment()
-    home.settings  # noqa: B018 (broken settings are reported before anything is registered)
+    has_llm = home.settings.llm.enabled or estimate  # Broken settings are reported before anything is registered.
+    if complete and no_vectors and not has_llm:
+        raise BadInput("--complete embeds everything and --no-vectors nothing. Give one of them")
     wanted = [*(places or []), *([repo] if repo else [])] or ["."]
     checkouts.prune_worktrees(home)
     repositories = [checkouts.register(home, each, not no_vectors, say) for each in wanted]
+
+    if estimate:
+        for repository in repositories:
+            _estimate(repository.name, complete, as_json)
+        return
 
     from librarian_assets.launch import run_index
 
@@ -52,16 +60,34 @@ def index(
         started = time.monotonic()
         try:
             Observation(repository).project  # noqa: B018 (a broken librarian.toml is refused at once, with no run)
-            work = run_index(repository, complete)
+            work, gaps = run_index(repository, complete)
         except LibrarianError as error:
             failures.append(error)
             if len(repositories) > 1:
                 say(f"{repository.name} failed: {error}")
             continue
         with reading(repository.name) as opened:
-            emit(summary(opened, _cost(work, started)), as_json, _built)
+            reply = summary(opened, _cost(work, started))
+            emit(replace(reply, gaps=(*gaps, *reply.gaps)), as_json, _built)
     if failures:
         raise failures[0]
+
+
+def _estimate(name: str, complete: bool, as_json: bool) -> None:
+    from librarian.analysis import checkouts
+    from librarian.pipeline.refresh import refresh as catch_up
+    from librarian.queries import llm
+    from librarian.store.home import Home
+
+    catch_up(checkouts.find(Home.from_environment(), name), say)
+    with reading(name) as opened:
+        emit(llm.estimate(opened, complete), as_json, _estimated)
+
+
+def _estimated(reply: Row) -> None:
+    table(reply["results"])
+    cost = f"about {counted(reply['tokens'], 'token')} in {counted(reply['calls'], 'call')}"
+    write(f"{reply['repo']} needs {cost}. Today's limit leaves {reply['tokens_left_today']:,}.")
 
 
 def refresh(repo: Repo = None, as_json: Json = False) -> None:
@@ -161,6 +187,9 @@ def _found(reply: Row, found: Row) -> None:
 def _built(reply: Row) -> None:
     _found(reply, reply["results"][0])
     write(_spent(reply))
+    if "described" in (work := reply["work"]):
+        rejected = counted(work["rejected"], "statement")
+        write(f"The model described {counted(work['described'], 'subject')}. Rejected for their citations: {rejected}.")
 
 
 def _status(reply: Row) -> None:

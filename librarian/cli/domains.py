@@ -1,6 +1,6 @@
 """The twelve domains of `show`, a line for each fact."""
 
-from librarian.cli.output import cell, write
+from librarian.cli.output import cell, place, write
 from librarian.model.reply import Row
 
 _LABEL = len("relationships") + 2
@@ -14,8 +14,23 @@ _UNSAID = frozenset(
 
 def write_domains(entity: Row) -> None:
     for domain, facts in entity["domains"].items():
-        for number, line in enumerate([_sentence(fact, entity) for fact in facts] or ["nothing known"]):
+        lines = [
+            line for fact in facts for line in (_said(fact) if fact["source"] == "llm" else [_sentence(fact, entity)])
+        ]
+        for number, line in enumerate(lines or ["nothing known"]):
             write(f"{domain if number == 0 else '':<{_LABEL}}{line}")
+
+
+def _said(fact: Row) -> list[str]:
+    """A model's statements, each with its section or name, and the places that it cites."""
+    lines = [f"llm ({fact['generation_model']}): {fact.get('summary') or fact.get('overview') or ''}"]
+    listed = (each for value in fact.values() if isinstance(value, list) for each in value if "section" in each)
+    for each in listed:
+        if each["section"] != "overview":
+            status = "" if each["status"] == "supported" else f", {each['status']}"
+            places = ", ".join(map(place, each["evidence"]))
+            lines.append(f"  {each['name'] or each['section']}{status}: {each['text']}  [{places}]")
+    return lines
 
 
 def _sentence(fact: Row, entity: Row) -> str:

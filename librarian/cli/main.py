@@ -8,6 +8,7 @@ import typer
 from librarian.cli import (
     adding,
     advising,
+    auditing,
     building,
     evaluating,
     finding,
@@ -53,6 +54,7 @@ for command in (  # Each also needs a group and an example in examples.toml.
     adding.note,
     judging.feedback,
     advising.method,
+    auditing.audit,
     tables.sql,
     tables.export,
     tables.map_,

@@ -3,6 +3,7 @@
 from librarian.model.reply import Row
 from librarian.queries.notes import notes_about
 from librarian.queries.reading import Reading
+from librarian.queries.understanding import known
 from librarian.shipped import sql
 from librarian.store.database import quoted
 
@@ -35,6 +36,7 @@ def domains_of(reading: Reading, entity: Row) -> dict[str, list[Row]]:
     if entity["doc"]:
         quote = " ".join(entity["doc"].partition("\n\n")[0].split())
         found["semantics"].insert(0, {"source": "doc", "subject": entity["id"], "origin": "quoted", "quote": quote})
+    found["semantics"][:0] = [{"source": "llm", "subject": entity["id"], **row} for row in known(reading, entity)]
     for domain in ("structure", "relationships"):
         rows = reading.db.rows(sql(f"queries/show_{domain}"), id=entity["id"], path=entity["path"])
         found[domain][:0] = [{"source": "index", **row} for row in rows]

@@ -17,7 +17,8 @@ def show(reading: Reading, target: str, within: str | None, limit: int) -> Reply
     problems = reading.db.rows(sql("queries/first_parse_problems"), paths=paths)
     doubts = [doubt for row in rows if not row["callers"] for doubt in calls.caller_doubts(reading, row)]
     notes = (fact for row in rows for fact in row["domains"]["tribal"] if fact["source"] == "note")
-    doubts += dict.fromkeys(Defeater(**doubt) for note in notes for doubt in note["defeaters"])
+    said = (fact for row in rows for fact in row["domains"]["semantics"] if fact["source"] == "llm")
+    doubts += dict.fromkeys(Defeater(**doubt) for fact in (*notes, *said) for doubt in fact["defeaters"])
     return reading.reply(
         rows,
         step="entities",

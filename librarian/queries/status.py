@@ -11,7 +11,7 @@ from librarian.shipped import sql
 from librarian.sources.refs import count_commits
 
 # What the build itself could not read. `status` adds the optional sources, such as reports.
-_BUILD_GAPS = ("history", "language", "parsing", "vectors")
+_BUILD_GAPS = ("history", "language", "parsing", "vectors", "llm")
 
 
 def status(reading: Reading, limit: int) -> Reply:

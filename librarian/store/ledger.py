@@ -80,6 +80,10 @@ class Ledger:
             query = "SELECT coalesce(max(number), 0) FROM entries WHERE kind NOT IN (SELECT value FROM json_each(?))"
             return int(connection.execute(query, (json.dumps(UNINDEXED),)).fetchone()[0])
 
+    def count(self, kind: str) -> int:
+        with self._open() as connection:
+            return int(connection.execute("SELECT count(*) FROM entries WHERE kind = ?", (kind,)).fetchone()[0])
+
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         self.path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,5 @@
 """Statements as a model writes them, and the check that each quotes the evidence that it names."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -8,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field
 
 from librarian.model.evidence import Evidence
-from librarian.understanding.prompt import Excerpt
+from librarian.understanding.prompt import Excerpt, quoted_lines
 
 T = TypeVar("T")
 
@@ -32,12 +31,6 @@ class Statement(BaseModel):
 class Rejection:
     statement: str
     reason: str
-
-
-def quoted_lines(quote: str, text: str) -> tuple[int, int] | None:
-    """The first and last line of the quote, counted from 0. Only white space may differ."""
-    found = re.search(r"\s+".join(map(re.escape, quote.split())), text) if quote.strip() else None
-    return found and (text.count("\n", 0, found.start()), text.count("\n", 0, found.end()))
 
 
 def fault(statement: Statement, evidence: Sequence[Excerpt]) -> str | None:

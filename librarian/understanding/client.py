@@ -30,6 +30,7 @@ class Answer(Generic[R]):
     provenance: Provenance
     excerpts: Sequence[Excerpt]
     is_replayed: bool
+    unchecked: R  # As it came.
 
     def evidence(self, statement: Statement) -> tuple[Evidence, ...]:
         return tuple(dict.fromkeys(pointer(citation, self.excerpts) for citation in statement.citations))
@@ -71,7 +72,7 @@ class Client:
         if answer := _recorded(exchanges, evidence, reply, is_replayed=True):
             return answer
         if not self.settings.enabled:
-            raise Unavailable("The LLM is turned off", "Set llm.enabled: see docs/llm.md")
+            raise Unavailable.turned_off()
         if len(user) > MOST_CHARACTERS:
             raise Unusable(f"The prompt has {len(user):,} characters, and the most is {MOST_CHARACTERS:,}")
         with self._connecting:
@@ -90,5 +91,5 @@ def _recorded(exchanges: Exchanges, evidence: Sequence[Excerpt], shape: type[R],
         except ValidationError:
             continue
         rejected: list[Rejection] = []
-        return Answer(checked(reply, evidence, rejected), tuple(rejected), provenance, evidence, is_replayed)
+        return Answer(checked(reply, evidence, rejected), tuple(rejected), provenance, evidence, is_replayed, reply)
     return None

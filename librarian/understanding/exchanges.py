@@ -44,10 +44,13 @@ class Exchanges:
         """What the model put into its tool call in each whole reply, oldest first. It may not fit the schema."""
         for entry in self.ledger.entries(kind=EXCHANGE, subject=self.digest):
             if entry.body["outcome"] == "answered":
-                blocks = self.ledger.body(entry.body["content"])["response"]["content"]
-                calls = [block.get("input") for block in blocks if block.get("type") == "tool_use"]
+                calls = tool_inputs(self.ledger.body(entry.body["content"])["response"])
                 if len(calls) == 1:
                     yield (
                         calls[0],
                         Provenance(entry.body["provider"], entry.body["model"], entry.body["at"], self.digest),
                     )
+
+
+def tool_inputs(response: Row) -> list[Any]:
+    return [block.get("input") for block in response.get("content", []) if block.get("type") == "tool_use"]

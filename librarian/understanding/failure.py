@@ -15,6 +15,10 @@ class Unavailable(LibrarianError):
         super().__init__(f"{cause}. {action}")
         self.cause, self.action = cause, action
 
+    @classmethod
+    def turned_off(cls) -> "Unavailable":
+        return cls("The LLM is turned off", "Set llm.enabled: see docs/llm.md")
+
     def gap(self, *subjects: str) -> Gap:
         return Gap("llm", "medium", subjects, f"{UNVERIFIED}: {self.cause}.", self.action)
 

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,7 @@ class Excerpt:
     text: str
     pointer: Evidence
     is_verbatim: bool = True  # `text` is the span's own lines, so that a citation narrows to those that it quotes.
+    anchor: str | None = None  # The entity that it is from, by which a stored citation follows moving lines.
 
 
 @functools.cache
@@ -41,6 +43,25 @@ def message(evidence: Sequence[Excerpt], request: str) -> str:
         for number, excerpt in enumerate(evidence, 1)
     )
     return "\n\n".join([*pieces, request]).encode(errors="replace").decode()
+
+
+def evidence_in(sent: str) -> list[str]:
+    """The texts in a recorded message."""
+    tag = re.match(rf"<(evidence-\w{{{_MARK_LENGTH}}}) ", sent)
+    return re.findall(rf"<{tag[1]} [^\n]*\n(.*?)\n</{tag[1]}>", sent, re.S) if tag else []
+
+
+def quoted_lines(quote: str, text: str) -> tuple[int, int] | None:
+    """The first and last line of the quote, counted from 0. Only white space may differ."""
+    if not (quote := quote.strip()):
+        return None
+    if (start := text.find(quote)) >= 0:  # Most are exact, and compiling a pattern costs a hundred times as much.
+        end = start + len(quote)
+    elif found := re.search(r"\s+".join(map(re.escape, quote.split())), text):
+        start, end = found.span()
+    else:
+        return None
+    return text.count("\n", 0, start), text.count("\n", 0, end)
 
 
 def prompt_digest(model: str, system: str, user: str, schema: object) -> str:

@@ -121,3 +121,10 @@ CREATE MACRO reliability(number, failed) AS
 -- One failure may be chance.
 CREATE MACRO repeated_failures(path, streak) AS
     defeater_if(streak >= 2, 'test_failure', 'high', path, format('The last {} outcomes that bear on it were failures.', streak));
+
+-- Where a model's text came from, and one of its sentences. A statement has a provenance where it differs from its row's.
+CREATE TYPE provenance AS STRUCT(provider VARCHAR, model VARCHAR, "at" VARCHAR, prompt_digest VARCHAR);
+CREATE TYPE cited_statement AS STRUCT(
+    section VARCHAR, name VARCHAR, text VARCHAR, status VARCHAR, evidence evidence_pointer[], defeaters defeater[],
+    provenance provenance
+);

@@ -1,7 +1,10 @@
 SELECT
     path,
     coalesce(string_agg(name_terms, ' ' ORDER BY start_line), '') AS names,
-    coalesce(string_agg(terms, ' ' ORDER BY start_line), '') AS body
+    concat_ws(
+        ' ', string_agg(terms, ' ' ORDER BY start_line),
+        (SELECT string_agg(said.terms, ' ' ORDER BY entity_id) FROM librarian_understanding AS said WHERE said.path = files.path)
+    ) AS body
 FROM files LEFT JOIN chunks USING (path)
 WHERE skipped IS NULL
 GROUP BY path

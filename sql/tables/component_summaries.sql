@@ -2,8 +2,9 @@
 -- domain: semantics
 -- description: Level 1 of the hierarchy: each component in at most 200 tokens, the large, shallow and much used first. `quote` is
 --   from its README or package comment. `key_entities` and `quote` depend only on its own files, and `facts` on others too.
+--   A model's summary takes the quote's place in the text, and gives the `name`.
 -- reads: components, component_files, architecture, core_entities, file_roles, file_ranks, file_edges,
---   page_facts, packages, entry_points
+--   page_facts, packages, entry_points, librarian_narratives, librarian_understanding
 WITH members AS (
     SELECT
         component AS id, path, role, is_source, score, directory,
@@ -118,19 +119,35 @@ described AS (
     JOIN sizes USING (id) LEFT JOIN contents USING (id) LEFT JOIN quotes USING (id) LEFT JOIN keys USING (id)
     LEFT JOIN entries USING (id) LEFT JOIN tested USING (id)
 ),
+said AS (
+    SELECT
+        subject_id AS id, topic AS name, overview, provenance, evidence AS model_evidence, confidence AS model_confidence,
+        list_concat(defeaters, defeater_if(
+            len(defeaters) = 0 AND subject_id IN (
+                SELECT component FROM core_entities JOIN librarian_understanding AS below ON entity_id = id
+                WHERE is_core AND 'stale_data' IN [d.kind FOR d IN below.defeaters]
+            ),
+            'stale_data', 'low', subject_id, 'One of its core entities has changed since the model wrote this.'
+        )) AS model_doubts
+    FROM librarian_narratives
+    WHERE narrative_type = 'component' AND overview IS NOT NULL
+),
 texts AS (
     SELECT
         *,
-        clipped(CASE WHEN quote IS NULL THEN concat_ws(chr(10), facts, example.name || ' ' || in_quotes(example.says, 130))
+        clipped(CASE WHEN overview IS NOT NULL THEN clipped(concat_ws(': ', name, overview), greatest(480, 799 - length(facts))) || chr(10) || facts
+            WHEN quote IS NULL THEN concat_ws(chr(10), facts, example.name || ' ' || in_quotes(example.says, 130))
             ELSE in_quotes(quote, greatest(120, 799 - length(facts))) || chr(10) || facts END, 800) AS text
-    FROM described
+    FROM described LEFT JOIN said USING (id)
 )
 SELECT
-    id, directory,
+    id, name, directory,
     row_number() OVER (ORDER BY is_product DESC, weight * definitions / len(split(directory, '/')) DESC NULLS LAST, files DESC, id)::INTEGER AS rank,
     is_product, source_files, key_entities, key_names, uses, used_by, facts, quote,
     text,
-    if(quote IS NULL AND example IS NULL, 'structural', 'quoted') AS origin,
+    CASE WHEN overview IS NOT NULL THEN 'llm' WHEN quote IS NULL AND example IS NULL THEN 'structural' ELSE 'quoted' END AS origin,
+    provenance,
     tokens_in(text) AS tokens,
-    evidence, confidence, defeaters
+    coalesce(model_evidence, evidence) AS evidence, coalesce(model_confidence, confidence) AS confidence,
+    defeaters || coalesce(model_doubts, no_defeaters()) AS defeaters
 FROM texts

@@ -3,7 +3,7 @@
 -- description: Level 0 of the hierarchy: the whole repository in one row of at most 500 tokens. `quote` is from its
 --   README, and `facts` has its size, main components, entry points, dependencies, build tools and guides.
 -- reads: component_summaries, file_roles, page_facts, packages, entry_points, declared_dependencies,
---   package_uses, jobs
+--   package_uses, jobs, librarian_narratives
 WITH introduction AS (
     SELECT text AS quote, span(path, line, end_line) AS pointer
     FROM page_facts
@@ -107,11 +107,20 @@ described AS (
 ),
 rolled AS (
     SELECT rolled_confidence(confidence) AS confidence, inherited_defeaters(defeaters, '.') AS defeaters FROM component_summaries
+),
+said AS (
+    SELECT overview, provenance, evidence AS model_evidence, confidence AS model_confidence, defeaters AS model_doubts
+    FROM librarian_narratives
+    WHERE narrative_type = 'system' AND overview IS NOT NULL
 )
 SELECT
     '.' AS id, facts, quote,
-    clipped(concat_ws(chr(10), in_quotes(quote, greatest(250, least(620, 1999 - length(facts)))), facts), 2000) AS text,
-    if(quote IS NULL, 'structural', 'quoted') AS origin,
+    clipped(concat_ws(chr(10), coalesce(
+        clipped(overview, greatest(900, 1999 - length(facts))), in_quotes(quote, greatest(250, least(620, 1999 - length(facts))))
+    ), facts), 2000) AS text,
+    CASE WHEN overview IS NOT NULL THEN 'llm' WHEN quote IS NULL THEN 'structural' ELSE 'quoted' END AS origin,
+    provenance,
     tokens_in(text) AS tokens,
-    evidence, confidence, defeaters
-FROM described, rolled
+    coalesce(model_evidence, evidence) AS evidence, coalesce(model_confidence, confidence) AS confidence,
+    defeaters || coalesce(model_doubts, no_defeaters()) AS defeaters
+FROM described CROSS JOIN rolled LEFT JOIN said ON true

@@ -18,11 +18,11 @@ from librarian.model.evidence import Evidence
 from librarian.settings import Llm
 from librarian.store.home import Home, Repository
 from librarian.understanding import endpoint
-from librarian.understanding.citations import Statement, quoted_lines
+from librarian.understanding.citations import Statement
 from librarian.understanding.client import Client
 from librarian.understanding.exchanges import EXCHANGE
 from librarian.understanding.failure import Unavailable, Unusable
-from librarian.understanding.prompt import Excerpt, message
+from librarian.understanding.prompt import Excerpt, evidence_in, message, quoted_lines
 from tests.harness import Project
 from tests.scripted_model import KEY, Fault, Message, Request, filled
 
@@ -54,7 +54,7 @@ def client_of(machine):
 
 def ask(machine, request="What does it do?", evidence=EVIDENCE):
     with client_of(machine) as client, machine.environment():
-        return client.ask("entities", evidence, request, Said)
+        return client.ask("entity", evidence, request, Said)
 
 
 def outcomes(machine):
@@ -103,10 +103,11 @@ def test_a_comment_that_gives_orders_is_data_and_adds_no_citation(machine, llm):
     assert (answer.claims("total"), len(answer.rejected)) == ([], 1)
 
 
-@given(st.lists(st.text(), min_size=1, max_size=3))
+@given(st.lists(st.text('a"\\<>/ \n\r\x00é'), min_size=1, max_size=3))
 def test_any_text_stays_inside_its_own_tags(texts):
     sent = message([Excerpt(text, text, Evidence("span", "a")) for text in texts], "Go.")
     assert list(Request({"messages": [{"content": sent}]}, {}).evidence.values()) == [(text, text) for text in texts]
+    assert evidence_in(sent) == texts
 
 
 @given(st.text("ab(.\\ \n", max_size=30), st.text("ab(.\\ \n", max_size=6))
@@ -214,27 +215,38 @@ def test_a_time_out_is_retried_and_counted_as_spent(machine, llm, waits):
     assert client_of(machine).spending.left() < Llm().daily_tokens - llm.tokens - 2000
 
 
-def test_the_limit_holds_for_threads_and_processes_together(machine, llm):
+def test_the_limit_holds_for_calls_made_at_once(machine, llm):
     limit = 20_000
     llm.serve(machine, daily_tokens=limit)
     llm.default = lambda request: {"points": filled(request)["points"] * 100}  # Uses all of max_tokens.
-    other = "from tests.understanding.test_client import *; spend(Project(*sys.argv[1:]), 'other', input)"
-    command = [sys.executable, "-c", other, machine.root, machine.home]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, env=os.environ | machine.env, **pipes) as process:
-        process.stdout.read(1)
-        failures = spend(machine, "this", lambda _: process.stdin.write(b"\n") and process.stdin.flush())
-    assert process.returncode == 0
-    assert "of today's 20,000 are left" in str(failures[-1])
-    assert limit / 2 < llm.tokens == limit - client_of(machine).spending.left() < limit
-
-
-def spend(machine, name, when_ready):
     with client_of(machine) as client, ThreadPoolExecutor(6) as pool:
-        client.ask("entities", EVIDENCE, name, Said)
-        when_ready("?")
-        calls = [pool.submit(client.ask, "entities", EVIDENCE, f"{name} {n}", Said) for n in range(12)]
-    return [call.exception() for call in calls if call.exception()]
+        calls = [pool.submit(client.ask, "entity", EVIDENCE, f"Number {n}", Said) for n in range(12)]
+    assert "of today's 20,000 are left" in str(next(filter(None, (call.exception() for call in calls))))
+    assert limit / 2 < llm.tokens == limit - client.spending.left() < limit
+
+
+SPENDER = """
+from librarian.store.home import Home
+from librarian.understanding.spending import Spending, Unavailable
+spending, granted = Spending(Home.from_environment()), 0
+input("?")
+try:
+    while True:
+        with spending.reserve(1):
+            granted += 1
+except Unavailable:
+    print(granted)
+"""
+
+
+def test_the_limit_holds_across_processes(machine, llm):
+    env = os.environ | llm.serve(machine, daily_tokens=60).env
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": env, "bufsize": 0}
+    processes = [subprocess.Popen([sys.executable, "-c", SPENDER], **options) for _ in range(3)]
+    assert [process.stdout.read(1) for process in processes] == [b"?"] * 3
+    for process in processes:
+        process.stdin.write(b"\n")
+    assert sum(int(process.communicate()[0]) for process in processes) == 60
 
 
 def test_the_sdks_are_not_loaded_with_the_client():

@@ -59,7 +59,7 @@ def message_index(context: Context) -> int:
     return write_corpus(context.db.text_folder / "messages", ("body",), documents)
 
 
-@step(Stage.SERVE, Domain.STRUCTURE, reads=("files", "chunks"), has_table=False)
+@step(Stage.SERVE, Domain.STRUCTURE, reads=("files", "chunks", "librarian_understanding"), has_table=False)
 def text_index(context: Context) -> int:
     """Tantivy's BM25 indexes of whole files and of chunks."""
     folder = context.db.text_folder

@@ -46,7 +46,7 @@ def search(
     results = [row | {"confidence": chances[row["path"]]} if row["path"] in chances else row for row in results]
     return reading.reply(
         results,
-        step="text_index",
+        step="chunks",  # Not the text index, which each new entry of the ledger would put in doubt.
         total=len(rows),
         confidence=absent("A score orders results. It is not the chance that one is right."),
         gaps=[*gaps, *reading.gaps(["language", "parsing"], about=[row["path"] for row in results])],

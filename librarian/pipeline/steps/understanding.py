@@ -1,0 +1,60 @@
+"""Steps that take what a model has said from the ledger, and check it against today's code. They make no call."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from librarian.digest import digest
+from librarian.model.staleness import Domain
+from librarian.pipeline.context import Context, batches
+from librarian.pipeline.step import Stage, step
+from librarian.shipped import sql
+from librarian.understanding.knowledge import Knowledge
+from librarian.understanding.results import Kind, Result
+from librarian.understanding.rows import narrative_rows, understanding_row
+
+_READS = ("ledger", "llm_results", "contents", "files", "entities")
+_ON_SUMMARIES = (Kind.COMPONENT, Kind.SYSTEM, Kind.FEATURES)
+
+
+@step(Stage.VALIDATE, Domain.SEMANTICS, reads=_READS)
+def librarian_understanding(context: Context) -> None:
+    """What a model says of each entity, with where its citations are now, and a defeater if the entity has changed."""
+    parts = {part: rest for part, *rest in context.db.tuples(sql("steps/llm_parts"), of_entities=True)}
+
+    def rows(paths: list[str]) -> Iterator[tuple[Any, ...]]:
+        for batch in batches(paths):
+            knowledge = _knowledge(context, [number for path in batch for number in parts[path][0]])
+            found = (understanding_row(knowledge, each) for each in knowledge.subjects(Kind.ENTITY))
+            yield from (tuple(row.values()) for row in found if row)
+
+    context.db.replace_parts("librarian_understanding", "path", {part: its[1] for part, its in parts.items()}, rows)
+
+
+@step(Stage.VALIDATE, Domain.SEMANTICS, reads=(*_READS, "librarian_understanding", "components", "page_facts"))
+def librarian_narratives(context: Context) -> None:
+    """What a model says of components, the system, modules, topics, workflows, features and unparsed files."""
+    db = context.db
+    parts = {part: rest for part, *rest in db.tuples(sql("steps/llm_parts"), of_entities=False)}
+    keys = {part: key for part, (_, key) in parts.items()}
+    below = [number for part, (numbers, _) in parts.items() if part.startswith(Kind.COMPONENT) for number in numbers]
+    if on_summaries := [part for part in parts if part.startswith(_ON_SUMMARIES)]:
+        summaries = db.value("SELECT sum(hash(entity_id, summary)) FROM librarian_understanding")
+        shared = digest(summaries, sorted(below), db.column("SELECT id FROM components ORDER BY id"))
+        keys |= {part: digest(keys[part], shared) for part in on_summaries}
+
+    def rows(stale: list[str]) -> Iterator[tuple[Any, ...]]:
+        summaries = dict(db.tuples("SELECT entity_id, summary FROM librarian_understanding"))
+        knowledge = _knowledge(context, [*below, *(number for part in stale for number in parts[part][0])], summaries)
+        for part in stale:
+            yield from (tuple(row.values()) for row in narrative_rows(knowledge, *part.split(":", 1)))
+
+    db.replace_parts("librarian_narratives", "part", keys, rows)
+
+
+def _knowledge(context: Context, numbers: list[int], summaries: dict[str, str] | None = None) -> Knowledge:
+    bodies = context.db.column("SELECT body FROM ledger WHERE number IN $numbers ORDER BY number", numbers=numbers)
+    results = [Result(**json.loads(body)) for body in bodies]
+    knowledge = Knowledge(context.db, results, summaries)
+    knowledge.load(path for result in results if result.kind not in _ON_SUMMARIES for path in result.paths)
+    return knowledge

@@ -1,0 +1,24 @@
+"""The language model. Its settings are the machine's, so that no key is in a run's configuration."""
+
+import math
+
+import dagster as dg
+
+from librarian.pipeline.describing import Described, narrate, summarize
+from librarian_resources.embeddings import COMPLETE_TAG
+from librarian_resources.store import REBUILD_TAG, Store
+
+SECONDS_TAG = "librarian/seconds"
+
+
+class Llm(dg.ConfigurableResource["Llm"]):
+    def summarize(self, context: dg.AssetExecutionContext, store: Store) -> Described:
+        store.release()
+        tags = context.run.tags
+        complete = COMPLETE_TAG in tags and REBUILD_TAG not in tags  # Nobody has asked the nightly job to pay for all.
+        seconds = float(tags.get(SECONDS_TAG, math.inf))
+        return summarize(store.repositories.named(context.partition_key), complete, store.say, seconds)
+
+    def narrate(self, context: dg.AssetExecutionContext, store: Store) -> Described:
+        store.release()
+        return narrate(store.repositories.named(context.partition_key), store.say)

@@ -1,0 +1,1 @@
+SELECT id, name, kind, path, start_line, line, end_line, complexity FROM entities WHERE path IN $paths ORDER BY id
