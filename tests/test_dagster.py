@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from unittest import mock
@@ -14,6 +15,7 @@ from librarian.model.staleness import STALENESS
 from librarian.pipeline import graph
 from librarian.pipeline.step import Check
 from librarian.store.ledger import Ledger
+from librarian.understanding.results import recorded
 from librarian_assets import housekeeping
 from librarian_assets.assets import ASSETS, domains
 from librarian_assets.definitions import definitions
@@ -310,3 +312,25 @@ def test_a_tree_that_never_settles_is_built_all_the_same():
         pending, is_due = advance(pending, f"state at {now}", now)
         started += [now] * is_due
     assert started == [UNSETTLED_SECONDS]
+
+
+def test_the_model_runs_once_for_a_commit_and_its_check_fails_on_a_planted_result(project, llm):
+    llm.serve(project).commit({"a.py": "def first(): pass\n"})
+    project.refresh()
+    with project.environment():
+        deployment = Deployment(project)
+
+        def requested():
+            return [run for after in (0, 5) for run in deployment.tick("waiting_summaries", after).run_requests]
+
+        assert [run.tags["librarian/seconds"] for run in requested()] == ["30"]
+        [event] = deployment.run("summarize").get_asset_materialization_events()
+        assert (event.materialization.metadata["work"].value["described"], len(llm.requests)) == (3, 3)
+        project.write({"a.py": "def first(): return 1\n"})
+        assert requested() == []
+
+        ledger = Ledger(project.repository)
+        replace(next(iter(recorded(ledger))), provenance=None).record(ledger)
+        [check] = deployment.run("narrate").get_asset_check_evaluations()
+        assert (check.check_name, check.passed, check.metadata["violations"].value) == ("llm_mandate", False, 1)
+    deployment.instance.dispose()
