@@ -15,6 +15,7 @@ _HELPER_NAME = re.compile(r"(?:^|[_-])(?:helpers?|utils?|support|common)$")
 
 _SCRIPT_NAME = re.compile(r"[._-](?:test|spec)\.\w+$|(?:^|/)__tests__/")
 _SCRIPT_CASE = re.compile(r"^\s*(?:await )?(?:test|it|describe|suite)(?:\.\w+)*\s*[(`]", re.M)
+_TAKES_PAGE = re.compile(r"\(\s*\{[\w\s,]{0,200}\bpage\b")
 _SCRIPT_RUNNERS = {  # By the module that a test imports, and the package that a project depends on.
     "vitest": ("vitest", ("npx", "vitest", "run")),
     "jest": ("jest", ("npx", "jest")),
@@ -63,17 +64,25 @@ def _script_cases(code: Code, paths: list[str]) -> Iterator[Case]:
         text, is_named = code.text(path), is_named_as_test(path)
         if not (is_named or _SCRIPT_CASE.search(text)):
             continue
-        imported = (name for name in _SCRIPT_RUNNERS if re.search(rf"""(?:from |require\()["']{name}["']""", text))
-        manifests = [code.text(join(folder, "package.json")) for folder in above(path)]
-        declared = (name for each in manifests for name in _SCRIPT_RUNNERS if f'"{name}"' in each)
-        module = next(imported, None) or next(declared, None)
-        runner, launcher = _SCRIPT_RUNNERS[module] if module else ("unknown", ())
+        runner, launcher = _script_runner(code, path)
         # These take any file that they are given. The others take only those named as they expect.
         if is_named or _SCRIPT_NAME.search(path) or runner in ("node:test", "mocha", "unknown"):
             configs = (f"{runner}.config.{ending}" for ending in ("ts", "js", "mts", "mjs", "cjs"))
             yield _whole_file(
                 Suite(dirname(code.nearest(path, *configs, "package.json") or ""), runner, launcher), path
             )
+
+
+def _script_runner(code: Code, path: str) -> tuple[str, tuple[str, ...]]:
+    text, manifests = code.text(path), [code.text(join(folder, "package.json")) for folder in above(path)]
+    imported = [name for name in _SCRIPT_RUNNERS if re.search(rf"""(?:from |require\()["']{name}["']""", text)]
+    declared = [name for each in manifests for name in _SCRIPT_RUNNERS if f'"{name}"' in each]
+    # Playwright's tests often take `test` from a file of fixtures, in a project that has a second runner.
+    in_browser = ["@playwright/test"] if "@playwright/test" in declared and _TAKES_PAGE.search(text) else []
+    runner, launcher = next((_SCRIPT_RUNNERS[name] for name in (*imported, *in_browser, *declared)), ("unknown", ()))
+    if runner == "node:test" and any('"tsx"' in each for each in manifests):
+        return runner, ("node", "--import", "tsx", "--test")
+    return runner, launcher
 
 
 def _go_cases(code: Code, paths: list[str]) -> Iterator[Case]:

@@ -113,7 +113,8 @@ def _naming(code: Code, changed: str, path: str) -> Iterator[Step]:
     if is_entity:
         names = [changed.rpartition(ID_SEPARATOR)[2].rpartition(".")[2].partition("#")[0]]
     elif path in code.files:
-        names = [basename(path), *([basename(dirname(path))] if _may_matter(code, path) else [])]
+        beside_code = any(file.is_code and dirname(each) == dirname(path) for each, file in code.files.items())
+        names = [basename(path), *([basename(dirname(path))] if _may_matter(code, path) and not beside_code else [])]
     else:
         names = [] if is_named_as_test(path) else [basename(path), stem(path)]
     for name in filter(None, names):

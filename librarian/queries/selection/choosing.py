@@ -21,7 +21,8 @@ SLACK = 1.5
 FEWEST = 10
 MOST_STEPS = 300_000  # Of the walks for single entities, in all: about two seconds.
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}")
-_NAME = re.compile(r"[A-Za-z_]\w{3,}")
+_NAME = re.compile(r"[A-Za-z_]\w{2,}")
+_GUESSES = ("has", "holds", "held", "names the folder of")
 _MOST_NAMING = 30  # Tests. A name that more of them hold is an ordinary word.
 
 
@@ -66,8 +67,8 @@ class Chooser:
                 cheapest = min(cheapest, cost)
         found.sort(key=lambda choice: choice.cost)
         reach = cheapest + SLACK
-        if found and start.node not in self.at:
-            reach = max(reach, found[:FEWEST][-1].cost)
+        if start.node not in self.at:
+            reach = max([reach, *[choice.cost for choice in found if not choice.is_widened][:FEWEST]])
         kept = [choice for choice in found if choice.cost <= reach or (choice.step and not choice.step.doubt)]
         return [*kept, *self._in_browser(paths, of, likeness)]
 
@@ -135,4 +136,4 @@ def _words(node: str) -> set[str]:
 
 
 def _is_widened(step: Step) -> bool:
-    return step.doubt >= WIDENING and any(each.tie and each.tie.verb in ("has", "holds") for each in step.chain())
+    return bool(step.doubt) and any(each.tie and each.tie.verb in _GUESSES for each in step.chain())

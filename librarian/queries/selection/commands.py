@@ -3,8 +3,9 @@
 import re
 import shlex
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from posixpath import commonpath, dirname
+from posixpath import dirname
 
 from librarian.queries.selection.code import above
 from librarian.queries.selection.suites import Case, Suite
@@ -25,8 +26,9 @@ def command_for(suite: Suite, chosen: list[Case], every: list[Case]) -> Command:
     """`chosen` is in rank order, which the command keeps."""
     names = _fold(chosen, every, suite.runner)
     ids = list(dict.fromkeys(names.values()))
-    if sum(len(shlex.quote(each)) + 1 for each in ids) > LONGEST or "" in ids:
-        line = shlex.join([*suite.launcher, *_everything(suite, every)])
+    # Unittest has no one command that finds the tests of every layout, so its modules are always named.
+    if "" in ids or (_length(ids) > LONGEST and suite.runner != "unittest"):
+        line = shlex.join([*suite.launcher, *(["./..."] if suite.runner == "go" else [])])
         return Command(line if suite.launcher else None, [], len(every))
     given = set(ids)
     if suite.runner == "go":
@@ -46,7 +48,7 @@ def _fold(chosen: list[Case], every: list[Case], runner: str) -> dict[Case, str]
     sizes, taken = Counter(case.group for case in every), Counter(case.group for case in chosen)
     lengths: Counter[str] = Counter()
     for case in chosen:
-        lengths[case.group] += len(shlex.quote(case.id)) + 1
+        lengths[case.group] += _length([case.id])
     excess = lengths.total() - LONGEST
     if runner == "go":  # One pattern serves all packages, so either all are named whole or none is.
         is_whole = excess > 0 or all(taken[group] == sizes[group] for group in taken)
@@ -55,12 +57,16 @@ def _fold(chosen: list[Case], every: list[Case], runner: str) -> dict[Case, str]
     for group in sorted(taken, key=lambda group: ((sizes[group] - taken[group]) / lengths[group], group)):
         if excess > 0 or sizes[group] == taken[group]:
             whole.add(group)
-            excess -= lengths[group] - len(shlex.quote(group)) - 1
+            excess -= lengths[group] - _length([group])
     names |= {case: case.group for case in chosen if case.group in whole}
-    while runner in _BY_FOLDER and sum(len(shlex.quote(name)) + 1 for name in set(names.values())) > LONGEST:
+    while runner in _BY_FOLDER and _length(set(names.values())) > LONGEST:
         deepest = max(name.count("/") for name in names.values())
         names = {case: dirname(name) if name.count("/") == deepest else name for case, name in names.items()}
     return names
+
+
+def _length(names: Iterable[str]) -> int:
+    return sum(len(shlex.quote(name)) + 1 for name in names)
 
 
 def _folders(case: Case, runner: str) -> list[str]:
@@ -78,9 +84,3 @@ def _arguments(runner: str, ids: list[str]) -> list[str]:
         return [re.sub("^-", "[-]", _REGEX_SPECIAL.sub(r"\\\g<0>", each)) for each in ids]
     # A name that starts like an option, or like a file of options, must still be a path.
     return [f"./{each}" if each.startswith(("-", "@")) or runner == "bun" else each for each in ids]
-
-
-def _everything(suite: Suite, every: list[Case]) -> list[str]:
-    if suite.runner == "unittest":
-        return ["discover", "-s", commonpath([dirname(suite.relative(case.path)) for case in every]) or "."]
-    return ["./..."] if suite.runner == "go" else []

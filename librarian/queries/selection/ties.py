@@ -28,6 +28,8 @@ DOUBT = {
     "shares a package with": 2,
     "has": WIDENING,
     "holds": WIDENING + 2,
+    "held": WIDENING,
+    "names the folder of": WIDENING,
 }
 _MOST_NAMESAKES = 8  # As for dispatch: an unresolved call is unlikely to mean any one of more.
 _FEWEST_COMMITS, _LEAST_SHARE = 3, 0.2  # Chosen: fewer shared commits are often chance.
