@@ -36,11 +36,16 @@ ties (target, source, verb, line) AS (
     UNION ALL
     SELECT handler, client, 'requests the route of', line FROM route_clients
     UNION ALL
+    SELECT entity, owner, 'starts a process that may run', sites.line
+    FROM entry_points, sites JOIN files USING (path)
+    WHERE entry_points.kind IN ('main', 'command') AND sites.category = 'process' AND role = 'test'
+    UNION ALL
     SELECT model, client, 'mirrors', line FROM shared_types
     UNION ALL
     SELECT target, source, 'imports', NULL FROM file_edges
     UNION ALL
     SELECT path, other_path, 'usually changes with', NULL FROM cochange
-    WHERE together >= $fewest_commits AND share >= $least_share AND other_path IN (SELECT path FROM files WHERE role = 'test')
+    WHERE together >= $fewest_commits AND share >= $least_share
+        AND path IN (SELECT path FROM files WHERE role <> 'test') AND other_path IN (SELECT path FROM files WHERE role = 'test')
 )
 SELECT target, source, verb, min(line) FROM ties WHERE source <> target GROUP BY ALL ORDER BY ALL

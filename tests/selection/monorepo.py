@@ -282,6 +282,16 @@ OTHERS = {
             fn other() {}
         }
         """,
+    "crate/tests/made.rs": "macro_rules! made_test { ($n:ident) => { #[test] fn $n() {} } }\nmade_test!(one);\n",
+    "old tool/cli.py": 'def greet():\n    print(1)\n\nif __name__ == "__main__":\n    greet()\n',
+    "old tool/tests/test_outside.py": """
+        import subprocess
+        import unittest
+
+        class Outside(unittest.TestCase):
+            def test_program(self):
+                subprocess.run(["tool"])
+        """,
     "gem/lib/coupon.rb": "class Coupon\n  def self.redeem\n    1\n  end\nend\n",
     "gem/test/coupon_test.rb": 'require "coupon"\nCoupon.redeem\n',
     "gem/test/test_helper.rb": 'require "coupon"\nCoupon.redeem\n',

@@ -69,6 +69,7 @@ def run_printed(repo, target, runner):
         pytest.param("warm", [f"{STOCK}::TestChild::test_inherited"], id="an inherited test"),
         pytest.param("prepare", [f"{STOCK}::TestChild::test_inherited"], id="setup_method"),
         pytest.param("start", ["tests.test_tool.Started.test_value"], id="setUp"),
+        pytest.param("greet", ["tests.test_outside.Outside.test_program"], id="a program's main"),
         pytest.param("read", ["tests/test_http.py::test_one"], id="a route's URL"),
         pytest.param("remove", ["tests/test_http.py::test_two"], id="a formatted URL and its method"),
         pytest.param("test_callback", ["tests/test_prices.py::test_callback"], id="the test itself"),
@@ -92,11 +93,11 @@ def test_tests_are_found_through(repo, target, expected):
             [("jvm", "mvn test -pl core -am -Dsurefire.failIfNoSpecifiedTests=false '-Dtest=shop.CartTest#counts'")],
         ),
         ("tip", [("droid", "./gradlew test --tests 'tips.TipTest.adds a tip'")]),
-        ("grams", [("crate", "cargo test -- tests::weighs")]),
-        ("tax", [("legacy", r"npx jest '__tests__/\[id\] tax\.js'")]),
+        ("grams", [("crate", "cargo test -- tests::weighs"), ("crate", "cargo test --tests")]),
+        ("tax", [("legacy", r"npx jest '__tests__/\[id\] tax.js'")]),
         (
             "year",
-            [("web", "npx vitest run src/dates.test.js"), ("web", r"npx playwright test 'e2e/pay \(1\)\.spec\.js'")],
+            [("web", "npx vitest run src/dates.test.js"), ("web", r"npx playwright test 'e2e/pay \(1\).spec.js'")],
         ),
     ],
 )

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 from librarian.model.confidence import absent
 from librarian.model.entity import ID_SEPARATOR
-from librarian.model.evidence import Evidence
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row, plain
 from librarian.queries import targets
 from librarian.queries.reading import GAP_SUBJECTS, Reading
 from librarian.queries.selection.cases import find_cases
 from librarian.queries.selection.changes import Chosen, choose_for, short
-from librarian.queries.selection.choosing import Choice
+from librarian.queries.selection.choosing import OPAQUE, Choice
 from librarian.queries.selection.code import Code, is_under
 from librarian.queries.selection.commands import command_for
 from librarian.queries.selection.suites import Case, Suite
@@ -96,11 +95,11 @@ def _row(code: Code, choice: Choice, project: int) -> Row:
     said = [f"{step.tie.verb} {short(step.before.node)}" for step in links if step.tie and step.before]
     if len(said) > _LONGEST_CHAIN:
         said[2:-2] = [f"leads in {len(said) - 4} steps to code"]
-    evidence = [choice.evidence] if choice.evidence else []
+    evidence = [plain(choice.evidence, sparse=True)] if choice.evidence else []
     for step in links:
         part = code.parts.get(step.node)
         line = (step.tie and step.tie.line) or (part.line if part else None)
-        evidence.append(Evidence("span", step.node.partition(ID_SEPARATOR)[0], line, line))
+        evidence.append(_span(step.node.partition(ID_SEPARATOR)[0], line or 1))
     return {
         "id": case.id,
         "entity": case.entity,
@@ -110,8 +109,12 @@ def _row(code: Code, choice: Choice, project: int) -> Row:
         "of": choice.of,
         "reason": choice.reason or ", which ".join(said) or "is changed",
         "widened": choice.is_widened,
-        "evidence": plain(evidence or [Evidence("span", case.path, case.line, case.line)], sparse=True),
+        "evidence": evidence or [_span(case.path, case.line)],
     }
+
+
+def _span(path: str, line: int) -> Row:
+    return {"kind": "span", "path": path, "line": line, "end_line": line}
 
 
 def _gaps(chosen: Chosen, best: dict[Case, Choice], has_tests: bool) -> Iterator[Gap]:
@@ -124,9 +127,14 @@ def _gaps(chosen: Chosen, best: dict[Case, Choice], has_tests: bool) -> Iterator
         action = "Add tests, or give their paths under [roles] in librarian.toml"
         yield Gap("test_selection", "high", (), "No tests were found in the repository.", action)
     yield from gap(
-        [choice.of for choice in best.values() if choice.is_widened],
+        [choice.of for choice in best.values() if choice.is_widened and choice.reason != OPAQUE],
         "Which tests run this code is not known for certain, so the selection is widened.",
         measure,
+    )
+    yield from gap(
+        [case.suite.folder or "." for case, choice in best.items() if choice.reason == OPAQUE],
+        "What tests run in a browser or through a macro is not known, so all of this project's are selected.",
+        "Start with those listed first, whose names fit best",
     )
     yield from gap(
         [case.path for case in best if case.suite.runner == "unknown"],

@@ -13,7 +13,7 @@ from librarian.queries.selection.suites import Case, Suite
 _TEST_NAME = re.compile(r"^test[_-]|[._-](?:test|spec|unittest)s?$|[a-z0-9](?:Tests?|Spec|Suite)$")
 _HELPER_NAME = re.compile(r"(?:^|[_-])(?:helpers?|utils?|support|common)$")
 
-_SCRIPT_NAME = re.compile(r"[._-](?:test|spec)\.\w+$|(?:^|/)__tests__/")
+_SCRIPT_NAME = re.compile(r"[._/-](?:test|spec)\.\w+$")
 _SCRIPT_CASE = re.compile(r"^\s*(?:await )?(?:test|it|describe|suite)(?:\.\w+)*\s*[(`]", re.M)
 _TAKES_PAGE = re.compile(r"\(\s*\{[\w\s,]{0,200}\bpage\b")
 _SCRIPT_RUNNERS = {  # By the module that a test imports, and the package that a project depends on.
@@ -30,6 +30,7 @@ _GO_CASE = re.compile(r"(?!TestMain$)(?:Test|Fuzz|Example)(?![a-z])")
 _JVM_CASE = re.compile(r"@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b")
 _JVM_PACKAGE = re.compile(r"^\s*package\s+([\w.]+)", re.M)
 _GRADLE_FILES = ("build.gradle", "build.gradle.kts")
+_RUST_MACRO = re.compile(r"^\w*test\w*!\s*[({]", re.M)
 _RUST_CASE = re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case)\b")
 
 
@@ -61,12 +62,11 @@ def _script_cases(code: Code, paths: list[str]) -> Iterator[Case]:
     for path in paths:
         if code.files[path].role != "test" or ".test-d." in path:
             continue
-        text, is_named = code.text(path), is_named_as_test(path)
-        if not (is_named or _SCRIPT_CASE.search(text)):
+        if not (_SCRIPT_NAME.search(path) or _SCRIPT_CASE.search(code.text(path))):
             continue
         runner, launcher = _script_runner(code, path)
         # These take any file that they are given. The others take only those named as they expect.
-        if is_named or _SCRIPT_NAME.search(path) or runner in ("node:test", "mocha", "unknown"):
+        if _SCRIPT_NAME.search(path) or "/__tests__/" in f"/{path}" or runner in ("node:test", "mocha", "unknown"):
             configs = (f"{runner}.config.{ending}" for ending in ("ts", "js", "mts", "mjs", "cjs"))
             yield _whole_file(
                 Suite(dirname(code.nearest(path, *configs, "package.json") or ""), runner, launcher), path
@@ -143,6 +143,10 @@ def _rust_cases(code: Code, paths: list[str]) -> Iterator[Case]:
     """Cargo matches any part of a test's full name, so the part within its file is enough, wherever that is mounted."""
     for path in paths:
         suite = Suite(dirname(code.nearest(path, "Cargo.toml") or ""), "cargo", ("cargo", "test"))
+        if code.files[path].role == "test" and _RUST_MACRO.search(code.text(path)):
+            # A macro names these tests, so they can only be run with all the others.
+            every = Suite(suite.folder, "cargo", ("cargo", "test", "--tests"))
+            yield Case(every, suite.relative(path), "", path, 1, path, path, path)
         for part in code.within(path) if _RUST_CASE.search(code.text(path)) else ():
             if part.is_function and _RUST_CASE.search(code.heading(part)):
                 name = part.id.partition(ID_SEPARATOR)[2].partition("#")[0].replace(".", "::")

@@ -18,8 +18,9 @@ from librarian.queries.selection.ties import WIDENING, Graph, Step, Tie
 HOP = 0.15
 LIKENESS = 4.0
 SLACK = 1.5
-FEWEST = 10
+FEWEST = 10  # Tests, where there are that many without widening. With no floor, twice as many faults were missed.
 MOST_STEPS = 300_000  # Of the walks for single entities, in all: about two seconds.
+OPAQUE = "tests the project from outside"
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}")
 _NAME = re.compile(r"[A-Za-z_]\w{2,}")
 _GUESSES = ("has", "holds", "held", "names the folder of")
@@ -43,7 +44,7 @@ class Chooser:
         self.at: dict[str, list[Case]] = defaultdict(list)
         for case in cases:
             self.at[case.node].append(case)
-        self._browsing = [case for case in cases if case.suite.runner == "playwright"]
+        self._opaque = [case for case in cases if case.suite.is_opaque]
 
     @cached_property
     def graph(self) -> Graph:
@@ -52,8 +53,10 @@ class Chooser:
     def choose(self, start: Step, of: str, is_measured: bool = False) -> list[Choice]:
         """With `is_measured`, coverage has named the tests that run it, so only sure chains add to them."""
         likeness, found, cheapest, paths = self._likeness(start.node), [], math.inf, set()
+        # Chains below this doubt always select. Likeness says nothing of data, or of code that is gone, so there all do.
+        sure = WIDENING if start.before else 1
         for step in self.graph.walk([start, *self._naming(start)]):
-            if step.doubt and (is_measured or (step.doubt - LIKENESS > cheapest + SLACK)):
+            if step.doubt >= sure and (is_measured or step.doubt - LIKENESS > cheapest + SLACK):
                 break
             if step.doubt >= WIDENING and start.node in self.at:
                 break
@@ -69,8 +72,8 @@ class Chooser:
         reach = cheapest + SLACK
         if start.node not in self.at:
             reach = max([reach, *[choice.cost for choice in found if not choice.is_widened][:FEWEST]])
-        kept = [choice for choice in found if choice.cost <= reach or (choice.step and not choice.step.doubt)]
-        return [*kept, *self._in_browser(paths, of, likeness)]
+        kept = [choice for choice in found if choice.cost <= reach or (choice.step and choice.step.doubt < sure)]
+        return [*kept, *self._opaque_tests(paths, of, likeness)]
 
     def choose_all(self, starts: list[Step]) -> Iterator[Choice]:
         """Every test that any chain leads to. One walk serves any number of entities."""
@@ -79,27 +82,26 @@ class Chooser:
                 cost = step.doubt + HOP * step.depth
                 yield Choice(case, cost, step.chain()[-1].node, step, is_widened=_is_widened(step))
         for start in {start.node.partition("::")[0]: start for start in starts}.values():
-            yield from self._in_browser({start.node.partition("::")[0]}, start.node, {})
+            yield from self._opaque_tests({start.node.partition("::")[0]}, start.node, {})
 
     def reachable(self, starts: list[Step]) -> set[Case]:
         """The tests that may run these entities, however unsure the chain."""
         steps = takewhile(lambda step: step.doubt < WIDENING, self.graph.walk(starts))
         return {case for step in steps for case in self.at.get(step.node, ())}
 
-    def _in_browser(self, paths: set[str], of: str, likeness: dict[str, float]) -> Iterator[Choice]:
-        """Such a test imports nothing of what it tests."""
+    def _opaque_tests(self, paths: set[str], of: str, likeness: dict[str, float]) -> Iterator[Choice]:
         served = [path for path in paths if path in self.code.files and self.code.files[path].role != "test"]
-        for case in self._browsing:
+        for case in self._opaque:
             if any(is_under(path, case.suite.folder) for path in served):
                 cost = WIDENING - LIKENESS * likeness.get(case.node, 0)
-                yield Choice(case, cost, of, reason="drives the application in a browser", is_widened=True)
+                yield Choice(case, cost, of, reason=OPAQUE, is_widened=True)
 
     def _naming(self, start: Step) -> list[Step]:
         """Finds uses that the graph lacks: a property of an unknown object, or a name that is patched or looked up."""
         part = self.code.parts.get(start.node)
-        holders = (
-            self._terms[0].get(part.name, ()) if part and part.kind != "file" and start.node not in self.at else ()
-        )
+        if not (part and part.parent) or part.id in self.at or self.code.parts[part.parent].is_function:
+            return []
+        holders = self._terms[0].get(part.name, ())
         return [start.then(Tie(node, "names", None)) for node in holders] if len(holders) <= _MOST_NAMING else []
 
     @cached_property

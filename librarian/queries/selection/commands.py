@@ -12,7 +12,7 @@ from librarian.queries.selection.suites import Case, Suite
 
 LONGEST = 6_000  # Characters of test names. Windows takes a command of 8,191.
 _BY_FOLDER = ("pytest", "vitest", "jest", "playwright", "bun", "unknown")
-_REGEX_SPECIAL = re.compile(r"[][\\^$.|?*+(){}]")
+_REGEX_SPECIAL = re.compile(r"[][\\^$|?*+(){}]")  # A dot matches itself too.
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,9 @@ def _fold(chosen: list[Case], every: list[Case], runner: str) -> dict[Case, str]
     if runner == "go":  # One pattern serves all packages, so either all are named whole or none is.
         is_whole = excess > 0 or all(taken[group] == sizes[group] for group in taken)
         return {case: case.group for case in chosen} if is_whole else names
-    whole = set()
+    whole, is_nameless = set(), any(case.suite.is_opaque and not case.group for case in chosen)
     for group in sorted(taken, key=lambda group: ((sizes[group] - taken[group]) / lengths[group], group)):
-        if excess > 0 or sizes[group] == taken[group]:
+        if excess > 0 or sizes[group] == taken[group] or is_nameless:
             whole.add(group)
             excess -= lengths[group] - _length([group])
     names |= {case: case.group for case in chosen if case.group in whole}

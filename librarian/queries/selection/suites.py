@@ -11,6 +11,11 @@ class Suite:
     runner: str  # `unknown` where only the files are known.
     launcher: tuple[str, ...] = ()  # The command, up to the tests.
 
+    @property
+    def is_opaque(self) -> bool:
+        """Whether its tests drive a browser or are made by a macro, so that their code does not show what they run."""
+        return self.runner == "playwright" or "--tests" in self.launcher
+
     def relative(self, path: str) -> str:
         return path.removeprefix(f"{self.folder}/") if self.folder else path
 

@@ -21,6 +21,7 @@ DOUBT = {
     "is overridden by": 1,
     "uses the type": 1,
     "mirrors": 1,
+    "starts a process that may run": 2,
     "has the hook": 2,
     "is named after": 1,
     "usually changes with": 1,
@@ -117,18 +118,23 @@ def _is_hook(code: Code, part: Part, outer: Part) -> bool:
 def _packages(code: Code, cases: list[Case]) -> Iterator[tuple[str, str, str]]:
     by_stem, by_package = defaultdict(list), defaultdict(list)
     for path in dict.fromkeys(case.path for case in cases):
-        by_stem[code.files[path].language, _TEST_AFFIX.sub("", stem(path)).lower()].append(path)
+        by_stem[code.files[path].language, _topic(path)].append(path)
         if path.endswith(".go"):
             by_package[dirname(path)].append(path)
     for path, file in code.files.items():
         if file.is_code and file.role != "test":
-            yield from ((path, test, "is named after") for test in by_stem.get((file.language, stem(path).lower()), ()))
+            yield from ((path, test, "is named after") for test in by_stem.get((file.language, _topic(path)), ()))
         if path.endswith(".go"):
             yield from ((path, test, "shares a package with") for test in by_package.get(dirname(path), ()))
         if path.endswith(".py"):
             packages = (join(folder, "__init__.py") for folder in above(path))
             if package := next((each for each in packages if each != path and each in code.parts), None):
                 yield package, path, "imports"
+
+
+def _topic(path: str) -> str:
+    name = _TEST_AFFIX.sub("", stem(path)).lower()
+    return basename(dirname(path)).lower() if name in ("", "index", "__init__", "mod") else name
 
 
 def stem(path: str) -> str:
