@@ -152,11 +152,15 @@ PYTEST = {
         def connection():
             return stock.replace()
         """,
-    "api/tests/slow/check_slow.py": "def test_plain():\n    pass\n\ndef test_override(database):\n    assert database == 6\n",
+    "api/tests/slow/check_slow.py": """
+        def test_plain():
+            pass
+
+        def test_override(database):
+            assert database == 6
+        """,
     "api/tests/test_http.py": """
         from fastapi.testclient import TestClient
-
-        PREFIX = "/api"
 
         def test_one(client: TestClient):
             assert client.get("/items/1").status_code == 200
@@ -188,7 +192,7 @@ OTHERS = {
             def test_stop(self):
                 self.assertEqual(tool.stop(), 2)
         """,
-    "web/package.json": '{"name": "web", "type": "module", "devDependencies": {"vitest": "3", "@playwright/test": "1"}}',
+    "web/package.json": '{"type": "module", "devDependencies": {"vitest": "3", "@playwright/test": "1"}}',
     "web/src/money.js": "export function cents(n) { return n * 100 }\n",
     "web/src/dates.js": "export function year() { return 2024 }\n",
     "web/src/$(it's) [a].test.js": """

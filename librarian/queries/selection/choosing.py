@@ -53,7 +53,7 @@ class Chooser:
     def choose(self, start: Step, of: str, is_measured: bool = False) -> list[Choice]:
         """With `is_measured`, coverage has named the tests that run it, so only sure chains add to them."""
         likeness, found, cheapest, paths = self._likeness(start.node), [], math.inf, set()
-        # Chains below this doubt always select. Likeness says nothing of data, or of code that is gone, so there all do.
+        # Chains below this doubt always select. Likeness says nothing of data or removed code, so there more do.
         sure = WIDENING if start.before else 1
         for step in self.graph.walk([start, *self._naming(start)]):
             if step.doubt >= sure and (is_measured or step.doubt - LIKENESS > cheapest + SLACK):
