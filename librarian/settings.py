@@ -127,8 +127,23 @@ class Policy:
             raise ValueError(f"a {self.kind} policy needs {' or '.join(own)}")
 
 
+def _share(default: float) -> float:
+    return field(default=default, metadata={"ge": 0, "le": 1})
+
+
+@dataclass(frozen=True)
+class Gate:
+    """What `check` demands. The axes in `require` must pass, whether or not a change relies on them."""
+
+    evidence: float = _share(0.5)  # Chosen: most of what is changed.
+    contract: float = _share(0.5)
+    recall: float = _share(0.7)  # The specification's.
+    require: tuple[Literal["evidence", "freshness", "ownership", "contract", "retrieval", "fidelity"], ...] = ()
+
+
 @dataclass(frozen=True)
 class ProjectSettings:
+    gate: Gate = Gate()
     policy: tuple[Policy, ...] = ()
     reports: Reports = Reports()
     components: Components = field(default_factory=Components)

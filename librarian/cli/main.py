@@ -17,6 +17,7 @@ from librarian.cli import (
     orienting,
     past,
     predicting,
+    reviewing,
     serving,
     tables,
 )
@@ -48,6 +49,7 @@ for command in (  # Each also needs a group and an example in examples.toml.
     graph.callees,
     graph.references,
     predicting.impact,
+    reviewing.check,
     past.history,
     past.owners,
     adding.ingest,
@@ -67,6 +69,8 @@ app.add_typer(building.repos, name="repos")
 
 def run(arguments: list[str]) -> int:
     """Returns the exit status. No failure leaves a traceback, unless LIBRARIAN_DEBUG is set."""
+    # An option's value cannot be optional here, so the revision after --diff is read as an argument.
+    arguments = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--diff=") else [word])]
     try:
         status = app(arguments or ["--help"], prog_name="librarian", standalone_mode=False)
         sys.stdout.flush()

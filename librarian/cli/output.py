@@ -62,15 +62,15 @@ def confidence_cell(confidence: Row) -> str:
     return f"{confidence['low']:.2f} to {confidence['high']:.2f}" if "low" in confidence else "unmeasured"
 
 
-def emit(reply: Reply, as_json: bool, render: Callable[[Row], None]) -> None:
+def emit(reply: Reply, as_json: bool, render: Callable[[Row], None], empty: str | None = "Nothing found.") -> None:
     """`render` prints the results. What every reply has is printed here."""
     document = reply.to_json()
     if as_json:
         print(json.dumps(document, indent=2 if sys.stdout.isatty() else None))
         return
     render(document)
-    if not reply.results:
-        write("Nothing found.")
+    if not reply.results and empty:
+        write(empty)
     elif reply.truncated:
         write(f"{len(reply.results):,} of {reply.total:,}")
     if reply.confidence.kind == "derived" and round(reply.confidence.value or 0, 2) < 1:

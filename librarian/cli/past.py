@@ -1,9 +1,15 @@
 """Commands that read history."""
 
 from itertools import groupby
+from typing import Annotated
 
+import typer
+
+from librarian.cli import review_text
 from librarian.cli.options import Json, Limit, Repo, Target, Within, reading
 from librarian.cli.output import emit, table, write
+from librarian.cli.reviewing import Diff, Staged, comparing
+from librarian.errors import BadInput
 from librarian.model.reply import Row
 
 
@@ -15,10 +21,26 @@ def history(target: Target, path: Within = None, limit: Limit = 20, repo: Repo =
         emit(tracing.history(opened, target, path, limit), as_json, _commits)
 
 
-def owners(target: Target, path: Within = None, repo: Repo = None, as_json: Json = False) -> None:
-    """Show the declared owners of a file or folder, and who knows it best."""
+def owners(
+    target: Annotated[str | None, typer.Argument(metavar="TARGET|REV", help="A file, folder or definition.")] = None,
+    diff: Diff = False,
+    staged: Staged = False,
+    path: Within = None,
+    limit: Limit = 100,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Show the declared owners of a file or folder and who knows it best, or a change's reviewers."""
     from librarian.queries import owners as owning
 
+    if diff or staged:
+        from librarian.queries.review.reviewers import owners_of_change
+
+        with comparing(repo, [] if target is None else [target], staged, path) as comparison:
+            emit(owners_of_change(comparison, limit), as_json, review_text.reviewers, empty=None)
+        return
+    if target is None:
+        raise BadInput("Give a target, or --diff")
     with reading(repo) as opened:
         emit(owning.owners(opened, target, path), as_json, _owners)
 

@@ -58,6 +58,11 @@ def extractor_version() -> str:
     return digest(digest_files(files), version("tree-sitter"), sorted(map(catalog.parser_name, catalog.languages())))
 
 
+def parse_key(language: str, text_hash: str) -> str:
+    """What a file's facts are cached by."""
+    return digest(extractor_version(), language, text_hash)
+
+
 def _read(folder: str, syntax: Syntax, text: str, resolved: bool) -> FileFacts:
     parsed = parse(folder, syntax, text)
     outline = Outline(syntax, parsed)

@@ -47,8 +47,16 @@ class Result:
 class Build:
     """A context manager. It holds the lock from entry until it publishes or exits."""
 
-    def __init__(self, repository: Repository, say: Say, by_dagster: bool = False, threads: int | None = None) -> None:
-        self.repository = repository
+    def __init__(
+        self,
+        repository: Repository,
+        say: Say,
+        by_dagster: bool = False,
+        threads: int | None = None,
+        observed: Observation | None = None,
+    ) -> None:
+        """`observed` stands in for the working tree. Without it, the tree is looked at once the lock is held."""
+        self.repository, self._observed = repository, observed
         self.results: dict[str, Result] = {}
         self.work: Counter[str] = Counter()
         self._say, self._by_dagster, self._threads = say, by_dagster, threads or cores()
@@ -66,7 +74,9 @@ class Build:
             stack.callback(cache.close)
             workers = Workers(self._threads)
             stack.callback(workers.close)
-            self.context = Context(Observation(repository), self._open_database(), cache, workers, self.work)
+            self.context = Context(
+                self._observed or Observation(repository), self._open_database(), cache, workers, self.work
+            )
             stack.callback(lambda: self.context.db.close())
             self.context.observed.project  # noqa: B018 (a broken librarian.toml is refused before any step runs)
             if self.context.observed.report_files:

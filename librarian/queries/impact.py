@@ -27,7 +27,7 @@ _UNLISTED = absent("The graph leads here, but no chance is measured for this pai
 def impact(
     reading: Reading, asked: Sequence[str], by: Literal["entity", "file"], within: str | None, limit: int
 ) -> Reply:
-    roots, doubts = _roots(reading, asked, within)
+    roots, doubts = resolve_targets(reading, asked, within)
     reached, unfollowed = dependents(reading, [root["id"] for root in roots])
     files = sorted({root["path"] for root in roots})
     pairs = {row["path"]: row for row in reading.db.rows(sql("queries/likeliest_pairs"), paths=files)}
@@ -68,7 +68,7 @@ def impact(
     )
 
 
-def _roots(reading: Reading, asked: Sequence[str], within: str | None) -> tuple[list[Row], list[Defeater]]:
+def resolve_targets(reading: Reading, asked: Sequence[str], within: str | None) -> tuple[list[Row], list[Defeater]]:
     if not 0 < len(asked) <= MOST_TARGETS:
         raise BadInput(f"Give 1 to {MOST_TARGETS} targets, not {len(asked):,}")
     roots, doubts = dict[str, Row](), []

@@ -12,9 +12,12 @@ _AT_ONCE = 200  # Bounds how much is in memory.
 
 def read_blobs(root: Path, places: Sequence[tuple[str, str]]) -> Iterator[bytes | None]:
     """For each commit and path, the bytes, or None if it has no such file. They are not masked."""
-    for first in range(0, len(places), _AT_ONCE):
-        batch = places[first : first + _AT_ONCE]
-        names = [f"{commit}:{spelled_for_git(path)}".encode(errors="surrogateescape") for commit, path in batch]
+    return read_objects(root, [f"{commit}:{spelled_for_git(path)}" for commit, path in places])
+
+
+def read_objects(root: Path, objects: Sequence[str]) -> Iterator[bytes | None]:
+    for first in range(0, len(objects), _AT_ONCE):
+        names = [name.encode(errors="surrogateescape") for name in objects[first : first + _AT_ONCE]]
         answers = git.run(
             root, "cat-file", "--batch=%(objecttype) %(objectsize)", "-z", stdin=b"\0".join([*names, b""])
         )

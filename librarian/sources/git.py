@@ -56,10 +56,13 @@ def failure(folder: Path, stderr: bytes) -> GitError:
     return GitError(f"git failed in {folder}: {mask(cause).text}")
 
 
-def run(folder: Path, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> bytes:
+def run(
+    folder: Path, *arguments: str, stdin: bytes = b"", timeout: float | None = None, index: Path | None = None
+) -> bytes:
+    variables = environment() | ({"GIT_INDEX_FILE": str(index)} if index else {})
     try:
         done = subprocess.run(
-            command("-C", str(folder), *arguments), env=environment(), input=stdin, capture_output=True, timeout=timeout
+            command("-C", str(folder), *arguments), env=variables, input=stdin, capture_output=True, timeout=timeout
         )
     except FileNotFoundError as error:
         raise LibrarianError("git is not installed, or not on PATH") from error

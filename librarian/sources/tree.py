@@ -45,7 +45,7 @@ class Tree:
         self._known = known
         self._started_ns = time.time_ns()
         self._real_folders: dict[bytes, bool] = {}
-        ignored = matcher(lines_of(decode(read_settings_file(root, IGNORE_FILE))), IGNORE_FILE)
+        self.ignored = matcher(lines_of(decode(read_settings_file(root, IGNORE_FILE))), IGNORE_FILE)
         excluded = os.fsencode(exclude) + b"/" if exclude.is_relative_to(root) else b"\0"
         listing = self.git("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
         for record in listing.split(b"\0")[:-1]:
@@ -53,7 +53,7 @@ class Tree:
             path = decode_path(raw)
             if self._full(raw).startswith(excluded):
                 continue
-            if entry := self._examine(path, raw, sparse=record.startswith(b"S"), ignored=ignored(path)):
+            if entry := self._examine(path, raw, sparse=record.startswith(b"S"), ignored=self.ignored(path)):
                 self.entries[path] = entry
         self.entries = dict(sorted(self.entries.items()))
 

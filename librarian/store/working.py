@@ -22,10 +22,14 @@ _BATCH_ROWS = 50_000
 Rows = Iterable[Sequence[Any]]
 
 
+def working_folder(repository: Repository) -> Path:
+    return repository.folder / f"work-{engine_version()[:12]}"
+
+
 class WorkingDatabase(Database):
     def __init__(self, repository: Repository, afresh: bool = False) -> None:
         """Starts again where the file was built by other code, or is damaged."""
-        self.folder = repository.folder / f"work-{engine_version()[:12]}"
+        self.folder = working_folder(repository)
         self._in_parts: set[str] = set()
         for folder in repository.folder.glob("work-*"):
             if afresh or folder != self.folder:

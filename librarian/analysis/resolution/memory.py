@@ -17,6 +17,13 @@ from librarian.analysis.resolution.resolver import resolve
 from librarian.analysis.resolution.rows import Row, rows_of
 from librarian.digest import digest, digest_bytes
 from librarian.languages.facts import Declarations, FileFacts
+from librarian.shipped import engine_version
+
+CACHE_SPACE = "resolution"
+
+
+def cache_key(checkout: str) -> str:
+    return f"{engine_version()} {checkout}"
 
 
 class Remembered(NamedTuple):

@@ -10,12 +10,12 @@ from librarian.analysis.wiring.lookup import Entity, Lookup, Site, inside
 
 _PRIMARY = re.compile(r"primary_key\s*=\s*True|@(?:Embedded)?Id\b|@Primary|(?i:gorm:.*primary_?key)")
 _FOREIGN = re.compile(r"""(?:ForeignKey\(|foreign_key\s*=)\s*["']?(\w+)""")
-_NOT_STORED = re.compile(
+NOT_STORED = re.compile(
     r"(?i)relationship\(|ManyToManyField|\bstatic\b|\btransient\b|ClassVar|gorm:.-.|^\w+ \[\](?!byte)"
 )
 _TO_ONE = re.compile(r"ForeignKey|OneToOne|ManyToOne")
 _TABLE_IN_SQL = re.compile(r"""(?i)\b(delete\s+from|from|join|into|update)\s+(?:["`\w]+\.)?["`\[]?(\w+)""")
-_MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrations?|migrate|alembic|changelog)/|(?:^|/)V\d[\w.]*__")
+MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrations?|migrate|alembic|changelog)/|(?:^|/)V\d[\w.]*__")
 _ALL_FIELDS = ("sqlmodel", "jpa", "gorm")  # Where a field is a column without saying so.
 _SNAKE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
@@ -52,7 +52,7 @@ def find_tables(sites: list[Site], lookup: Lookup) -> list[Table]:
         if site.kind == "column":
             columns[site.path].append(site)
     # Migrations come in the order of their names. A schema file says where they end up, so it comes last.
-    for site in sorted(changes, key=lambda site: (not _MIGRATION.search(site.path), _natural(site.path), site.line)):
+    for site in sorted(changes, key=lambda site: (not MIGRATION.search(site.path), _natural(site.path), site.line)):
         inner = [one for one in columns[site.path] if site.line <= one.line <= site.end_line]
         _apply(site, inner, tables, by_name)
     for table in tables:
@@ -71,7 +71,7 @@ def _of_classes(sites: list[Site], lookup: Lookup) -> Iterator[Table]:
     marks: dict[str, list[Site]] = defaultdict(list)
     columns: dict[str, list[Site]] = defaultdict(list)
     for site in sites:
-        if site.kind in ("model", "column") and not _MIGRATION.search(site.path):
+        if site.kind in ("model", "column") and not MIGRATION.search(site.path):
             columns[site.owner] += [site] if site.kind == "column" else []
             if holder := _class_around(site.owner, lookup):
                 marks[holder.id].append(site)
@@ -112,7 +112,7 @@ def _usual_name(model: Entity, framework: str) -> str:
 def _add_field(table: Table, member: Entity, sites: list[Site], lookup: Lookup) -> None:
     written = " ".join([member.signature, *(site.code for site in sites)])
     is_column = sites or "Mapped[" in written or table.framework in _ALL_FIELDS
-    is_excluded = _NOT_STORED.search(written) or any(site.operation == "none" for site in sites)
+    is_excluded = NOT_STORED.search(written) or any(site.operation == "none" for site in sites)
     if not is_column or is_excluded or member.name.startswith(("_", "model_config")) or member.name == "Model":
         return
     if table.framework == "gorm" and any(
@@ -142,7 +142,7 @@ def _apply(site: Site, inner: list[Site], tables: list[Table], by_name: dict[str
         tables.append(known[0])
         by_name[site.part("model").lower()] += known if site.part("model").lower() != site.name.lower() else []
     for table in list(known):
-        (table.migrations if _MIGRATION.search(site.path) else table.schemas).setdefault(site.path, site.line)
+        (table.migrations if MIGRATION.search(site.path) else table.schemas).setdefault(site.path, site.line)
         if table.model and table.framework != "rails":
             continue
         if site.operation == "drop" and not table.model:
@@ -179,7 +179,7 @@ def _add_uses(sites: list[Site], tables: list[Table], by_name: dict[str, list[Ta
     named: dict[tuple[str, str], list[Table]] = defaultdict(list)
     with_sql = set()
     for site in sites:
-        if _MIGRATION.search(site.path):
+        if MIGRATION.search(site.path):
             continue
         if site.kind == "sql":
             with_sql.add(site.owner)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from librarian.analysis.resolution.files import RepositoryFiles
 from librarian.digest import digest
 from librarian.languages import catalog
-from librarian.languages.engine import extract, extractor_version
+from librarian.languages.engine import extract, parse_key
 from librarian.languages.facts import FileFacts
 from librarian.languages.typescript.modules import broken_configurations
 from librarian.model.entity import entity_id
@@ -34,7 +34,7 @@ class ParsedFiles:
         self._context = context
         query = "SELECT path, language, lines, text_hash FROM files WHERE skipped IS NULL"
         self.files = {row[0]: File(*row) for row in context.db.tuples(query)}
-        self.keys = {path: digest(extractor_version(), one.language, one.text_hash) for path, one in self.files.items()}
+        self.keys = {path: parse_key(one.language, one.text_hash) for path, one in self.files.items()}
 
     def facts(self, paths: list[str]) -> Iterator[tuple[str, FileFacts]]:
         return self._context.cached("parsed", {path: self.keys[path] for path in paths}, extract, self._arguments)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from librarian.analysis.resolution.calibration import judge, shipped_counts
-from librarian.analysis.resolution.memory import Memory, Resolving, Source
+from librarian.analysis.resolution.memory import CACHE_SPACE, Memory, Resolving, Source, cache_key
 from librarian.analysis.resolution.rows import Row
 from librarian.analysis.resolution.rules import Rule
 from librarian.languages import catalog
@@ -12,10 +12,7 @@ from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context
 from librarian.pipeline.step import Stage, step
 from librarian.pipeline.steps.extraction import READS, ParsedFiles
-from librarian.shipped import engine_version
 from librarian.store.cache import pack
-
-_MEMORY = "resolution"
 
 
 @step(Stage.INFER, Domain.RELATIONSHIPS, reads=READS)
@@ -29,8 +26,7 @@ def resolutions(context: Context) -> None:
     }
     sources = {path: Source(folder, parsed.keys[path]) for path, folder in folders.items() if folder}
     slot = context.observed.repository.name
-    cache_key = f"{engine_version()} {slot}"
-    memory = context.cache.get(_MEMORY, cache_key) or Memory()
+    memory = context.cache.get(CACHE_SPACE, cache_key(slot)) or Memory()
     text_hashes = dict(context.db.tuples("SELECT path, text_hash FROM files"))
     resolving = Resolving(memory, sources, text_hashes, lambda path: context.texts([path])[path] or "", parsed.facts)
     keys = {path: memory.files[path].result or "" for path in sources}
@@ -42,7 +38,7 @@ def resolutions(context: Context) -> None:
         keys.update((path, memory.files[path].result or "") for path in paths)
 
     context.db.replace_parts("resolutions", "path", keys, rows)
-    context.cache.put(_MEMORY, [(slot, cache_key, pack(memory))])
+    context.cache.put(CACHE_SPACE, [(slot, cache_key(slot), pack(memory))])
 
 
 @step(Stage.INFER, Domain.RELATIONSHIPS)

@@ -1,0 +1,44 @@
+"""What a review has to say. Each kind of finding has one meaning, in every format."""
+
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from librarian.model.reply import Row
+
+Level = Literal["block", "review", "note"]
+LEVELS: tuple[Level, ...] = ("block", "review", "note")
+
+RULES = {
+    "broken-reference": "A reference still points at a name that the change removed",
+    "unfit-call": "A call no longer fits the signature of its function",
+    "syntax": "A changed file no longer parses",
+    "policy": "A policy in librarian.toml is broken",
+    "public-api": "The public API changes",
+    "rules": "The change edits the rules that changes are judged by",
+    "axis": "A measurement that the change relies on falls short",
+    "migration": "A table changes, and there is no new migration",
+    "changelog": "There is no changelog entry",
+    "new-file": "Such a change usually adds a file",
+    "generated": "A generated file is out of date",
+    "docs": "Untouched documentation names something that changed",
+    "co-change": "A file that usually changes too is untouched",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Level
+    rule: str  # A key of RULES
+    path: str | None
+    line: int | None
+    message: str
+    command: str | None = None  # That mends it.
+
+    def row(self) -> Row:
+        return asdict(self)
+
+
+def in_order(findings: list[Finding]) -> list[Finding]:
+    """The gravest first, and otherwise as found."""
+    rules = list(RULES)
+    return sorted(dict.fromkeys(findings), key=lambda one: (LEVELS.index(one.level), rules.index(one.rule)))

@@ -1,0 +1,28 @@
+"""The tests to run for a diff."""
+
+from librarian.model.reply import Reply
+from librarian.queries.review.comparison import Comparison
+from librarian.queries.selection import Selection, select_tests, selection_reply
+
+
+def tests_for(comparison: Comparison) -> Selection:
+    """A change to comments and layout alone selects none. What a change broke selects those that reach the break."""
+    if not comparison.change.files:
+        return Selection([], [], [], 0)
+    compared = [
+        pair
+        for pair in comparison.pairs
+        if pair.old and pair.new and pair.old.path == pair.new.path and pair.new.semantics
+        if not (pair.is_unreadable or pair.is_newly_broken)
+    ]
+    narrowed = {pair.new.path for pair in compared if pair.new}
+    entities = [one.latest.id for one in comparison.entities if one.latest.file.path in narrowed]
+    entities += [
+        pair.new.path for pair in compared if pair.old and pair.new and pair.old.top_level != pair.new.top_level
+    ]
+    entities += [one.source for one in comparison.breaks]
+    return select_tests(comparison.reading, list(dict.fromkeys(entities)), sorted(comparison.touched - narrowed))
+
+
+def tests_of_change(comparison: Comparison, limit: int) -> Reply:
+    return selection_reply(comparison.reading, tests_for(comparison), limit, comparison.described())
