@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from librarian.analysis import checkouts
+from librarian.analysis.observation import Observation
+from librarian.model.source import Source
 from librarian.pipeline.refresh import refresh
 from librarian.queries.reading import Reading
 from librarian.shipped import code_version
@@ -13,13 +15,21 @@ from librarian.store.snapshots import current_manifest, open_snapshot
 
 
 @contextmanager
-def open_reading(home: Home, wanted: str | None, say: Callable[[str], None]) -> Iterator[Reading]:
+def open_reading(home: Home, wanted: str | None, say: Callable[[str], None], query: str = "") -> Iterator[Reading]:
+    """`query` is a user's SQL, or the name of a table."""
     repository = checkouts.find(home, wanted)
-    if reason := _reason_to_build(repository):
+    if reason := _reason_to_build(repository) or _dialogue_is_behind(repository, query):
         say(f"Indexing {repository.name}: {reason}")
         refresh(repository, say)
     with open_snapshot(repository) as snapshot:
         yield Reading(repository, snapshot)
+
+
+def _dialogue_is_behind(repository: Repository, query: str) -> str | None:
+    """Asking starts no build, so the table of answers catches up when it is read."""
+    manifest = current_manifest(repository) if "librarian_dialogue" in query.lower() else None
+    is_behind = manifest and manifest.sources[Source.DIALOGUE] != Observation(repository).digest(Source.DIALOGUE)
+    return "it has new answers" if is_behind else None
 
 
 def _reason_to_build(repository: Repository) -> str | None:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from librarian.queries.methods import fitting_pack
 from librarian.queries.methods.catalog import SECTIONS, packs
 from librarian.queries.methods.commands import PURPOSES
-from librarian.shipped import SQL
+from librarian.shipped import SQL, sql
 
 PRICE = "backend/shop/pricing.py::apply_discount"
 
@@ -27,6 +27,11 @@ def test_packs_show_every_kind_of_statement_and_no_other():
     shown = {kind for pack in packs().values() for item in pack.items for kind in item.show}
     kinds = {file.stem for file in (SQL / "statements").glob("[!_]*.sql")}
     assert shown == kinds | {"notes"} | {f"{purpose}_commands" for purpose in PURPOSES}
+
+
+def test_no_temporary_macro_hides_one_of_the_index():
+    temporary = set(re.findall(r"EXISTS (\w+)\(", sql("statements/_wording")))
+    assert temporary and not temporary & set(re.findall(r"MACRO (\w+)\(", sql("schema/_types")))
 
 
 def test_every_fact_has_evidence_and_every_printed_command_runs(service):

@@ -55,7 +55,8 @@ def measure_drift(repository: Repository, manifest: Manifest) -> Drift:
 
 
 def _compare(observed: Observation, manifest: Manifest) -> Drift:
-    differing = [source for source in Source if observed.digest(source) != manifest.sources.get(source)]
+    watched: list[Source] = [source for source in Source if source != Source.DIALOGUE]
+    differing = [source for source in watched if observed.digest(source) != manifest.sources.get(source)]
     files = _file_changes(observed, manifest) if Source.TREE in differing else {}
     # A file's time can be older than its change, as when its folder was moved into place.
     since = {source: max(manifest.observed_at, _changed_at(source, observed, manifest, files)) for source in differing}
@@ -86,7 +87,7 @@ def _changed_at(source: Source, observed: Observation, manifest: Manifest, files
             return refs_written_at(observed.location) if observed.location else _written_at(repository.root)
         case Source.SETTINGS:
             return _written_at(repository.root / PROJECT_FILE)
-        case Source.LEDGER:
+        case Source.LEDGER | Source.DIALOGUE:
             return _written_at(Ledger(repository).path)
         case Source.VECTORS:
             space = vector_space(repository)

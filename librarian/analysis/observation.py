@@ -69,6 +69,10 @@ class Observation:
         return Ledger(self.repository).last_number()
 
     @cached_property
+    def dialogue_number(self) -> int:
+        return Ledger(self.repository).last_of_dialogue()
+
+    @cached_property
     def report_files(self) -> dict[Path, tuple[int, ...]]:
         """The reports that librarian.toml names, each with a stamp that changes when it does."""
         if "reports" not in decode(self._project_file):  # Every query comes here, and need not load pydantic.
@@ -87,6 +91,8 @@ class Observation:
                 return digest(self._project_file)
             case Source.LEDGER:
                 return digest(self.report_files, self.ledger_number)  # A build adds those files to the ledger.
+            case Source.DIALOGUE:
+                return digest(self.dialogue_number)
             case Source.VECTORS:
                 return self._vectors_digest
 

@@ -23,19 +23,24 @@ def eval_(
         int | None,
         typer.Option(min=1, max=10_000, metavar="N", help="Test on this many recent commits. [default: 200]"),
     ] = None,
+    questions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Score ask instead: JSON lines with question, cites and says.")
+    ] = None,
     trend: Annotated[bool, typer.Option("--trend", help="List earlier results, and measure nothing.")] = False,
     limit: Limit = 20,
     repo: Repo = None,
     as_json: Json = False,
 ) -> None:
     """Measure answers on this repository's own history."""
-    from librarian.evaluation import runs
+    from librarian.evaluation import golden, runs
 
-    if bool(cases) + bool(commits) + trend > 1:
-        raise BadInput("Give only one of --cases, --commits and --trend")
+    if bool(cases) + bool(commits) + bool(questions) + trend > 1:
+        raise BadInput("Give only one of --cases, --commits, --questions and --trend")
     with reading(repo) as opened:
         if trend:
             emit(runs.trend(opened, limit), as_json, _trend)
+        elif questions:
+            emit(golden.score_questions(opened, questions), as_json, _answers)
         else:
             emit(runs.evaluate(opened, commits or runs.COMMITS, cases, say), as_json, _results)
 
@@ -50,6 +55,12 @@ def _results(reply: Row) -> None:
         table([_band(band) for band in row["bands"]], "  ")
         table([{"missed": miss["files"], "query": miss["query"]} for miss in row["misses"]], "  ")
     _triggers(reply)
+
+
+def _answers(reply: Row) -> None:
+    table([{"questions": len(reply["results"]), **reply["figures"]}])
+    wrong = (row for row in reply["results"] if not row["right"])
+    table([{name: row[name] for name in ("answered", "uncited", "unsaid", "question")} for row in wrong])
 
 
 def _band(band: Row) -> Row:

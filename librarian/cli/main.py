@@ -8,6 +8,7 @@ import typer
 from librarian.cli import (
     adding,
     advising,
+    asking,
     auditing,
     building,
     evaluating,
@@ -57,6 +58,8 @@ for command in (  # Each also needs a group and an example in examples.toml.
     judging.feedback,
     advising.method,
     auditing.audit,
+    asking.ask,
+    asking.explain,
     tables.sql,
     tables.export,
     tables.map_,

@@ -33,11 +33,11 @@ Within = Annotated[
 ]
 
 
-def reading(repo: str | None) -> AbstractContextManager["Reading"]:
+def reading(repo: str | None, query: str = "") -> AbstractContextManager["Reading"]:
     from librarian.opening import open_reading
     from librarian.store.home import Home
 
-    return open_reading(Home.from_environment(), repo, say)
+    return open_reading(Home.from_environment(), repo, say, query)
 
 
 def text_or_stdin(argument: str) -> str:

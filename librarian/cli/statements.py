@@ -13,9 +13,16 @@ _MARKS = {"quoted": "> ", "noted": "noted: ", "llm": "llm: "}
 
 def write_statement(row: Row, indent: str) -> None:
     places = ", ".join(dict.fromkeys(map(place, row["evidence"])))
-    write_wrapped(f"{_MARKS.get(row['origin'], '')}{row['text']}" + f"  [{places}]" * bool(places), f"{indent}- ")
+    text = " ".join(row["text"].split("\n"))
+    write_wrapped(f"{_MARKS.get(row['origin'], '')}{text}" + f"  [{places}]" * bool(places), f"{indent}- ")
     for defeater in row["defeaters"]:
         write_wrapped(f"doubt: {defeater['description']}", f"{indent}  ")
+
+
+def write_code(row: Row, indent: str) -> None:
+    write(f"{indent}[{place(row['evidence'][0])}]")
+    for line in row["text"].split("\n"):
+        write(f"{indent}| {line}")
 
 
 def write_wrapped(text: str, start: str) -> None:

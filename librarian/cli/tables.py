@@ -46,7 +46,7 @@ def sql(
     from librarian.queries.user_sql import run_sql
 
     text = text_or_stdin(query)
-    with reading(repo) as opened:
+    with reading(repo, text) as opened:
         emit(run_sql(opened, text, limit), as_json, _as_they_are)
 
 
@@ -61,7 +61,7 @@ def export(
 
     if form == "parquet" and not out and sys.stdout.isatty():
         raise BadInput("Parquet is binary. Give --out FILE, or redirect the output")
-    with reading(repo) as opened:
+    with reading(repo, name) as opened:
         exporting.table_query(opened, name)  # Refuses an unknown table before `out` is overwritten.
         if out is None:
             exporting.export(opened, name, form, sys.stdout.buffer)

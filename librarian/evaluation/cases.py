@@ -2,7 +2,7 @@
 
 import json
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -96,8 +96,8 @@ def impact_cases(past: Reading, changes: Sequence[Change]) -> list[Case]:
     return cases
 
 
-def read_cases(file: Path, root: Path) -> list[Case]:
-    """JSON lines, each with `query`, `files`, and optionally `commit`."""
+def json_lines(file: Path) -> Iterator[tuple[str, object]]:
+    """Each line that is not blank, after its place."""
     try:
         with open(file, "rb") as opened:
             data = opened.read(FILE_BYTES + 1)
@@ -105,8 +105,19 @@ def read_cases(file: Path, root: Path) -> list[Case]:
         raise BadInput(f"{file} cannot be read: {error.strerror}") from error
     if len(data) > FILE_BYTES:
         raise BadInput(f"{file} is over {FILE_BYTES:,} bytes")
-    lines = enumerate(lines_of(decode(data)), 1)
-    cases = [_case(line, f"{file}:{number}") for number, line in lines if line.strip()]
+    for number, line in enumerate(lines_of(decode(data)), 1):
+        if line.strip():
+            try:
+                fields = json.loads(line)
+                json.dumps(fields, ensure_ascii=False).encode()  # Refuses half a surrogate pair.
+            except (ValueError, RecursionError) as error:
+                raise BadInput(f"{file}:{number} is not valid JSON. Each line must be one whole case") from error
+            yield f"{file}:{number}", fields
+
+
+def read_cases(file: Path, root: Path) -> list[Case]:
+    """JSON lines, each with `query`, `files`, and optionally `commit`."""
+    cases = [_case(fields, place) for place, fields in json_lines(file)]
     if not cases:
         raise BadInput(f'{file} has no cases. Each line is one, such as {{"query": "…", "files": ["src/a.py"]}}')
     named = sorted({case.commit for case in cases if case.commit})
@@ -116,12 +127,7 @@ def read_cases(file: Path, root: Path) -> list[Case]:
     return [Case(case.query, case.files, ids.get(case.commit or "")) for case in cases]
 
 
-def _case(line: str, place: str) -> Case:
-    try:
-        fields = json.loads(line)
-        json.dumps(fields, ensure_ascii=False).encode()  # Refuses half a surrogate pair.
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{place} is not valid JSON. Each line must be one whole case") from error
+def _case(fields: object, place: str) -> Case:
     if not isinstance(fields, dict):
         raise BadInput(f"{place} must be an object with query and files")
     query, files, commit = fields.get("query"), fields.get("files"), fields.get("commit")

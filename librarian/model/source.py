@@ -9,4 +9,5 @@ class Source(StrEnum):
     REFS = "refs"  # Tags, branches and worktrees.
     SETTINGS = "settings"
     LEDGER = "ledger"
+    DIALOGUE = "dialogue"  # The ledger's answers, ratings and corrections. A change in it makes nothing stale.
     VECTORS = "vectors"

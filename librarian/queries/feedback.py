@@ -1,21 +1,22 @@
 """`feedback`: finds what an id names, and says what is now known of it."""
 
+from librarian.analysis.dialogue import record_correction, record_rating
 from librarian.analysis.notes import NOTE
 from librarian.analysis.outcomes import OUTCOME, Judged
 from librarian.errors import BadInput
 from librarian.model.entity import ID_SEPARATOR
 from librarian.model.reply import Reply
 from librarian.queries.reading import Reading
-from librarian.store.ledger import CHECK, Ledger
+from librarian.store.ledger import ANSWER, CHECK, CORRECTION, RATING, Ledger
 
 # From a ledger entry's kind to what the user knows it as.
-_KINDS = {NOTE: "claim", CHECK: "check", "answer": "answer"}
+_KINDS = {NOTE: "claim", CHECK: "check", ANSWER: "answer"}
 
 
 def find_judged(reading: Reading, given: str) -> Judged:
     """An entry of the ledger names its files as `paths`, or in its `citations` or `evidence`."""
     if (entry := Ledger(reading.repository).find(given)) and entry.kind in _KINDS:
-        kind, subject, body = _KINDS[entry.kind], entry.subject, entry.body
+        kind, subject, body = _KINDS[entry.kind], entry.body.get("question", entry.subject), entry.body
     elif claims := reading.db.rows("SELECT subject, evidence FROM claims WHERE id = $id", id=given):
         kind, subject, body = "claim", claims[0]["subject"], claims[0]
     else:
@@ -32,15 +33,38 @@ def find_judged(reading: Reading, given: str) -> Judged:
     return Judged(given, kind, subject, tuple(sorted(filter(None, paths))))
 
 
+def rate(reading: Reading, judged: Judged, rating: int) -> None:
+    """It counts for or against a model only where the answer was that model's, and not a user's correction."""
+    ledger = Ledger(reading.repository)
+    answer = ledger.body(judged.id) if judged.kind == "answer" else None
+    record_rating(ledger, judged.id, answer["model"] if answer and not answer["is_corrected"] else None, rating)
+
+
+def correct(reading: Reading, judged: Judged, text: str) -> None:
+    """Keeps the state of the files that it is about, so that a change in them casts doubt on it."""
+    if judged.kind == "check":
+        raise BadInput("A check's verdict is computed, and cannot be corrected. Give --outcome or --rating")
+    ledger, files = Ledger(reading.repository), reading.snapshot.manifest.files
+    claim = {"key": judged.id, "question": f"the claim {judged.id}", "subjects": [judged.subject]}
+    about = {name: ledger.body(judged.id)[name] for name in claim} if judged.kind == "answer" else claim
+    paths = [subject.partition(ID_SEPARATOR)[0] for subject in about["subjects"]] or judged.paths
+    record_correction(
+        ledger, judged.id, text, about | {"files": {path: files[path] for path in paths if path in files}}
+    )
+
+
 def feedback_reply(reading: Reading, judged: Judged) -> Reply:
-    entries = Ledger(reading.repository).entries(kind=OUTCOME, subject=judged.id)
-    outcomes = [entry.body["outcome"] for entry in entries]
+    entries = Ledger(reading.repository).entries(subject=judged.id)
+    outcomes = [entry.body["outcome"] for entry in entries if entry.kind == OUTCOME]
+    latest = {entry.kind: entry.body for entry in entries}
     row = {
         "id": judged.id,
         "kind": judged.kind,
         "subject": judged.subject,
         "successes": outcomes.count("success"),
         "failures": outcomes.count("failure"),
+        "rating": latest.get(RATING, {}).get("rating"),
+        "correction": latest.get(CORRECTION, {}).get("text") or None,
         "evidence": [{"kind": "span", "path": path} for path in judged.paths],
     }
     return reading.reply([row], step="outcomes", next=[reading.command("map", "risk")] if row["failures"] else [])

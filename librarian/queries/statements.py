@@ -1,6 +1,7 @@
 """What the maps say of a part of the repository, as sentences with evidence. Each kind is a file in sql/statements."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -19,6 +20,8 @@ from librarian.shipped import sql
 from librarian.text import counted
 
 LONGEST = 400  # Characters: a short paragraph. The evidence leads to the rest.
+EXAMPLE = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|fixtures|testdata)/")
+_LONGEST_CODE = 2_000
 _MOST_COMMITS = 200
 _HEADER = re.compile(r"^-- (missing|action|gaps): (.+)$", re.M)
 _COMPONENT = "component:"
@@ -36,6 +39,10 @@ class Statement:
         evidence = tuple(Evidence(**pointer) for pointer in row["evidence"])
         defeaters = tuple(Defeater(**each) for each in row.get("defeaters") or ())
         return cls(clipped(row["text"]), row.get("origin", "structural"), evidence, defeaters)
+
+    @classmethod
+    def of_code(cls, lines: str, place: Evidence) -> "Statement":
+        return cls(textwrap.dedent(lines)[:_LONGEST_CODE], "quoted", (place,))
 
     def row(self, section: str) -> Row:
         return {

@@ -70,6 +70,15 @@ def matching_paths(reading: Reading, pattern: str) -> set[str]:
     return under or set(filter(matcher([pattern], "--path"), known))
 
 
+def near_names(reading: Reading, target: str) -> list[str]:
+    """What an unknown name or path may be a misspelling of."""
+    looks_like_path = "/" in target and ID_SEPARATOR not in target
+    path = repository_path(reading, re.split(r":\d", target)[0] or target)
+    wanted = path if looks_like_path else re.split(r"::|\.", target)[-1]
+    candidates = reading.db.column(sql("queries/near_names"), wanted=wanted[:200], paths=looks_like_path)
+    return difflib.get_close_matches(wanted, candidates, n=3) or [c for c in candidates if c.lower() == wanted.lower()]
+
+
 def _lookup(reading: Reading, target: str) -> list[Row]:
     if (place := _PLACE.fullmatch(target)) and not _by_id(reading, target):
         files = [row for row in _by_id_or_name(reading, place[1]) if row["kind"] == "file"]
@@ -105,10 +114,7 @@ def _unknown(reading: Reading, target: str) -> str:
         return f"{path} is not indexed: {reason}"
     if path == "." or any(known.startswith(f"{path}/") for known in reading.snapshot.manifest.files):
         return f"{path} is a folder. Try: {reading.command('map', 'structure', path)}"
-    looks_like_path = "/" in target and ID_SEPARATOR not in target
-    wanted = path if looks_like_path else re.split(r"::|\.", target)[-1]
-    candidates = reading.db.column(sql("queries/near_names"), wanted=wanted[:200], paths=looks_like_path)
-    near = difflib.get_close_matches(wanted, candidates, n=3) or [c for c in candidates if c.lower() == wanted.lower()]
+    near = near_names(reading, target)
     advice = f"Did you mean {', '.join(near)}?" if near else f"Try: {reading.command('search', target[:80])}"
     if reading.drift.files:
         advice += f" Files have changed since the index was built: {reading.command('refresh')}"

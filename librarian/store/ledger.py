@@ -17,8 +17,9 @@ from librarian.store.home import Repository, refuse_newer
 _BUSY_SECONDS = 60
 BULK = "bulk"  # The kind of an entry too large to list. Another entry holds its id.
 CHECK = "check"
-# Queries record these, and no table depends on them, so a new one leaves the index current.
-UNINDEXED = (CHECK,)
+DIALOGUE = ANSWER, RATING, CORRECTION = "answer", "rating", "correction"  # These are a source of their own.
+# Queries record these, and no other answer depends on them, so a new one leaves the index current.
+UNINDEXED = (CHECK, *DIALOGUE, BULK, "llm_exchange")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,9 @@ class Ledger:
         wanted = "number > ? AND kind = coalesce(?, kind) AND subject = coalesce(?, subject)"
         return self._entries(wanted, after, kind, subject)
 
+    def dialogue(self, last_number: int) -> list[Entry]:
+        return self._entries("number <= ? AND kind IN (?, ?, ?)", last_number, *DIALOGUE)
+
     def _entries(self, condition: str, *values: object) -> list[Entry]:
         if not self.path.exists():
             return []
@@ -74,11 +78,17 @@ class Ledger:
 
     def last_number(self) -> int:
         """Of the entries that an index depends on."""
+        return self._last("kind NOT IN", UNINDEXED)
+
+    def last_of_dialogue(self) -> int:
+        return self._last("kind IN", DIALOGUE)
+
+    def _last(self, condition: str, kinds: tuple[str, ...]) -> int:
         if not self.path.exists():
             return 0
         with self._open() as connection:
-            query = "SELECT coalesce(max(number), 0) FROM entries WHERE kind NOT IN (SELECT value FROM json_each(?))"
-            return int(connection.execute(query, (json.dumps(UNINDEXED),)).fetchone()[0])
+            query = f"SELECT coalesce(max(number), 0) FROM entries WHERE {condition} (SELECT value FROM json_each(?))"
+            return int(connection.execute(query, (json.dumps(kinds),)).fetchone()[0])
 
     def count(self, kind: str) -> int:
         with self._open() as connection:

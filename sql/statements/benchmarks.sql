@@ -1,6 +1,6 @@
 -- missing: No benchmark was found.
 -- action: Write one that runs the slow case
-SELECT listed(list(name_of(subject) ORDER BY evidence[1].line)) AS text, [min(evidence[1])] AS evidence
+SELECT first_few(list(name_of(subject) ORDER BY evidence[1].line)) AS text, [min(evidence[1])] AS evidence
 FROM performance
 WHERE kind = 'benchmark'
 GROUP BY file_of(subject)

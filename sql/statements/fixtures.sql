@@ -1,5 +1,5 @@
 SELECT
-    format('Shared by {}: {}', counted(count(DISTINCT resolutions.path), 'test file'), listed(list(DISTINCT shared.name ORDER BY shared.name))) AS text,
+    format('Shared by {}: {}', counted(count(DISTINCT resolutions.path), 'test file'), first_few(list(DISTINCT shared.name ORDER BY shared.name))) AS text,
     [whole_file(shared.path)] AS evidence
 FROM resolutions
 JOIN entities AS shared ON shared.id = target AND shared.path <> resolutions.path AND shared.kind IN ('function', 'class', 'struct')

@@ -1,6 +1,6 @@
 -- gaps: branches
 SELECT
-    concat_ws('; ', format('{} {} by {} changes {}', kind, subject, listed(authors), listed(paths)), labelled('overlaps', branches)) AS text,
+    concat_ws('; ', format('{} {} by {} changes {}', kind, subject, first_few(authors), first_few(paths)), labelled('overlaps', branches)) AS text,
     evidence, defeaters
 FROM agent_coordination, asked
 WHERE kind IN ('branch', 'worktree') AND state = 'active' AND len(paths) > 0

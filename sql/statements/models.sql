@@ -1,7 +1,7 @@
 -- missing: No table or model was found here.
 -- action: Commit the schema or its migrations, then: librarian refresh
 SELECT
-    concat_ws('; ', format('{} ({})', name, listed(columns, most := 6)), labelled('keys', foreign_keys),
+    concat_ws('; ', format('{} ({})', name, first_few(columns, most := 6)), labelled('keys', foreign_keys),
         labelled('written by', names_of(writers)), labelled('read by', names_of(readers))) AS text,
     evidence[:1] AS evidence
 FROM data_model, asked

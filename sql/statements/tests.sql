@@ -14,13 +14,15 @@ WITH reaching AS (
         AND starts_with(lower(replace(test.name, '_', '')), 'test' || lower(replace(own.name, '_', '')))
 ),
 named AS (
-    SELECT path, name, min(line) AS line, min(distance) AS distance, count(DISTINCT subject) AS reached
+    -- A function inside a test stands for that test.
+    SELECT path, coalesce(nullif(regexp_extract(name_of(id), '(?:^|\.)(test_\w+)\.', 1), ''), name) AS name,
+        min(line) AS line, min(distance) AS distance, count(DISTINCT subject) AS reached
     FROM reaching JOIN entities ON id = test
     WHERE kind <> 'file'
     GROUP BY ALL
 )
 SELECT
-    listed(list(name ORDER BY distance, NOT regexp_matches(name, '(?i)test'), reached DESC, line))
+    first_few(list(name ORDER BY distance, NOT regexp_matches(name, '(?i)test'), reached DESC, line))
         || if(min(distance) > 1, ', through other code', '') AS text,
     [span(path, arg_min(line, (distance, NOT regexp_matches(name, '(?i)test'), -reached, line)), NULL)] AS evidence
 FROM named

@@ -2,6 +2,7 @@
 
 import json
 
+from librarian.analysis.dialogue import dialogue_rows
 from librarian.analysis.embedding import vector_space
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
@@ -20,6 +21,13 @@ def ledger(context: Context) -> None:
         (e.number, e.id, e.kind, e.subject, json.dumps(e.body), e.recorded_at.replace(tzinfo=None)) for e in entries
     )
     context.db.replace("ledger", rows)
+
+
+@step(Stage.OBSERVE, Domain.TRIBAL, sources=(Source.DIALOGUE,))
+def librarian_dialogue(context: Context) -> None:
+    """Each answer of `ask` and `explain`, with its rating and its correction."""
+    entries = Ledger(context.observed.repository).dialogue(context.observed.dialogue_number)
+    context.db.replace("librarian_dialogue", dialogue_rows(entries))
 
 
 @step(Stage.OBSERVE, Domain.SEMANTICS, sources=(Source.VECTORS,))

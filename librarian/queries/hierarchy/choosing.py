@@ -10,6 +10,7 @@ from librarian.queries.hierarchy.candidates import candidates
 from librarian.queries.hierarchy.excerpts import add_source
 from librarian.queries.hierarchy.levels import Levels, holds
 from librarian.queries.hierarchy.questions import SHARES, TASTES, Question, Strategy, Taste, classify
+from librarian.queries.methods.catalog import fitting_pack
 from librarian.queries.reading import Reading
 
 DEFAULT_BUDGET = 8000
@@ -58,7 +59,11 @@ def context(
         missing = f"Nothing fits a budget of {budget:,}."
         gaps.append(Gap("budget", "high", (), missing, f"Raise --budget. The default is {DEFAULT_BUDGET:,}"))
     extra = {"budget": budget, "question_kind": question.kind}
-    return levels.reply(rows, len(rows) + left_out, gaps, _hints(levels, rows, components, entities), extra)
+    hints = _hints(levels, rows, components, entities)
+    if pack := fitting_pack(query) or ("onboard" if question.kind == "overview" else None):
+        subject = [row["id"] for row in entities[:1] if question.kind == "implementation" and row["id"][0] != "-"]
+        hints = [*hints[:2], reading.command("method", pack, *subject)]
+    return levels.reply(rows, len(rows) + left_out, gaps, hints, extra)
 
 
 def _components(levels: Levels, question: Question, entities: list[Row], taste: Taste) -> list[Row]:

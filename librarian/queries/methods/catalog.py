@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from librarian.errors import BadInput
-from librarian.queries.reading import Reading
 
 SECTIONS = ("prerequisites", "steps", "evidence", "pitfalls", "done")
 _TASK_CHARACTERS = 300  # A report's title says what the task is. Its body can mention anything.
@@ -52,12 +51,6 @@ def fitting_pack(task: str) -> str | None:
         if starts := [found.start() for cue in pack.cues if (found := cue.search(title))]:
             fits.append((pack.is_general, -len(starts), min(starts), pack.name))
     return min(fits)[-1] if fits else None
-
-
-def pack_command(reading: Reading, task: str, target: str | None = None) -> list[str]:
-    """For a reply's `next`: the command that shows the pack for a task, if one fits."""
-    name = fitting_pack(task)
-    return [reading.command("method", name, *filter(None, [target]))] if name else []
 
 
 def _read(file: Path) -> Pack:

@@ -12,7 +12,7 @@ from librarian.model.evidence import Evidence
 from librarian.model.gap import Gap
 from librarian.model.reply import Row
 from librarian.queries.reading import Reading
-from librarian.queries.statements import Found, Scope, Statement, clipped
+from librarian.queries.statements import EXAMPLE, Found, Scope, Statement, clipped
 from librarian.shipped import sql
 from librarian.sources import jobs
 from librarian.text import lines_of
@@ -72,8 +72,16 @@ _USUAL = {
     "bun.lock": ("bun install", "bun update"),
     "Gemfile.lock": ("bundle install", "bundle update"),
 }
+_ASKED = {
+    "test": r"run(?: \S+){0,3} (?:tests?|suite)",
+    "lint": r"lint\w*|type.?check\w*|format(?: \w+)? code",
+    "docs": r"build(?: \w+)? doc\w+",
+    "build": r"(?:build|compile) (?:it|this|the (?:project|package|app|\w+end))",
+    "setup": r"(?:set ?up|install)(?: \w+){0,3} (?:environment|project|dependencies|locally|development)",
+    "benchmark": r"run(?: \w+)? benchmarks?",
+    "migrate": r"(?:run|apply|create|make|generate)(?: \w+){0,2} migrations?",
+}
 _USUALLY = ", the usual command where this file is"
-_EXAMPLE = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|fixtures|testdata)/")
 _LONGEST_BODY = 80
 
 
@@ -105,6 +113,11 @@ class Command:
         runs = f" runs {clipped('; '.join(self.body), _LONGEST_BODY)}" if self.body else self.source
         is_quoted = not self.name and self.source != _USUALLY
         return Statement(f"`{self.line}`{where}{runs}", "quoted" if is_quoted else "structural", (self.place,))
+
+
+def purpose_asked(question: str) -> str | None:
+    """What a question such as "how do I run the tests?" wants a command for."""
+    return next((name for name, form in _ASKED.items() if re.search(rf"\b(?:{form})\b", question, re.I)), None)
 
 
 class ProjectCommands:
@@ -140,7 +153,7 @@ class ProjectCommands:
         if directory == ".":
             return 0
         inside = [path.startswith(f"{directory}/") for path in self._scope.files]
-        if _EXAMPLE.search(f"{directory}/") and not (inside and all(inside)):
+        if EXAMPLE.search(f"{directory}/") and not (inside and all(inside)):
             return None
         return directory.count("/") + 1 if any(inside) else None if inside else 0
 

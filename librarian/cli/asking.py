@@ -1,0 +1,76 @@
+"""Commands that answer in sentences."""
+
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from librarian.cli.options import Json, Repo, Within, reading, text_or_stdin
+from librarian.cli.output import confidence_cell, emit, write
+from librarian.cli.statements import write_code, write_statement, write_wrapped
+from librarian.model.reply import Row
+
+Most = Annotated[int, typer.Option("--limit", min=1, max=100, metavar="N", help="Statements in each section.")]
+
+_CODE = ("source", "example")
+_HEADINGS = {
+    "correction": "Corrected answer",
+    "corrections": "Corrections about the same code",
+    "reasons": "Stated reasons",
+    "passages": "What pages and comments say",
+    "wiring": "Settings and routes",
+    "mentions": "Lines that have it",
+    "calls": "It calls, in this order",
+    "users": "Used by",
+    "impact": "What a change can reach",
+    "surface": "What outside code may rely on",
+    "pages": "Pages that name it",
+    "method": "General advice",
+}
+
+
+def ask(
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="In English, or - for standard input.")],
+    limit: Most = 3,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Answer why, how, what if, where, when, who or what to do, with evidence."""
+    from librarian.queries import dialogue
+
+    text = text_or_stdin(" ".join(question))
+    with reading(repo) as opened:
+        emit(dialogue.ask(opened, text, limit), as_json, _answer)
+
+
+def explain(
+    target: Annotated[list[str], typer.Argument(metavar="TARGET", help="A definition, file, component or topic.")],
+    path: Within = None,
+    limit: Most = 3,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Explain a definition, a file, a component or a topic, with evidence."""
+    from librarian.queries import dialogue
+
+    with reading(repo) as opened:
+        emit(dialogue.explain(opened, " ".join(target), path, limit), as_json, _answer)
+
+
+def _answer(reply: Row) -> None:
+    if not reply["answered"] and reply["results"]:
+        write("The evidence has no answer to this. Here is the nearest that it has.")
+        write()
+    for section, rows in groupby(reply["results"], key=lambda row: row["section"]):
+        write(_HEADINGS.get(section, section.replace("_", " ").capitalize()), bold=True)
+        for row in rows:
+            (write_code if section in _CODE else write_statement)(row, "  ")
+        write()
+    for label, name in (("Caveat: ", "caveats"), ("Question: ", "clarifying_questions")):
+        for text in reply[name]:
+            write_wrapped(text, label)
+    if reply["see_also"]:
+        write_wrapped(", ".join(reply["see_also"]), "See also: ")
+    models = dict.fromkeys(row["provenance"]["model"] for row in reply["results"] if row["origin"] == "llm")
+    by = f", by {', '.join(models)}" if models else ""
+    write(f"Answer {reply['id']}{by}. Confidence: {confidence_cell(reply['confidence'])}.")

@@ -1,0 +1,98 @@
+"""`ask`, and the reply that it shares with `explain`: corrections first, then a model's words, then the evidence."""
+
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+
+from librarian.analysis.dialogue import NO_MODEL, rated_confidence, record_answer
+from librarian.model.gap import Gap
+from librarian.model.reply import Reply
+from librarian.queries.dialogue import corrections
+from librarian.queries.dialogue.gathering import Gathered, gather
+from librarian.queries.dialogue.questions import parse
+from librarian.queries.dialogue.subjects import Subject
+from librarian.queries.dialogue.wording import Worded, worded
+from librarian.queries.reading import Reading
+from librarian.store.ledger import Ledger
+from librarian.understanding.failure import UNCALIBRATED, UNVERIFIED
+
+MOST = 3  # Statements in a section.
+_SEE_ALSO = 5
+
+
+def ask(reading: Reading, text: str, limit: int = MOST, is_kept: bool = True) -> Reply:
+    started, question = time.monotonic(), parse(text, reading.repository.name)
+    found = gather(Subject(reading, question), limit)
+    return answer(found, question.kind, question.key, worded, started if is_kept else None)
+
+
+def answer(found: Gathered, kind: str, key: str, word: Callable[[Gathered], Worded], started: float | None) -> Reply:
+    """With no time that it was `started`, the answer is not kept in the ledger and has no id."""
+    reading, subject, ledger = found.reading, found.subject, Ledger(found.reading.repository)
+    subjects = [scope.name for scope in subject.named if scope.name]
+    override, related = corrections.bearing_on(reading, key, subjects)
+    words = Worded() if override else word(found)
+    sections = {
+        "correction": [override] if override else [],
+        **words.sections,
+        "corrections": related,
+        **found.sections,
+    }
+    rows = [
+        each.row(section) | ({"provenance": words.provenance} if each.origin == "llm" else {})
+        for section, statements in sections.items()
+        for each in statements
+    ]
+    # Where a model has read the evidence, it is the judge of whether that holds an answer.
+    is_answered = bool(override) or (any(words.sections.values()) if words.provenance else found.has_answer)
+    model = words.provenance["model"] if words.provenance else NO_MODEL
+    unrated = str(UNCALIBRATED.reason) if words.provenance else f"{UNVERIFIED}."
+    confidence = corrections.CONFIDENCE if override else rated_confidence(ledger, model, unrated)
+    asked = subject.clarifying_questions()
+    gaps = [*found.gaps, *words.gaps]
+    if not is_answered:
+        action = reading.command("search", subject.question.text)
+        gaps = [Gap("answer", "high", (), "The evidence has no answer to this.", action), *gaps, *subject.gaps]
+        asked = asked or ([] if subject.named else ["Which function, file or component is this about?"])
+    entry = {
+        "kind": kind,
+        "question": subject.question.text,
+        "key": key,
+        "subjects": subjects,
+        "text": "\n".join(f"{row['origin']}: {row['text']}" for row in rows),
+        "evidence": list(
+            map(asdict, dict.fromkeys(e for held in sections.values() for each in held for e in each.evidence))
+        ),
+        "model": model,
+        "is_corrected": bool(override),
+        "confidence": asdict(confidence),
+    }
+    unknown = [f"No file has the word {word}." for word in subject.unknown_words[:_SEE_ALSO]]
+    extra = {
+        "id": None if started is None else record_answer(ledger, entry, round(1000 * (time.monotonic() - started))),
+        "question": subject.question.text,
+        "question_kind": kind,
+        "answered": is_answered,
+        "unverified": None if words.provenance or override else UNVERIFIED,
+        "rejected": words.rejected,
+        "caveats": [*unknown, *found.caveats],
+        "clarifying_questions": asked,
+        "see_also": _see_also(found),
+    }
+    return reading.reply(
+        rows,
+        step="rationale" if kind == "why" else "entities",
+        confidence=confidence,
+        defeaters=[*(override.defeaters if override else ()), *found.defeaters],
+        gaps=list(dict.fromkeys(gaps)),
+        next=found.next,
+        extra=extra,
+    )
+
+
+def _see_also(found: Gathered) -> list[str]:
+    """What search found and the answer had no room for."""
+    shown = {(e.path, e.line) for held in found.sections.values() for each in held for e in each.evidence}
+    named = {entity["id"] for scope in found.subject.named for entity in scope.entities}
+    others = [row for row in found.subject.found if (row["path"], row["line"]) not in shown and row["id"] not in named]
+    return [row["id"] for row in others[:_SEE_ALSO]]

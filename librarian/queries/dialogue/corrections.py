@@ -1,0 +1,33 @@
+"""Users' corrections, read straight from the ledger so that they hold at once."""
+
+from collections.abc import Sequence
+
+from librarian.analysis.dialogue import standing_corrections
+from librarian.model.confidence import absent
+from librarian.model.defeater import Defeater
+from librarian.model.evidence import Evidence
+from librarian.queries.reading import Reading
+from librarian.queries.statements import Statement
+from librarian.store.ledger import Entry, Ledger
+
+CONFIDENCE = absent("A user said it, and nothing has checked it.")
+_MOST_RELATED = 5
+
+
+def bearing_on(reading: Reading, key: str, subjects: Sequence[str]) -> tuple[Statement | None, list[Statement]]:
+    """The correction of this very question, and those of others about the same code."""
+    standing = standing_corrections(Ledger(reading.repository))
+    own = next((entry for entry in standing if entry.body["key"] == key), None)
+    related = [entry for entry in standing if entry is not own and set(subjects) & set(entry.body["subjects"])]
+    others = [_statement(reading, entry, f"On “{entry.body['question']}”: ") for entry in related[:_MOST_RELATED]]
+    return _statement(reading, own, "") if own else None, others
+
+
+def _statement(reading: Reading, entry: Entry, label: str) -> Statement:
+    said = f"A user corrected this on {entry.recorded_at:%Y-%m-%d}."
+    doubts = [Defeater("user_override", "high", entry.subject, said)]
+    files = reading.snapshot.manifest.files
+    for path, content in sorted(entry.body["files"].items()):
+        if files.get(path) != content:
+            doubts.append(Defeater("file_changed", "medium", path, f"{path} has changed since the correction."))
+    return Statement(label + entry.body["text"], "noted", (Evidence("record", ref=entry.id),), tuple(doubts))

@@ -1,0 +1,70 @@
+"""A model's answer to a question, from the evidence that was gathered for it."""
+
+from dataclasses import asdict, dataclass, field
+
+from librarian.model.claim import Claim
+from librarian.model.evidence import Evidence
+from librarian.model.gap import Gap
+from librarian.model.reply import Row
+from librarian.queries.dialogue.gathering import Gathered
+from librarian.queries.hierarchy import context
+from librarian.queries.hierarchy.budget import SOURCE
+from librarian.queries.statements import Statement
+from librarian.text import counted
+from librarian.understanding.failure import UNVERIFIED, Unavailable, Unusable
+
+_CONTEXT_TOKENS = 4_000  # Source for a few functions, beside the gathered evidence.
+_LONGEST_STATEMENT = 2_000
+_OFF = Gap("llm", "low", (), f"{UNVERIFIED}: no model read this evidence.", "Set llm.enabled: see docs/llm.md")
+
+
+@dataclass(frozen=True)
+class Worded:
+    """With no `provenance`, no model's reply stands, and a gap says why."""
+
+    sections: dict[str, list[Statement]] = field(default_factory=dict)
+    provenance: Row | None = None
+    gaps: list[Gap] = field(default_factory=list)
+    rejected: int = 0
+
+
+def worded(found: Gathered) -> Worded:
+    reading, question = found.reading, found.subject.question
+    if not reading.repository.home.settings.llm.enabled:
+        return Worded(gaps=[_OFF])
+    from librarian.understanding.answers import answer_question
+    from librarian.understanding.prompt import Excerpt
+
+    excerpts = [
+        Excerpt(f"{section} ({each.origin}) from {_origin(each.evidence[0])}", each.text, each.evidence[0], False)
+        for section, statements in found.sections.items()
+        for each in statements
+        if each.evidence and section != "source"
+    ]
+    sources = [row for row in context(reading, question.text, _CONTEXT_TOKENS).results if row["level"] == SOURCE]
+    excerpts += [Excerpt(f"source of {row['id']}", row["text"], row["evidence"][0]) for row in sources]
+    for each in found.sections.get("source", []):
+        excerpts.append(Excerpt(f"source from {_origin(each.evidence[0])}", each.text, each.evidence[0]))
+    if not excerpts:
+        return Worded(gaps=[_OFF])
+    try:
+        answer = answer_question(reading.repository, question.text, excerpts)
+    except Unavailable as error:
+        return Worded(gaps=[error.gap()])
+    rejected = len(answer.rejected)
+    sections = {part: llm_statements(answer.claims(question.text, claims)) for part, claims in answer.reply}
+    if rejected and not sections["answer"]:
+        return Worded(
+            gaps=[Unusable("No statement of the model's passed the check of its citations").gap()], rejected=rejected
+        )
+    said = f"{counted(rejected, 'statement')} of the model's failed the check of citations and went unsaid."
+    gaps = [Gap("llm", "low", (), said, "Read the evidence too")] if rejected else []
+    return Worded(sections, asdict(answer.provenance), gaps, rejected)
+
+
+def llm_statements(claims: list[Claim]) -> list[Statement]:
+    return [Statement(claim.statement[:_LONGEST_STATEMENT], "llm", claim.evidence, claim.defeaters) for claim in claims]
+
+
+def _origin(evidence: Evidence) -> str:
+    return evidence.path or f"{evidence.kind} {evidence.ref}"
