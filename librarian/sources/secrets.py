@@ -53,6 +53,18 @@ _NAME_ENDING = re.compile(
     r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd|auth)|(?<=db)pass|secret_key_base|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|master|license|account|auth|app|client)[_.-]?key|secret)s?\d?"
 )
+# What follows such a name. `PASSWORD_PROD` is a password, `PASSWORD_FILE` is not, and `PASSWORD_ACME` may be.
+_SUFFIX = re.compile(r"(?:[_-]{1,2}[A-Za-z0-9]{1,30}+|(?<=[a-z])[A-Z][A-Za-z0-9]{0,30}+|\d{1,4}+){1,4}+")
+_VARIANT = re.compile(
+    r"(?:[_-]*(?:prod(?:uction)?|live|stag(?:e|ing)|dev(?:elopment)?|test|qa|uat|local|sandbox|old|new|previous"
+    r"|current|primary|secondary|backup|default|admin|root|value|plain|raw|hex|b(?:ase)?64|v?\d++))++"
+)
+_ATTRIBUTE = re.compile(
+    r"(?:name|user|id|ur[il]|endpoint|host|file|path|dir|type|kind|algorithm|alg|method|scheme|header|field|label"
+    r"|class|format|pattern|regex|chars|prefix|version|encoding|env|ref|arn)s?$"
+)
+_EXPANDED = re.compile(r"\$\{\w*$")
+_FALLBACK = re.compile(r":?[-=](?![$\s])([^}\n]{4,500})\}|:(?![?+$\s=-])([^}\n]{4,500})\}")  # A shell's, or Spring's.
 _TYPE = r":[ \t]*+&?[\w\[\]|. ]{1,30}[ \t]*(?==)|(?<=[ \t])string[ \t]*(?==)"
 # The last two: a literal that a formatter has moved to the next line, and the `value` beside a `name` in YAML or XML.
 _ASSIGNS = r""":=|\?=|=>|=(?: \()?\n(?=[ \t]++["'])|=(?!=)|:|(?:\n[ \t]*+value:|(?<=["'] )value=)"""
@@ -69,7 +81,7 @@ _VALUE = re.compile(
 )
 _DECLARED_VALUE = re.compile(rf"[ \t]++(?:{_LITERAL})")
 _DECLARES = re.compile(r"[ \t]*(?:#[ \t]*define|ENV)[ \t]+\w*")  # These take a value with no sign before it.
-_BRANCH = re.compile(r"""\? ?["'][\w-]{0,40}$""")
+_BRANCH = re.compile(r"""\? ?["'][\w -]{0,40}$""")
 _BETWEEN_STRINGS = re.compile(r"[\s+,.;%)\]}<|&]")
 _GENERATED = re.compile(r"(?=[^\d;&]*+\d)(?=[^A-Za-z;&]*+[A-Za-z])[A-Za-z0-9+/=!@#-]{8,}+(?=[,.]?$|[;&)])")
 _EXPRESSION = re.compile(
@@ -87,6 +99,12 @@ _REFERENCE = re.compile(
 )
 _VERSION = re.compile(r"[\^~<>=v ]{0,3}\d{1,4}(?:\.(?:\d{1,4}|[x*])){1,2}(?:, ?[<>=!]{1,2} ?[\d.]{1,14})?")
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+)(?:[_./: -]{1,2}(?:[A-Z]?[a-z]+|[A-Z]+))*+[.:]?")
+# Text for people that speaks of the secret, such as "Forgot your password?", and the place of a file that holds one.
+_LABEL = re.compile(
+    r"(?=[A-Z])(?=.*\b(?i:password|passphrase|secret|token|key)s?\b)[A-Za-z]++(?:[ ,.']++[A-Za-z]++)*+[.:?]?"
+)
+_FILE = re.compile(r"(?:\.{1,2}|~)?/[\w./-]{1,300}\.[a-z]{2,4}")
+_TRANSLATIONS = re.compile(r"(?:^|/)(?:locales?|i18n|l10n|lang|translations?)/|(?:^|/)messages_\w+\.properties$")
 _SETTING_LINE = re.compile(r"^[ \t#]*(?:export[ \t]+)?[\w.-]+[ \t]*=[ \t]*(\"[^\"]*\"|'[^']*'|\S[^\n]*)", re.M)
 _CONFIG = re.compile(
     r"\.(?:ya?ml|ini|cfg|conf|properties|env|toml|tfvars|npmrc|pypirc|(?:ba|z)?sh)$|^\.env|^dockerfile|^credentials$"
@@ -109,7 +127,7 @@ class Masked:
 
 def mask(text: str, path: str = "") -> Masked:
     name = basename(path).lower()
-    spans = sorted([*_by_shape(text), *_private_keys(text), *_by_name(text, name), *_by_file(text, name)])
+    spans = sorted([*_by_shape(text), *_private_keys(text), *_by_name(text, path), *_by_file(text, name)])
     parts, found, position, line = [], [], 0, 1
     for start, end, kind in spans:
         if end <= position:
@@ -141,14 +159,27 @@ def _private_keys(text: str) -> Iterator[Span]:
         yield from ((*match.span(), "private_key") for match in body)
 
 
-def _by_name(text: str, file_name: str) -> Iterator[Span]:
+def _by_name(text: str, path: str) -> Iterator[Span]:
+    file_name, is_translation = basename(path).lower(), bool(_TRANSLATIONS.search(path))
     lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
     is_config = bool(_CONFIG.search(file_name))
     for name in _secret_names(lowered):
         before = text[max(0, name.start() - _LOOK_BACK) : name.start()].rpartition("\n")[2]
-        value = _VALUE.match(text, name.end())
+        kind = "password" if "pass" in name[0] or "pwd" in name[0] else "secret"
+        suffix = found[0].lower() if (found := _SUFFIX.match(text, name.end())) else ""
+        if is_expanded := bool(_EXPANDED.search(before)):
+            suffix = suffix.partition("-")[0]
+        is_in_doubt = bool(suffix) and not _VARIANT.fullmatch(suffix)
+        if is_in_doubt and (name[0] in ("pass", "auth") or _ATTRIBUTE.search(suffix)):
+            continue
+        after = name.end() + len(suffix)
+        if is_expanded:
+            if (fallback := _FALLBACK.match(text, after)) and not is_in_doubt:
+                yield *fallback.span(fallback.lastindex or 0), kind
+            continue
+        value = _VALUE.match(text, after)
         if not value and _DECLARES.fullmatch(before):
-            value = _DECLARED_VALUE.match(text, name.end())
+            value = _DECLARED_VALUE.match(text, after)
             if value and value["bare"] and not is_config:  # A macro's number or expression.
                 continue
         if not (value and (form := value.lastgroup)):
@@ -161,8 +192,14 @@ def _by_name(text: str, file_name: str) -> Iterator[Span]:
             end = start + len(generated[0]) if (generated := _GENERATED.match(value[form])) else start
         elif form == "bare" and not file_name.endswith("sh"):
             end = start + len(text[start : start + _KEY_BYTES].partition("\n")[0].partition(" #")[0].rstrip())
+        if (is_in_doubt or is_translation) and not _looks_generated(text[start:end]):
+            continue
         if _is_secret(name[0], text[start:end], form, is_config):
-            yield start, end, "password" if "pass" in name[0] or "pwd" in name[0] else "secret"
+            yield start, end, kind
+
+
+def _looks_generated(value: str) -> bool:
+    return bool(_GENERATED.fullmatch(value.replace("_", "-"))) and not value.startswith(("/", "-", "#"))
 
 
 def _is_code(text: str, before: str, value: re.Match[str], form: str, file_name: str) -> bool:
@@ -192,6 +229,8 @@ def _secret_names(lowered: str) -> Iterator[re.Match[str]]:
 
 def _is_secret(name: str, value: str, form: str, is_config: bool) -> bool:
     if len(value) < _SHORTEST or value == MASK or _VERSION.fullmatch(value):  # As in `jsonwebtoken = "9.2"`.
+        return False
+    if _LABEL.fullmatch(value) or _FILE.fullmatch(value):
         return False
     if form == "bare":
         is_count = name == "tokens" and value.isdigit()
