@@ -120,3 +120,19 @@ def model_folder(tmp_path_factory):
         if os.environ.get("CI"):
             raise
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def indexed_project(tmp_path_factory):
+    """For a module's fixture: makes a repository with one commit for each dict of files, and indexes it."""
+
+    def make(first, *later, later_author="Author One <one@example.com>"):
+        folder = tmp_path_factory.mktemp("indexed")
+        project = Project.create(folder / "project", folder / "home")
+        project.commit(first)
+        for files in later:
+            project.commit(files, author=later_author)
+        project.refresh()
+        return project
+
+    return make

@@ -11,7 +11,6 @@ from librarian.analysis.graphs import Edge, louvain, modularity, mutual_neighbou
 from librarian.errors import BadInput
 from librarian.pipeline.embeddings import embed
 from librarian.settings import parse_project_settings
-from tests.harness import Project
 
 
 def cliques(*groups):
@@ -93,23 +92,22 @@ def test_the_service_has_its_parts_and_layers(service):
 
 
 @pytest.fixture(scope="module")
-def layered(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("layered")
-    project = Project.create(folder / "project", folder / "home")
-    project.commit(
+def layered(indexed_project):
+    together = [
+        {"pay.py": f"def charge(): return {number}\n" * 20, "mail/send.py": f"A = {number}\n", "mail/b.py": ""}
+        for number in range(3)
+    ]
+    return indexed_project(
         {
             "librarian.toml": "[components.paths]\nbilling = ['pay*.py']\ntypo = ['nowhere/']\n",
             "routes/orders.py": "from models.order import save\nfrom pay import charge\ndef url(): save(); charge()\n",
             "routes/users.py": "# TODO: one\n",
             "models/order.py": "from routes.orders import url\ndef save(): url()\ndef unshared(): ...\n",
             "models/user.py": "# TODO: one\n\n# FIXME: two\n\n# TODO: three\n",
-        }
+        },
+        *together,
+        later_author="Author Two <two@example.com>",
     )
-    for number in range(3):
-        files = {"pay.py": f"def charge(): return {number}\n" * 20, "mail/send.py": f"A = {number}\n", "mail/b.py": ""}
-        project.commit(files, author="Author Two <two@example.com>")
-    project.refresh()
-    return project
 
 
 def test_components_have_interfaces_cycles_and_hidden_coupling(layered):

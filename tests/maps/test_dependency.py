@@ -1,14 +1,11 @@
 import pytest
 
 from librarian.analysis.package_uses import Declared, Imported, match
-from tests.harness import Project
 
 
 @pytest.fixture(scope="module")
-def untidy(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("untidy")
-    project = Project.create(folder / "project", folder / "home")
-    project.commit(
+def untidy(indexed_project):
+    return indexed_project(
         {
             "pyproject.toml": '[project]\nname = "app"\ndependencies = ["PyYAML>=6", "redis", "psycopg"]\n',
             "uv.lock": '[[package]]\nname = "pyyaml"\nversion = "6.0.2"\n',
@@ -21,8 +18,6 @@ def untidy(tmp_path_factory):
             "app/cli.py": "from app.leaf import leaf\n",
         }
     )
-    project.refresh()
-    return project
 
 
 def test_undeclared_and_unused_packages_come_first(untidy):

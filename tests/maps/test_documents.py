@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from librarian.analysis.pages import read_page
 from librarian.errors import BadInput
 from librarian.settings import parse_project_settings
-from tests.harness import Project
 
 
 def test_the_service_has_stale_mentions_and_a_broken_link(service):
@@ -98,10 +97,8 @@ def test_a_policy_that_would_check_nothing_is_refused(policy, message):
 
 
 @pytest.fixture(scope="module")
-def regulated(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("regulated")
-    project = Project.create(folder / "project", folder / "home")
-    project.commit(
+def regulated(indexed_project):
+    return indexed_project(
         {
             "librarian.toml": """
                 policy = [
@@ -135,8 +132,6 @@ def regulated(tmp_path_factory):
             ".github/workflows/ci.yml": "jobs: [",
         }
     )
-    project.refresh()
-    return project
 
 
 def test_each_kind_of_policy_finds_its_breach_and_no_near_miss(regulated):

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from librarian.sources import manifests
 from librarian.sources.documents import Malformed, from_yaml
-from tests.harness import Project
 
 POM = """
     <project xmlns="http://maven.apache.org/POM/4.0.0">
@@ -179,10 +178,8 @@ def test_damaged_files_give_text_or_a_problem_and_never_an_exception(start, leng
 
 
 @pytest.fixture(scope="module")
-def monorepo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("monorepo")
-    project = Project.create(folder / "project", folder / "home")
-    project.commit(
+def monorepo(indexed_project):
+    return indexed_project(
         {
             "package.json": '{"workspaces": ["js/*", "!js/old"], "scripts": {}}',
             "yarn.lock": 'zod@^3:\n  version "3.9"\n\nzod@^4:\n  version "4.1"\n',
@@ -202,8 +199,6 @@ def monorepo(tmp_path_factory):
             "kt/lib/io/build.gradle": "",
         }
     )
-    project.refresh()
-    return project
 
 
 def test_workspaces_have_the_members_that_their_globs_name(monorepo):
