@@ -1,10 +1,7 @@
-"""Entities, the things in a codebase, and the typed relations between them."""
+"""Entities, the things in a codebase."""
 
 from dataclasses import dataclass
 from enum import StrEnum
-
-from librarian.model.confidence import Confidence
-from librarian.model.evidence import Evidence
 
 ID_SEPARATOR = "::"
 
@@ -31,12 +28,3 @@ class Entity:
     path: str
     line: int
     end_line: int
-
-
-@dataclass(frozen=True)
-class Relation:
-    source: str
-    kind: str
-    target: str
-    evidence: Evidence
-    confidence: Confidence
