@@ -39,7 +39,7 @@ class CodeOwners:
                 section, defaults = header[1].lower(), tuple(filter(_OWNER.fullmatch, (header[2] or "").split()))
             elif (rule := _RULE.match(line)) and not line.startswith("#"):
                 # GitLab has no comments at the end of a line: it takes any owner that it finds there.
-                words = (rule[2] if self.is_gitlab else _COMMENT.split(rule[2])[0]).split()
+                words = (re.sub("[#,]", " ", rule[2]) if self.is_gitlab else _COMMENT.split(rule[2])[0]).split()
                 if problem := self._problem(rule[1], words):
                     self.problems.append((number, problem))
                 else:
@@ -60,8 +60,8 @@ class CodeOwners:
             return f"its pattern is over {LONGEST_PATTERN:,} characters"
         if self.is_gitlab:
             return None
-        if pattern.startswith("!") or re.search(r"(?<!\\)\[", pattern):
-            return "GitHub supports neither ! nor [ ] in a pattern"
+        if pattern.startswith(("!", "\\#")) or re.search(r"(?<!\\)\[", pattern):
+            return "GitHub supports none of !, \\# and [ ] in a pattern"
         return None if all(map(_OWNER.fullmatch, words)) else "an owner is neither an @name nor an address"
 
     def _add(self, line: int, section: str, pattern: str, owners: tuple[str, ...]) -> None:

@@ -1,5 +1,6 @@
 import contextlib
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -35,6 +36,12 @@ def test_jacoco_is_read_without_fetching_its_dtd():
         <line nr="3" mi="0" ci="2" mb="0" cb="0"/><line nr="4" mi="3" ci="0"/><line nr="5" mi="1" ci="1"/>
         </sourcefile></package></group></report>"""
     assert records(text, "path", "covered", "missed") == [("com/shop/Cart.java", [3, 5], [4])]
+
+
+def test_what_jacoco_wrote_joins_a_class_and_its_inner_class():
+    """Written by JaCoCo 0.8.6. Line 6 throws, line 8 took one of two branches, and 11 and 13 are the inner class's."""
+    text = Path(__file__).with_name("jacoco.xml").read_text(encoding="utf-8")
+    assert records(text, "path", "covered", "missed") == [("com/shop/Cart.java", [3, 5, 8, 18, 19], [6, 11, 13])]
 
 
 def test_lcov_merges_the_records_of_one_file():
@@ -88,6 +95,16 @@ def test_an_evented_profile_is_weighed_by_time():
         "profiles": [{"type": "evented", "events": events}],
     }
     assert records(document, "function", "self_share", "total_share") == [("a", 0.25, 1), ("b", 0.75, 0.75)]
+
+
+def test_an_address_tells_an_issue_from_a_pull_request_and_from_another_repositorys():
+    home = "https://example.com/org/pull"
+    closes = [{"number": 1, "url": f"{home}/issues/1"}, {"number": 9, "url": "https://example.com/org/b/issues/9"}]
+    items = [
+        {"number": 1, "title": "a", "url": f"{home}/issues/1"},
+        {"number": 2, "title": "b", "url": f"{home}/pull/2", "state": "MERGED", "closingIssuesReferences": closes},
+    ]
+    assert records(items, "kind", "closes") == [("issue", []), ("pull_request", [1])]
 
 
 def test_secrets_and_half_surrogates_do_not_survive_reading():

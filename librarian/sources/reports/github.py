@@ -1,5 +1,6 @@
 """Issues and pull requests, as `gh issue list --json` and `gh pr list --json` write them. Most fields are optional."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -20,7 +21,14 @@ def work_items(items: list[Json]) -> Parsed:
 
 
 def _item(item: Json, has_merged: bool) -> WorkItem:
-    is_pull_request = has_merged or "/pull/" in item.get("url", "") or not _ONLY_IN_PULL_REQUESTS.isdisjoint(item)
+    repository, page = _split(item.get("url"))
+    is_pull_request = page == "pull" if page else has_merged or not _ONLY_IN_PULL_REQUESTS.isdisjoint(item)
+    # A pull request can close an issue of another repository, whose number means something else here.
+    closes = [
+        issue["number"]
+        for issue in item.get("closingIssuesReferences") or []
+        if not repository or _split(issue.get("url"))[0] in (repository, "")
+    ]
 
     def each(key: str, field: str) -> list[Any]:
         return [member[field] for member in item.get(key) or []]
@@ -44,8 +52,14 @@ def _item(item: Json, has_merged: bool) -> WorkItem:
         item.get("headRefName"),
         one("mergeCommit", "oid"),
         each("files", "path"),
-        each("closingIssuesReferences", "number"),
+        closes,
     )
+
+
+def _split(url: str | None) -> tuple[str, str]:
+    """The address of the repository, and the kind of page."""
+    found = re.fullmatch(r"(.*)/(pull|issues)/\d+", url or "")
+    return (found[1], found[2]) if found else ("", "")
 
 
 def _moment(text: str | None) -> str | None:
