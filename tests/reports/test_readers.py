@@ -97,6 +97,13 @@ def test_an_evented_profile_is_weighed_by_time():
     assert records(document, "function", "self_share", "total_share") == [("a", 0.25, 1), ("b", 0.75, 0.75)]
 
 
+@pytest.mark.parametrize("two", [2, "2", 2.0])
+def test_a_spans_kind_and_status_are_read_however_their_number_is_written(two):
+    span = {"traceId": "a", "spanId": "b", "startTimeUnixNano": "0", "endTimeUnixNano": "1"}
+    document = {"resourceSpans": [{"scopeSpans": [{"spans": [span | {"kind": two, "status": {"code": two}}]}]}]}
+    assert records(document, "kind", "is_error") == [("server", True)]
+
+
 def test_an_address_tells_an_issue_from_a_pull_request_and_from_another_repositorys():
     home = "https://example.com/org/pull"
     closes = [{"number": 1, "url": f"{home}/issues/1"}, {"number": 9, "url": "https://example.com/org/b/issues/9"}]

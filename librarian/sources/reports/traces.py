@@ -10,7 +10,7 @@ Json = dict[str, Any]
 # The encoding gives enums as numbers, and protobuf's own JSON printer gives their names.
 _KINDS = {"2": "server", "3": "client", "4": "producer", "5": "consumer"}
 _KINDS |= {f"SPAN_KIND_{kind.upper()}": kind for kind in _KINDS.values()}
-_ERROR = (2, "STATUS_CODE_ERROR")
+_ERROR = (2, "2", "STATUS_CODE_ERROR")
 _NANOSECONDS_IN_A_MILLISECOND = 1_000_000
 
 
@@ -30,7 +30,7 @@ def _spans(resource: Json) -> Iterator[Span]:
             span.get("parentSpanId") or None,
             service,
             span.get("name", ""),
-            _KINDS.get(str(span.get("kind")), "internal"),
+            _KINDS.get(str(span.get("kind")).removesuffix(".0"), "internal"),
             (int(span["endTimeUnixNano"]) - int(span["startTimeUnixNano"])) / _NANOSECONDS_IN_A_MILLISECOND,
             span.get("status", {}).get("code") in _ERROR,
             _attribute(span, "http.request.method", "http.method"),
