@@ -70,6 +70,12 @@ def test_competing_claims_about_an_owner_or_a_setting_are_both_kept(service):
     assert service.rows(query.format("SHOP_TAX_PERCENT")) == []
 
 
+def test_what_a_page_names_and_is_not_there_is_an_unverified_claim(service):
+    query = "SELECT statement, status FROM claims WHERE subject = 'docs/requirements.md' ORDER BY 1"
+    gone = ("docs/refunds.md", "shop.pricing.quote", "shop/prices.py")
+    assert service.rows(query) == [(f"There is {name}.", "unverified") for name in gone]
+
+
 LINES = st.lists(st.sampled_from(["a", "b", ""]), max_size=6)
 
 

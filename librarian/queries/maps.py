@@ -8,6 +8,7 @@ from librarian.model.confidence import deterministic
 from librarian.model.reply import Reply, Row
 from librarian.queries import targets
 from librarian.queries.reading import Reading
+from librarian.queries.validation import mark_unverified
 from librarian.shipped import sql
 from librarian.store.database import quoted
 
@@ -56,6 +57,7 @@ def _rows(reading: Reading, name: str, scope: _Scope, limit: int) -> tuple[list[
     order = reading.snapshot.manifest.steps[name].order or "subject"
     query = sql("queries/map_rows").format(map=quoted(name), order=order)
     rows = reading.db.rows(query, **scope._asdict(), most=limit)
+    mark_unverified(reading.db, rows)
     return rows, max([row.pop("total_rows") for row in rows], default=0)
 
 

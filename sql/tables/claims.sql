@@ -2,7 +2,7 @@
 -- domain: tribal
 -- description: What people have said of the code, checked against it. A claim is `supported` while its evidence resolves,
 --   and otherwise `unverified`. Claims that compete are all kept, each a `hypothesis` whose defeater is the other.
--- reads: notes, ownership, configuration
+-- reads: notes, ownership, configuration, page_problems, project_planning
 WITH contested_owners AS (
     SELECT subject, declared, experts, evidence, confidence, [d FOR d IN defeaters IF d.kind = 'contradiction'] AS against
     FROM ownership
@@ -12,6 +12,9 @@ unread_settings AS (
     SELECT subject, evidence, confidence, [d FOR d IN defeaters IF d.kind = 'contradiction'] AS against
     FROM configuration
     WHERE len(documented) > 0 AND len(against) > 0
+),
+finished_tasks AS (
+    SELECT subject, title, number, evidence, confidence, defeaters FROM project_planning WHERE state = 'open' AND len(defeaters) > 0
 ),
 competing (subject, statement, origin, evidence, confidence, defeaters) AS (
     SELECT
@@ -32,7 +35,24 @@ competing (subject, statement, origin, evidence, confidence, defeaters) AS (
         subject, 'Nothing reads it.', 'structural', evidence, confidence,
         defeater_if(true, 'contradiction', 'low', subject, 'It is documented as a setting.')
     FROM unread_settings
+    UNION ALL
+    SELECT DISTINCT subject, format('This is still to do: {}', title), 'quoted', evidence, confidence, defeaters FROM finished_tasks
+    UNION ALL
+    SELECT DISTINCT
+        subject, format('The work on #{} is done.', number), 'structural', evidence, confidence,
+        defeater_if(true, 'contradiction', 'low', subject, 'It is still listed as open work.')
+    FROM finished_tasks
+),
+unresolved AS (
+    SELECT
+        path AS subject, format('There is {}.', target) AS statement, 'quoted' AS origin,
+        list(span(path, line, line) ORDER BY line) AS evidence, absent('The page says so, and it is not found.') AS confidence,
+        defeater_if(true, 'contradiction', 'medium', path, min(detail)) AS defeaters
+    FROM page_problems
+    GROUP BY path, target
 )
 FROM notes
+UNION ALL BY NAME
+SELECT md5(subject || chr(10) || statement) AS id, 'unverified' AS status, * FROM unresolved
 UNION ALL BY NAME
 SELECT md5(subject || chr(10) || statement) AS id, 'hypothesis' AS status, * FROM competing

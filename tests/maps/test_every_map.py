@@ -2,7 +2,9 @@ import duckdb
 import pytest
 
 from librarian.pipeline import graph
+from librarian.queries.validation import mark_unverified
 from librarian.shipped import ROOT, sql
+from librarian.store.snapshots import open_snapshot
 from scripts.maps_page import page
 
 MAPS = sorted(name for name, step in graph.steps().items() if step.is_map)
@@ -40,6 +42,23 @@ def test_the_check_on_every_map_finds_an_ungrounded_row(row, is_bad):
         connection.execute(sql("schema/_types"))
         connection.execute(f"CREATE TABLE a (subject, evidence, confidence, defeaters) AS SELECT {row}, no_defeaters()")
         assert bool(connection.execute(sql("checks/rows_are_grounded").replace("{map}", "a")).fetchall()) == is_bad
+
+
+def test_a_row_whose_evidence_does_not_resolve_is_marked_unverified(service):
+    readme = {"kind": "span", "path": "README.md", "line": 1, "end_line": 5}
+    on_a_branch = {"kind": "commit", "ref": service.git("rev-parse", "free-shipping")}
+    cases = [
+        ([readme, on_a_branch, {"kind": "record", "ref": "ruff.sarif"}], []),
+        ([readme | {"end_line": 6}], [("high", "Unverified: README.md has no line 6.")]),
+        ([readme, {"kind": "span", "path": "a.py"}], [("low", "Unverified: there is no file a.py.")]),
+        ([{"kind": "commit", "ref": "abc"}], [("high", "Unverified: the history has no commit abc.")]),
+        ([{"kind": "record", "ref": "a.xml"}], [("high", "Unverified: no report a.xml is imported.")]),
+    ]
+    rows = [{"subject": "a", "evidence": evidence, "defeaters": []} for evidence, _ in cases]
+    with open_snapshot(service.repository) as snapshot:
+        mark_unverified(snapshot.db, rows)
+    found = [[(each["severity"], each["description"]) for each in row["defeaters"]] for row in rows]
+    assert found == [expected for _, expected in cases]
 
 
 def test_the_reference_page_is_current():
