@@ -20,7 +20,9 @@ ATTRIBUTES = {
 _VENDORED_FOLDER = re.compile(r"(?:^|/)(?:node_modules|site-packages|bower_components|third[_-]?party)(?:/|$)")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:[Tt]ests?|__tests__|__mocks__|testdata|e2e|\w+Test|[\w.]+\.\w*Tests?)(?:/|$)")
 _SOFT_TEST_FOLDER = re.compile(r"^(?:testing|specs?)(?:/|$)")  # Deeper down, these are often shipped packages.
-_TEST_NAME = re.compile(r"^test_.*|^(?:conftest|tests)\.py$|[._-](?:test|spec|test-d|unittest)\.\w+$|[a-z]Tests?\.\w+$")
+_TEST_NAME = re.compile(
+    r"^test_(?!.*\.[jt]sx$)|^(?:conftest|tests)\.py$|[._-](?:test|spec|test-d|unittest)\.\w+$|[a-z]Tests?\.\w+$"
+)
 _DOCS_FOLDER = re.compile(r"^(?:docs?|documentation)(?:/|$)", re.I)
 _DOCS_NAME = re.compile(
     r"\.(?:md|mdx|markdown|rst|adoc|asciidoc|rdoc|org|txt|pod)$"

@@ -1,4 +1,4 @@
--- reads: declared_sites, models, entry_points
+-- reads: declared_sites, models, entry_points, programs
 SELECT 'declared', 'medium', [path], format('{} cannot be read in full: {}.', path, min(name)), 'Correct it, then: librarian refresh'
 FROM declared_sites
 WHERE kind = 'unread'
@@ -14,6 +14,7 @@ WHERE NOT EXISTS (SELECT 1 FROM models)
 UNION ALL
 
 SELECT
-    'entry_points', 'low', [], 'No program, route, command or task was recognised. A library starts at its public symbols.',
+    'entry_points', 'low', [],
+    'No program, route, command or task was recognised outside scripts and examples. A library starts at its public symbols.',
     'librarian map api'
-WHERE NOT EXISTS (SELECT 1 FROM entry_points)
+WHERE NOT EXISTS (SELECT 1 FROM entry_points WHERE NOT is_aside(path)) AND NOT EXISTS (SELECT 1 FROM programs)

@@ -1,11 +1,12 @@
--- question: What does the code offer, and who uses it? HTTP routes, RPCs, commands, types shared with clients and
+-- question: What does the code offer, and who uses it? HTTP routes, RPCs, programs, commands, types shared with clients and
 --   public symbols, each with its handler, its specification and its clients in any language.
 -- domain: relationships
--- evidence: Routes and their mounts, requests in code, exports, OpenAPI, protobuf and GraphQL files
--- reads: routes, route_clients, shared_types, entry_points, declared_sites, sites, entities, resolutions, file_roles
--- gaps: declared, language, parsing
--- order: regexp_matches(subject, '(^|/)(examples?|samples?|scripts|benchmarks?)/'),
---   list_position(['route', 'rpc', 'graphql', 'operation', 'command', 'shared type', 'export', 'symbol'], kind),
+-- evidence: Routes and their mounts, requests in code, exports, manifests, OpenAPI, protobuf and GraphQL files
+-- reads: routes, route_clients, shared_types, entry_points, declared_sites, sites, entities, resolutions, file_roles,
+--   programs
+-- gaps: declared, language, patterns, parsing
+-- order: is_aside(subject),
+--   list_position(['route', 'rpc', 'graphql', 'operation', 'program', 'command', 'shared type', 'export', 'symbol'], kind),
 --   used_by DESC, regexp_replace(name, '^[A-Z]+ ', ''), name
 WITH operations AS (
     SELECT *, regexp_replace(rtrim(name, '/'), '\{[^}]*\}', '{}', 'g') AS whole,
@@ -93,6 +94,8 @@ commands AS (
     SELECT entity AS subject, kind, name, [span(path, line, end_line)] AS evidence, by_pattern() AS confidence
     FROM entry_points
     WHERE kind = 'command'
+    UNION ALL
+    SELECT path, 'program', name, evidence, deterministic() FROM programs
 ),
 mirrored AS (
     SELECT

@@ -40,7 +40,7 @@ names_used AS (
 interfaces AS (
     SELECT id, list(name ORDER BY users DESC, name)[:10] AS interface
     FROM (
-        SELECT other.component AS id, regexp_replace(target, '^.*?::|#\d+', '', 'g') AS name, count(DISTINCT one.path) AS users
+        SELECT other.component AS id, regexp_extract(target, '::([^.#]*)', 1) AS name, count(DISTINCT one.path) AS users
         FROM names_used JOIN sources AS one USING (path) JOIN sources AS other ON other.path = split_part(target, '::', 1)
         WHERE one.component <> other.component AND target <> other.path
         GROUP BY ALL

@@ -3,8 +3,10 @@
 -- domain: structure
 -- evidence: Reads in code, settings classes, .env files, Compose, Dockerfiles, Kubernetes, Helm, properties, TOML and YAML
 -- reads: sites, declared_sites, entities, resolutions, file_roles
--- gaps: declared, language
--- order: len(read) = 0 AND len(defeaters) = 0, len(defeaters) = 0, len(read) + len(defined) + len(overridden) DESC
+-- gaps: declared, language, patterns
+-- order: len(read) = 0 AND len(defeaters) = 0, len(defeaters) = 0,
+--   regexp_full_match(subject, '(?i)HOME(DRIVE|PATH)?|USER(PROFILE|NAME)?|XDG_\w+|(LOCAL)?APPDATA|PATH|PWD|SHELL|TERM|LANG|TE?MP(DIR)?|CI'),
+--   len(read) + len(defined) + len(overridden) DESC
 WITH in_code AS (
     SELECT * FROM sites JOIN file_roles USING (path) WHERE kind = 'setting' AND role IN ('source', 'config')
 ),

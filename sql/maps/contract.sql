@@ -3,7 +3,7 @@
 -- domain: semantics
 -- evidence: Signatures, guards, assertions and raises in the function itself; the call graph from tests
 -- reads: entities, sites, file_roles, call_edges, test_reach
--- gaps: language, parsing
+-- gaps: language, patterns, parsing
 -- order: len(refuses) + len(asserts) + len(raises) = 0, callers DESC
 WITH stated AS (
     SELECT

@@ -2,13 +2,23 @@
 --   sources and sinks that are on no path. This is reachability, not taint tracking: no value is followed.
 -- domain: relationships
 -- evidence: IO calls, routes and commands, the call graph
--- reads: flows, sites, file_roles
--- gaps: language, parsing
--- order: kind <> 'path', source NOT IN ('request', 'command'), NOT starts_with(sink, 'danger'),
+-- reads: flows, sites, file_roles, resolutions
+-- gaps: language, patterns, parsing
+-- order: kind <> 'path', is_aside(subject), source NOT IN ('request', 'command'), NOT starts_with(sink, 'danger'),
 --   list_position(['process', 'file write', 'database write', 'network', 'database read'], sink), len(via), what
-WITH paths AS (
-    SELECT * FROM flows
+WITH first_calls AS (
+    SELECT source AS entity, target, max(list_max(lines)) AS last_line
+    FROM resolutions
+    WHERE kind = 'call' AND source IN (SELECT entity FROM flows WHERE NOT is_entry)
+    GROUP BY ALL
+),
+paths AS (
+    SELECT flows.* FROM flows LEFT JOIN first_calls ON first_calls.entity = flows.entity AND target = via[2]
     WHERE effect NOT IN ('log', 'metric', 'span') AND kind <> 'thread' AND (is_entry OR NOT ends_with(effect, ' read'))
+        AND (is_entry OR coalesce(last_line >= line, true))  -- A call that comes before the read cannot carry its data
+    -- One handler for a form's GET and POST writes only on the second.
+    QUALIFY NOT (kind = 'route' AND starts_with(name, 'GET ') AND ends_with(effect, ' write'))
+        OR bool_and(starts_with(name, 'GET ')) OVER (PARTITION BY flows.entity, path, line, effect)
 ),
 alone AS (
     SELECT

@@ -3,7 +3,7 @@
 -- domain: structure
 -- evidence: SQL definitions, migrations, and SQLAlchemy, SQLModel, Django, Prisma, JPA, GORM and ActiveRecord models
 -- reads: models
--- gaps: declared, models
+-- gaps: declared, models, patterns
 -- order: len(readers) + len(writers) DESC, name
 SELECT
     coalesce(model, path) AS subject,

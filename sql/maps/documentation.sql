@@ -1,38 +1,50 @@
--- question: What is documented, and what has gone stale? Broken links and mentions of code that is gone; then pages, by how
---   much the code that they name has changed since; then public entities, the most central undocumented ones first.
+-- question: What is documented, and what has gone stale? Broken links and mentions of code that is gone; then pages that name
+--   code of which later commits speak; then public entities, the most central undocumented ones first.
 -- domain: quality
 -- evidence: Docstrings, Markdown, reStructuredText, history
--- reads: page_facts, page_problems, mention_targets, entities, file_roles, file_ranks, inheritance, file_changes, records
+-- reads: page_facts, page_problems, mention_targets, entities, file_roles, file_ranks, inheritance, file_changes, records,
+--   commits, file_history
 -- gaps: language, parsing, history
 -- view: yes
 -- order: list_position(['gone', 'broken_link', 'behind', 'undocumented'], status), commits_since DESC, file_rank,
 --   kind <> 'class', evidence
 WITH mentions AS (
-    SELECT page_facts.path AS page, page_facts.line, id, entities.path
+    SELECT page_facts.path AS page, page_facts.line, id, entities.name, entities.path
     FROM page_facts JOIN mention_targets ON mention = text JOIN entities ON id = subject
     WHERE page_facts.kind = 'code' AND page NOT IN (SELECT path FROM records WHERE kind = 'changelog')
 ),
+-- That a file has changed says little about one name in it, so the commit must speak of that name. A plain word counts
+-- only where it is set as code.
+spoken AS (
+    SELECT
+        id AS commit, subject AS said,
+        unnest(regexp_extract_all(subject, '`[\w.]+|\w+\(\)|\b\w*(?:[a-z]_[a-z]|[a-z][A-Z])\w*')) AS word
+    FROM commits
+),
 later AS (
-    SELECT page, named.path, line, [position FOR position IN code.positions IF position > own.positions[-1]] AS positions
-    FROM (SELECT page, path, min(line) AS line FROM mentions SEMI JOIN (FROM file_roles WHERE is_source) USING (path) GROUP BY ALL) AS named
+    SELECT page, min(mentions.line) AS line, commit, position, said
+    FROM mentions
+    JOIN spoken ON regexp_extract(word, '(\w+)\W*$', 1) = mentions.name
+    JOIN file_history USING (commit, path)
     JOIN file_changes AS own ON own.path = page
-    JOIN file_changes AS code ON code.path = named.path
+    WHERE position > own.positions[-1] AND NOT is_bulk
+        AND NOT regexp_matches(said, '^(chore|style|refactor|test|perf|docs?)\b|\btyp(os?|ing|e (hint|annotation)s?)\b', 'i')
+    GROUP BY ALL
 ),
 behind AS (
     SELECT
-        page AS path, list_unique(flatten(list(positions))) AS commits_since,
-        list(path ORDER BY len(positions) DESC, path)[:3] AS changed, first(line ORDER BY len(positions) DESC, path) AS line
+        page AS path, count(*) AS commits_since, arg_max(said, position) AS said, arg_max(line, position) AS line,
+        list(commit_pointer(commit) ORDER BY position DESC)[:5] AS changes
     FROM later
-    WHERE len(positions) > 0
     GROUP BY page
 ),
 pages AS (
     SELECT
         path AS subject, 'page' AS kind,
         CASE WHEN commits_since > 0 THEN 'behind' ELSE 'unchecked' END AS status,
-        'Since changed: ' || array_to_string(changed, ', ') AS detail, commits_since,
-        [span(path, behind.line, behind.line)] || [whole_file(code) FOR code IN coalesce(changed, [])] AS evidence,
-        absent('Mentions are matched by name, and changes are counted by file.') AS confidence
+        'Since: ' || said AS detail, commits_since,
+        [span(path, behind.line, behind.line)] || coalesce(changes, []) AS evidence,
+        absent('Mentions and commits are matched to code by name.') AS confidence
     FROM entities JOIN file_roles USING (path) LEFT JOIN behind USING (path)
     WHERE kind = 'file' AND role = 'docs' AND language IN ('markdown', 'restructuredtext')
 ),
@@ -44,6 +56,8 @@ public AS (
     JOIN file_ranks ON file_ranks.path = one.path
     WHERE one.visibility = 'public' AND owner.visibility = 'public' AND owner.kind NOT IN ('function', 'method', 'constructor')
         AND one.kind NOT IN ('file', 'field', 'variable', 'constant', 'constructor', 'namespace') AND NOT starts_with(one.name, '__')
+        -- The language says what these do.
+        AND NOT (one.kind = 'method' AND one.name IN ('String', 'Error', 'toString', 'ToString', 'equals', 'Equals', 'hashCode', 'to_s'))
     -- Of overloads, one with a doc speaks for all.
     QUALIFY row_number() OVER (PARTITION BY regexp_replace(one.id, '#\d+$', '') ORDER BY one.doc = '', one.line, one.id) = 1
 ),

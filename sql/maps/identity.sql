@@ -3,6 +3,7 @@
 -- evidence: The tree, manifests, imports
 -- reads: files, entities, imports, parse_problems, directories
 -- gaps: language, manifest, parsing, skipped
+-- order: role <> 'source', is_aside(path) OR starts_with(path, '.'), parser = 'text', path, evidence[1].line, kind <> 'file'
 WITH frameworks (module, framework) AS (
     VALUES
         ('flask', 'Flask'), ('fastapi', 'FastAPI'), ('django', 'Django'), ('dagster', 'Dagster'), ('pytest', 'pytest'),

@@ -3,8 +3,9 @@
 -- domain: quality
 -- evidence: Logging, metrics and tracing calls, error handlers, the call graph, Prometheus rules; imported traces
 -- reads: sites, declared_sites, entry_points, flows, spans, file_roles
--- gaps: traces, declared, language
--- order: regexp_matches(subject, '(^|/)(examples?|samples?|scripts|benchmarks?)/'), CASE
+-- gaps: traces, declared, language, patterns
+-- order: is_aside(subject), CASE
+--   WHEN kind = 'silent handler' AND contains(what, 'a comment') THEN 6
 --   WHEN kind = 'silent handler' THEN if(regexp_matches(what, '^(any error|\w*Exception|Throwable):.*empty'), 0, if(contains(what, 'empty'), 2, 6))
 --   WHEN kind = 'silent entry point' THEN 1 WHEN kind = 'alert' THEN 3 WHEN kind <> 'log' THEN 4
 --   WHEN regexp_matches(level, 'err|exc|fatal|crit|panic') THEN 5 ELSE 7 END
@@ -42,12 +43,14 @@ handlers AS (
     SELECT
         owner AS subject, 'silent handler' AS kind,
         format(
-            '{}: {}', if(name IN ('', 'err'), 'any error', name),
-            if(operation = 'discards', 'the handler is empty', 'not logged, raised or passed on')
+            '{}: {}{}', if(name IN ('', 'err'), 'any error', name),
+            if(operation = 'discards', 'the handler is empty', 'not logged, raised or passed on'),
+            if(category = 'explained', ', with a comment', '')
         ) AS what,
         [span(path, line, end_line)] AS evidence
     FROM own AS handler
-    WHERE kind = 'handler' AND operation IN ('discards', 'ignores') AND NOT EXISTS (
+    -- Catching a failed import is how Python asks whether a package is there.
+    WHERE kind = 'handler' AND operation IN ('discards', 'ignores') AND name NOT IN ('ImportError', 'ModuleNotFoundError') AND NOT EXISTS (
         SELECT 1 FROM own
         WHERE own.owner = handler.owner AND own.kind <> 'handler' AND own.line BETWEEN handler.line AND handler.end_line
     )

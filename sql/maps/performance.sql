@@ -2,8 +2,8 @@
 --   static suspects that nobody has measured, and the benchmarks that could.
 -- domain: quality
 -- evidence: IO calls in loops, benchmark names; imported profiles and traces
--- reads: entities, file_roles, profile_frames, spans, routes, sites
--- gaps: profiles, traces, reports
+-- reads: entities, file_roles, profile_frames, spans, routes, sites, flows
+-- gaps: profiles, traces, reports, patterns
 -- order: list_position(['profiled', 'traced', 'suspect', 'benchmark'], kind), self_share DESC, total_share DESC,
 --   calls * median_ms DESC, list_position(['database', 'network', 'process', 'file'], split_part(what, ' ', 1))
 WITH functions AS (
@@ -74,9 +74,12 @@ suspects AS (
         list(span(path, line, end_line) ORDER BY line, end_line) AS evidence,
         absent('A pattern found it. How often the loop runs is not known.') AS confidence
     FROM sites JOIN file_roles USING (path)
-    -- Writing to an open file, and reading the process's own arguments, cost little.
-    WHERE is_source AND kind = 'io' AND in_loop
-        AND (category IN ('database', 'network') OR (category, operation) IN (('process', 'write'), ('file', 'read')))
+    -- Writing to an open file, and reading the process's own arguments, cost little. A loop over files has to open
+    -- each, which matters only while a request waits.
+    WHERE is_source AND kind = 'io' AND in_loop AND (
+        category IN ('database', 'network') OR (category, operation) = ('process', 'write')
+        OR ((category, operation) = ('file', 'read') AND owner IN (SELECT via[-1] FROM flows WHERE flows.kind = 'route'))
+    )
     GROUP BY owner, category
 ),
 benchmarks AS (

@@ -2,9 +2,9 @@
 -- domain: tribal
 -- evidence: Requirement ids, Gherkin, lists of features, what changelogs say was added, commits
 -- reads: page_facts, records, record_links, mention_targets, contents, entities, file_roles, test_reach, commit_facts,
---   file_history
+--   file_history, package_uses
 -- gaps: product, history
--- order: kind IN ('feature', 'release_note') AND status = 'untraced',
+-- order: kind IN ('feature', 'release_note') AND status IN ('untraced', 'named_alike'), status = 'untraced' AND kind = 'feature',
 --   list_position(['requirement', 'scenario', 'feature', 'release_note'], kind), evidence
 WITH announced AS (
     SELECT records.path, records.line, records.end_line, text, title AS label
@@ -97,6 +97,41 @@ sorted AS (
     WHERE is_code AND role IN ('source', 'test')
     GROUP BY ALL
 ),
+-- A feature seldom names its code, but its words can spell a name: "config adapters", "ZeroSSL".
+words AS (
+    SELECT item, unnest(found) AS word, unnest(found[2:]) AS next
+    FROM (SELECT item, regexp_extract_all(text, '[A-Za-z][A-Za-z0-9]*') AS found FROM items WHERE kind = 'feature')
+),
+terms AS (
+    SELECT item, lower(word || regexp_replace(next, 's$', '')) AS term, true AS may_continue
+    FROM words
+    WHERE least(length(word), length(next)) >= 4
+    UNION
+    SELECT item, lower(word), regexp_matches(word, '[a-z][A-Z]') FROM words WHERE regexp_matches(word, '^[A-Z]\w{6}')
+),
+names AS (
+    SELECT lower(regexp_replace(name, '[_-]|\.\w+$', '', 'g')) AS name, id, kind = 'file' AS is_file
+    FROM entities SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
+    WHERE EXISTS (FROM terms) AND kind NOT IN ('field', 'variable', 'constant')
+),
+alike AS (
+    SELECT item, list(subject ORDER BY rank, subject)[:5] AS alike
+    FROM (
+        SELECT item, subject, min(rank) AS rank
+        FROM (
+            SELECT item, id AS subject, 1 - is_file::INTEGER AS rank
+            FROM terms JOIN names ON left(name, 4) = left(term, 4) AND starts_with(name, term)
+            WHERE may_continue OR (is_file AND name = term)
+            UNION ALL
+            -- "Redis for queues" is about a package. "Redis Cloud", or one that is named further on, is not.
+            SELECT item, package_uses.path, 2
+            FROM items JOIN package_uses ON key = lower(regexp_extract(text, '^\W*([\w-]+)(?:,| [a-z])', 1))
+            WHERE kind = 'feature' AND package_uses.path IN (SELECT path FROM file_roles WHERE is_source)
+        )
+        GROUP BY ALL
+    )
+    GROUP BY item
+),
 tied AS (
     SELECT
         item,
@@ -108,12 +143,18 @@ tied AS (
 )
 SELECT
     path AS subject, kind, nullif(label, '') AS label,
-    CASE WHEN own_tests IS NOT NULL OR len(callers) > 0 THEN 'tested' WHEN code IS NOT NULL THEN 'code_only' ELSE 'untraced' END AS status,
-    coalesce(code, []) AS code,
+    CASE
+        WHEN own_tests IS NOT NULL OR len(callers) > 0 THEN 'tested'
+        WHEN code IS NOT NULL THEN 'code_only'
+        WHEN alike IS NOT NULL THEN 'named_alike'
+        ELSE 'untraced'
+    END AS status,
+    coalesce(code, alike, []) AS code,
     coalesce(own_tests, list_sort(list_distinct(callers)), []) AS tests,
     text,
     [span(path, line, end_line)]
-        || [whole_file(file) FOR file IN list_sort(list_distinct([split_part(id, '::', 1) FOR id IN coalesce(code, []) || coalesce(own_tests, [])]))] AS evidence,
+        || [whole_file(file) FOR file IN list_sort(list_distinct([split_part(id, '::', 1) FOR id IN coalesce(tied.code, alike, []) || coalesce(own_tests, [])]))] AS evidence,
     absent('It is quoted as written. Code is tied to it by ids, names and commits.') AS confidence,
     no_defeaters() AS defeaters
-FROM items LEFT JOIN tied USING (item)
+FROM items LEFT JOIN tied USING (item) LEFT JOIN alike USING (item)
+WHERE NOT (kind = 'release_note' AND own_tests IS NOT NULL AND tied.code IS NULL)  -- It added tests, and no feature

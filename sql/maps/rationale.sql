@@ -5,7 +5,8 @@
 -- gaps: history, work_items
 -- order: kind NOT IN ('decision', 'design') AND role != 'source', title IS NULL AND kind = 'revert',
 --   list_position(['decision', 'design', 'revert', 'comment', 'pull_request', 'commit', 'changelog'], kind),
---   status IN ('superseded', 'reverted', 'rejected') IS TRUE, made_on DESC, evidence[1].line
+--   status IN ('superseded', 'reverted', 'rejected') IS TRUE, made_on DESC,
+--   NOT regexp_matches(quote, 'because|work-?around|on purpose|deliberate|intentional|to (avoid|prevent)|otherwise', 'i'), evidence[1].line
 WITH reverts AS (
     SELECT reverting.commit, undone.commit AS undone
     FROM commit_facts AS reverting JOIN commit_facts AS undone ON undone.commit[:7] = reverting.reverts[:7]

@@ -1,11 +1,11 @@
 -- question: What runs, and what does it do? Each program, service, route, command, worker and scheduled task, with the
 --   effects that it can reach. With traces: its calls, latency and errors.
 -- domain: semantics
--- evidence: Entry points, the call graph, Compose, Kubernetes and Procfiles; imported traces
--- reads: entry_points, flows, declared_sites, spans
--- gaps: traces, entry_points, declared, language
--- order: errors DESC, requests DESC, regexp_matches(subject, '(^|/)(examples?|samples?|scripts|benchmarks?)/'),
---   list_position(['service', 'main', 'scheduled', 'worker', 'job', 'route', 'command', 'thread'], kind), len(effects) DESC, name
+-- evidence: Entry points, the call graph, manifests, Compose, Kubernetes and Procfiles; imported traces
+-- reads: entry_points, flows, declared_sites, spans, programs
+-- gaps: traces, entry_points, declared, language, patterns
+-- order: errors DESC, requests DESC, is_aside(subject),
+--   list_position(['service', 'program', 'main', 'scheduled', 'worker', 'job', 'route', 'command', 'thread'], kind), len(effects) DESC, name
 WITH roots AS (
     SELECT
         *, coalesce(method || ' ' || route, name) AS label,
@@ -35,6 +35,8 @@ declared AS (
         SELECT kind, name, entity, path, line, list(effect ORDER BY effect) AS effects
         FROM flows WHERE is_entry AND effect NOT IN ('log', 'metric', 'span') GROUP BY ALL
     ) USING (kind, name, entity, path, line)
+    UNION ALL
+    SELECT path, 'program', name, NULL, NULL, NULL, evidence[1] FROM programs
     UNION ALL
     SELECT
         path, operation, name, NULL, nullif(concat_ws(': ', parts['schedule'][1], parts['command'][1]), ''), NULL,

@@ -3,7 +3,7 @@
 -- domain: risk
 -- evidence: Routes, patterns, the call graph, masked secrets; imported SARIF and OSV reports
 -- reads: routes, sites, flows, contents, file_roles, findings, advisories
--- gaps: advisories, findings, reports, language
+-- gaps: advisories, findings, reports, language, patterns
 -- order: CASE
 --   WHEN role IN ('test', 'docs', 'example') THEN 9 WHEN severity IN ('critical', 'high') THEN 0
 --   WHEN len(reached_from) > 0 THEN 1 WHEN kind = 'secret' THEN 2 WHEN kind IN ('advisory', 'finding') THEN 3

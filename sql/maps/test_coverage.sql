@@ -8,7 +8,7 @@
 -- order: kind <> 'system', status NOT IN ('not run', 'no known test'), kind IN ('component', 'file'), kind = 'file',
 --   status = 'no known test' AND len(defeaters) > 0, status <> 'partly run', functions - tested DESC, complexity DESC
 WITH RECURSIVE functions AS (
-    SELECT id, name, kind, path, component, parent, line, start_line, end_line, complexity,
+    SELECT id, name, kind, language, visibility, signature, path, component, parent, line, start_line, end_line, complexity,
         start_line < line AND (doc = '' OR language = 'python') AS is_decorated
     FROM entities JOIN file_roles USING (path) JOIN component_files USING (path)
     WHERE is_source AND complexity > 0
@@ -47,8 +47,13 @@ built_on_libraries (id) AS (
 hooks AS (
     SELECT id
     FROM functions
-    WHERE ends_with(name, '__') OR is_decorated OR parent IN (FROM built_on_libraries)
+    WHERE ends_with(name, '__') OR is_decorated OR regexp_matches(signature, '^(static )?[gs]et ') OR parent IN (FROM built_on_libraries)
         OR id IN (SELECT source FROM inheritance WHERE kind = 'overrides')
+        -- An object literal or a closure is passed on, and what it holds is called under another name.
+        OR parent IN (SELECT id FROM entities WHERE kind IN ('variable', 'constant', 'function', 'method'))
+        OR (kind = 'method' AND parent = path AND language <> 'go')
+        -- Go's types fit a library's interfaces without saying so.
+        OR (language = 'go' AND (name IN ('init', 'main') OR (kind = 'method' AND visibility = 'public')))
         OR id IN (SELECT target FROM function_uses UNION ALL SELECT target FROM call_edges)
 ),
 leaves AS (

@@ -128,3 +128,6 @@ CREATE TYPE cited_statement AS STRUCT(
     section VARCHAR, name VARCHAR, text VARCHAR, status VARCHAR, evidence evidence_pointer[], defeaters defeater[],
     provenance provenance
 );
+
+-- Code that serves the project's developers or readers, and is not the product.
+CREATE MACRO is_aside(path) AS regexp_matches(path, '(^|/)(examples?|samples?|scripts|benchmarks?)/');

@@ -9,7 +9,7 @@ CREATE TABLE manifests (
     license VARCHAR,
     members VARCHAR[] NOT NULL,  -- Globs of a workspace's directories
     excluded VARCHAR[] NOT NULL,
-    entry_points STRUCT(name VARCHAR, candidates VARCHAR[], line INTEGER)[] NOT NULL,
+    entry_points STRUCT(name VARCHAR, candidates VARCHAR[], line INTEGER, is_program BOOLEAN)[] NOT NULL,
     dependencies STRUCT(key VARCHAR, name VARCHAR, "range" VARCHAR, scope VARCHAR, line INTEGER, alias VARCHAR)[] NOT NULL,
     locked STRUCT(key VARCHAR, version VARCHAR, chosen_for VARCHAR, license VARCHAR)[] NOT NULL,
     problem VARCHAR  -- Why it was read only in part, or not at all

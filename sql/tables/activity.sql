@@ -30,9 +30,9 @@ counted AS (
         arg_max(commit, (is_fix, position)) FILTER (counts) AS telling_commit,  -- Its last fix, or else its last change
         max(age_days) AS age_days,
         min(authored_at)::DATE AS first_on,
-        max(authored_at)::DATE AS last_on,
+        coalesce(max(authored_at) FILTER (counts), max(authored_at))::DATE AS last_on,
         arg_min(commit, position) AS first_commit,
-        arg_max(commit, position) AS last_commit
+        arg_max(commit, (counts, position)) AS last_commit
     FROM changes
     GROUP BY kind, subject
 ),

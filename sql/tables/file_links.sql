@@ -22,7 +22,9 @@ links AS (
     JOIN entities ON entities.id = uses.target AND entities.path <> uses.path
     JOIN files ON files.path = uses.path
     LEFT JOIN ranked_rules ON ranked_rules.language = files.language AND ranked_rules.rule = uses.rule
-    WHERE uses.kind <> 'call' OR place IS NOT NULL
+    WHERE (uses.kind <> 'call' OR place IS NOT NULL)
+        -- A Go type fits an interface without knowing of it, even one in a package that imports its own.
+        AND NOT (files.language = 'go' AND uses.kind IN ('implements', 'overrides'))
     GROUP BY ALL
 )
 -- `language` and `rule` name the row of `call_rules` for the surest call, if there is a call.

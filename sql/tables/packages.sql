@@ -35,14 +35,19 @@ memberships AS (
     HAVING bool_and(includes)
 ),
 candidates AS (
-    SELECT directory, ecosystem, path AS manifest, entry.name, entry.line,
+    SELECT directory, ecosystem, path AS manifest, entry.name, entry.line, entry.is_program,
         unnest(entry.candidates) AS path, generate_subscripts(entry.candidates, 1) AS preference
     FROM (SELECT directory, ecosystem, path, unnest(entry_points) AS entry FROM manifests)
 ),
 entry_points AS (
-    SELECT directory, ecosystem, list({name: name, path: path, manifest: manifest, line: line} ORDER BY name, path, manifest, line) AS entry_points
+    SELECT
+        directory, ecosystem,
+        list(
+            {name: name, path: path, manifest: manifest, line: line, is_program: is_program}
+            ORDER BY name, path, manifest, line, is_program
+        ) AS entry_points
     FROM (
-        SELECT directory, ecosystem, manifest, name, line, first(path ORDER BY preference, path) AS path
+        SELECT directory, ecosystem, manifest, name, line, is_program, first(path ORDER BY preference, path) AS path
         FROM candidates SEMI JOIN file_roles USING (path)
         GROUP BY ALL
     )

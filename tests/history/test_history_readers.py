@@ -171,9 +171,17 @@ def test_the_last_match_wins_even_with_no_owner():
 
 
 def test_github_skips_a_line_that_it_cannot_read():
-    text = "* @all\n!a.py @not\n[ab].py @range\na.py nobody\n"
+    text = "* @all\n!a.py @not\n[ab].py @range\na.py nobody\n\\#a.py @hash\n"
     assert owners_of(text, "a.py") == ["@all"]
-    assert [line for line, _ in CodeOwners(".github/CODEOWNERS", text).problems] == [2, 3, 4]
+    assert [line for line, _ in CodeOwners(".github/CODEOWNERS", text).problems] == [2, 3, 4, 5]
+
+
+def test_gitlab_takes_owners_from_what_looks_like_a_comment():
+    assert owners_of("a.py @one, @@maintainer #@two too", "a.py", ".gitlab/CODEOWNERS") == [
+        "@one",
+        "@@maintainer",
+        "@two",
+    ]
 
 
 def test_each_gitlab_section_adds_its_last_match():
@@ -197,6 +205,11 @@ def test_any_codeowners_gives_only_owners_that_it_names(text, place):
         ("go", 'get("http://a/TODO:") // Adds a todo to the TODO list', []),
         ("rust", "fn f<'a>() {} // Boxed because the type is recursive", [(1, "Boxed because the type is recursive")]),
         ("go", "// Returns true if so, and otherwise false.", []),
+        (
+            "go",
+            "// TODO: serve\n// /health too\n//go:build unix\n// -- TODO: it",
+            [(1, "TODO: serve /health too"), (4, "TODO: it")],
+        ),
         ("bash", "echo $# TODO: no\n# XXX yes", [(2, "XXX yes")]),
     ],
 )

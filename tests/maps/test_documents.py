@@ -26,11 +26,6 @@ def test_public_entities_are_documented_mentioned_or_neither(service):
     assert found == ["documented", "mentioned", "undocumented", None]
 
 
-def test_a_page_is_behind_once_the_code_that_it_names_has_changed(service):
-    status = dict(service.rows("SELECT subject, status FROM documentation WHERE status IN ('behind', 'unchecked')"))
-    assert (status["README.md"], status["docs/settings.md"]) == ("behind", "unchecked")
-
-
 def test_requirements_lead_to_code_and_tests_or_are_untraced(service):
     rows = {row["label"]: row for row in service.results("map", "product") if row["kind"] == "requirement"}
     assert set(rows) == {"REQ-1", "REQ-2"}

@@ -41,6 +41,9 @@ FILES = {
         def read(id: int, who: Member): ...
         @router.get("/new")
         def newest(db=Depends(connect)): ...
+        Chosen = Annotated[Item, Depends(connect)]
+        def drop(session, chosen: Chosen):
+            session.delete(chosen)
     """,
     "blog/app.py": """
         from flask import Blueprint, Flask
@@ -219,6 +222,10 @@ def test_a_route_has_its_whole_path_its_handler_and_its_guards(apps, folder):
     rows = apps.rows(f"SELECT method, url, handler, guards FROM routes WHERE path LIKE '{folder}/%'")
     found = {(f"{method} {url}", id.partition("::")[2], ",".join(guards)) for method, url, id, guards in rows}
     assert found == ROUTES[folder]
+
+
+def test_a_model_is_written_through_an_alias_of_its_type(apps):
+    assert apps.column("SELECT writers FROM models WHERE model = 'fast/items.py::Item'") == [["fast/items.py::drop"]]
 
 
 def test_a_client_is_linked_only_to_the_route_that_would_answer_it(apps):

@@ -93,6 +93,47 @@ def test_a_handler_discards_uses_or_ignores_its_error(language, source):
     assert found(language, source, "handler", "operation") == ["discards", "uses", "ignores"]
 
 
+def test_a_handler_may_explain_itself_or_print_an_error_that_it_does_not_name():
+    source = "try: a()\nexcept A:\n    # Optional.\n    pass\nexcept B: echo(traceback.format_exc())"
+    assert found("python", source, "handler", "operation category") == [("discards", "explained"), ("uses", "")]
+    assert found("typescript", "try {} catch { /* no */ }; try {} catch {}", "handler", "category") == ["explained", ""]
+
+
+def test_a_refusal_says_when_it_is_only_part_of_the_condition():
+    source = """
+        def f(a, b):
+            for each in a:
+                if not each: raise A
+            if a:
+                if b: raise A
+                if c or d: raise A
+            try: g()
+            except A as error:
+                if error.code: raise B
+    """
+    assert found("python", source, "guard") == ["not each", "… and b", "… and (c or d)"]
+    source = """
+        package p
+        func f() {
+            if _, ok := known[a]; ok { panic("twice") }
+            b, ok := known[b]
+            if !ok { panic("unknown") }
+        }
+    """
+    assert found("go", source, "guard") == ["_, ok := known[a]; ok", "b, ok := known[b]; !ok"]
+
+
+def test_a_projects_own_helper_adds_a_route():
+    source = 'package p\nfunc f() { addRoute("/stop", "admin", wrap(stop)); addRoute("10.0.0.0/8", gateway) }'
+    assert found("go", source, "route") == ["/stop"]
+
+
+def test_the_languages_whose_calls_are_resolved_are_those_with_patterns():
+    """The gap for languages without patterns relies on it."""
+    folders = [file.parent for file in catalog.FOLDER.glob("*/language.toml")]
+    assert {(each / "patterns.toml").exists() == (each / "semantics.py").exists() for each in folders} == {True}
+
+
 @pytest.mark.parametrize(
     ("language", "source"),
     [

@@ -31,7 +31,8 @@ _MARKER = re.compile(r"^@?(?:(TODO|FIXME|XXX|HACK)\b|(?i:(todo|fixme))(?=[:(]))|
 _ASSIGNEE = re.compile(r"\(@?([A-Za-z][\w.-]{0,38})\)")
 _ISSUE = re.compile(r"(?<![\w/&])#(\d{1,9})\b")
 _CODE = re.compile(r"\S")
-_DECORATION = ":#/*-;%! \t"
+# Marks that open a line or stand alone. The slash in `// /health is public` is text.
+_DECORATION = re.compile(r"\s*+[:#/*;%!-]*+(?:\s++[:#/*;%!-]++(?!\S))*+\s*+(?:go:\w.*)?")
 _FEWEST_WORDS = 5  # "Because of this:" gives no reason.
 
 
@@ -85,7 +86,7 @@ def _comment_lines(language: str, text: str) -> Iterator[tuple[int, str, bool]]:
             counted_to = match.start()
             follows_code = bool(_CODE.search(text, line_start, counted_to))
             for offset, line in enumerate(match[1].removesuffix("*/").split("\n")):
-                yield number + offset, line.lstrip(_DECORATION).rstrip(), follows_code and not offset
+                yield number + offset, _DECORATION.sub("", line, count=1).rstrip(), follows_code and not offset
 
 
 @cache

@@ -194,7 +194,10 @@ def _add_uses(sites: list[Site], tables: list[Table], by_name: dict[str, list[Ta
     for (owner, operation), found in named.items():
         # `session.commit()` names no table: it is credited to the models that its function uses.
         if not found and owner not in with_sql and "::" in owner:
-            used = (use.target for use in lookup.uses_by(owner))
+            used = [use.target for use in lookup.uses_by(owner)]
+            # As in `CurrentUser = Annotated[User, ...]`.
+            aliases = [alias for alias in map(lookup.entity, used) if alias and alias.kind in ("variable", "type")]
+            used += [use.target for alias in aliases for use in lookup.uses_in(alias)]
             found = [by_model[target] for target in used if target in by_model]
         for table in found:
             (table.readers if operation == "read" else table.writers).add(owner)

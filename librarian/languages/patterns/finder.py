@@ -9,8 +9,8 @@ from tree_sitter import Node, Query
 
 from librarian.languages.facts import FUNCTION_KINDS, Sighting
 from librarian.languages.outline import Outline
-from librarian.languages.parsing import Captures, Parsed
-from librarian.languages.patterns import anatomy
+from librarian.languages.parsing import Parsed
+from librarian.languages.patterns import anatomy, failures
 from librarian.languages.patterns.origins import MAX_STEPS, Origins
 from librarian.languages.patterns.rules import Patterns, Rule, patterns_of
 from librarian.languages.patterns.uses import Use
@@ -26,7 +26,6 @@ _SQL = re.compile(
     rb"""|select [*\w.]+(?:,| from)|insert into|update \w+ set|delete from|create table)"""
 )
 _SQL_HINTS = (b"FROM", b"INTO", b" SET", b"TABLE", b"select ", b"insert into", b"delete from", b"create table")
-_NOTHING = re.compile(r"(?:pass|\.\.\.|[{};\s])*")
 
 
 def sightings(folder: str, outline: Outline, parsed: Parsed) -> tuple[Sighting, ...]:
@@ -139,8 +138,16 @@ class _Finder:
                 for body in captures.get("fields", ()):
                     found["fields"] = [text(name) for one in parts(body) if (name := one.child_by_field_name("name"))]
                 label = found.pop("name", None) or [anatomy.code(one) for one in captures.get("label", ())]
-                operation = _handling(captures) if kind == "handler" else given.get("operation") or ""
-                yield self._sighting(node, kind, given.get("category") or "", operation, "".join(label[:1]), found)
+                category, operation = given.get("category") or "", given.get("operation") or ""
+                title: str | None = "".join(label[:1])
+                if kind == "handler":
+                    category = "explained" if failures.is_explained(node, captures) else ""
+                    operation = failures.handling(captures)
+                elif kind == "guard":
+                    owner = self._owner(node)
+                    title = failures.refusal(node, title or "", owner.node if owner else None)
+                if title is not None:
+                    yield self._sighting(node, kind, category, operation, title, found)
 
     def _is_in_a_test(self, node: Node) -> bool:
         """A test's assertions promise nothing to a caller, and there are very many."""
@@ -282,12 +289,3 @@ def _holds(outer: Node, inner: Node) -> bool:
 def _router_id(call: Node) -> str:
     row, column = call.end_point
     return f"@{row + 1}:{column}"
-
-
-def _handling(captures: Captures) -> str:
-    """What a handler does with its error: `discards` it with an empty body, `uses` it, or `ignores` it."""
-    body = captures["body"][0] if "body" in captures else None
-    if all(_NOTHING.fullmatch(text(one)) for one in parts(body)):
-        return "discards"
-    caught = [re.escape(text(one)) for one in captures.get("caught", ())]
-    return "uses" if caught and re.search(rf"\b{caught[0]}\b", text(body)) else "ignores"

@@ -65,7 +65,7 @@ def _row(path: str, text: str, skipped: str | None) -> tuple[Any, ...]:
         said.license or None,
         [from_root(glob) for glob in said.members if not glob.startswith("!")],
         [from_root(glob[1:]) for glob in said.members if glob.startswith("!")],
-        [(each.name, list(map(from_root, each.candidates)), each.line) for each in said.entry_points],
+        [(name, list(map(from_root, files)), *rest) for name, files, *rest in said.entry_points],
         [(canonical(ecosystem, each.name), *each) for each in said.dependencies if each.name],
         [(canonical(ecosystem, each.name), *each[1:]) for each in dict.fromkeys(said.locked) if each.version],
         skipped or said.problem or None,

@@ -28,6 +28,7 @@ class EntryPoint(NamedTuple):
     name: str
     candidates: list[str]  # The first that exists is its file.
     line: int
+    is_program: bool = True  # Otherwise it is what importing the package loads.
 
 
 @dataclass

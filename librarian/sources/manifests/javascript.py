@@ -29,7 +29,7 @@ def package(path: str, text: str) -> Manifest:
     mains = [string(exported), string(exported, "import"), string(document, "module"), string(document, "main")]
     if mains := list(filter(None, mains)):
         candidates = [file for main in mains for file in _sources(main)]
-        entry_points.append(EntryPoint(name, candidates, lines.of(mains[0])))
+        entry_points.append(EntryPoint(name, candidates, lines.of(mains[0]), is_program=False))
     return Manifest(
         bool(name or dependencies or "scripts" in document),  # Some only set the module type of a folder.
         name,

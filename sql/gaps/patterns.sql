@@ -1,0 +1,17 @@
+-- reads: files
+-- A language has patterns if, and only if, its calls are resolved. A test holds that.
+SELECT
+    'patterns', 'medium', list(path ORDER BY path),
+    format(
+        'There are no patterns for {}, so routes, settings, IO, logs and guards there are not seen.',
+        string_agg(DISTINCT language, ', ' ORDER BY language)
+    ),
+    'librarian map language_coverage'
+FROM (
+    FROM files
+    WHERE is_code AND role = 'source' AND skipped IS NULL
+    -- Nearly every project has a few shell scripts. They count once they are a tenth of it.
+    QUALIFY language <> 'bash' OR 10 * sum(lines) OVER (PARTITION BY language) >= sum(lines) OVER ()
+)
+WHERE depth = 'outlined'
+HAVING count(*) > 0
