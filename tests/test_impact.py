@@ -1,10 +1,10 @@
 """`impact` and the change_impact map."""
 
-import numpy
+from unittest import mock
+
 import pytest
 
-from librarian.analysis.impact import fitting
-from librarian.analysis.impact.features import Paths
+from librarian.pipeline.steps import impact as steps
 from tests.harness import Project
 
 SHOP = "backend/shop/"
@@ -65,6 +65,22 @@ def test_the_map_says_why_and_claims_no_tie_that_is_not_there(service):
     assert not {"calls it", "tests it"} & {*why[SHOP + "settings.py"], *why.get("worker/shipping/shipping_test.go", [])}
 
 
+CATALOGUE = {
+    "server/models.py": (
+        "class ItemBase:\n    title: str\n\nclass Stored(ItemBase):\n    id: int\n\n"
+        "class ItemPublic(Stored):\n    owner: str\n\nclass Note:\n    text: str\n"
+    ),
+    "web/types.gen.ts": "export type ItemPublic = { title: string; id: number }\nexport type Note = { text: string }\n",
+    "web/Edit.tsx": (
+        'import type { ItemPublic } from "./types.gen"\ninterface Props { item: ItemPublic }\n'
+        "export const Edit = ({ item }: Props) => <b>{item.title}</b>\n"
+    ),
+    "web/Memo.tsx": 'import type { Note } from "./types.gen"\nexport const Memo = (note: Note) => <b>{note.text}</b>\n',
+    "tests/conftest.py": "from server.models import Note\ndef note():\n    return Note()\n",
+    "tests/test_notes.py": "from server.models import Note\ndef test_note():\n    assert Note()\n",
+}
+
+
 @pytest.fixture(scope="module")
 def grown(tmp_path_factory):
     """Forty commits, in which each of two files has a partner that nothing but history ties it to."""
@@ -73,6 +89,7 @@ def grown(tmp_path_factory):
     hub = "def log():\n    pass\n\nclass Shape:\n    def area(self):\n        pass\n"
     users = "from hub import log, Shape\nclass Disc(Shape):\n    def area(self):\n        pass\n"
     project.commit({"hub.py": hub, "users.py": users + "".join(f"def f{n}():\n    log()\n" for n in range(600))})
+    project.commit(CATALOGUE)
     for n in range(40):
         names = ("north", "east", "gone", "hidden") if n % 2 else ("south", "west")
         project.commit({f"{name}.py": f"x = {n}\n" for name in names}, f"Set x to {n}")
@@ -108,22 +125,26 @@ def test_eval_back_tests_impact(grown):
     assert (result["cases"], result["figures"]["recall@5"], result["figures"]["precision@1"]) == (4, 1, 1)
 
 
-def test_a_case_knows_neither_its_own_commit_nor_a_later_one():
-    paths = Paths(["a.py", "b.py", "c.py"])
+@pytest.mark.parametrize("target", ["ItemBase", "ItemBase.title"])
+def test_a_base_model_reaches_the_generated_type_and_the_components_that_use_it(grown, target):
+    found = {name: row["depth"] for name, row in reached(grown, target).items() if name.startswith("web/")}
+    assert found == {"web/types.gen.ts::ItemPublic": 1, "web/Edit.tsx::Props": 2, "web/Edit.tsx::Edit": 3}
 
-    def features(*changes):
-        commits = [fitting.Commit(f"before {at}", numpy.array(files)) for at, files in enumerate(changes)]
 
-        def names_at(commit):
-            earlier = changes[: int(commit.split()[1])]
-            return {
-                path: [f"name{at}" for at, files in enumerate(earlier) if file in files]
-                for path, file in paths.position.items()
-            }
+def test_a_fixture_file_is_not_said_to_test_what_it_uses(grown):
+    why = dict(grown.rows("SELECT other_path, reasons FROM change_impact WHERE subject = 'server/models.py'"))
+    assert [path for path, reasons in why.items() if "tests it" in reasons] == ["tests/test_notes.py"]
+    assert "calls it" in why["tests/conftest.py"] or "imports it" in why["tests/conftest.py"]
 
-        return next(case.features.tolist() for case in fitting.cases(paths, commits, names_at) if case.commit == 2)
 
-    # The file asked about first is a.py in all three.
-    told = features([0, 1], [1, 2], [0, 1])
-    assert told == features([0, 1], [1, 2], [0, 2])
-    assert told != features([0, 2], [1, 2], [0, 1])
+def test_an_edit_reads_no_history_and_one_more_commit_needs_no_new_fit(grown):
+    with (
+        mock.patch.object(steps, "read_history", wraps=steps.read_history) as read,
+        mock.patch.object(steps, "cases_of", wraps=steps.cases_of) as asked,
+    ):
+        grown.write({"south.py": "x = -1\n", "west.py": "x = -1\n"}).refresh()
+        assert not read.called
+        grown.git("commit", "-q", "-m", "Set x below zero", "south.py", "west.py")
+        grown.refresh()
+    assert (read.called, asked.called) == (True, False)
+    assert grown.column("SELECT is_own FROM impact_model") == [True]

@@ -60,6 +60,16 @@ def patches_of(root: Path, commits: Sequence[str], paths: Sequence[str] = ()) ->
     return _patches(root, "log", *_PLAIN, *options, *commits, "--", *map(spelled_for_git, paths)) if commits else []
 
 
+def lines_changed(root: Path, commits: Sequence[str], paths: Sequence[str]) -> dict[tuple[str, str], int]:
+    """By commit and path. A table depends on it, so neither a time limit nor an attribute of a file has a say."""
+    if not (commits and paths):
+        return {}
+    options = ("--no-walk=unsorted", "--diff-merges=off", "--patch", "--unified=0", "--text")
+    output = git.run(root, *_SETTINGS, "log", *_PLAIN, *options, *commits, "--", *map(spelled_for_git, paths))
+    patches = list(_parse(iter(output.split(b"\n"))))
+    return {(each.commit, each.path): len(each.removed) + len(each.added) for each in patches if each.path}
+
+
 def text_at(root: Path, commit: str, path: str) -> str:
     """Decoded and masked, as the table `contents` is."""
     data = git.run(root, "cat-file", "blob", f"{commit}:{spelled_for_git(path)}", timeout=SECONDS)

@@ -14,7 +14,12 @@ SELECT
     chance,
     coalesce(nullif([
         reason FOR reason IN [
-            CASE WHEN other.role = 'test' AND own.role <> 'test' AND (is_namesake OR inward.line IS NOT NULL) THEN 'tests it' END,
+            -- A name alone may be another package's, and a link alone may be a fixture's.
+            CASE
+                WHEN other.role = 'test' AND own.role <> 'test' AND inward.line IS NOT NULL AND (
+                    is_namesake OR regexp_matches(pair.other_path, '(/|^)test_[^/]*$|([._-](test|spec)|Tests?|Spec)\.\w+$')
+                ) THEN 'tests it'
+            END,
             CASE WHEN inward.rule IS NOT NULL THEN 'calls it' WHEN inward.is_import THEN 'imports it' WHEN inward.names > 0 THEN 'uses it' END,
             CASE WHEN outward.line IS NOT NULL THEN 'is used by it' END,
             format('changed with it in {} of {} commits', together, changes),

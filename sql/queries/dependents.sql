@@ -1,12 +1,22 @@
 -- What depends on the entities in $ids, each once, by its surest tie. With $first, their members count too, and so do
 -- the ties that matter only to the entity that is itself changed.
-WITH asked AS (
-    SELECT outer_one.id AS via, inner_one.id AS member, inner_one.parent, outer_one.kind, outer_one.path
+WITH RECURSIVE asked AS (
+    SELECT outer_one.id AS via, inner_one.id AS member, inner_one.parent, outer_one.kind
     FROM entities AS outer_one JOIN entities AS inner_one USING (path)
     WHERE outer_one.id IN (SELECT unnest($ids::VARCHAR[])) AND (
         inner_one.id = outer_one.id
         OR ($first AND (outer_one.kind = 'file' OR starts_with(inner_one.id, outer_one.id || '.')))
     )
+),
+-- A client's type is flat, so it mirrors whatever its model inherits too.
+shapes (member, type, tie) AS (
+    SELECT member, if(kind = 'field', parent, member), if(kind = 'field', 'mirrors a type that has', 'mirrors')
+    FROM asked
+    WHERE $first OR kind <> 'field'
+    UNION
+    SELECT member, source, if(tie = 'mirrors', 'mirrors a subtype of', tie)
+    FROM shapes JOIN inheritance ON target = type
+    WHERE $first AND kind = 'extends'
 ),
 ties (source, target, tie, site, rule) AS (
     SELECT
@@ -17,7 +27,7 @@ ties (source, target, tie, site, rule) AS (
         END,
         lines[1], if(kind = 'call', rule, NULL)
     FROM resolutions
-    WHERE $first OR kind IN ('call', 'called', 'value', 'extends', 'implements')
+    WHERE $first OR kind IN ('call', 'called', 'value', 'type', 'extends', 'implements')
     UNION ALL
     SELECT source, override, 'calls', lines[1], dispatches.rule
     FROM resolutions JOIN dispatches ON dispatches.type = resolutions.type AND method = target
@@ -27,11 +37,7 @@ ties (source, target, tie, site, rule) AS (
     UNION ALL
     SELECT client, handler, format('requests {} {} of', method, url), line, NULL FROM route_clients
     UNION ALL
-    SELECT client, model, 'mirrors', line, NULL FROM shared_types
-    UNION ALL
-    SELECT client, member, 'mirrors the type that has', line, NULL
-    FROM shared_types JOIN asked ON parent = model
-    WHERE $first AND kind = 'field'
+    SELECT client, member, tie, line, NULL FROM shared_types JOIN shapes ON type = model
 )
 SELECT
     entities.id, entities.name, entities.kind, entities.path, entities.line, end_line, role, via, member, tie,

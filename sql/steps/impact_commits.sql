@@ -1,10 +1,15 @@
--- The latest focused commits by people, the oldest first.
+-- The latest focused commits by people, the oldest first: at least $most. The start moves by steps of a thousand, so
+-- that a new commit does not change the past of the others. A sitting is one person's work in a span of two days.
 WITH focused AS (
-    SELECT position, commit, list(path ORDER BY path) AS paths
+    SELECT
+        position, commit, format('{} {}', person, epoch(authored_at)::BIGINT // (2 * 86400)) AS sitting,
+        list(path ORDER BY path) AS paths,
+        row_number() OVER (ORDER BY position) AS number, count(*) OVER () AS total
     FROM file_history
     WHERE is_edit AND NOT is_bulk AND NOT is_bot AND files <= $widest
-    GROUP BY position, commit
-    ORDER BY position DESC
-    LIMIT $most
+    GROUP BY position, commit, person, authored_at
 )
-SELECT parents[1], paths FROM focused JOIN commits ON id = commit ORDER BY position
+SELECT position, commit, parents[1], sitting, paths
+FROM focused JOIN commits ON id = commit
+WHERE number > total // 1000 * 1000 - $most
+ORDER BY position

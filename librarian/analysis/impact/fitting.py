@@ -1,120 +1,96 @@
-"""Logistic regression on a repository's own commits, drawn toward a prior that was fitted on other repositories."""
+"""The chance of a pair: a small network that was fitted on other repositories, corrected by this one's commits.
+
+Sums go through einsum, since BLAS's vary with its threads. Rounding hides what varies with the machine.
+"""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from librarian.analysis.impact.features import FEATURES, Floats, Indexes, Past, Paths
+from librarian.analysis.impact.cases import Case
+from librarian.analysis.impact.sparse import Floats
 
 PRIOR_FILE = Path(__file__).with_name("prior.json")
 FEWEST_COMMITS = 30  # With fewer, a fit would be the prior with noise added.
-COMMITS = 450  # The latest that spread. Older ones describe another project.
-WIDEST = 20  # Files. A wider commit is a sweep, and says little about any pair.
-_STRETCHES = 3  # Names are read at the start of each, so they are never newer than the commit and seldom much older.
-_SOURCES_A_COMMIT = 3
-_PULL = 8.0  # Toward the prior. About what twenty commits weigh.
+# Toward no correction. The level and slope of the prior's odds are freer than the weight of each feature, for which 30
+# and 150 predicted later commits worse than 600.
+_PULL_ON_ODDS, _PULL_ON_FEATURES = 20.0, 600.0
+_USUAL_LOG_ODDS = -3.0  # Of a candidate that is shown. The slope turns about this, and so leaves the level alone.
+FURTHEST = 12.0  # Standard deviations. A repository unlike any that the prior saw must not be told it is certain.
 _NEWTON_STEPS = 25
-# Most candidates are plainly unrelated. A fit sees the likeliest, those that changed, and a sample of the rest.
-_LIKELIEST, _SAMPLED = 25, 15
-_STRONG = [FEATURES.index(name) for name in ("share_lately", "share", "names_rank", "same_stem")]
-
-Names = Mapping[str, Sequence[str]]
-
-
-@dataclass(frozen=True)
-class Commit:
-    before: str | None  # Its first parent.
-    files: Indexes
-
-
-@dataclass(frozen=True)
-class Case:
-    """One file of one commit, and which of its candidates changed with it."""
-
-    commit: int
-    features: Floats
-    changed: Floats
-    counts: Floats  # What each candidate weighs. A commit counts once, however many of its files are asked about.
-    answers: int  # Also those that were not candidates.
 
 
 @dataclass(frozen=True)
 class Prior:
-    weights: Floats
     commits: int
     dataset: str
+    names: tuple[str, ...]  # Of the features.
+    mean: Floats
+    deviation: Floats
+    direct: Floats  # From each feature to the log odds.
+    inner: Floats  # From each feature to each unit.
+    offsets: Floats  # Of the units.
+    outer: Floats  # From each unit to the log odds.
+    constant: float
+
+    @property
+    def uncorrected(self) -> Floats:
+        return np.zeros(2 + len(self.names))
+
+    def standard(self, features: Floats) -> Floats:
+        return np.clip((features - self.mean) / self.deviation, -FURTHEST, FURTHEST)
+
+    def log_odds(self, standard: Floats) -> Floats:
+        units = np.maximum(np.einsum("ij,kj", standard, self.inner.T.copy()) + self.offsets, 0)
+        return np.asarray(
+            np.einsum("ik,k", units, self.outer) + np.einsum("ij,j", standard, self.direct) + self.constant
+        )
+
+    def chances(self, features: Floats, correction: Floats) -> Floats:
+        """`features` has a row for each pair."""
+        odds, terms = self._terms(features)
+        return logistic(odds + np.einsum("ij,j", terms, correction))
+
+    def correction(self, cases: Sequence[Case]) -> Floats:
+        """A logistic regression on what the prior gets wrong."""
+        odds, terms = self._terms(np.concatenate([case.features for case in cases]))
+        changed = np.concatenate([case.changed for case in cases])
+        counts = np.concatenate([np.full(len(case.changed), case.weight) for case in cases])
+        pull = np.array([_PULL_ON_ODDS] * 2 + [_PULL_ON_FEATURES] * len(self.names))
+
+        def loss(weights: Floats) -> float:
+            scores = odds + np.einsum("ij,j", terms, weights)
+            return float(np.sum(counts * np.logaddexp(0, scores) - changed * scores) + np.sum(pull * weights**2) / 2)
+
+        weights = self.uncorrected
+        for _ in range(_NEWTON_STEPS):
+            said = logistic(odds + np.einsum("ij,j", terms, weights))
+            slope = np.einsum("ij,i", terms, counts * said - changed) + pull * weights
+            curve = np.einsum("ij,ik", terms * (counts * said * (1 - said))[:, None], terms) + np.diag(pull)
+            step, before = np.linalg.solve(curve, slope), loss(weights)
+            while loss(weights - step) > before and np.abs(step).max() > 1e-6:  # A full step can overshoot.
+                step /= 2
+            weights = weights - step
+            if np.abs(step).max() < 1e-2:
+                break
+        return np.round(weights, 4)
+
+    def _terms(self, features: Floats) -> tuple[Floats, Floats]:
+        standard = self.standard(features)
+        odds = self.log_odds(standard)
+        return odds, np.column_stack([np.ones(len(odds)), odds - _USUAL_LOG_ODDS, standard])
 
 
 def prior() -> Prior:
     stored = json.loads(PRIOR_FILE.read_text(encoding="utf-8"))
-    return Prior(np.array([stored["weights"][name] for name in FEATURES]), stored["commits"], stored["dataset"])
+    rows = np.array(list(stored["features"].values()))  # Mean, deviation, direct weight, then a weight for each unit.
+    units = np.array(stored["offsets"]), np.array(stored["outer"])
+    described = stored["commits"], stored["dataset"], tuple(stored["features"])
+    return Prior(*described, rows[:, 0], rows[:, 1], rows[:, 2], rows[:, 3:], *units, stored["constant"])
 
 
-def spreading(paths: Paths, commits: Sequence[Commit]) -> list[int]:
-    """The positions of the commits to learn from: the latest that changed more than one code file."""
-    wide = (at for at, commit in enumerate(commits) if commit.before and paths.is_code[commit.files].sum() > 1)
-    return list(wide)[-COMMITS:]
-
-
-def cases(paths: Paths, commits: Sequence[Commit], names_at: Callable[[str], Names]) -> Iterator[Case]:
-    """Each is described before its commit is replayed, so none sees its own answer or any later one."""
-    chosen, past = spreading(paths, commits), Past(paths)
-    asked, starts = set(chosen), set(chosen[:: max(1, -(-len(chosen) // _STRETCHES))])
-    for at, commit in enumerate(commits):
-        if at in starts:
-            past.see_names(names_at(commit.before or ""))
-        if at in asked:
-            known = commit.files[past.exists[commit.files]]
-            code = known[paths.is_code[known]]
-            sources = np.roll(code, at)[:_SOURCES_A_COMMIT] if len(code) > 1 else []
-            for source in sources:
-                pairs = past.pairs(int(source))
-                counts = np.full(len(pairs.others), 1 / len(sources))
-                yield Case(at, pairs.features, np.isin(pairs.others, known).astype(float), counts, len(known) - 1)
-        past.add_commit(commit.files)
-
-
-def thinned(case: Case) -> Case:
-    """Fewer candidates that weigh the same in all."""
-    order = (-case.features[:, _STRONG].sum(axis=1)).argsort(kind="stable")
-    whole = (np.arange(len(order)) < _LIKELIEST) | (case.changed[order] > 0)
-    rest = order[~whole]
-    stride = max(1, len(rest) // _SAMPLED)
-    sample = rest[case.commit % stride :: stride]
-    kept = np.concatenate([order[whole], sample])
-    counts = np.concatenate([case.counts[order[whole]], case.counts[sample] * len(rest) / max(1, len(sample))])
-    return Case(case.commit, case.features[kept], case.changed[kept], counts, case.answers)
-
-
-def fit(examples: Sequence[Case], start: Floats, pull: float = _PULL, guess: Floats | None = None) -> Floats:
-    """Sums go through einsum, since BLAS's vary with its threads. Rounding hides what varies with the machine."""
-    features = np.concatenate([case.features for case in examples])
-    changed = np.concatenate([case.changed for case in examples])
-    counts = np.concatenate([case.counts for case in examples])
-
-    def loss(weights: Floats) -> float:
-        scores = np.einsum("ij,j", features, weights)
-        misfit = np.sum(counts * (np.logaddexp(0, scores) - changed * scores))
-        return float(misfit + pull / 2 * np.sum((weights - start) ** 2))
-
-    weights = start if guess is None else guess
-    for _ in range(_NEWTON_STEPS):
-        said = chances(features, weights)
-        slope = np.einsum("ij,i", features, counts * (said - changed)) + pull * (weights - start)
-        curve = np.einsum("ij,ik", features * (counts * said * (1 - said))[:, None], features) + pull * np.eye(
-            len(start)
-        )
-        step, before = np.linalg.solve(curve, slope), loss(weights)
-        while loss(weights - step) > before and np.abs(step).max() > 1e-6:  # A full step can overshoot.
-            step /= 2
-        weights = weights - step
-        if np.abs(step).max() < 1e-2:
-            break
-    return np.round(weights, 3)
-
-
-def chances(features: Floats, weights: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-np.clip(np.einsum("ij,j", features, weights), -30, 30))))
+def logistic(log_odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30))))

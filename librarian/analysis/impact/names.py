@@ -1,7 +1,13 @@
 """The names in a file, found without a parser so that any past version can be read cheaply."""
 
 import re
+from array import array
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
+from librarian.analysis.terms import spaced
 from librarian.sources.roles import is_minified
 from librarian.sources.secrets import MASK, mask
 from librarian.text import decode, is_binary
@@ -9,8 +15,35 @@ from librarian.text import decode, is_binary
 _NAME = re.compile(r"\b[A-Za-z_]\w{2,48}\b", re.ASCII)
 
 
-def names_in(path: str, data: bytes) -> tuple[str, ...] | None:
+class Counts(NamedTuple):
+    """Packed, since a build holds those of every file at once."""
+
+    terms: str  # Separated by spaces.
+    times: bytes  # An unsigned int for each.
+
+    @staticmethod
+    def of(counts: Mapping[str, int]) -> "Counts":
+        return Counts(" ".join(counts), array("I", counts.values()).tobytes())
+
+
+class Vocabulary(NamedTuple):
+    names: Counts
+    words: Counts  # That the names are made of.
+
+
+def vocabulary_of(path: str, data: bytes) -> Vocabulary | None:
     """None if it is not text that someone wrote."""
     if is_binary(data) or is_minified(path, text := decode(data)):
         return None
-    return tuple(sorted(set(_NAME.findall(mask(text, path).text)) - {MASK}))
+    names = Counter(_NAME.findall(mask(text, path).text.replace(MASK, " ")))
+    words: dict[str, int] = {}
+    for name, times in names.items():
+        for word in words_in(name):
+            words[word] = words.get(word, 0) + times
+    return Vocabulary(Counts.of(names), Counts.of(words))
+
+
+@lru_cache(maxsize=100_000)
+def words_in(name: str) -> tuple[str, ...]:
+    """`cart` and `item` for `cartItems`."""
+    return tuple(word.removesuffix("s") for word in spaced(name).split() if len(word) > 1 and not word.isdigit())

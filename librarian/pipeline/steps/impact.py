@@ -1,10 +1,12 @@
-"""Steps that predict which files change together. They read committed files alone, so an edit reruns neither."""
+"""Steps that predict which files change together. They read committed files alone, so an edit reruns neither.
+
+Both load NumPy only when they run.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from librarian.analysis.impact.names import names_in
+from librarian.analysis.impact.names import Vocabulary, vocabulary_of
 from librarian.digest import digest
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
@@ -12,26 +14,21 @@ from librarian.pipeline.context import Context
 from librarian.pipeline.step import Stage, step
 from librarian.shipped import engine_version, sql
 from librarian.sources.blobs import blobs_at, read_blobs
+from librarian.sources.patches import lines_changed
+from librarian.store.cache import pack
 
 if TYPE_CHECKING:
-    from librarian.analysis.impact.features import Paths
-    from librarian.analysis.impact.fitting import Commit
+    from librarian.analysis.impact.cases import Case, Landed, Stretch
 
 KEPT_FOR_A_FILE = 40
 _FILE_BYTES = 1_000_000
-_COMMITS = 6000  # Twice the longer half-life.
+_COMMITS = 6000  # Four of the longest half-life: an older commit weighs a sixteenth or less.
+_WIDEST = 20  # Files. A wider commit is a sweep, and says little about any pair.
 _NAMES_SHOWN = 3
 _READS = ("commits", "file_history")
 
 
-@dataclass(frozen=True)
-class History:
-    paths: "Paths"
-    commits: list["Commit"]
-    names: dict[str, tuple[str, ...]]  # At HEAD.
-
-
-def names_at(context: Context, commit: str) -> dict[str, tuple[str, ...]]:
+def vocabularies_at(context: Context, commit: str) -> dict[str, Vocabulary]:
     root = context.observed.repository.root
     blobs = blobs_at(root, commit, _FILE_BYTES)
 
@@ -40,67 +37,78 @@ def names_at(context: Context, commit: str) -> dict[str, tuple[str, ...]]:
         return [(path, data or b"") for path, data in zip(paths, found, strict=True)]
 
     keys = {path: digest(engine_version(), path, blob) for path, blob in blobs.items()}
-    return {path: names for path, names in context.cached("named", keys, names_in, arguments) if names is not None}
+    return {path: found for path, found in context.cached("named", keys, vocabulary_of, arguments) if found}
 
 
-def read_history(context: Context) -> History:
-    # NumPy is loaded only when history has changed.
-    import numpy
+def read_history(context: Context) -> list["Landed"]:
+    from librarian.analysis.impact.cases import Landed
 
-    from librarian.analysis.impact.features import Paths
-    from librarian.analysis.impact.fitting import WIDEST, Commit
+    return list(map(Landed._make, context.db.tuples(sql("steps/impact_commits"), widest=_WIDEST, most=_COMMITS)))
 
-    head = context.observed.refs.head
-    names = names_at(context, head) if head else {}
-    paths = Paths(sorted(names))
-    rows = context.db.tuples(sql("steps/impact_commits"), widest=WIDEST, most=_COMMITS)
-    known = ((before, [paths.position[path] for path in files if path in names]) for before, files in rows)
-    return History(paths, [Commit(before, numpy.array(files)) for before, files in known if files], names)
+
+def cases_of(context: Context, stretch: "Stretch") -> tuple[list["Case"], int]:
+    from librarian.analysis.impact.cases import cases
+    from librarian.analysis.impact.tree import is_code
+
+    then = _paths_before(context, stretch)
+    code = sorted({then[path] for each in stretch.asked for path in each.files if path in then and is_code(path)})
+    lines = lines_changed(context.observed.repository.root, [each.id for each in stretch.asked], code)
+    return cases(stretch, vocabularies_at(context, stretch.asked[0].parent or ""), then, lines)
+
+
+def _paths_before(context: Context, stretch: "Stretch") -> dict[str, str]:
+    return dict(context.db.tuples(sql("steps/impact_paths"), position=stretch.asked[0].position))
 
 
 @step(Stage.INFER, Domain.HISTORY, reads=_READS, sources=(Source.GIT,))
 def impact_model(context: Context) -> None:
     """The weights of impact's probability, fitted on this repository's commits."""
     from librarian.analysis.impact import fitting
+    from librarian.analysis.impact.cases import stretches
 
-    history, prior = read_history(context), fitting.prior()
-    cases = []
-    if (
-        not context.observed.refs.partial
-        and len(fitting.spreading(history.paths, history.commits)) >= fitting.FEWEST_COMMITS
-    ):
-        found = fitting.cases(history.paths, history.commits, lambda commit: names_at(context, commit))
-        cases = [fitting.thinned(case) for case in found]
-    commits = sorted({case.commit for case in cases})
-    if len(commits) < fitting.FEWEST_COMMITS:
-        context.db.replace("impact_model", [(False, prior.commits, prior.dataset, prior.weights.tolist())])
-        return
-    weights = fitting.fit(cases, prior.weights).tolist()
-    context.db.replace("impact_model", [(True, len(commits), "this repository's own commits", weights)])
+    prior = fitting.prior()
+    model = False, prior.commits, prior.dataset, prior.uncorrected.tolist()
+    if not context.observed.refs.partial and (chosen := stretches(read_history(context))):
+        asked = [(stretch.asked, _paths_before(context, stretch)) for stretch in chosen]
+        key = digest(engine_version(), chosen[-1].before, asked)
+        if fitted := context.cache.get("fitted", key):
+            model = fitted
+        else:
+            found = [cases_of(context, stretch) for stretch in chosen]
+            if (commits := sum(count for _, count in found)) >= fitting.FEWEST_COMMITS:
+                weights = prior.correction([case for cases, _ in found for case in cases])
+                model = True, commits, "this repository's own commits", weights.tolist()
+            context.cache.put("fitted", [("impact", key, pack(model))])
+    context.db.replace("impact_model", [model])
 
 
 @step(Stage.INFER, Domain.HISTORY, reads=(*_READS, "impact_model"), sources=(Source.GIT,))
 def impact_pairs(context: Context) -> None:
     """For each committed file, the others most likely to change with it, and the chance."""
+    head = context.observed.refs.head
+    vocabularies = vocabularies_at(context, head) if head else {}
+    context.db.replace("impact_pairs", _pairs(context, vocabularies) if len(vocabularies) > 1 else [])
+
+
+def _pairs(context: Context, vocabularies: dict[str, Vocabulary]) -> Iterator[tuple[Any, ...]]:
     import numpy
 
-    from librarian.analysis.impact.features import FEATURES, Past
-    from librarian.analysis.impact.fitting import chances
+    from librarian.analysis.impact import fitting
+    from librarian.analysis.impact.cases import commits_in
+    from librarian.analysis.impact.features import pairs
+    from librarian.analysis.impact.tree import SharedNames, Tree
 
-    history, weights = read_history(context), numpy.array(context.db.value("SELECT weights FROM impact_model"))
-    past, paths = Past(history.paths), history.paths.paths
-    past.see_names(history.names)
-    for commit in history.commits:
-        past.add_commit(commit.files)
-
-    def rows() -> Iterator[tuple[Any, ...]]:
-        for file, path in enumerate(paths):
-            pairs = past.pairs(file)
-            said = chances(pairs.features, weights).round(4)
-            best = (-said).argsort(kind="stable")[:KEPT_FOR_A_FILE]
-            others, alike = pairs.others[best].tolist(), pairs.features[best, FEATURES.index("same_stem")] > 0
-            shared = past.shared_names(file, others, _NAMES_SHOWN)
-            for other, *about in zip(others, said[best].tolist(), shared, alike.tolist(), strict=True):
-                yield path, paths[other], *about
-
-    context.db.replace("impact_pairs", rows())
+    prior, correction = fitting.prior(), numpy.array(context.db.value("SELECT weights FROM impact_model"))
+    tree = Tree(vocabularies)
+    commits = commits_in(tree, read_history(context), {path: path for path in tree.paths})
+    shared, paths = SharedNames(tree), numpy.array(tree.paths, object)
+    for block in pairs(tree, commits, numpy.arange(len(paths))):
+        said = numpy.full(block.others.shape, -1.0)
+        said[block.is_real] = prior.chances(block.features[block.is_real], correction).round(4)
+        best = (-said).argsort(axis=1, kind="stable")[:, :KEPT_FOR_A_FILE]
+        others, said = numpy.take_along_axis(block.others, best, axis=1), numpy.take_along_axis(said, best, axis=1)
+        names = shared.of(block.files, others, _NAMES_SHOWN)
+        files, others = block.files.repeat(best.shape[1]), others.ravel()
+        alike = tree.stems[files] == tree.stems[others]
+        rows = zip(paths[files], paths[others], said.ravel().tolist(), names, alike.tolist(), strict=True)
+        yield from (row for row in rows if row[2] >= 0)
