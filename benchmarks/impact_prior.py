@@ -23,7 +23,7 @@ from librarian.store.home import Home
 
 STRETCHES, FOLDS = 5, 3
 YOUNG, SHALLOW = 15, 20  # Commits asked of a repository at its start, and of one that is shown no history.
-UNITS, DECAY = 16, 0.015  # Neither a wider network nor a weaker decay predicted left-out repositories better.
+UNITS, DECAY = 16, 0.05  # Decays of 0.005 and 0.015 predicted unseen repositories a little worse.
 EPOCHS, BATCH, RATE = 8, 4096, 0.01
 BANDS = ((0, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1))
 

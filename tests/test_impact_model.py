@@ -79,7 +79,10 @@ def test_small_commits_tie_files_more_than_wide_ones():
 def test_with_no_history_a_file_leads_to_the_test_of_its_names():
     texts = {"cart.py": "def add_line(): ...", "tax.py": "def rate_for(): ..."}
     texts |= {"tests/test_one.py": "rate_for()", "tests/test_two.py": "add_line()"}
-    assert likeliest(texts, [], "cart.py")[0] == "tests/test_two.py"
+    first_tests = [
+        next(each for each in likeliest(texts, [], path) if "test" in each) for path in ("cart.py", "tax.py")
+    ]
+    assert first_tests == ["tests/test_two.py", "tests/test_one.py"]
 
 
 def test_shared_names_are_compound_and_the_rarest_come_first():

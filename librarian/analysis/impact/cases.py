@@ -88,7 +88,7 @@ def cases(
         if tree.is_code[files].sum() > 1:
             commits += 1
             sizes = [lines.get((each.id, path), 0) for path in paths]
-            main = np.lexsort((sizes, ~tree.is_test[files], tree.is_code[files]))[-1]
+            main = np.lexsort(np.array([sizes, ~tree.is_test[files], tree.is_code[files]]))[-1]
             for at, file in enumerate(files):
                 asked_of[file].append((files, _MAIN if at == main else (1 - _MAIN) / (len(files) - 1)))
 
