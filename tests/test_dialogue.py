@@ -144,6 +144,18 @@ def test_asking_leaves_the_index_fresh_and_the_table_shows_the_answer(shop, llm)
     assert len(llm.requests) == 1
 
 
+def test_explain_gives_a_models_account_that_the_audit_accepts(shop, llm):
+    with_model = llm.serve(shop.at(shop.root))
+    function, module = with_model.json("explain", "cancel_order"), with_model.json("explain", "backend/shop/orders.py")
+    assert (said(function, "answer"), said(function, "mechanism")) == (["The summary."], ["The mechanism."])
+    assert said(module, "gotchas") == ["The gotchas."]
+    assert said(shop.json("explain", "cancel_order"), "answer") == ["The summary."]  # With the model off.
+    assert len(llm.requests) == 2 and shop.json("status")["fresh"]
+
+    assert shop.results("sql", "SELECT 1 FROM librarian_dialogue WHERE origin = 'llm' AND query_type = 'explain'")
+    assert shop.results("audit") == []
+
+
 def test_a_correction_overrides_later_answers_until_it_is_withdrawn(shop, llm):
     first = shop.json("ask", "Why does find_order exist?")
     shop.json("feedback", first["id"], "--correction", "Support looks orders up with it.")
@@ -161,12 +173,13 @@ def test_a_correction_overrides_later_answers_until_it_is_withdrawn(shop, llm):
     assert shop.json("ask", "Why does find_order exist?")["id"] == first["id"]
 
 
-def test_a_correction_is_doubted_once_its_code_changes(project):
-    project.commit({"app.py": "def run():\n    return 1\n"})
-    project.refresh()
-    project.json("feedback", project.json("explain", "run")["id"], "--correction", "It is a stand-in.")
-    project.write({"app.py": "def run():\n    return 2\n"}).refresh()
-    [row, *_] = project.results("explain", "app.py:2")
+def test_a_correction_is_doubted_once_its_code_changes(shop):
+    path = "backend/shop/export.py"
+    shop.json("feedback", shop.json("explain", "archive")["id"], "--correction", "It is a stand-in.")
+    shop.write({path: (shop.root / path).read_bytes() + b"# Changed\n"}).refresh()
+    [row, *_] = shop.results("explain", f"{path}:8")
+    shop.git("checkout", path)
+    shop.refresh()
     assert [each["kind"] for each in row["defeaters"]] == ["user_override", "file_changed"]
 
 
@@ -201,6 +214,12 @@ def test_bad_questions_and_feedback_are_refused(shop):
 def test_context_points_to_the_pack_that_fits(shop):
     hints = shop.json("context", "fix the crash in apply_discount")["next"]
     assert f"librarian method fix-bug {PRICING}::apply_discount" in hints
+
+
+def test_check_points_to_the_pack_that_fits(shop):
+    assert shop.json("check", "apply_discount")["next"] == [f"librarian method refactor {PRICING}::apply_discount"]
+    assert "librarian method add-tests" in shop.run("check", "customer_emails").out
+    assert shop.json("check", "--diff", "HEAD~1")["next"] == ["librarian method review worker/shipping/shipping.go"]
 
 
 def test_golden_questions_are_scored_and_not_kept(shop, tmp_path):

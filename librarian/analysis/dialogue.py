@@ -13,6 +13,7 @@ NO_MODEL = "none"  # What gave an answer that is only evidence.
 GOOD_RATING = 4  # Of 5.
 ENOUGH_RATINGS = 30  # A share of 30 is known to within 18 points, 19 times in 20.
 LONGEST_CORRECTION = 4_000  # Characters, as for a note.
+_BEFORE_AUDIT: Row = {"origin": "structural", "statements": [], "provenance": None}  # The first entries lack these.
 
 
 def record_answer(ledger: Ledger, answer: Row, milliseconds: int) -> str:
@@ -58,15 +59,16 @@ def dialogue_rows(entries: Sequence[Entry]) -> Iterator[tuple[object, ...]]:
     corrections = {entry.subject: entry.body["text"] for entry in entries if entry.kind == CORRECTION}
     for entry in entries:
         if entry.kind == ANSWER:
-            body = entry.body
+            body = _BEFORE_AUDIT | entry.body
             yield (
-                *(entry.id, body["kind"], body["question"], {"key": body["key"], "subjects": body["subjects"]}),
-                *(
-                    body["text"],
-                    body["confidence"],
-                    body["evidence"],
-                    None if body["model"] == NO_MODEL else body["model"],
-                ),
-                *(ratings.get(entry.id), corrections.get(entry.id) or None),
-                *(entry.recorded_at.replace(tzinfo=None), body["milliseconds"]),
+                entry.id,
+                body["kind"],
+                body["question"],
+                {"key": body["key"], "subjects": body["subjects"]},
+                *(body[name] for name in ("text", "confidence", "evidence", "origin", "statements", "provenance")),
+                None if body["model"] == NO_MODEL else body["model"],
+                ratings.get(entry.id),
+                corrections.get(entry.id) or None,
+                entry.recorded_at.replace(tzinfo=None),
+                body["milliseconds"],
             )

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from librarian.cli.adding import only_waits
 from librarian.cli.options import Json, Repo, Within, reading, text_or_stdin
 from librarian.cli.output import confidence_cell, emit, write
 from librarian.cli.statements import write_code, write_statement, write_wrapped
@@ -51,10 +52,16 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """Explain a definition, a file, a component or a topic, with evidence."""
+    from librarian.pipeline.refresh import refresh
     from librarian.queries import dialogue
+    from librarian.store.ledger import Ledger
 
     with reading(repo) as opened:
+        ledger = Ledger(opened.repository)
+        before = ledger.last_number()
         emit(dialogue.explain(opened, " ".join(target), path, limit), as_json, _answer)
+    if ledger.last_number() != before:  # What the model has just said feeds the index, which would now be behind.
+        refresh(opened.repository, only_waits)
 
 
 def _answer(reply: Row) -> None:

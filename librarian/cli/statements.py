@@ -13,7 +13,7 @@ _MARKS = {"quoted": "> ", "noted": "noted: ", "llm": "llm: "}
 
 def write_statement(row: Row, indent: str) -> None:
     places = ", ".join(dict.fromkeys(map(place, row["evidence"])))
-    text = " ".join(row["text"].split("\n"))
+    text = ": ".join(filter(None, [row.get("name"), " ".join(row["text"].split("\n"))]))
     write_wrapped(f"{_MARKS.get(row['origin'], '')}{text}" + f"  [{places}]" * bool(places), f"{indent}- ")
     for defeater in row["defeaters"]:
         write_wrapped(f"doubt: {defeater['description']}", f"{indent}  ")

@@ -37,7 +37,7 @@ def rate(reading: Reading, judged: Judged, rating: int) -> None:
     """It counts for or against a model only where the answer was that model's, and not a user's correction."""
     ledger = Ledger(reading.repository)
     answer = ledger.body(judged.id) if judged.kind == "answer" else None
-    record_rating(ledger, judged.id, answer["model"] if answer and not answer["is_corrected"] else None, rating)
+    record_rating(ledger, judged.id, answer["model"] if answer and answer.get("origin") != "noted" else None, rating)
 
 
 def correct(reading: Reading, judged: Judged, text: str) -> None:

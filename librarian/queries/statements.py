@@ -33,6 +33,8 @@ class Statement:
     origin: Origin
     evidence: tuple[Evidence, ...] = ()
     defeaters: tuple[Defeater, ...] = ()
+    name: str | None = None  # What a model's sentence is about, in an outline.
+    provenance: Row | None = None  # Of a model's text.
 
     @classmethod
     def of(cls, row: Row) -> "Statement":
@@ -51,6 +53,7 @@ class Statement:
             "origin": self.origin,
             "evidence": list(map(asdict, self.evidence)),
             "defeaters": list(map(asdict, self.defeaters)),
+            **{key: value for key, value in (("name", self.name), ("provenance", self.provenance)) if value},
         }
 
 

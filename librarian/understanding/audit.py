@@ -122,7 +122,7 @@ def _row_faults(row: Row, record: _Record) -> Iterator[str]:
     if isinstance(exchange := record.find(row.get("provenance")), str):
         yield exchange
         return
-    if not row.get("evidence"):
+    if not (row.get("evidence") or row.get("response_evidence")):
         yield "It is a model's text, and has no evidence."
     if (row.get("confidence") or {}).get("kind") == "deterministic":
         yield "It is a model's text, and is given as certain."

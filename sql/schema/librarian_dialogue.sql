@@ -6,6 +6,9 @@ CREATE TABLE librarian_dialogue (
     response_text VARCHAR NOT NULL,  -- A line for each statement, after its origin
     response_confidence confidence_value NOT NULL,  -- When it was first given
     response_evidence evidence_pointer[] NOT NULL,
+    origin VARCHAR NOT NULL,  -- llm; noted, for a correction; or structural, where the answer is only evidence
+    statements STRUCT(text VARCHAR, provenance provenance)[] NOT NULL,  -- The model's, for the audit
+    provenance provenance,
     model VARCHAR,  -- NULL where the answer is only evidence
     user_rating INTEGER,  -- The latest, from 1 to 5
     user_correction VARCHAR,

@@ -39,12 +39,13 @@ def answer(found: Gathered, kind: str, key: str, word: Callable[[Gathered], Word
         **found.sections,
     }
     rows = [
-        each.row(section) | ({"provenance": words.provenance} if each.origin == "llm" else {})
+        each.row(section) | ({"provenance": each.provenance or words.provenance} if each.origin == "llm" else {})
         for section, statements in sections.items()
         for each in statements
     ]
+    has_words = any(statements for section, statements in words.sections.items() if section != "caveats")
     # Where a model has read the evidence, it is the judge of whether that holds an answer.
-    is_answered = bool(override) or (any(words.sections.values()) if words.provenance else found.has_answer)
+    is_answered = bool(override) or (has_words if words.provenance else found.has_answer)
     model = words.provenance["model"] if words.provenance else NO_MODEL
     unrated = str(UNCALIBRATED.reason) if words.provenance else f"{UNVERIFIED}."
     confidence = corrections.CONFIDENCE if override else rated_confidence(ledger, model, unrated)
@@ -64,7 +65,9 @@ def answer(found: Gathered, kind: str, key: str, word: Callable[[Gathered], Word
             map(asdict, dict.fromkeys(e for held in sections.values() for each in held for e in each.evidence))
         ),
         "model": model,
-        "is_corrected": bool(override),
+        "origin": "noted" if override else "llm" if has_words else "structural",
+        "provenance": words.provenance if has_words else None,
+        "statements": [{name: row[name] for name in ("text", "provenance")} for row in rows if row["origin"] == "llm"],
         "confidence": asdict(confidence),
     }
     unknown = [f"No file has the word {word}." for word in subject.unknown_words[:_SEE_ALSO]]
@@ -83,7 +86,7 @@ def answer(found: Gathered, kind: str, key: str, word: Callable[[Gathered], Word
         rows,
         step="rationale" if kind == "why" else "entities",
         confidence=confidence,
-        defeaters=[*(override.defeaters if override else ()), *found.defeaters],
+        defeaters=[*(override.defeaters if override else ()), *words.defeaters, *found.defeaters],
         gaps=list(dict.fromkeys(gaps)),
         next=found.next,
         extra=extra,

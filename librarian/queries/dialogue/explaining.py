@@ -3,14 +3,15 @@
 import re
 import time
 from dataclasses import replace
+from functools import partial
 
 from librarian.errors import BadInput
 from librarian.model.reply import Reply
 from librarian.queries.dialogue.answering import MOST, answer
+from librarian.queries.dialogue.described import described
 from librarian.queries.dialogue.gathering import Gathered, describe, gather
 from librarian.queries.dialogue.questions import parse
 from librarian.queries.dialogue.subjects import Subject
-from librarian.queries.dialogue.wording import worded
 from librarian.queries.dialogue.writings import best
 from librarian.queries.reading import Reading
 from librarian.queries.statements import Scope, scope_of
@@ -19,7 +20,8 @@ KIND = "explain"
 
 
 def explain(reading: Reading, target: str, within: str | None = None, limit: int = MOST) -> Reply:
-    started, question = time.monotonic(), replace(parse(target, reading.repository.name), kind="how", angle="")
+    started, project = time.monotonic(), reading.repository.name
+    question = replace(parse(project if target.strip() == "." else target, project), kind="how", angle="")
     try:
         scope = scope_of(reading, target, within)
     except BadInput:
@@ -28,13 +30,13 @@ def explain(reading: Reading, target: str, within: str | None = None, limit: int
             raise
         found = gather(Subject(reading, question), limit)
         found.quote("reasons", found.writings.reasons)
-        return answer(found, KIND, f"{KIND} {question.key}", worded, started)
+        return answer(found, KIND, f"{KIND} {question.key}", partial(described, scope=None), started)
     name = (
         scope.entities[0]["name"].rpartition(".")[0] or scope.entities[0]["name"] if scope.entities else scope.package
     )
     found = Gathered(Subject(reading, replace(question, words=(name,) if name else ()), scope), limit)
     _gather(found, scope)
-    return answer(found, KIND, f"{KIND} {scope.name or '.'}", worded, started)
+    return answer(found, KIND, f"{KIND} {scope.name or '.'}", partial(described, scope=scope), started)
 
 
 def _gather(found: Gathered, scope: Scope) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 
 from librarian.model.claim import Claim
+from librarian.model.defeater import Defeater
 from librarian.model.evidence import Evidence
 from librarian.model.gap import Gap
 from librarian.model.reply import Row
@@ -14,8 +15,7 @@ from librarian.text import counted
 from librarian.understanding.failure import UNVERIFIED, Unavailable, Unusable
 
 _CONTEXT_TOKENS = 4_000  # Source for a few functions, beside the gathered evidence.
-_LONGEST_STATEMENT = 2_000
-_OFF = Gap("llm", "low", (), f"{UNVERIFIED}: no model read this evidence.", "Set llm.enabled: see docs/llm.md")
+UNASKED = Gap("llm", "low", (), f"{UNVERIFIED}: there was no evidence to show a model.", "Ask in other words")
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,13 @@ class Worded:
     provenance: Row | None = None
     gaps: list[Gap] = field(default_factory=list)
     rejected: int = 0
+    defeaters: list[Defeater] = field(default_factory=list)
 
 
 def worded(found: Gathered) -> Worded:
     reading, question = found.reading, found.subject.question
     if not reading.repository.home.settings.llm.enabled:
-        return Worded(gaps=[_OFF])
+        return Worded(gaps=[Unavailable.turned_off().gap()])
     from librarian.understanding.answers import answer_question
     from librarian.understanding.prompt import Excerpt
 
@@ -46,13 +47,13 @@ def worded(found: Gathered) -> Worded:
     for each in found.sections.get("source", []):
         excerpts.append(Excerpt(f"source from {_origin(each.evidence[0])}", each.text, each.evidence[0]))
     if not excerpts:
-        return Worded(gaps=[_OFF])
+        return Worded(gaps=[UNASKED])
     try:
         answer = answer_question(reading.repository, question.text, excerpts)
     except Unavailable as error:
         return Worded(gaps=[error.gap()])
     rejected = len(answer.rejected)
-    sections = {part: llm_statements(answer.claims(question.text, claims)) for part, claims in answer.reply}
+    sections = {part: _statements(answer.claims(question.text, claims)) for part, claims in answer.reply}
     if rejected and not sections["answer"]:
         return Worded(
             gaps=[Unusable("No statement of the model's passed the check of its citations").gap()], rejected=rejected
@@ -62,8 +63,8 @@ def worded(found: Gathered) -> Worded:
     return Worded(sections, asdict(answer.provenance), gaps, rejected)
 
 
-def llm_statements(claims: list[Claim]) -> list[Statement]:
-    return [Statement(claim.statement[:_LONGEST_STATEMENT], "llm", claim.evidence, claim.defeaters) for claim in claims]
+def _statements(claims: list[Claim]) -> list[Statement]:
+    return [Statement(claim.statement, "llm", claim.evidence, claim.defeaters) for claim in claims]
 
 
 def _origin(evidence: Evidence) -> str:

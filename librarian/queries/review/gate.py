@@ -16,6 +16,7 @@ from librarian.model.reply import Reply, Row
 from librarian.queries.impact import resolve_targets
 from librarian.queries.reading import Reading
 from librarian.queries.review import axes, reviewers
+from librarian.queries.review.advice import pack_for
 from librarian.queries.review.broken import broken
 from librarian.queries.review.comparison import Comparison
 from librarian.queries.review.findings import RULES, Finding, in_order
@@ -140,6 +141,9 @@ def _decided(
         "reasons": [*reasons, *(one.message for one in findings if one.rule == "axis")],
         "axes": [one.row() for one in six],
     }
+    changed = [file["path"] for file in extra["files"]] if "files" in extra else None
+    about = [root["id"] for root in extra.get("definitions", ())] or changed or []
+    target = about if len(about) == 1 and about[0].partition(ID_SEPARATOR)[0] in _indexed(reading) else []
     return reading.reply(
         [one.row() for one in _fair_share(findings, limit)],
         step="resolutions",
@@ -147,8 +151,13 @@ def _decided(
         confidence=_BY_RULES,
         defeaters=doubts,
         gaps=gaps,
+        next=[] if extra.get("empty") else [reading.command("method", pack_for(findings, evidence, changed), *target)],
         extra=decided | people.described() | extra,
     )
+
+
+def _indexed(reading: Reading) -> set[str]:
+    return set(reading.db.column("SELECT path FROM files WHERE skipped IS NULL"))
 
 
 def _tests(selection: Selection, command: str, limit: int) -> Row:
