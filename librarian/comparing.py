@@ -1,18 +1,17 @@
 """Where every front starts a review: reads the diff, and opens an index that is exactly its head."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 
-from librarian.analysis import checkouts
 from librarian.analysis.drift import Drift
 from librarian.analysis.observation import Observation
 from librarian.changes.change import Change
 from librarian.changes.revisions import Wanted
 from librarian.changes.sides import Overlay, Side, SideObservation
 from librarian.changes.versions import Listing
-from librarian.errors import NotIndexed
 from librarian.model.reply import Row
+from librarian.opening import Say, find_or_register
 from librarian.pipeline.refresh import refresh
 from librarian.queries.reading import Reading
 from librarian.queries.review.comparison import Comparison
@@ -22,8 +21,6 @@ from librarian.store.files import exclusive_lock
 from librarian.store.home import Home, Repository
 from librarian.store.snapshots import Snapshot, current_manifest, open_snapshot
 from librarian.store.working import working_folder
-
-Say = Callable[[str], None]
 
 
 class _SideReading(Reading):
@@ -35,7 +32,7 @@ class _SideReading(Reading):
 
 @contextmanager
 def open_comparison(home: Home, repo: str | None, wanted: Wanted, say: Say) -> Iterator[Comparison]:
-    repository = _found(home, repo, say)
+    repository = find_or_register(home, repo, say)
     change = Change.read(Observation(repository), wanted)
     change.files, change.settings  # noqa: B018 (bad input is refused before any build)
     head = change.under_rules(change.head)
@@ -51,18 +48,6 @@ def open_comparison(home: Home, repo: str | None, wanted: Wanted, say: Say) -> I
             snapshot = stack.enter_context(_side_snapshot(repository, "head", change, head, say))
             reading = _SideReading(repository, snapshot)
         yield Comparison(reading, change, stack.enter_context(closing(Cache(repository.cache_file))), old_breaches)
-
-
-def open_fresh(home: Home, repo: str | None, say: Say) -> AbstractContextManager[Reading]:
-    """A gate must not answer from a stale index, and so catches up first."""
-    return _fresh(_found(home, repo, say), say)
-
-
-def _found(home: Home, repo: str | None, say: Say) -> Repository:
-    try:
-        return checkouts.find(home, repo)
-    except NotIndexed:
-        return checkouts.register(home, repo or ".", say=say)
 
 
 @contextmanager

@@ -1,39 +1,89 @@
 """Where every front starts a query: finds the repository, and builds its index where that needs no asking."""
 
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from librarian.analysis import checkouts
 from librarian.analysis.observation import Observation
+from librarian.errors import NotIndexed
 from librarian.model.source import Source
 from librarian.pipeline.refresh import refresh
 from librarian.queries.reading import Reading
 from librarian.shipped import code_version
 from librarian.store import registry
 from librarian.store.home import Home, Repository
-from librarian.store.snapshots import current_manifest, open_snapshot
+from librarian.store.snapshots import Snapshot, current_manifest, is_newest, open_snapshot
+
+Say = Callable[[str], None]
+
+
+class Reader:
+    """One repository's snapshot, kept open from query to query until a newer one is published."""
+
+    def __init__(self, repository: Repository, say: Say) -> None:
+        self.repository, self.say = repository, say
+        self._turn = threading.RLock()  # A connection serves one query at a time.
+        self._held = ExitStack()
+        self._snapshot: Snapshot | None = None
+
+    @contextmanager
+    def reading(self, fresh: bool = False, query: str = "") -> Iterator[Reading]:
+        """`fresh` first catches up, or builds a missing index. `query` is a user's SQL, or the name of a table."""
+        with self._turn:
+            if reason := self._reason_to_build(fresh):
+                self.say(f"Indexing {self.repository.name}: {reason}")
+                refresh(self.repository, self.say)
+            reading = Reading(self.repository, self._newest())
+            if (fresh and reading.drift.since and not reading.drift.problem) or _lacks_answers(reading, query):
+                self.catch_up()
+                reading = Reading(self.repository, self._newest())
+            yield reading
+
+    def catch_up(self) -> None:
+        """As part of another job, and so it says only why it waits."""
+        refresh(self.repository, lambda line: self.say(line) if line.startswith("Waiting") else None)
+
+    def close(self) -> None:
+        with self._turn:
+            self._snapshot = None
+            self._held.close()
+
+    def _newest(self) -> Snapshot:
+        if self._snapshot is None or not is_newest(self.repository, self._snapshot):
+            self.close()
+            self._snapshot = self._held.enter_context(open_snapshot(self.repository))
+        return self._snapshot
+
+    def _reason_to_build(self, fresh: bool) -> str | None:
+        try:
+            is_outdated = self._newest().manifest.code != code_version()
+        except NotIndexed:
+            known = registry.registered(self.repository.home).values()
+            if any(current_manifest(other) for other in known if other.family == self.repository.family):
+                return "it is a new worktree"
+            return "it has no index yet" if fresh else None
+        return "its index is from another version of Librarian" if is_outdated else None
+
+
+def _lacks_answers(reading: Reading, query: str) -> bool:
+    """Asking starts no build, so the table of answers catches up when it is read."""
+    built = reading.snapshot.manifest.sources[Source.DIALOGUE]
+    return "librarian_dialogue" in query.lower() and built != Observation(reading.repository).digest(Source.DIALOGUE)
+
+
+def open_reader(home: Home, wanted: str | None, say: Say, register: bool = False) -> "closing[Reader]":
+    return closing(Reader(find_or_register(home, wanted, say) if register else checkouts.find(home, wanted), say))
 
 
 @contextmanager
-def open_reading(home: Home, wanted: str | None, say: Callable[[str], None], query: str = "") -> Iterator[Reading]:
-    """`query` is a user's SQL, or the name of a table."""
-    repository = checkouts.find(home, wanted)
-    if reason := _reason_to_build(repository) or _dialogue_is_behind(repository, query):
-        say(f"Indexing {repository.name}: {reason}")
-        refresh(repository, say)
-    with open_snapshot(repository) as snapshot:
-        yield Reading(repository, snapshot)
+def open_reading(home: Home, wanted: str | None, say: Say, query: str = "") -> Iterator[Reading]:
+    with open_reader(home, wanted, say) as reader, reader.reading(query=query) as reading:
+        yield reading
 
 
-def _dialogue_is_behind(repository: Repository, query: str) -> str | None:
-    """Asking starts no build, so the table of answers catches up when it is read."""
-    manifest = current_manifest(repository) if "librarian_dialogue" in query.lower() else None
-    is_behind = manifest and manifest.sources[Source.DIALOGUE] != Observation(repository).digest(Source.DIALOGUE)
-    return "it has new answers" if is_behind else None
-
-
-def _reason_to_build(repository: Repository) -> str | None:
-    if manifest := current_manifest(repository):
-        return "its index is from another version of Librarian" if manifest.code != code_version() else None
-    family = (other for other in registry.registered(repository.home).values() if other.family == repository.family)
-    return "it is a new worktree" if any(map(current_manifest, family)) else None
+def find_or_register(home: Home, wanted: str | None, say: Say) -> Repository:
+    try:
+        return checkouts.find(home, wanted)
+    except NotIndexed:
+        return checkouts.register(home, wanted or ".", say=say)

@@ -23,6 +23,7 @@ Since others add to the service, assert the rows that your test is about, and no
 """
 
 import re
+import sys
 import tomllib
 from pathlib import Path
 
@@ -90,3 +91,7 @@ def _undone(tree, commit):
 def _swapped(data, old, new, commit):
     assert data.count(old.encode()) == 1, f"{commit['name']}: {old!r} must occur exactly once"
     return data.replace(old.encode(), new.encode())
+
+
+if __name__ == "__main__":  # For the tour in docs/.
+    print(create_service(Path(sys.argv[1])).root)

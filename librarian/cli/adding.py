@@ -5,11 +5,9 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import Json, Repo, Target, Within, reading, text_or_stdin
+from librarian.cli.options import Json, Repo, Target, Within, reader, text_or_stdin
 from librarian.cli.output import emit, place, table, write
-from librarian.errors import NotIndexed
 from librarian.model.reply import Row
-from librarian.progress import say
 
 _UNMATCHED_NAMED = 3
 
@@ -23,22 +21,10 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Add coverage, test results, findings, traces, profiles, issues or pull requests."""
-    from librarian.analysis import checkouts, importing
-    from librarian.analysis.observation import Observation
-    from librarian.opening import open_reading
-    from librarian.pipeline.refresh import refresh
-    from librarian.queries.reports import imported_reply
-    from librarian.store.home import Home
+    from librarian import recording
 
-    home = Home.from_environment()
-    try:
-        repository = checkouts.find(home, repo)
-    except NotIndexed:
-        repository = checkouts.register(home, repo or ".", say=say)
-    outcomes = importing.ingest(Observation(repository), files, commit)
-    refresh(repository, only_waits)
-    with open_reading(home, repository.name, say) as opened:
-        emit(imported_reply(opened, outcomes), as_json, _imported)
+    with reader(repo, register=True) as opened:
+        emit(recording.ingest(opened, files, commit), as_json, _imported)
 
 
 def note(
@@ -53,23 +39,14 @@ def note(
     as_json: Json = False,
 ) -> None:
     """Store a claim about the code. It is doubted as soon as the code that it cites changes."""
-    from librarian.pipeline.refresh import refresh
-    from librarian.queries.notes import add_note
+    from librarian import recording
 
     statement = text_or_stdin(text)
-    with reading(repo) as opened:
-        if opened.drift.files:  # The target's lines must be those on disk.
-            refresh(opened.repository, only_waits)
-    with reading(repo) as opened:
-        emit(add_note(opened, target, statement, cite or [], path), as_json, _noted)
+    with reader(repo) as opened:
+        emit(recording.note(opened, target, statement, cite or [], path), as_json, write_noted)
 
 
-def only_waits(line: str) -> None:
-    if line.startswith("Waiting"):
-        say(line)
-
-
-def _noted(reply: Row) -> None:
+def write_noted(reply: Row) -> None:
     for row in reply["results"]:
         cited = ", ".join(f"{place(each)}-{each['end_line']}" for each in row["evidence"])
         write(f"Noted on {row['subject']}, citing {cited}. Its id is {row['id']}.")

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from librarian.cli.options import Json, Repo, Within, reading
-from librarian.cli.output import emit, table, write
-from librarian.cli.statements import write_statement, write_wrapped
+from librarian.cli.output import emit, table, write, write_wrapped
+from librarian.cli.statements import write_statement
 from librarian.model.reply import Row
 
 _HEADINGS = {
@@ -36,10 +36,10 @@ def method(
         if name is None:
             emit(methods.list_packs(opened), as_json, lambda reply: table(reply["results"]))
         else:
-            emit(methods.method(opened, name, target, path, limit), as_json, _pack)
+            emit(methods.method(opened, name, target, path, limit), as_json, write_pack)
 
 
-def _pack(reply: Row) -> None:
+def write_pack(reply: Row) -> None:
     write(f"{reply['title']}: {reply['target'] or reply['repo']}", bold=True)
     write("Numbered lines are general advice. Those under them are from this repository.")
     for section, rows in groupby(reply["results"], key=lambda row: row["section"]):

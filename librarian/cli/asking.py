@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.adding import only_waits
-from librarian.cli.options import Json, Repo, Within, reading, text_or_stdin
-from librarian.cli.output import confidence_cell, emit, write
-from librarian.cli.statements import write_code, write_statement, write_wrapped
+from librarian.cli.options import Json, Repo, Within, reader, reading, text_or_stdin
+from librarian.cli.output import confidence_cell, emit, write, write_wrapped
+from librarian.cli.statements import write_code, write_statement
 from librarian.model.reply import Row
 
 Most = Annotated[int, typer.Option("--limit", min=1, max=100, metavar="N", help="Statements in each section.")]
@@ -41,7 +40,7 @@ def ask(
 
     text = text_or_stdin(" ".join(question))
     with reading(repo) as opened:
-        emit(dialogue.ask(opened, text, limit), as_json, _answer)
+        emit(dialogue.ask(opened, text, limit), as_json, write_answer)
 
 
 def explain(
@@ -52,19 +51,13 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """Explain a definition, a file, a component or a topic, with evidence."""
-    from librarian.pipeline.refresh import refresh
-    from librarian.queries import dialogue
-    from librarian.store.ledger import Ledger
+    from librarian import recording
 
-    with reading(repo) as opened:
-        ledger = Ledger(opened.repository)
-        before = ledger.last_number()
-        emit(dialogue.explain(opened, " ".join(target), path, limit), as_json, _answer)
-    if ledger.last_number() != before:  # What the model has just said feeds the index, which would now be behind.
-        refresh(opened.repository, only_waits)
+    with reader(repo) as opened:
+        emit(recording.explain(opened, " ".join(target), path, limit), as_json, write_answer)
 
 
-def _answer(reply: Row) -> None:
+def write_answer(reply: Row) -> None:
     if not reply["answered"] and reply["results"]:
         write("The evidence has no answer to this. Here is the nearest that it has.")
         write()

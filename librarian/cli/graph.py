@@ -20,7 +20,7 @@ def callers(
     from librarian.queries import calls
 
     with reading(repo) as opened:
-        emit(calls.callers(opened, target, path, depth, limit), as_json, _grouped("Callers", _callers))
+        emit(calls.callers(opened, target, path, depth, limit), as_json, write_callers)
 
 
 def callees(
@@ -30,7 +30,7 @@ def callees(
     from librarian.queries import calls
 
     with reading(repo) as opened:
-        emit(calls.callees(opened, target, path, depth, limit), as_json, _grouped("Callees", _callees))
+        emit(calls.callees(opened, target, path, depth, limit), as_json, write_callees)
 
 
 def references(
@@ -40,7 +40,7 @@ def references(
     from librarian.queries import references as referring
 
     with reading(repo) as opened:
-        emit(referring.references(opened, target, path, limit), as_json, _grouped("References", _references))
+        emit(referring.references(opened, target, path, limit), as_json, write_references)
 
 
 def write_summary(row: Row) -> None:
@@ -101,3 +101,7 @@ def _references(rows: list[Row]) -> list[Row]:
         }
         for row in rows
     ]
+
+
+write_callers, write_callees = _grouped("Callers", _callers), _grouped("Callees", _callees)
+write_references = _grouped("References", _references)

@@ -4,10 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from librarian.cli.adding import only_waits
-from librarian.cli.options import Json, Repo, reading
+from librarian.cli.options import Json, Repo, reader
 from librarian.cli.output import emit, write
-from librarian.errors import BadInput
 from librarian.model.reply import Row
 from librarian.text import counted
 
@@ -25,28 +23,13 @@ def feedback(
     as_json: Json = False,
 ) -> None:
     """Rate or correct an answer or a claim, or record how acting on it turned out."""
-    from librarian.analysis.outcomes import record_outcome
-    from librarian.pipeline.refresh import refresh
-    from librarian.queries.feedback import correct, feedback_reply, find_judged, rate
-    from librarian.store.ledger import Ledger
+    from librarian import recording
 
-    if outcome is None and rating is None and correction is None:
-        raise BadInput("There is nothing to record. Give --rating, --correction or --outcome")
-    with reading(repo) as opened:
-        judged = find_judged(opened, given)
-        if correction is not None:  # First, as it alone can be refused.
-            correct(opened, judged, correction)
-        if rating:
-            rate(opened, judged, rating)
-        if outcome:
-            record_outcome(Ledger(opened.repository), judged, outcome)
-    if outcome:
-        refresh(opened.repository, only_waits)
-    with reading(repo) as opened:
-        emit(feedback_reply(opened, judged), as_json, _render)
+    with reader(repo) as opened:
+        emit(recording.feedback(opened, given, rating, correction, outcome), as_json, write_feedback)
 
 
-def _render(reply: Row) -> None:
+def write_feedback(reply: Row) -> None:
     for row in reply["results"]:
         tally = f"{counted(row['successes'], 'success', 'successes')} and {counted(row['failures'], 'failure')}"
         write(f"Recorded. This {row['kind']} has {tally}, and bears on {counted(len(row['evidence']), 'file')}.")

@@ -65,6 +65,7 @@ for command in (  # Each also needs a group and an example in examples.toml.
     tables.map_,
     evaluating.eval_,
     serving.report,
+    serving.mcp,
 ):
     app.command(command.__name__.rstrip("_"), cls=Command)(command)
 app.add_typer(building.repos, name="repos")

@@ -12,6 +12,7 @@ from librarian.progress import say
 from librarian.text import decode
 
 if TYPE_CHECKING:
+    from librarian.opening import Reader
     from librarian.queries.reading import Reading
 
 _INPUT_BYTES = 1_000_000
@@ -31,6 +32,13 @@ Target = Annotated[str, typer.Argument(metavar="TARGET", help="A path, path:line
 Within = Annotated[
     str | None, typer.Option("--path", metavar="PATH", help="Only under this path, or matching this glob.")
 ]
+
+
+def reader(repo: str | None, register: bool = False) -> AbstractContextManager["Reader"]:
+    from librarian.opening import open_reader
+    from librarian.store.home import Home
+
+    return open_reader(Home.from_environment(), repo, say, register)
 
 
 def reading(repo: str | None, query: str = "") -> AbstractContextManager["Reading"]:

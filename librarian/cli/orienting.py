@@ -36,7 +36,7 @@ def overview(
     with reading(repo) as opened:
         if form == "text":
             reply = hierarchy.overview(opened, target, level, path, limit)
-            emit(reply, as_json, _write_path if target else lambda reply: _write_rows(reply["results"]))
+            emit(reply, as_json, write_path if target else write_passages)
         elif as_json:
             emit(hierarchy.diagram(opened, target, path), as_json, lambda _: None)
         else:
@@ -83,7 +83,11 @@ def write_context(reply: Reply) -> None:
         write(line)
 
 
-def _write_path(reply: Row) -> None:
+def write_passages(reply: Row) -> None:
+    _write_rows(reply["results"])
+
+
+def write_path(reply: Row) -> None:
     """On the way down to a target, a line is enough to say where one is."""
     from librarian.queries.hierarchy.budget import COMPONENT, ENTITY
 

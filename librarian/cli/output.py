@@ -4,39 +4,88 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from librarian.model.reply import Reply, Row, plain
 from librarian.progress import say
 from librarian.text import printable
 
-_WIDEST_CELL = 70  # Only the last column is cut to fit, as the others hold what gets copied: paths and ids.
-_NARROWEST_LAST = 20
+_WIDEST_CELL = 70  # Only the last column is wrapped, as the others hold what gets copied: paths and ids.
+_NARROWEST_LAST, _LAST_LINES = 24, 3
+_WIDEST_PROSE = 120
+_captured = ContextVar[list[str] | None]("captured", default=None)
+
+
+@contextmanager
+def captured() -> Iterator[list[str]]:
+    """Collects the lines that this thread writes."""
+    lines: list[str] = []
+    token = _captured.set(lines)
+    try:
+        yield lines
+    finally:
+        _captured.reset(token)
+
+
+def terminal_width() -> int | None:
+    """None when piped, where a row stays on one line, for grep."""
+    return shutil.get_terminal_size().columns if _captured.get() is None and sys.stdout.isatty() else None
 
 
 def write(line: str = "", bold: bool = False) -> None:
     text = printable(line.expandtabs(4)).rstrip()
-    is_styled = bold and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    print(f"\x1b[1m{text}\x1b[0m" if is_styled else text)
+    if (lines := _captured.get()) is not None:
+        lines.append(text)
+    else:
+        print(f"\x1b[1m{text}\x1b[0m" if bold and sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text)
 
 
 def table(rows: Sequence[Row], indent: str = "") -> None:
+    """Where its columns do not fit the terminal, each row is a paragraph."""
     if not rows:
         return
     names = list(rows[0])
     is_number = [any(type(row[name]) in (int, float) for row in rows) for name in names]
     lines = [[printable(name) for name in names], *([printable(cell(row[name])) for name in names] for row in rows)]
-    widths = [min(_WIDEST_CELL, max(map(cell_len, column))) for column in zip(*lines, strict=True)]
-    room = max(_NARROWEST_LAST, shutil.get_terminal_size().columns - len(indent) - sum(widths[:-1]) - 2 * len(widths))
+    longest = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    widths, screen = [min(_WIDEST_CELL, each) for each in longest], terminal_width()
+    start = len(indent) + sum(longest[:-1]) + 2 * len(names[:-1])
+    if screen and len(names) > 1 and screen - start < min(longest[-1], _NARROWEST_LAST):
+        _paragraphs(lines[0], lines[1:], indent, screen)
+        return
     for number, line in enumerate(lines):
-        if sys.stdout.isatty() and len(line) > 1 and cell_len(line[-1]) > room:
-            line[-1] = set_cell_size(line[-1], room - 1) + "…"
+        rest: list[str] = []
+        if screen and len(names) > 1 and cell_len(line[-1]) > screen - start:
+            line[-1], *rest = textwrap.wrap(line[-1], screen - start, max_lines=_LAST_LINES, placeholder=" …") or [""]
         padding = [" " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)]
         cells = (pad + text if right else text + pad for text, pad, right in zip(line, padding, is_number, strict=True))
         write(indent + "  ".join(cells), bold=number == 0)
+        for more in rest:
+            write(" " * start + more)
+
+
+def _paragraphs(names: list[str], rows: list[list[str]], indent: str, screen: int) -> None:
+    """Headed by the row's first cell, and by the second too where the first is only a figure or a kind."""
+    heading = 2 if len(names) > 2 and max(cell_len(row[0]) for row in rows) < _NARROWEST_LAST / 2 else 1
+    for row in rows:
+        write(indent + "  ".join(row[:heading]), bold=True)
+        fields = "; ".join(f"{name}: {text}" for name, text in zip(names[heading:], row[heading:], strict=True) if text)
+        write_wrapped(fields, f"{indent}  ")
+
+
+def write_wrapped(text: str, start: str) -> None:
+    if (screen := terminal_width()) is None:
+        write(start + text)
+        return
+    width = max(_NARROWEST_LAST, min(_WIDEST_PROSE, screen) - len(start))
+    for number, line in enumerate(textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)):
+        write((" " * len(start) if number else start) + line)
 
 
 def cell(value: Any) -> str:

@@ -18,7 +18,7 @@ def history(target: Target, path: Within = None, limit: Limit = 20, repo: Repo =
     from librarian.queries import history as tracing
 
     with reading(repo) as opened:
-        emit(tracing.history(opened, target, path, limit), as_json, _commits)
+        emit(tracing.history(opened, target, path, limit), as_json, write_commits)
 
 
 def owners(
@@ -42,10 +42,10 @@ def owners(
     if target is None:
         raise BadInput("Give a target, or --diff")
     with reading(repo) as opened:
-        emit(owning.owners(opened, target, path), as_json, _owners)
+        emit(owning.owners(opened, target, path), as_json, write_owners)
 
 
-def _commits(reply: Row) -> None:
+def write_commits(reply: Row) -> None:
     for subject, rows in groupby(reply["results"], key=lambda row: row["subject"]):
         write(subject, bold=True)
         for row in rows:
@@ -63,7 +63,7 @@ def _commits(reply: Row) -> None:
         write()
 
 
-def _owners(reply: Row) -> None:
+def write_owners(reply: Row) -> None:
     for row in reply["results"]:
         write(row["subject"], bold=True)
         write(f"Declared: {', '.join(row['declared']) or 'nobody'}")

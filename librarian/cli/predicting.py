@@ -35,7 +35,7 @@ def impact(
 
         with comparing(repo, targets or [], staged, path) as comparison:
             reply = tests_of_change(comparison, limit) if tests else impact_of_change(comparison, by, limit)
-        emit(reply, as_json, _render_change_tests if tests else lambda found: _render_change(found, limit), empty=None)
+        emit(reply, as_json, write_change_tests if tests else lambda found: write_change(found, limit), empty=None)
         return
     if not targets:
         raise BadInput("Give a target, or --diff")
@@ -45,22 +45,22 @@ def impact(
 
             emit(selection_reply(opened, select_for_targets(opened, targets, path), limit), as_json, render_selection)
         else:
-            emit(predicting.impact(opened, targets, by, path, limit), as_json, _render)
+            emit(predicting.impact(opened, targets, by, path, limit), as_json, write_impact)
 
 
-def _render(reply: Row) -> None:
+def write_impact(reply: Row) -> None:
     write(f"Impact of {', '.join(each['id'] for each in reply['definitions'])}", bold=True)
     _reached(reply)
 
 
-def _render_change(reply: Row, limit: int) -> None:
+def write_change(reply: Row, limit: int = 20) -> None:
     review_text.changes(reply, limit)
     if reply["results"]:
         write("May need to change too", bold=True)
         _reached(reply)
 
 
-def _render_change_tests(reply: Row) -> None:
+def write_change_tests(reply: Row) -> None:
     review_text.heading(reply)
     render_selection(reply)
     if not reply["results"] and not reply["empty"]:

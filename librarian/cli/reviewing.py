@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from librarian.cli import review_text
-from librarian.cli.options import Json, Repo, Within
+from librarian.cli.options import Json, Repo, Within, reader
 from librarian.cli.output import emit, warn, write
 from librarian.errors import BadInput
 from librarian.progress import say
@@ -51,15 +51,13 @@ def check(
 ) -> int:
     """Say whether a change can proceed, needs review or is blocked, and why."""
     from librarian.cli import review_formats
-    from librarian.comparing import open_fresh
     from librarian.queries.review import gate
-    from librarian.store.home import Home
 
     if as_json and form != "text":
         raise BadInput(f"--json and --format {form} are two formats. Give one of them")
     limit = limit or (_ALL_FINDINGS if form == "sarif" else _FINDINGS)
     if targets and not (diff or staged):
-        with open_fresh(Home.from_environment(), repo, say) as opened:
+        with reader(repo, register=True) as kept, kept.reading(fresh=True) as opened:
             reply = gate.check_targets(opened, targets, path, limit)
     else:
         with comparing(repo, targets or [], staged, path) as comparison:

@@ -36,6 +36,13 @@ def report(
     emit(reply, as_json, _written)
 
 
+def mcp(repo: Repo = None) -> None:
+    """Serve the queries to a coding agent, as MCP tools on stdio."""
+    from librarian.mcp.server import serve
+
+    serve(repo)
+
+
 def _written(reply: Row) -> None:
     (row,) = reply["results"]
     write(f"Wrote {row['file']} ({row['bytes'] / 1e6:.1f} MB). Open it in a browser.")

@@ -31,9 +31,9 @@ def map_(
 
     with reading(repo) as opened:
         if name is None:
-            emit(maps.list_maps(opened, limit), as_json, _as_they_are)
+            emit(maps.list_maps(opened, limit), as_json, write_rows)
         else:
-            emit(maps.read_map(opened, name, target, limit), as_json, _map_rows)
+            emit(maps.read_map(opened, name, target, limit), as_json, write_map)
 
 
 def sql(
@@ -47,7 +47,7 @@ def sql(
 
     text = text_or_stdin(query)
     with reading(repo, text) as opened:
-        emit(run_sql(opened, text, limit), as_json, _as_they_are)
+        emit(run_sql(opened, text, limit), as_json, write_rows)
 
 
 def export(
@@ -75,11 +75,11 @@ def export(
         warn(opened.reply([], step=name if name in opened.snapshot.manifest.steps else "files"))
 
 
-def _as_they_are(reply: Row) -> None:
+def write_rows(reply: Row) -> None:
     table(reply["results"])
 
 
-def _map_rows(reply: Row) -> None:
+def write_map(reply: Row) -> None:
     """Columns that are empty throughout are left out, and so is a confidence that is certain throughout."""
     rows = [{name: _brief(name, value) for name, value in row.items()} for row in reply["results"]]
     blank = ("", None, confidence_cell({"kind": "deterministic", "value": 1}))

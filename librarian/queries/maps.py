@@ -24,7 +24,7 @@ class _Scope(NamedTuple):
 _EVERYTHING = _Scope([], ["."], [])
 
 
-def list_maps(reading: Reading, limit: int) -> Reply:
+def list_maps(reading: Reading, limit: int | None) -> Reply:
     rows = [
         {"name": name, "rows": step.rows, "domain": step.domain, "question": step.description}
         for name, step in sorted(reading.snapshot.manifest.steps.items())

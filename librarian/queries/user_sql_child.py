@@ -16,17 +16,29 @@ _THREADS = 2  # Each one's stack and heap count against the memory limit.
 _ROWS_AT_ONCE = 10_000
 
 
+def seal(connection: duckdb.DuckDBPyConnection) -> None:
+    for setting in ("enable_progress_bar = false", "enable_external_access = false", "lock_configuration = true"):
+        connection.execute(f"SET {setting}")
+
+
+def only_select(connection: duckdb.DuckDBPyConnection, query: str) -> duckdb.Statement:
+    statements = connection.extract_statements(query)
+    if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
+        raise ValueError("Give exactly one SELECT. The index is read-only")
+    return statements[0]
+
+
+def cause(error: Exception) -> str:
+    return " ".join(str(error).partition("\n\nLINE")[0].split())[:400]
+
+
 def answer(database: str, query: str, limit: int, megabytes: int, seconds: int) -> dict[str, Any]:
     signal.alarm(seconds + 1)  # Ends this process even if its parent has been killed.
     resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
     sealed: dict[str, Any] = {"threads": _THREADS, "memory_limit": f"{megabytes // 2}MB", "temp_directory": ""}
     connection = duckdb.connect(database, read_only=True, config=CONFIG | sealed)
-    for setting in ("enable_progress_bar = false", "enable_external_access = false", "lock_configuration = true"):
-        connection.execute(f"SET {setting}")
-    statements = connection.extract_statements(query)
-    if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
-        return {"error": "Give exactly one SELECT. The index is read-only"}
-    result = connection.execute(statements[0])
+    seal(connection)
+    result = connection.execute(only_select(connection, query))
     columns: list[str] = []
     for name, *_ in result.description:
         while name in columns:
@@ -44,7 +56,7 @@ def main() -> None:
     except (MemoryError, duckdb.OutOfMemoryException):
         reply = {"error": None}
     except Exception as error:  # Also Python's own, for values that it cannot represent.
-        reply = {"error": " ".join(str(error).partition("\n\nLINE")[0].split())[:400]}
+        reply = {"error": cause(error)}
     json.dump(reply, sys.stdout)
 
 

@@ -103,6 +103,10 @@ def current_manifest(repository: Repository) -> Manifest | None:
         return None
 
 
+def is_newest(repository: Repository, snapshot: Snapshot) -> bool:
+    return _pointer(repository) == snapshot.folder.name
+
+
 def published_at(repository: Repository) -> float:
     return (repository.folder / _POINTER).stat().st_ctime
 

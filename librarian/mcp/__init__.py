@@ -1,0 +1,1 @@
+"""`librarian mcp`: the queries as tools for coding agents."""

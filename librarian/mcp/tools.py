@@ -1,0 +1,271 @@
+"""The tools. Each docstring is what an agent is told, and each body a call of the Python API."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent
+from pydantic import Field
+
+from librarian import api
+from librarian.errors import LibrarianError
+from librarian.mcp import forms, shaping
+from librarian.mcp.desk import Desk
+from librarian.mcp.fitting import SMALLEST_BUDGET, Form, fit
+from librarian.mcp.forms import Answer
+from librarian.mcp.hints import as_tool_call
+from librarian.model.reply import Row
+
+BUDGET, CONTEXT_BUDGET = 3000, 6000
+
+Repo = Annotated[str | None, Field(description="A registered repository's name or path. By default, the current one.")]
+Budget = Annotated[int, Field(ge=SMALLEST_BUDGET, le=200_000, description="The most tokens that the reply may take.")]
+Offset = Annotated[int, Field(ge=0, le=100_000, description="Results to skip, for the next page.")]
+Target = Annotated[str, Field(description="A path, path:line, a name such as Flask.run, or an id.")]
+Within = Annotated[str | None, Field(description="Only under this path or glob.")]
+Targets = Annotated[list[str] | None, Field(description="Files, functions, types or fields that you mean to change.")]
+Base = Annotated[
+    str | None,
+    Field(
+        description="With no targets: what to compare the working tree with, such as main, or A..B. By default HEAD."
+    ),
+]
+
+
+class Tools:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def orient(
+        self,
+        task: Annotated[str | None, Field(description="A question, task or bug report.")] = None,
+        target: Annotated[str | None, Field(description="A component, folder, file or name to look into.")] = None,
+        level: Annotated[
+            int | None, Field(ge=0, le=3, description="How far down: 0 system, 1 components, 2 entities, 3 source.")
+        ] = None,
+        method: Annotated[str | None, Field(description="A method pack that a reply named, such as fix-bug.")] = None,
+        budget: Budget = CONTEXT_BUDGET,
+        repo: Repo = None,
+    ) -> Annotated[CallToolResult, Answer[api.Passage | api.Statement]]:
+        """Use this first. With no arguments: what the repository is, and its components. With `task`: the source and
+        summaries that matter most for it, in one call. With `target`: that part, and where it sits. With `method`: the
+        steps for a kind of task, with this repository's own commands, tests and pitfalls."""
+        if task and (target or method):
+            raise ToolError("Give task by itself, or else target or method")
+        if method:
+            return self._give(repo, forms.METHOD, budget, lambda found: found.method(method, target))
+        if task:
+            return self._give(repo, forms.CONTEXT, budget, lambda found: shaping.context(found, task, level, budget))
+        form, depth = (forms.OVERVIEW_OF, level) if target else (forms.OVERVIEW, 1 if level is None else level)
+        return self._give(repo, form, budget, lambda found: found.overview(target, level=depth, limit=budget // 100))
+
+    def find(
+        self,
+        query: Annotated[str, Field(description="A name, a few words, an error message, or a whole bug report.")],
+        by: Literal["entity", "file"] = "entity",
+        role: Literal["source", "test", "docs", "config"] | None = None,
+        path: Within = None,
+        offset: Offset = 0,
+        budget: Budget = BUDGET,
+        repo: Repo = None,
+    ) -> Annotated[CallToolResult, Answer[api.Hit]]:
+        """Find where something is defined, or where a bug probably lives. It ranks by text, names, history and the call
+        graph, so paste the whole report or stack trace, and use by="file" for each file's chance. For every occurrence
+        of a name, use `trace`."""
+        limit = _limit(10, offset, budget)
+        return self._give(
+            repo,
+            forms.HITS,
+            budget,
+            lambda found: found.search(query, by=by, role=role, path=path, limit=limit),
+            offset,
+        )
+
+    def read(
+        self,
+        target: Target,
+        start_line: Annotated[int | None, Field(ge=1, description="Start at this line of the file.")] = None,
+        end_line: Annotated[int | None, Field(ge=1)] = None,
+        facts: Annotated[bool, Field(description="Add its owners, risk, tests, contract and reasons.")] = False,
+        path: Within = None,
+        budget: Budget = BUDGET,
+        repo: Repo = None,
+    ) -> Annotated[CallToolResult, Answer[forms.Source]]:
+        """Read a function, class or file, with any notes left on it. Use it in place of opening a whole file: path:line
+        gives the definition that holds that line, and what is too long comes with an outline."""
+        lines = shaping.Lines(start_line, end_line)
+        return self._give(
+            repo, forms.SOURCE, budget, lambda found: shaping.source(found, target, path, lines, facts, budget)
+        )
+
+    def trace(
+        self,
+        target: Target,
+        direction: Literal["references", "callers", "callees"] = "references",
+        depth: Annotated[int, Field(ge=1, le=10, description="Steps to follow, for callers and callees.")] = 1,
+        path: Within = None,
+        offset: Offset = 0,
+        budget: Budget = BUDGET,
+        repo: Repo = None,
+    ) -> Annotated[CallToolResult, Answer[api.Reference | api.Call]]:
+        """Trace the uses of a name. `references` gives every use with its kind and its line of text, resolved ones
+        first: use it before a rename, and in place of grep. `callers` and `callees` follow the call graph."""
+        limit = _limit(50, offset, budget)
+
+        def ask(found: api.Repository) -> api.Reply[Any]:
+            if direction == "references":
+                return found.references(target, path=path, limit=limit)
+            follow = found.callers if direction == "callers" else found.callees
+            return follow(target, depth=depth, path=path, limit=limit)
+
+        return self._give(repo, forms.TRACES[direction], budget, ask, offset)
+
+    def history(
+        self,
+        target: Target,
+        owners: Annotated[bool, Field(description="Give its owners and experts, not its commits.")] = False,
+        path: Within = None,
+        offset: Offset = 0,
+        budget: Budget = BUDGET,
+        repo: Repo = None,
+    ) -> Annotated[CallToolResult, Answer[api.Change | api.Ownership]]:
+        """Learn why code is as it is: the commits that changed a definition, line or file, across moves, with their
+        reasons, pull requests and releases. Use it before you remove something odd, or to find what caused a
+        regression."""
+        if owners:
+            return self._give(repo, forms.OWNERS, budget, lambda found: found.owners(target, path=path), offset)
+        limit = _limit(12, offset, budget)
+        return self._give(
+            repo, forms.COMMITS, budget, lambda found: found.history(target, path=path, limit=limit), offset
+        )
+
+    def impact(
+        self,
+        targets: Targets = None,
+        base: Base = None,
+        tests: Annotated[bool, Field(description="Give the tests to run, with their command.")] = False,
+        by: Literal["entity", "file"] = "file",
+        offset: Offset = 0,
+        budget: Budget = BUDGET,
+        repo: Repo = None,
+    ) -> Annotated[CallToolResult, Answer[api.Impact | api.SelectedTest]]:
+        """Before you edit, give `targets`: what else will need to change, how likely, and why. After you edit, give
+        none: what your changes broke and forgot. With tests=true, the tests to run for either."""
+        _refuse_both(targets, base)
+        limit = _limit(15, offset, budget)
+
+        def ask(found: api.Repository) -> api.Reply[Any]:
+            if tests:
+                return found.tests(targets, limit=limit) if targets else found.diff_tests(base, limit=limit)
+            return found.impact(targets, by=by, limit=limit) if targets else found.diff_impact(base, by=by, limit=limit)
+
+        return self._give(repo, forms.IMPACTS[bool(targets), tests], budget, ask, offset)
+
+    def ask(
+        self,
+        question: Annotated[
+            str | None, Field(description="Why, how, what if, where, when, who, or what to do.")
+        ] = None,
+        target: Annotated[str | None, Field(description="Or a definition, file or topic to explain.")] = None,
+        budget: Budget = BUDGET,
+        repo: Repo = None,
+    ) -> Annotated[CallToolResult, Answer[api.Statement]]:
+        """Ask a question in English that needs more than the code: reasons, history, people, risk. Each statement has
+        its evidence, and the reply says when the evidence has no answer. To locate code, `find` is quicker."""
+        if bool(question) == bool(target):
+            raise ToolError("Give either question or target")
+        return self._give(
+            repo, forms.ANSWER, budget, lambda found: found.ask(question) if question else found.explain(target or "")
+        )
+
+    def check(
+        self, targets: Targets = None, base: Base = None, budget: Budget = BUDGET, repo: Repo = None
+    ) -> Annotated[CallToolResult, Answer[api.Finding]]:
+        """Use this before every commit. It gives a verdict on your changes: proceed, review (ask a person) or block
+        (something is broken), with reasons, tests and reviewers. With `targets`, it judges a change not yet made."""
+        _refuse_both(targets, base)
+        limit = _limit(20, 0, budget)
+        return self._give(
+            repo,
+            forms.VERDICT,
+            budget,
+            lambda found: found.check(targets, limit=limit) if targets else found.diff_check(base, limit=limit),
+        )
+
+    def query(
+        self,
+        map: Annotated[str | None, Field(description="Such as risk, api, security, dependency or build_ci.")] = None,
+        target: Annotated[str | None, Field(description="Narrows a map to a file, folder or name.")] = None,
+        sql: Annotated[
+            str | None, Field(description="One DuckDB SELECT. Start with SHOW TABLES or DESCRIBE x.")
+        ] = None,
+        offset: Offset = 0,
+        budget: Budget = BUDGET,
+        repo: Repo = None,
+    ) -> Annotated[CallToolResult, Answer[Row]]:
+        """Read one of the knowledge maps (routes, settings, models, dependencies, build commands, risk and more), or
+        run read-only SQL over the index. With no arguments, it lists the maps and what each answers."""
+        if (sql and map) or (target and not map):
+            raise ToolError("Give either sql, or map with an optional target")
+        limit = _limit(30, offset, budget)
+        if map:
+            return self._give(repo, forms.MAP, budget, lambda found: found.map(map, target, limit=limit), offset)
+        return self._give(
+            repo, forms.TABLE, budget, lambda found: found.sql(sql, limit=limit) if sql else found.maps(), offset
+        )
+
+    def note(
+        self,
+        target: Target,
+        text: str,
+        cite: Annotated[list[str] | None, Field(description="The code that it rests on, as path:10-20.")] = None,
+        repo: Repo = None,
+    ) -> Annotated[CallToolResult, Answer[Row]]:
+        """Leave a fact that cost you effort and that the code does not show, for whoever reads this target next. It is
+        doubted as soon as the code that it cites changes. It is stored outside the repository."""
+        return self._give(repo, forms.NOTED, BUDGET, lambda found: found.note(target, text, cite=cite or []))
+
+    def feedback(
+        self,
+        id: Annotated[str, Field(description="The id in a reply from check, ask or note.")],
+        outcome: Literal["success", "failure"] | None = None,
+        rating: Annotated[int | None, Field(ge=1, le=5, description="4 and 5 mean that it was right.")] = None,
+        correction: Annotated[str | None, Field(description="What is true instead.")] = None,
+        repo: Repo = None,
+    ) -> Annotated[CallToolResult, Answer[Row]]:
+        """Report how acting on a verdict or an answer turned out, such as whether the tests passed, or correct an
+        answer. Later confidences and answers take it in."""
+        return self._give(
+            repo,
+            forms.RECORDED,
+            BUDGET,
+            lambda found: found.feedback(id, rating=rating, correction=correction, outcome=outcome),
+        )
+
+    def _give(
+        self,
+        repo: str | None,
+        form: Form,
+        budget: int,
+        ask: Callable[[api.Repository], api.Reply[Any]],
+        offset: int = 0,
+    ) -> CallToolResult:
+        try:
+            reply = self._desk.ask(repo, ask).to_json()
+        except LibrarianError as error:
+            raise ToolError(str(error)) from error
+        except Exception as error:  # The SDK would give the agent no cause at all.
+            raise ToolError(f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}") from error
+        reply["next"] = [as_tool_call(command, repo) for command in reply["next"]]
+        text, structured = fit(reply, form, budget, offset)
+        return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=structured)
+
+
+def _limit(page: int, offset: int, budget: int) -> int:
+    """A page has this many rows at the usual budget, and more with a larger one."""
+    return offset + page * max(budget, BUDGET) // BUDGET
+
+
+def _refuse_both(targets: list[str] | None, base: str | None) -> None:
+    if targets and base:
+        raise ToolError("Give targets for a change that you mean to make, or base for one that you have made")

@@ -1,0 +1,44 @@
+"""Tables and queries as pandas frames, with their own types."""
+
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from librarian.errors import BadInput
+from librarian.model.reply import Reply
+from librarian.queries.export import table_query
+from librarian.queries.reading import Reading
+from librarian.queries.user_sql_child import cause, only_select, seal
+from librarian.store.database import CONFIG
+
+if TYPE_CHECKING:
+    import pandas
+
+
+def table_frame(reading: Reading, table: str) -> "pandas.DataFrame":
+    query, step = table_query(reading, table), reading.snapshot.manifest.steps.get(table)
+    if step and step.order:
+        query = query.replace("ORDER BY ALL", f"AS whole_row ORDER BY {step.order}, whole_row")
+    frame = reading.db.connection.execute(query).df()
+    return _marked(
+        frame, reading.reply([], step=table if step else "files", gaps=reading.gaps(step.gaps if step else []))
+    )
+
+
+def query_frame(reading: Reading, query: str, values: dict[str, Any]) -> "pandas.DataFrame":
+    """On a connection of its own, since sealing one cannot be undone."""
+    with closing(duckdb.connect(config=CONFIG | {"temp_directory": ""})) as connection:
+        path = str(reading.snapshot.database_file).replace("'", "''")  # ATTACH takes no bound value.
+        connection.execute(f"ATTACH '{path}' AS librarian (READ_ONLY); USE librarian")
+        seal(connection)
+        try:
+            frame = connection.execute(only_select(connection, query), values).df()
+        except (duckdb.Error, ValueError) as error:
+            raise BadInput(cause(error)) from error
+    return _marked(frame, reading.reply([], step="files"))
+
+
+def _marked(frame: "pandas.DataFrame", reply: Reply) -> "pandas.DataFrame":
+    frame.attrs = {name: reply.to_json()[name] for name in ("repo", "commit", "defeaters", "gaps")}
+    return frame

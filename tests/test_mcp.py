@@ -1,0 +1,189 @@
+"""The MCP server, through the SDK's own client."""
+
+import json
+import os
+from contextlib import asynccontextmanager
+
+import anyio
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from mcp import Client, StdioServerParameters
+
+from librarian.cli.output import table
+from librarian.mcp import desk, server
+from librarian.mcp.fitting import Form, fit, size
+from librarian.mcp.hints import as_tool_call
+from librarian.model.confidence import deterministic
+from librarian.model.defeater import Defeater
+from librarian.model.reply import Reply
+from librarian.store.files import exclusive_lock
+from librarian.store.home import Home
+from tests.harness import COMMAND, ONE_FUNCTION
+
+FILES = {
+    "prices.py": 'def total(items):\n    """Adds the prices up."""\n    return sum(items)\n',
+    "shop.py": "from prices import total\n\ndef checkout(items):\n    return total(items)\n",
+    "test_shop.py": "from shop import checkout\n\ndef test_checkout():\n    assert checkout([1]) == 1\n",
+}
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+def over_stdio(project):
+    env = os.environ | project.env
+    return Client(StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], cwd=project.root, env=env))
+
+
+@asynccontextmanager
+async def in_process(project, wanted):
+    with project.environment():
+        async with Client(server.create(desk.Desk(Home.from_environment(), wanted))) as client:
+            yield client
+
+
+async def call(client, tool, **arguments):
+    """The client checks the reply against the tool's output schema."""
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content[0].text
+    assert result.content[0].text.startswith(result.structured_content["summary"])
+    return result.structured_content | {"text": result.content[0].text}
+
+
+async def refusal(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error
+    return result.content[0].text
+
+
+def values(reply, key):
+    return [row[key] for row in reply["results"]]
+
+
+@pytest.mark.anyio
+async def test_two_servers_build_a_missing_index_serve_every_tool_and_see_an_edit(project):
+    project.commit(FILES, "Add up the prices")
+    async with over_stdio(project) as client, over_stdio(project) as second:
+        tools = (await client.list_tools()).tools
+        assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == {"note", "feedback"}
+        assert all(tool.output_schema and len(tool.description) > 100 for tool in tools)
+        used = set()
+
+        async def use(tool, **arguments):
+            used.add(tool)
+            return await call(client, tool, **arguments)
+
+        assert values(await use("orient"), "level")[0] == 0
+        assert "return sum(items)" in (await use("orient", task="how are prices added up?"))["text"]
+        found = await use("find", query="total")
+        assert (values(found, "id")[0], found["next"]) == ("prices.py::total", ['read(target="prices.py::total")'])
+        assert values(await use("trace", target="total", direction="callers"), "name") == ["checkout"]
+        assert values(await use("history", target="total"), "message") == ["Add up the prices"]
+        assert values(await use("history", target="total", owners=True), "bus_factor") == [1]
+        assert values(await use("impact", targets=["total"]), "path")[0] == "shop.py"
+        assert values(await use("impact", targets=["total"], tests=True), "id") == ["test_shop.py::test_checkout"]
+        assert "Author One" in (await use("ask", question="Who knows total?"))["text"]
+        assert (await use("query", sql="SELECT count(*) AS n FROM files"))["results"] == [{"n": 3}]
+        await use("note", target="total", text="Amounts are in cents")
+        assert "Amounts are in cents" in (await use("read", target="prices.py:3"))["text"]
+
+        project.write({"prices.py": FILES["prices.py"].replace("total", "tally")})
+
+        async def sees_the_edit(each):
+            reply = await call(each, "find", query="tally")
+            assert (values(reply, "id")[0], reply["defeaters"]) == ("prices.py::tally", [])
+
+        async with anyio.create_task_group() as together:
+            together.start_soon(sees_the_edit, client)
+            together.start_soon(sees_the_edit, second)
+        assert "tally, was total" in (await use("impact"))["text"]
+        verdict = await use("check")
+        assert (verdict["verdict"], values(verdict, "path")[0]) == ("block", "shop.py")
+        assert values(await use("feedback", id=verdict["id"], outcome="failure"), "failures") == [1]
+        assert used == {tool.name for tool in tools}
+
+
+@pytest.mark.anyio
+async def test_a_bad_argument_is_a_tool_error_that_names_the_cause(service):
+    async with in_process(service, "shop") as client:
+        assert "Did you mean order_total" in await refusal(client, "read", target="order_totl")
+        assert "no argument querry" in await refusal(client, "find", querry="total")
+        assert "budget" in await refusal(client, "find", query="total", budget=1)
+        assert "Registered: shop" in await refusal(client, "find", query="total", repo="elsewhere")
+        assert "read-only" in await refusal(client, "query", sql="DROP TABLE files")
+        assert "Those lines are not in it" in await refusal(client, "read", target="order_total", start_line=9000)
+        assert "either" in await refusal(client, "ask")
+        assert values(await call(client, "find", query="order_total"), "name")[0] == "order_total"
+
+
+@pytest.mark.anyio
+async def test_a_small_budget_gives_pages_that_add_up_to_the_whole(service):
+    path, text = service.rows("SELECT path, text FROM contents WHERE path LIKE '%.py' ORDER BY -length(text)")[0]
+    async with in_process(service, "shop") as client:
+        seen, more = [], True
+        while more:
+            page = await call(client, "query", map="structure", budget=500, offset=len(seen))
+            seen, more = seen + values(page, "subject"), page["truncated"]
+            assert not more or f"offset={len(seen)}" in page["more"]
+        assert len(page["results"]) < len(seen)
+        assert seen == [row["subject"] for row in service.results("map", "structure")]
+
+        lines = []
+        while len(lines) < len(text.splitlines()):
+            page = await call(client, "read", target=path, start_line=len(lines) + 1, budget=500)
+            lines += values(page, "source")[0].split("\n")
+        assert (lines, page["results"][0]["start_line"] > 1) == (text.splitlines(), True)
+
+        for tool, arguments in (("orient", {"task": "order total"}), ("read", {"target": path, "facts": True})):
+            page = await call(client, tool, **arguments, budget=700)
+            assert max(len(page.pop("text")), size(page)) <= 2800
+            assert page["results"]
+
+
+@pytest.mark.anyio
+async def test_outside_git_nothing_is_indexed_and_a_long_wait_is_said(project, commit_and_index, tmp_path, monkeypatch):
+    commit_and_index(project, ONE_FUNCTION)
+    monkeypatch.chdir(tmp_path)
+    async with in_process(project, None) as client:
+        assert "give `repo`. Registered: project" in await refusal(client, "find", query="one")
+        project.write({"a.py": "def two(): pass\n"})
+        with exclusive_lock(project.repository.lock_file), monkeypatch.context() as patch:
+            patch.setattr(desk, "PATIENCE_SECONDS", 0.2)
+            assert "still being indexed" in await refusal(client, "find", query="two", repo="project")
+        found = await call(client, "find", query="two", repo="project")
+        assert found["next"] == ['read(target="a.py::two", repo="project")']
+
+
+TEXTS = st.builds(lambda text, times: text * times, st.text(max_size=8), st.sampled_from([1, 30, 3000]))
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.fixed_dictionaries({"id": TEXTS, "items": st.lists(TEXTS, max_size=15)}), max_size=12),
+    st.lists(TEXTS, max_size=8),
+    st.integers(500, 3000),
+)
+def test_no_reply_is_over_its_budget_and_a_cut_is_always_named(rows, texts, budget):
+    doubts = tuple(Defeater("stale_data", "low", "a", text) for text in texts)
+    reply = Reply("r", "/r", None, rows, len(rows), deterministic(), doubts, extra={"files": texts}).to_json()
+    text, structured = fit(reply, Form(lambda page: table(page["results"])), budget)
+    assert max(len(text), len(json.dumps(structured, ensure_ascii=False, separators=(",", ":")))) <= 4 * budget
+    assert bool(structured["results"]) == bool(rows)
+    assert bool(structured["more"]) == any(structured[key] != value for key, value in reply.items())
+
+
+@pytest.mark.parametrize(
+    ("command", "hint"),
+    [
+        ("librarian callers 'a b.py::f' --repo x", 'trace(target="a b.py::f", direction="callers")'),
+        ("librarian overview --level 1", "orient(level=1)"),
+        ("librarian impact a b --tests", 'impact(targets=["a", "b"], tests=true)'),
+        ("librarian search x --by file", "librarian search x --by file"),
+        ("librarian eval", "librarian eval"),
+    ],
+)
+def test_a_hint_is_a_tool_call_where_one_does_the_same(command, hint):
+    assert as_tool_call(command, None) == hint

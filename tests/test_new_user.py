@@ -1,0 +1,82 @@
+"""What a new user meets first: the tour, the help, completion, and an 80-column terminal."""
+
+import io
+import os
+import re
+import shlex
+import subprocess
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import pytest
+import typer
+
+from librarian.cli.help import examples
+from librarian.cli.main import app
+from librarian.cli.output import table
+from tests.harness import COMMAND, Project
+
+ROOT = Path(__file__).parents[1]
+COMMANDS = typer.main.get_command(app)
+
+
+def test_each_command_of_the_tour_prints_what_the_tour_says(tmp_path):
+    tour = (ROOT / "docs/tour.md").read_text()
+    making = re.search(r"scripts/run python (.*) /tmp/tour\n", tour)[1].split()
+    subprocess.run([sys.executable, *making, tmp_path], cwd=ROOT, check=True, capture_output=True)
+    shop = Project(tmp_path / "shop", tmp_path / "home")
+    lines = [line for block in re.findall(r"```sh\n(.*?)```", tour, re.S) for line in block.splitlines()]
+    assert len(lines) > 15
+    for line in lines:
+        program, *arguments = shlex.split(line, comments=True)
+        if program != "librarian":
+            subprocess.run([program, *arguments], cwd=shop.root, check=True, capture_output=True)
+            continue
+        outcome = shop.run(*arguments)
+        assert (outcome.status, line.rpartition(" # ")[2] in outcome.out) == (int("BLOCK" in line), True), line
+
+
+def test_every_command_is_in_one_group_with_examples_that_parse():
+    listed = [(name, lines) for group in examples().values() for name, lines in group.items()]
+    assert sorted(name for name, _ in listed) == sorted(COMMANDS.commands)
+    for line in (line for _, lines in listed for line in lines):
+        command, words = COMMANDS, shlex.split(line.partition(" < ")[0])
+        while words and words[0] in getattr(command, "commands", {}):
+            command = command.commands[words.pop(0)]
+        command.make_context(line, words)
+
+
+def test_help_fits_80_columns_and_shows_examples(project, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    pages = {name: project.run(name, "--help").out for name in COMMANDS.commands}
+    assert all(f"Examples:\n  librarian {name}" in page for name, page in pages.items())
+    assert "Before you merge:\n  impact" in project.run().out
+    assert [line for page in (project.run().out, *pages.values()) for line in page.split("\n") if len(line) > 80] == []
+
+
+@pytest.mark.parametrize(("typed", "offered"), [("map ris", "risk"), ("status --repo sh", "shop")])
+def test_the_shell_completes_maps_and_repositories(service, typed, offered):
+    words = {"_LIBRARIAN_COMPLETE": "complete_bash", "COMP_WORDS": f"librarian {typed}"}
+    env = os.environ | service.env | words | {"COMP_CWORD": str(len(typed.split()))}
+    assert subprocess.check_output(COMMAND, env=env, text=True).split() == [offered]
+
+
+def in_a_terminal(rows, monkeypatch):
+    screen = io.StringIO()
+    screen.isatty = lambda: True
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("NO_COLOR", "1")
+    with redirect_stdout(screen):
+        table(rows)
+    return screen.getvalue().splitlines()
+
+
+def test_a_wide_table_wraps_its_last_column_or_becomes_paragraphs(monkeypatch):
+    why = "changed with it in nine of twenty commits; " * 2
+    wrapped = in_a_terminal([{"place": "src/app.py:12", "why": why}], monkeypatch)
+    assert (len(wrapped), " ".join(wrapped[1:]).split()) == (3, ["src/app.py:12", *why.split()])
+
+    row = {"subject": "src/" + "long/" * 8 + "app.py", "owner": "Author One " * 3, "score": 4.5, "empty": None}
+    assert in_a_terminal([row], monkeypatch) == [row["subject"], f"  owner: {row['owner']}; score: 4.5"]
+    assert max(map(len, wrapped)) <= 80
