@@ -30,6 +30,7 @@ PYTEST = {
         def unused():
             return 0
         """,
+    "api/shop/audit.py": "LEVEL = 1\n",
     "api/shop/rates.csv": "1\n",
     "api/shop/orphan.bin": b"\0\1",
     "api/shop/stock.py": """

@@ -17,6 +17,7 @@ from tests.harness import Project
 from tests.selection.monorepo import OTHERS, PYTEST
 
 STOCK = "tests/test_it's stock.py"
+AUDIT = "def test_audit():\n    assert {} < 9\n"
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +25,8 @@ def repo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("selection")
     project = Project.create(folder / "project", folder / "home")
     project.commit(PYTEST | OTHERS)
+    for number in range(3):
+        project.commit({"api/shop/legal.py": f"YEAR = {number}\n", "api/tests/test_audit.py": AUDIT.format(number)})
     project.refresh()
     return project
 
@@ -69,6 +72,8 @@ def run_printed(repo, target, runner):
         pytest.param("prepare", [f"{STOCK}::TestChild::test_inherited"], id="setup_method"),
         pytest.param("start", ["tests.test_tool.Started.test_value"], id="setUp"),
         pytest.param("greet", ["tests.test_outside.Outside.test_program"], id="a program's main"),
+        pytest.param("api/shop/legal.py", ["tests/test_audit.py::test_audit"], id="co-change"),
+        pytest.param("api/shop/audit.py", ["tests/test_audit.py::test_audit"], id="the file's name"),
         pytest.param("read", ["tests/test_http.py::test_one"], id="a route's URL"),
         pytest.param("remove", ["tests/test_http.py::test_two"], id="a formatted URL and its method"),
         pytest.param("test_callback", ["tests/test_prices.py::test_callback"], id="the test itself"),
@@ -127,7 +132,7 @@ def test_a_conftest_selects_its_folder_and_a_manifest_its_project(repo):
     }
     for target in ("api/pyproject.toml", "api/tests/conftest.py"):
         [project] = repo.json("impact", "--tests", target)["projects"]
-        assert (project["folder"], project["selected"], project["known"]) == ("api", 12, 12)
+        assert (project["folder"], project["selected"], project["known"]) == ("api", 13, 13)
 
 
 @pytest.mark.parametrize("target", ["unused", "api/shop/orphan.bin"])

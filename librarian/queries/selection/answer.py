@@ -37,7 +37,7 @@ def select_tests(reading: Reading, entities: Sequence[str], files: Sequence[str]
     """
     code = Code(reading.db)
     cases = find_cases(code)
-    chosen = choose_for(code, cases, entities, files)
+    chosen = choose_for(code, cases, entities, files) if cases else Chosen()
     best: dict[Case, Choice] = {}
     for choice in sorted(chosen.choices, key=lambda each: (each.is_widened, each.cost, each.case.path, each.case.line)):
         best.setdefault(choice.case, choice)

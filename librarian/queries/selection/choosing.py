@@ -19,12 +19,13 @@ HOP = 0.15
 LIKENESS = 4.0
 SLACK = 1.5
 FEWEST = 10  # Tests, where there are that many without widening. With no floor, twice as many faults were missed.
-MOST_STEPS = 300_000  # Of the walks for single entities, in all: about two seconds.
+MOST_STEPS = 300_000  # Of the walks for single entities, in all. It bounds the time for a large change.
 OPAQUE = "tests the project from outside"
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}")
 _NAME = re.compile(r"[A-Za-z_]\w{2,}")
 _GUESSES = ("has", "holds", "held", "names the folder of")
 _MOST_NAMING = 30  # Tests. A name that more of them hold is an ordinary word.
+_MOST_SHARING = 500  # Tests. A term that more of them hold adds almost no likeness, and most of the time.
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ class Chooser:
         likeness: dict[str, float] = defaultdict(float)
         for holders, terms in zip(self._terms, (set(_NAME.findall(text)), _words(node)), strict=True):
             shared: dict[str, float] = defaultdict(float)
-            for term in sorted(terms & holders.keys()):
+            for term in sorted(term for term in terms if 0 < len(holders.get(term, ())) <= _MOST_SHARING):
                 rarity = math.log((1 + len(self.at)) / len(holders[term])) ** 2
                 for holder in holders[term]:
                     shared[holder] += rarity
