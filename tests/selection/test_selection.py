@@ -158,6 +158,14 @@ def test_a_change_too_large_to_narrow_loses_no_test(repo, monkeypatch):
     assert "too large" in coarse.gaps[-1].missing
 
 
+def test_a_large_suite_that_is_nearly_all_selected_runs_whole(repo, monkeypatch):
+    asked = [f"api/shop/stock.py::{name}" for name in ("Shelf", "connect", "reset", "seed", "warm")]
+    asked += ["api/shop/prices.py::total", "api/shop/prices.py::rounded", "api/shop/prices.py::rates"]
+    assert len(select(repo, asked).tests) == 10
+    monkeypatch.setattr(changes, "LARGE_SUITE", 13)
+    assert [row["widened"] for row in select(repo, asked).tests] == [False] * 10 + [True] * 3
+
+
 def test_limit_cuts_the_rows_but_never_the_command(repo):
     whole, cut = (repo.json("impact", "--tests", "api/shop/stock.py", "--limit", n) for n in (100, 1))
     assert (len(cut["results"]), cut["truncated"], cut["projects"]) == (1, True, whole["projects"])

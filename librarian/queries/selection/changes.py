@@ -36,6 +36,7 @@ _PROJECT_FILES = [
 # Read by git, editors, linters and hosts, and by no test run.
 _INERT = re.compile(r"(?:^|/)(?:\.(?!env)[^/]+(?:/|$)|CODEOWNERS$|librarian\.toml$)")
 _MOST_SEARCHED = 200  # Names looked for in the code's text, at a scan each. Beyond that, a change widens at once.
+LARGE_SUITE, _NEARLY_ALL = 50, 0.75  # Chosen. In a smaller suite, a high share is only a few tests.
 _MEASURED = -10.0  # Added to the cost of a test that coverage names, so that it leads.
 
 
@@ -82,9 +83,22 @@ def choose_for(code: Code, cases: list[Case], entities: Sequence[str], files: Se
     if together:
         chosen.choices += chooser.choose_all(together)
         chosen.is_coarse = True
-    elif unmeasured := [start for each in starts.values() for start in each if start.node not in measured]:
+    chosen.choices += _rest_of_suites(cases, chosen.choices)
+    if unmeasured := [start for each in starts.values() for start in each if start.node not in measured]:
         chosen.left_out = len(chooser.reachable(unmeasured) - {choice.case for choice in chosen.choices})
     return chosen
+
+
+def _rest_of_suites(cases: list[Case], choices: list[Choice]) -> list[Choice]:
+    """Code that most of a suite runs is often run by the rest in ways unseen, and leaving those out saves little."""
+    taken = {choice.case: choice.of for choice in choices}
+    rest: list[Choice] = []
+    for suite, of in {case.suite: of for case, of in taken.items()}.items():
+        every = [case for case in cases if case.suite == suite]
+        others = [case for case in every if case not in taken]
+        if len(every) >= LARGE_SUITE and len(others) <= (1 - _NEARLY_ALL) * len(every):
+            rest += _because(others, of, "is in a suite that is nearly all selected", is_widened=True)
+    return rest
 
 
 def _coverage(code: Code, ids: list[str]) -> dict[str, list[tuple[str, str, int, bool]]]:

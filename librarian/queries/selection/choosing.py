@@ -18,7 +18,8 @@ from librarian.queries.selection.ties import WIDENING, Graph, Step, Tie
 HOP = 0.15
 LIKENESS = 4.0
 SLACK = 1.5
-FEWEST = 10  # Tests, where there are that many without widening. With no floor, twice as many faults were missed.
+FEWEST = 15  # Tests of the best one's suite, if there are that many without widening. With no floor, misses doubled.
+FEWEST_UNSURE = 40  # Where no sure chain leads to any. The failing test ranked as low as 33rd there.
 MOST_STEPS = 300_000  # Of the walks for single entities, in all. It bounds the time for a large change.
 OPAQUE = "tests the project from outside"
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}")
@@ -57,7 +58,7 @@ class Chooser:
         # Chains below this doubt always select. Likeness says nothing of data or removed code, so there more do.
         sure = WIDENING if start.before else 1
         for step in self.graph.walk([start, *self._naming(start)]):
-            if step.doubt >= sure and (is_measured or step.doubt - LIKENESS > cheapest + SLACK):
+            if step.doubt >= sure and (is_measured or step.doubt > max(cheapest + SLACK + LIKENESS, WIDENING - 1)):
                 break
             if step.doubt >= WIDENING and start.node in self.at:
                 break
@@ -72,7 +73,9 @@ class Chooser:
         found.sort(key=lambda choice: choice.cost)
         reach = cheapest + SLACK
         if start.node not in self.at:
-            reach = max([reach, *[choice.cost for choice in found if not choice.is_widened][:FEWEST]])
+            fewest = FEWEST if any(choice.step and not choice.step.doubt for choice in found) else FEWEST_UNSURE
+            likely = [each.cost for each in found if not each.is_widened and each.case.suite == found[0].case.suite]
+            reach = max([reach, *likely[:fewest]])
         kept = [choice for choice in found if choice.cost <= reach or (choice.step and choice.step.doubt < sure)]
         return [*kept, *self._opaque_tests(paths, of, likeness)]
 
