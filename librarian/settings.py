@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from librarian.text import decode
 PROJECT_FILE = "librarian.toml"
 MOST_COMPONENTS = 50  # The specification's limit, so that all their summaries fit one context.
 ANTHROPIC_URL = "https://api.anthropic.com"
+_ADDRESS = re.compile(r"https?://(?:[^\s/?#\[\]]*@)?(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/[^\s?#]*)?", re.A)
 _PREFIX = "LIBRARIAN_"
 
 T = TypeVar("T")
@@ -40,7 +42,7 @@ class Rerank:
 @dataclass(frozen=True)
 class Llm:
     enabled: bool = False
-    base_url: str = field(default=ANTHROPIC_URL, metadata={"pattern": r"^https?://[^\s/?#]+(/[^\s?#]*)?$"})
+    base_url: str = ANTHROPIC_URL
     api_key: str = field(default="", repr=False)
     small_model: str = field(default="claude-haiku-4-5", metadata={"min_length": 1})
     large_model: str = field(default="claude-sonnet-4-6", metadata={"min_length": 1})
@@ -48,6 +50,10 @@ class Llm:
     daily_tokens: int = _between(2_000_000, 0, 10**12)
     concurrency: int = _between(4, 1, 64)
     timeout_seconds: int = _between(120, 1, 3_600)
+
+    def __post_init__(self) -> None:
+        if not _ADDRESS.fullmatch(self.base_url):
+            raise ValueError("a base_url looks like http://127.0.0.1:8080 or https://example.com/path")
 
     def model(self, tier: str) -> str:
         return {"small": self.small_model, "large": self.large_model, "second": self.second_model}[tier]

@@ -18,9 +18,7 @@ from librarian.pipeline import describing, embeddings
 from librarian.shipped import code_version
 from librarian.sources.git import GitError
 from librarian.store.home import Repository
-from librarian.store.ledger import Ledger
 from librarian.store.snapshots import Manifest, current_manifest
-from librarian.understanding.results import RESULT
 from librarian_assets import jobs
 from librarian_assets.assets import PARTITIONS
 from librarian_assets.runs import busy_repositories
@@ -129,8 +127,7 @@ def waiting_summaries(repository: Repository) -> Cause | None:
     """Asks the model, if it is on, about what a commit has changed. No uncommitted edit starts it."""
     if not (describing.is_due(repository) and (manifest := _at_head(Observation(repository)))):
         return None
-    headway = Ledger(repository).count(RESULT)  # A go that made none backs off.
-    return Cause(digest(manifest.commit, headway), {SECONDS_TAG: str(MODEL_SECONDS)})
+    return Cause(digest(manifest.commit, describing.headway(repository)), {SECONDS_TAG: str(MODEL_SECONDS)})
 
 
 def _at_head(observed: Observation) -> Manifest | None:

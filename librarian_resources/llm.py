@@ -17,8 +17,15 @@ class Llm(dg.ConfigurableResource["Llm"]):
         tags = context.run.tags
         complete = COMPLETE_TAG in tags and REBUILD_TAG not in tags  # Nobody has asked the nightly job to pay for all.
         seconds = float(tags.get(SECONDS_TAG, math.inf))
-        return summarize(store.repositories.named(context.partition_key), complete, store.say, seconds)
+        return summarize(
+            store.repositories.named(context.partition_key), complete, store.say, _is_by_hand(context), seconds
+        )
 
     def narrate(self, context: dg.AssetExecutionContext, store: Store) -> Described:
         store.release()
-        return narrate(store.repositories.named(context.partition_key), store.say)
+        return narrate(store.repositories.named(context.partition_key), store.say, _is_by_hand(context))
+
+
+def _is_by_hand(context: dg.AssetExecutionContext) -> bool:
+    """Whoever starts a run may have mended what made replies unusable. The sensor and the schedule have not."""
+    return not context.run.tags.keys() & {SECONDS_TAG, REBUILD_TAG}

@@ -33,29 +33,39 @@ class Described:
     is_finished: bool = True
 
 
-def summarize(repository: Repository, complete: bool, say: Say, seconds: float = math.inf) -> Described:
-    """Core entities, components, the system and outlines. With `complete`, all entities. `seconds` bounds one go."""
+def summarize(
+    repository: Repository, complete: bool, say: Say, again: bool = False, seconds: float = math.inf
+) -> Described:
+    """Core entities, components, the system and outlines, and with `complete` all entities.
+
+    `again` also asks about what got no usable reply before. `seconds` bounds one go.
+    """
     manifest = current_manifest(repository)
-    done = _run(repository, lambda plan: plan.summaries(complete), say, seconds)
-    if manifest and done.is_finished and repository.home.settings.llm.enabled:
-        write_atomically(repository.folder / _MARKER, _quota(repository, manifest.commit), durable=False)
+    done = _run(repository, lambda plan: plan.summaries(complete), say, again, seconds)
+    if manifest and repository.home.settings.llm.enabled and (done.is_finished or done.added):
+        reached = _quota(repository, manifest.commit) if done.is_finished else done.version
+        write_atomically(repository.folder / _MARKER, reached, durable=False)
     return done
 
 
-def narrate(repository: Repository, say: Say) -> Described:
-    return _run(repository, lambda plan: plan.narratives(), say, math.inf)
+def narrate(repository: Repository, say: Say, again: bool = False) -> Described:
+    return _run(repository, lambda plan: plan.narratives(), say, again, math.inf)
 
 
 def is_due(repository: Repository) -> bool:
     """It is settled once for each commit, so an uncommitted edit starts nothing."""
-    marker, manifest = repository.folder / _MARKER, current_manifest(repository)
-    if not (manifest and repository.home.settings.llm.enabled):
-        return False
-    return not marker.exists() or marker.read_text() != _quota(repository, manifest.commit)
+    manifest = current_manifest(repository) if repository.home.settings.llm.enabled else None
+    return manifest is not None and headway(repository) != _quota(repository, manifest.commit)
+
+
+def headway(repository: Repository) -> str:
+    """Changes with each go that achieved something, so that only the others need to back off."""
+    marker = repository.folder / _MARKER
+    return marker.read_text() if marker.exists() else ""
 
 
 def _run(
-    repository: Repository, stages: Callable[[Plan], Iterator[list[Subject]]], say: Say, seconds: float
+    repository: Repository, stages: Callable[[Plan], Iterator[list[Subject]]], say: Say, again: bool, seconds: float
 ) -> Described:
     if not repository.home.settings.llm.enabled:
         return Described()
@@ -65,7 +75,7 @@ def _run(
         open_snapshot(repository) as snapshot,
         Client(repository) as client,
     ):
-        plan = Plan(repository, snapshot)
+        plan = Plan(repository, snapshot, again)
         asker = Asker(client, plan.knowledge, say, seconds)
         for subjects in stages(plan):
             asker.ask(subjects)

@@ -25,7 +25,7 @@ def audit(reading: Reading, limit: int) -> Reply:
 
 def estimate(reading: Reading, complete: bool) -> Reply:
     home = reading.repository.home
-    rows = costs(Plan(reading.repository, reading.snapshot), home.settings.llm, complete)
+    rows = costs(Plan(reading.repository, reading.snapshot, again=True), home.settings.llm, complete)
     return reading.reply(
         rows,
         step="core_entities",

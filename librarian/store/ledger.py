@@ -49,9 +49,10 @@ class Ledger:
 
     def body(self, entry_id: str) -> dict[str, Any]:
         with self._open() as connection:
-            return dict(
-                json.loads(connection.execute("SELECT body FROM entries WHERE id = ?", (entry_id,)).fetchone()[0])
-            )
+            found = connection.execute("SELECT body FROM entries WHERE id = ?", (entry_id,)).fetchone()
+        if not found:
+            raise KeyError(entry_id)
+        return dict(json.loads(found[0]))
 
     def find(self, entry_id: str) -> Entry | None:
         return next(iter(self._entries("id = ?", entry_id)), None)
@@ -89,10 +90,6 @@ class Ledger:
         with self._open() as connection:
             query = f"SELECT coalesce(max(number), 0) FROM entries WHERE {condition} (SELECT value FROM json_each(?))"
             return int(connection.execute(query, (json.dumps(kinds),)).fetchone()[0])
-
-    def count(self, kind: str) -> int:
-        with self._open() as connection:
-            return int(connection.execute("SELECT count(*) FROM entries WHERE kind = ?", (kind,)).fetchone()[0])
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

@@ -26,6 +26,7 @@ from librarian.understanding.subjects import Subject
 
 _BATCH_CHARACTERS = 16_000  # With its reply, a batch then fits a local model's window of 12,000 tokens.
 _LONGEST_NAME = 80
+_FAILURES_IN_A_ROW = 5  # A whole batch, asked one by one. The fault is then the model's, and going on is waste.
 
 Batch = list[tuple[Subject, list[Excerpt]]]
 
@@ -35,7 +36,7 @@ def key(subject: Subject, settings: Llm) -> str:
     return digest(sorted(subject.basis.items()), list(subject.statements), version(subject.kind), model)
 
 
-def waiting(knowledge: Knowledge, subjects: Iterable[Subject], settings: Llm, again: bool = False) -> list[Subject]:
+def waiting(knowledge: Knowledge, subjects: Iterable[Subject], settings: Llm, again: bool) -> list[Subject]:
     """Those with no result under their key. Unless `again`, a refusal counts as one, or each run would pay for it."""
     return [
         each
@@ -85,6 +86,7 @@ class Asker:
     described: int = 0
     rejected: int = 0
     _deadline: float = math.inf
+    _failed_in_a_row: int = 0
 
     def ask(self, subjects: Sequence[Subject]) -> None:
         fresh, again, before = batches(subjects), deque[Batch](), self.described
@@ -109,15 +111,24 @@ class Asker:
         try:
             results, again = call.result()
         except Unavailable as failure:
-            self.failure, self.is_cut_short = self.failure or failure, True
+            self._stop(failure)
             return []
         if results:
             self._deadline = min(self._deadline, time.monotonic() + self.seconds)
         for result in results:
+            if not result.problem:
+                self._failed_in_a_row = 0
+            elif result.key not in (each.key for each in self.knowledge.of(result.kind, result.subject)):
+                self._failed_in_a_row += 1
+            if result.problem and self._failed_in_a_row == _FAILURES_IN_A_ROW:
+                self._stop(Unusable(f"{result.problem}, for {_FAILURES_IN_A_ROW} subjects in a row"))
             self.knowledge.add(result)
             self.described += bool(result.statements) and result.kind != Kind.OPINION
             self.rejected += len(result.rejected)
         return again
+
+    def _stop(self, failure: Unavailable) -> None:
+        self.failure, self.is_cut_short = self.failure or failure, True
 
     def _ask(self, batch: Batch) -> tuple[list[Result], list[Batch]]:
         """The results, and the subjects to ask about again, each alone so that it cannot spoil the others."""

@@ -61,7 +61,10 @@ class _Record:
         return "The ledger has no exchange with its provider, model, time and prompt."
 
     def _content(self, digest: str, content_id: str) -> _Exchange | str:
-        content = self._ledger.body(content_id)
+        try:
+            content = self._ledger.body(content_id)
+        except KeyError:
+            return "The prompt and the reply of its exchange are gone from the ledger."
         request = content["request"]
         user, schema = request["messages"][0]["content"], request["tools"][0]["input_schema"]
         if prompt_digest(request["model"], request["system"][0]["text"], user, schema) != digest:

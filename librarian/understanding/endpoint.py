@@ -7,6 +7,7 @@ import logging
 import math
 import os
 import random
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,6 +29,7 @@ LONGEST_WAIT_SECONDS = 60  # Rate limits are by the minute. A longer `retry-afte
 _FIRST_WAIT_SECONDS = 0.5  # As in the SDK. It doubles with each attempt.
 _HIDDEN_TOKENS = 1_000  # An endpoint adds its own words on tools to a prompt: some hundreds of tokens.
 _CAUSE_CHARACTERS = 200
+_ENVIRONMENT = threading.Lock()
 _USAGE = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -54,10 +56,12 @@ def _sdk_variables_hidden() -> Iterator[None]:
 
 class Endpoint:
     def __init__(self, settings: Llm, spending: Spending) -> None:
-        self._key, self._spending, self._timeout = api_key(settings), spending, settings.timeout_seconds
+        self._spending, self._timeout = spending, settings.timeout_seconds
+        with _ENVIRONMENT:
+            self._key = api_key(settings)
         address = urlsplit(settings.base_url)
         self._provider = address.netloc.rpartition("@")[2]
-        with _sdk_variables_hidden():
+        with _ENVIRONMENT, _sdk_variables_hidden():
             import anthropic
             import instructor.v2.providers.anthropic.handlers  # noqa: F401 (threads would race to register them)
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from librarian.model.entity import ID_SEPARATOR
 from librarian.model.priority import Waiting, priority
 from librarian.model.reply import Row
 from librarian.model.staleness import Domain
@@ -24,7 +25,8 @@ FIRST_OUTLINES = 20  # As many as one component has core entities.
 
 
 class Plan:
-    def __init__(self, repository: Repository, snapshot: Snapshot) -> None:
+    def __init__(self, repository: Repository, snapshot: Snapshot, again: bool) -> None:
+        self._again = again
         self._repository, self._settings, self._db = repository, repository.home.settings.llm, snapshot.db
         self.knowledge = Knowledge(snapshot.db, recorded(Ledger(repository)))
         self._uncommitted = Uncommitted(repository, snapshot, self.knowledge)
@@ -61,7 +63,7 @@ class Plan:
         yield self._due(standing_subjects(self.knowledge))
 
     def _due(self, subjects: Sequence[Subject | None]) -> list[Subject]:
-        return self._uncommitted.settled(waiting(self.knowledge, filter(None, subjects), self._settings))
+        return self._uncommitted.settled(waiting(self.knowledge, filter(None, subjects), self._settings, self._again))
 
     def _is_edited(self, component: Row) -> bool:
         return self._uncommitted.edited(
@@ -73,7 +75,7 @@ class Plan:
         demand, now = read_demand(self._repository), time.time()
 
         def place(entity_id: str) -> tuple[bool, int, int, float]:
-            asked = [now - at for at in demand.get(entity_id.partition("::")[0], [])]
+            asked = [now - at for at in demand.get(entity_id.partition(ID_SEPARATOR)[0], [])]
             return priority(Waiting(Domain.SEMANTICS, 0, asked, bool(self.knowledge.of(Kind.ENTITY, entity_id))))
 
         return sorted(ids, key=place)

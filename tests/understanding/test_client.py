@@ -258,7 +258,8 @@ def test_the_sdks_are_not_loaded_with_the_client():
     ("file", "text", "complaint"),
     [
         ("project/librarian.toml", "[llm]\nenabled = true", "unknown key llm.enabled"),
-        ("home/config.toml", "[llm]\nbase_url = 'localhost:8080'", "llm.base_url is wrong"),
+        ("home/config.toml", "[llm]\nbase_url = 'localhost:8080'", "A base_url looks like"),
+        ("home/config.toml", "[llm]\nbase_url = 'http://localhost:port'", "A base_url looks like"),
     ],
 )
 def test_only_the_machine_sets_the_llm_and_only_to_an_address(project, file, text, complaint):

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pytest
 
+from librarian.digest import digest
 from librarian.opening import open_reading
 from librarian.pipeline import describing
 from librarian.queries import understanding
@@ -76,7 +77,8 @@ def thorough(request, **changes):
         said = request.statement(f"Size {sum(len(request.evidence[n][1]) for n in numbers)}.", number=numbers[0])
         if request.tool == "Components":
             fields = {
-                "purpose": said | {"name": name.title(), "text": f"Does {said['text'][::-1]} {hash(request.text)}"}
+                "purpose": said
+                | {"name": name.title(), "text": f"Does {digest([request.evidence[n] for n in numbers])}."}
             }
         else:
             fields = {"summary": said} if request.tool == "Entities" else {}
@@ -257,10 +259,10 @@ def test_a_stopped_run_keeps_what_it_paid_for_and_resumes(shop, llm):
     stopped = summarize(shop)
     assert (stopped.added, stopped.is_finished) == (5, False) and describing.is_due(shop.repository)
     assert stopped.gap.missing.startswith("unverified_by_trace(llm_unavailable)") and "429" in stopped.gap.missing
-    _, unanswered = asked(llm)
+    (_, unanswered), headway = asked(llm), describing.headway(shop.repository)
 
     assert not summarize(shop, seconds=0).is_finished
-    assert asked(llm) == [unanswered]
+    assert asked(llm) == [unanswered] and describing.headway(shop.repository) != headway
     assert summarize(shop).is_finished and [call[0] for call in asked(llm)] == ["Outline"]
 
 
@@ -277,6 +279,15 @@ def test_a_refused_subject_spoils_no_other_and_is_a_gap_that_is_not_paid_for_twi
         "unverified_by_trace(llm_unavailable): another refused to answer.",
     )
     assert asked(llm) == []
+    llm.default = thorough
+    assert summarize(shop, again=True).added == 1 and asked(llm) == [("Entities", REFUND)]
+
+
+def test_a_model_that_never_answers_usably_is_given_up_on(shop, llm):
+    llm.serve(shop, small_model="another", concurrency=1)
+    llm.default = Message(stop_reason="refusal")
+    assert summarize(shop).gap.missing.endswith("another refused to answer, for 5 subjects in a row.")
+    assert len(llm.requests) == 6  # One batch, and then each of its five.
 
 
 def test_no_more_calls_run_at_once_than_are_allowed(shop, llm):

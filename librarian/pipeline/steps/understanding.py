@@ -37,11 +37,13 @@ def librarian_narratives(context: Context) -> None:
     db = context.db
     parts = {part: rest for part, *rest in db.tuples(sql("steps/llm_parts"), of_entities=False)}
     keys = {part: key for part, (_, key) in parts.items()}
-    below = [number for part, (numbers, _) in parts.items() if part.startswith(Kind.COMPONENT) for number in numbers]
-    if on_summaries := [part for part in parts if part.startswith(_ON_SUMMARIES)]:
-        summaries = db.value("SELECT sum(hash(entity_id, summary)) FROM librarian_understanding")
-        shared = digest(summaries, sorted(below), db.column("SELECT id FROM components ORDER BY id"))
-        keys |= {part: digest(keys[part], shared) for part in on_summaries}
+    components = [part for part in parts if part.startswith(Kind.COMPONENT)]
+    below = [number for part in components for number in parts[part][0]]
+    summed_up = db.value("SELECT sum(hash(entity_id, summary)) FROM librarian_understanding")
+    shared = digest(summed_up, db.column("SELECT id FROM components ORDER BY id"))
+    keys |= {part: digest(keys[part], shared) for part in components}
+    of_components = [keys[part] for part in components]
+    keys |= {part: digest(keys[part], of_components) for part in parts if part.startswith((Kind.SYSTEM, Kind.FEATURES))}
 
     def rows(stale: list[str]) -> Iterator[tuple[Any, ...]]:
         summaries = dict(db.tuples("SELECT entity_id, summary FROM librarian_understanding"))
