@@ -72,12 +72,18 @@ class Nightly:
 
 
 @dataclass(frozen=True)
+class DocsAsset:
+    write_feedback: bool = False
+
+
+@dataclass(frozen=True)
 class Settings:
     vectors: Vectors = Vectors()
     rerank: Rerank = Rerank()
     llm: Llm = Llm()
     limits: Limits = Limits()
     nightly: Nightly = Nightly()
+    docs: DocsAsset = DocsAsset()
 
 
 @dataclass(frozen=True)
@@ -148,7 +154,22 @@ class Gate:
 
 
 @dataclass(frozen=True)
+class Docs:
+    """Each is a name such as PRD, or a path. By default the README, and PRD, SPEC and DECISION_LOG where they exist."""
+
+    required: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Library:
+    voice: str = field(default="", metadata={"max_length": 500})
+    not_found: str = field(default="The library has no answer to this.", metadata={"max_length": 500})
+
+
+@dataclass(frozen=True)
 class ProjectSettings:
+    docs: Docs = Docs()
+    library: Library = Library()
     gate: Gate = Gate()
     policy: tuple[Policy, ...] = ()
     reports: Reports = Reports()

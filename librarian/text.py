@@ -29,6 +29,14 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
+def encoding_of(data: bytes) -> str:
+    """For editing in place: the codec that reads a file with its byte-order mark, and writes the same bytes."""
+    exact = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+    if marked := next((name for name in exact if data.startswith("\ufeff".encode(name))), None):
+        return marked
+    return "utf-8" if data.decode(errors="ignore").encode() == data else "latin-1"
+
+
 def decode_path(raw: bytes) -> str:
     r"""Bytes that are not UTF-8 are spelled `\xNN`, the same in the tree and in history."""
     return raw.decode(errors="backslashreplace")

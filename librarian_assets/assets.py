@@ -8,6 +8,7 @@ from typing import Any
 import dagster as dg
 
 from librarian.digest import digest
+from librarian.model.reply import plain
 from librarian.model.staleness import STALENESS, Domain, duration
 from librarian.pipeline import describing, graph
 from librarian.pipeline import embeddings as embedding
@@ -21,7 +22,8 @@ from librarian_resources.store import Store
 PARTITIONS = dg.DynamicPartitionsDefinition(name="repository")
 SNAPSHOT, EMBEDDINGS = "snapshot", "embeddings"
 SUMMARIES, NARRATIVES = "llm_summaries", "llm_narratives"
-SLOW = (EMBEDDINGS, SUMMARIES, NARRATIVES)
+DOC_REVIEW = "doc_review"
+SLOW = (EMBEDDINGS, SUMMARIES, NARRATIVES, DOC_REVIEW)
 SHORTEST_WINDOW = timedelta(minutes=1)  # Dagster refuses a shorter one.
 
 
@@ -32,6 +34,7 @@ def domains() -> dict[str, Domain]:
         EMBEDDINGS: embedding.DOMAIN,
         SUMMARIES: describing.DOMAIN,
         NARRATIVES: describing.DOMAIN,
+        DOC_REVIEW: Domain.QUALITY,
     }
 
 
@@ -144,6 +147,17 @@ def narratives(context: dg.AssetExecutionContext, store: Store, llm: Llm) -> dg.
     return _described(llm.narrate(context, store))
 
 
+@_asset(DOC_REVIEW, Stage.SERVE, [SNAPSHOT], {"anthropic"})
+def doc_review(context: dg.AssetExecutionContext, store: Store, llm: Llm) -> dg.MaterializeResult:  # type: ignore[type-arg]
+    """A model's review of the required documents. With `docs.write_feedback`, it comes back through `doc_feedback`."""
+    done = llm.review_docs(context, store)
+    said = done.feedback
+    metadata = table_metadata(len(said.docs), dict.fromkeys(("name", "one_liner", "paragraph"), "VARCHAR"))
+    metadata |= {"review": dg.MetadataValue.json(plain(said)), "written": done.is_written}
+    metadata |= {"gap": done.gaps[0].missing} if done.gaps else {}
+    return dg.MaterializeResult(data_version=dg.DataVersion(digest(said)), metadata=metadata)
+
+
 def _described(done: describing.Described) -> dg.MaterializeResult:  # type: ignore[type-arg]
     metadata = table_metadata(done.stored, {"subject": "VARCHAR", "body": "JSON"})
     metadata |= {"work": {"described": done.added, "rejected": done.rejected}}
@@ -151,4 +165,4 @@ def _described(done: describing.Described) -> dg.MaterializeResult:  # type: ign
     return dg.MaterializeResult(data_version=dg.DataVersion(done.version), metadata=metadata)
 
 
-ASSETS = [*map(_step_asset, graph.steps().values()), snapshot, embeddings, summaries, narratives]
+ASSETS = [*map(_step_asset, graph.steps().values()), snapshot, embeddings, summaries, narratives, doc_review]

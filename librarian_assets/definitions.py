@@ -20,7 +20,7 @@ def definitions(home: Home, progress: bool = False) -> dg.Definitions:
     return dg.Definitions(
         assets=[*ASSETS, evaluation],
         asset_checks=[behind, rebuild_matches, llm_mandate],
-        jobs=[jobs.build, jobs.embed, jobs.summarize, jobs.narrate, jobs.rebuild, evaluate],
+        jobs=[jobs.build, jobs.embed, jobs.summarize, jobs.narrate, jobs.review_docs, jobs.rebuild, evaluate],
         sensors=[*SENSORS, verify, recalibration],
         schedules=[jobs.nightly_schedule(home.settings.nightly.hour)],
         resources={

@@ -5,7 +5,7 @@ import zoneinfo
 
 import dagster as dg
 
-from librarian_assets.assets import ASSETS, EMBEDDINGS, NARRATIVES, PARTITIONS, SLOW, SUMMARIES
+from librarian_assets.assets import ASSETS, DOC_REVIEW, EMBEDDINGS, NARRATIVES, PARTITIONS, SLOW, SUMMARIES
 from librarian_assets.checks import behind, llm_mandate, rebuild_matches
 from librarian_resources.embeddings import COMPLETE_TAG
 from librarian_resources.repositories import Repositories
@@ -38,6 +38,12 @@ narrate = dg.define_asset_job(
     "narrate",
     _only(NARRATIVES) | dg.AssetSelection.checks(llm_mandate),
     description="Asks the model for the narratives that are waiting, and audits all that it has said.",
+    executor_def=dg.in_process_executor,
+)
+review_docs = dg.define_asset_job(
+    "review_docs",
+    _only(DOC_REVIEW),
+    description="Asks the model to review the required documents.",
     executor_def=dg.in_process_executor,
 )
 rebuild = dg.define_asset_job(

@@ -12,7 +12,7 @@ from librarian.pipeline import describing, embeddings
 from librarian.shipped import code_version
 from librarian.store.home import Repository
 from librarian.store.snapshots import Manifest, current_manifest, published_at
-from librarian_assets.assets import EMBEDDINGS, NARRATIVES, SNAPSHOT, SUMMARIES, domains
+from librarian_assets.assets import DOC_REVIEW, EMBEDDINGS, NARRATIVES, SNAPSHOT, SUMMARIES, domains
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,6 @@ def _unbuilt(repository: Repository, cause: str) -> dict[str, Lag]:
     registered_at = (repository.home.path / "repos.json").stat().st_mtime
     lag = Lag(repository.name, timedelta(seconds=max(0.0, time.time() - registered_at)), cause)
     is_on = {EMBEDDINGS: repository.wants_vectors} | dict.fromkeys(
-        (SUMMARIES, NARRATIVES), repository.home.settings.llm.enabled
+        (SUMMARIES, NARRATIVES, DOC_REVIEW), repository.home.settings.llm.enabled
     )
     return {asset: lag for asset in domains() if is_on.get(asset, True)}

@@ -109,7 +109,7 @@ def new_commits(repository: Repository) -> Cause | None:
 
 def settled_edits(repository: Repository) -> Cause | None:
     """Builds a repository whose working tree, tags or branches have changed, once they have been still for a tick."""
-    return _changed(repository, Source.TREE, Source.SETTINGS)
+    return _changed(repository, Source.TREE, Source.SETTINGS, Source.DOCUMENTS)
 
 
 def stored_changes(repository: Repository) -> Cause | None:

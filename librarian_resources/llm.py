@@ -5,6 +5,8 @@ import math
 import dagster as dg
 
 from librarian.pipeline.describing import Described, narrate, summarize
+from librarian.store.snapshots import open_snapshot
+from librarian.understanding.doc_review import Reviewed, review
 from librarian_resources.embeddings import COMPLETE_TAG
 from librarian_resources.store import REBUILD_TAG, Store
 
@@ -24,6 +26,13 @@ class Llm(dg.ConfigurableResource["Llm"]):
     def narrate(self, context: dg.AssetExecutionContext, store: Store) -> Described:
         store.release()
         return narrate(store.repositories.named(context.partition_key), store.say, _is_by_hand(context))
+
+    def review_docs(self, context: dg.AssetExecutionContext, store: Store) -> Reviewed:
+        store.release()
+        repository = store.repositories.named(context.partition_key)
+        may_write = repository.home.settings.docs.write_feedback and not repository.origin
+        with open_snapshot(repository) as snapshot:
+            return review(repository, snapshot.db, may_write)
 
 
 def _is_by_hand(context: dg.AssetExecutionContext) -> bool:

@@ -68,7 +68,11 @@ async def test_two_servers_build_a_missing_index_serve_every_tool_and_see_an_edi
     project.commit(FILES, "Add up the prices")
     async with over_stdio(project) as client, over_stdio(project) as second:
         tools = (await client.list_tools()).tools
-        assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == {"note", "feedback"}
+        assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == {
+            "note",
+            "feedback",
+            "propose_source",
+        }
         assert all(tool.output_schema and len(tool.description) > 100 for tool in tools)
         used = set()
 
@@ -87,6 +91,7 @@ async def test_two_servers_build_a_missing_index_serve_every_tool_and_see_an_edi
         assert values(await use("impact", targets=["total"], tests=True), "id") == ["test_shop.py::test_checkout"]
         assert "Author One" in (await use("ask", question="Who knows total?"))["text"]
         assert (await use("query", sql="SELECT count(*) AS n FROM files"))["results"] == [{"n": 3}]
+        assert values(await use("propose_source", title="A style guide"), "status") == ["proposed"]
         await use("note", target="total", text="Amounts are in cents")
         assert "Amounts are in cents" in (await use("read", target="prices.py:3"))["text"]
 

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from librarian.analysis.checkouts import last_fetch
+from librarian.analysis.docs import feedback
 from librarian.analysis.embedding import vector_space
+from librarian.analysis.library import catalog
 from librarian.analysis.observation import Observation
 from librarian.errors import LibrarianError
 from librarian.model.source import Source
@@ -87,6 +89,9 @@ def _changed_at(source: Source, observed: Observation, manifest: Manifest, files
             return refs_written_at(observed.location) if observed.location else _written_at(repository.root)
         case Source.SETTINGS:
             return _written_at(repository.root / PROJECT_FILE)
+        case Source.DOCUMENTS:
+            texts = [place.file for place in observed.library_places.values() if place.file]
+            return max(map(_written_at, [repository.root / catalog.FILE, repository.root / feedback.FILE, *texts]))
         case Source.LEDGER | Source.DIALOGUE:
             return _written_at(Ledger(repository).path)
         case Source.VECTORS:

@@ -1,5 +1,6 @@
 """The embedding model: fetching it, finding it again without the network, and running it."""
 
+import functools
 import json
 import os
 from collections.abc import Sequence
@@ -64,10 +65,16 @@ class Embedder:
         vector = output.mean(axis=0) if output.ndim == 2 else output
         return list(map(float, vector / (numpy.linalg.norm(vector) or 1)))
 
-    def embed_all(self, texts: Sequence[str]) -> list[list[float]]:
+    def embed_all(self, texts: Sequence[str], tokens: int = TEXT_TOKENS) -> list[list[float]]:
         """One at a time on each core. A quantized model scales by batch, so batching would change the vectors."""
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return list(pool.map(self.embed, texts))
+            return list(pool.map(self.embed, texts, [tokens] * len(texts)))
+
+
+@functools.lru_cache(maxsize=1)
+def kept_embedder(model: Model) -> Embedder:
+    """For a process that answers many queries."""
+    return Embedder(model.weights, model.tokenizer)
 
 
 def _without_padding(tokenizer: Any) -> Any:

@@ -6,7 +6,10 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from librarian.analysis.docs.feedback import Stored, read_feedback
 from librarian.analysis.embedding import vector_space
+from librarian.analysis.library.catalog import Catalog, read_catalog
+from librarian.analysis.library.content import Place, place_of, stamp
 from librarian.digest import digest
 from librarian.errors import BadInput
 from librarian.model.source import Source
@@ -79,6 +82,18 @@ class Observation:
             return {}
         return configured(self.repository.root, self.project.reports.paths)
 
+    @cached_property
+    def library(self) -> Catalog:
+        return read_catalog(self.repository.root)
+
+    @cached_property
+    def library_places(self) -> dict[str, Place]:
+        return {entry.id: place_of(self.repository, entry) for entry in self.library.active}
+
+    @cached_property
+    def doc_feedback(self) -> Stored:
+        return read_feedback(self.repository.root)
+
     def digest(self, source: Source) -> str:
         match source:
             case Source.TREE:
@@ -89,6 +104,8 @@ class Observation:
                 return digest(self.named_refs)
             case Source.SETTINGS:
                 return digest(self._project_file)
+            case Source.DOCUMENTS:
+                return digest(self.library, list(map(stamp, self.library_places.values())), self.doc_feedback.feedback)
             case Source.LEDGER:
                 return digest(self.report_files, self.ledger_number)  # A build adds those files to the ledger.
             case Source.DIALOGUE:

@@ -178,6 +178,17 @@ class Statement(TypedDict):
     commands: NotRequired[list[str]]
 
 
+class Document(TypedDict):
+    """`passed` is None for one that the review speaks of, and that is not required."""
+
+    name: str
+    path: str | None
+    passed: bool | None
+    one_liner: str
+    paragraph: str
+    stale: bool
+
+
 class MapInfo(TypedDict):
     name: str
     rows: int

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, ParamSpec, TypeVar
 
 from pydantic import Field, ValidationError, validate_call
 
-from librarian import recording
+from librarian import curating, recording
 from librarian.analysis import checkouts
+from librarian.analysis.library.changes import Draft
 from librarian.api import replies as typed
 from librarian.api.replies import Reply
 from librarian.changes.revisions import Wanted
@@ -24,10 +25,12 @@ from librarian.opening import Reader, find_or_register
 from librarian.queries import (
     calls,
     dialogue,
+    docs,
     frames,
     hierarchy,
     history,
     impact,
+    library,
     maps,
     methods,
     owners,
@@ -38,6 +41,7 @@ from librarian.queries import (
     user_sql,
 )
 from librarian.queries import search as searching
+from librarian.queries.dialogue.library import ask_library
 from librarian.queries.reading import Reading
 from librarian.queries.review import gate, reach, reviewers, testing
 from librarian.queries.review.comparison import Comparison
@@ -309,6 +313,34 @@ class Repository:
 
     def ingest(self, *files: Place, commit: str | None = None) -> Reply[Row]:
         return _typed(recording.ingest(self._reader, [Path(file) for file in files], commit))
+
+    def docs(self) -> Reply[typed.Document]:
+        """It reads the review's file, and never calls a language model."""
+        with self._reader.reading(fresh=True) as reading:
+            return _typed(docs.docs(reading))
+
+    def library(self) -> Reply[Row]:
+        """`library list`."""
+        return self._answer(library.list_library)
+
+    @_checked
+    def library_ask(self, question: str, *, fallback: bool = False, limit: Count = 3) -> Reply[typed.Statement]:
+        return self._answer(ask_library, question, limit, fallback)
+
+    @_checked
+    def library_propose(
+        self,
+        title: str,
+        location: str | None = None,
+        *,
+        author: str | None = None,
+        isbn: str | None = None,
+        scope: Sequence[str] = (),
+        notes: str | None = None,
+    ) -> Reply[Row]:
+        """`library add --propose`. Only a person's command approves it."""
+        draft = Draft(title, location, author, isbn, scope=tuple(scope), notes=notes)
+        return _typed(curating.propose(self._reader, draft))
 
     def _reading(self, query: str = "") -> AbstractContextManager[Reading]:
         return self._reader.reading(self._is_kept_fresh, query)

@@ -13,9 +13,12 @@ from librarian.model.reply import Row
 Most = Annotated[int, typer.Option("--limit", min=1, max=100, metavar="N", help="Statements in each section.")]
 
 _CODE = ("source", "example")
-_HEADINGS = {
+HEADINGS = {
     "correction": "Corrected answer",
     "corrections": "Corrections about the same code",
+    "library": "From the library",
+    "recommended": "In the library, to read",
+    "outside_the_library": "Outside the library: a model's general knowledge, with no source",
     "reasons": "Stated reasons",
     "passages": "What pages and comments say",
     "wiring": "Settings and routes",
@@ -62,7 +65,7 @@ def write_answer(reply: Row) -> None:
         write("The evidence has no answer to this. Here is the nearest that it has.")
         write()
     for section, rows in groupby(reply["results"], key=lambda row: row["section"]):
-        write(_HEADINGS.get(section, section.replace("_", " ").capitalize()), bold=True)
+        write(HEADINGS.get(section, section.replace("_", " ").capitalize()), bold=True)
         for row in rows:
             (write_code if section in _CODE else write_statement)(row, "  ")
         write()

@@ -11,6 +11,7 @@ from librarian.cli import (
     asking,
     auditing,
     building,
+    documenting,
     evaluating,
     finding,
     graph,
@@ -20,6 +21,7 @@ from librarian.cli import (
     predicting,
     reviewing,
     serving,
+    shelving,
     tables,
 )
 from librarian.cli.help import Command, Commands
@@ -69,6 +71,8 @@ for command in (  # Each also needs a group and an example in examples.toml.
 ):
     app.command(command.__name__.rstrip("_"), cls=Command)(command)
 app.add_typer(building.repos, name="repos")
+app.add_typer(documenting.docs, name="docs")
+app.add_typer(shelving.library, name="library")
 
 
 def run(arguments: list[str]) -> int:

@@ -16,6 +16,7 @@ from librarian.cli import (
     past,
     predicting,
     review_text,
+    shelving,
     tables,
 )
 from librarian.cli.domains import write_domains
@@ -105,3 +106,4 @@ MAP = Form(tables.write_map, noun="row")
 TABLE = Form(tables.write_rows, noun="row")
 NOTED = Form(adding.write_noted, headline=lambda _: "The note is stored.")
 RECORDED = Form(judging.write_feedback, headline=lambda _: "The feedback is stored.")
+PROPOSED = Form(shelving.write_changed, headline=lambda _: "The proposal is waiting for a person.")

@@ -170,8 +170,9 @@ class Tools:
         budget: Budget = BUDGET,
         repo: Repo = None,
     ) -> Annotated[CallToolResult, Answer[api.Statement]]:
-        """Ask a question in English that needs more than the code: reasons, history, people, risk. Each statement has
-        its evidence, and the reply says when the evidence has no answer. To locate code, `find` is quicker."""
+        """Ask a question in English that needs more than the code: reasons, history, people, risk, standards. The
+        team's approved sources are consulted first. Each statement has its evidence, and the reply says when there is
+        no answer. To locate code, `find` is quicker."""
         if bool(question) == bool(target):
             raise ToolError("Give either question or target")
         return self._give(
@@ -240,6 +241,24 @@ class Tools:
             forms.RECORDED,
             BUDGET,
             lambda found: found.feedback(id, rating=rating, correction=correction, outcome=outcome),
+        )
+
+    def propose_source(
+        self,
+        title: str,
+        location: Annotated[str | None, Field(description="Its path or URL. It is not read until approved.")] = None,
+        author: str | None = None,
+        scope: Annotated[list[str] | None, Field(description="The topics that it covers.")] = None,
+        notes: Annotated[str | None, Field(description="Why the team should rely on it.")] = None,
+        repo: Repo = None,
+    ) -> Annotated[CallToolResult, Answer[Row]]:
+        """Propose a standard, book or vendor page for the team's library of approved sources, which `ask` consults
+        first. It waits until a person runs the command in the reply. Do not run that yourself."""
+        return self._give(
+            repo,
+            forms.PROPOSED,
+            BUDGET,
+            lambda found: found.library_propose(title, location, author=author, scope=scope or [], notes=notes),
         )
 
     def _give(

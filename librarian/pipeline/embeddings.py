@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from librarian.analysis.embedding import Embedder, ModelUnavailable, fetch_model
+from librarian.analysis.embedding import TEXT_TOKENS, Embedder, ModelUnavailable, fetch_model
+from librarian.analysis.library.vectors import PASSAGE_TOKENS, embedded_text, library_space
 from librarian.digest import digest
 from librarian.errors import NotIndexed
 from librarian.model.priority import Waiting, priority
@@ -55,8 +56,29 @@ def embed(repository: Repository, complete: bool, say: Callable[[str], None]) ->
     except (ModelUnavailable, VectorsUnavailable) as error:
         say(f"No vectors for now, so search uses text alone: {error}")
         return Embedded(problem=str(error))
+    added = len(texts) + embed_library(repository, say)
     _mark_done(repository, commit)
-    return Embedded(len(texts), len(stored), digest(model.digest, sorted(stored)))
+    return Embedded(added, len(stored), digest(model.digest, sorted(stored)))
+
+
+def embed_library(repository: Repository, say: Callable[[str], None]) -> int:
+    """Embeds the passages that have no vector, and drops the vectors of those gone. Returns how many it made."""
+    with open_snapshot(repository) as snapshot:
+        rows = snapshot.db.tuples("SELECT text_hash, section, text FROM library_passages WHERE number > 0 ORDER BY ALL")
+    if not (rows and repository.wants_vectors):
+        return 0
+    try:
+        model = fetch_model(repository.home)
+        space, wanted = library_space(repository, model), {key: embedded_text(*text) for key, *text in rows}
+        with space.reading() as vectors:
+            if unused := (stored := vectors.hashes()) - wanted.keys():
+                vectors.remove(unused)
+        if texts := [(key, text) for key, text in wanted.items() if key not in stored]:
+            _store(Embedder(model.weights, model.tokenizer), space, texts, say, PASSAGE_TOKENS)
+    except (ModelUnavailable, VectorsUnavailable) as error:
+        say(f"No vectors for now, so the library is searched by words alone: {error}")
+        return 0
+    return len(texts)
 
 
 def is_due(repository: Repository) -> bool:
@@ -73,10 +95,16 @@ def is_due(repository: Repository) -> bool:
     return False
 
 
-def _store(embedder: Embedder, space: VectorSpace, texts: list[tuple[str, str]], say: Callable[[str], None]) -> None:
+def _store(
+    embedder: Embedder,
+    space: VectorSpace,
+    texts: list[tuple[str, str]],
+    say: Callable[[str], None],
+    tokens: int = TEXT_TOKENS,
+) -> None:
     done = 0
     for batch in batches(texts, _TEXTS_A_WRITE):
-        made = embedder.embed_all([text for _, text in batch])
+        made = embedder.embed_all([text for _, text in batch], tokens)
         with space.writing() as vectors:
             vectors.add({key: vector for (key, _), vector in zip(batch, made, strict=True)})
         done += len(batch)

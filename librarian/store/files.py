@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from librarian.errors import BadInput, LibrarianError
+
 _POLL_SECONDS = 0.02
 
 
@@ -15,12 +17,14 @@ class Busy(Exception):
     """Another process held the lock for longer than the caller would wait."""
 
 
-def write_atomically(path: Path, text: str, durable: bool = True) -> None:
+def write_atomically(path: Path, content: str | bytes, durable: bool = True, mode: int | None = None) -> None:
     """Readers see the old content or the new. `durable` also holds across a power cut."""
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
-        with open(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
+        with open(descriptor, "wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+        if mode is not None:
+            os.chmod(temporary, mode)
         if durable:
             sync(Path(temporary))
         os.replace(temporary, path)
@@ -28,6 +32,18 @@ def write_atomically(path: Path, text: str, durable: bool = True) -> None:
         Path(temporary).unlink(missing_ok=True)
     if durable:
         sync(path.parent)
+
+
+def write_in_repository(root: Path, name: str, content: bytes) -> None:
+    """Never through a symbolic link, which the repository could have pointed anywhere. The file keeps its mode."""
+    path = root / name
+    if Path(os.path.realpath(path)) != path:
+        raise BadInput(f"{name} is behind a symbolic link, and those are never followed")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, content, mode=path.stat().st_mode & 0o777 if path.exists() else 0o644)
+    except OSError as error:
+        raise LibrarianError(f"{path} cannot be written: {error.strerror}") from error
 
 
 def sync(path: Path) -> None:

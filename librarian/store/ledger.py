@@ -18,8 +18,9 @@ _BUSY_SECONDS = 60
 BULK = "bulk"  # The kind of an entry too large to list. Another entry holds its id.
 CHECK = "check"
 DIALOGUE = ANSWER, RATING, CORRECTION = "answer", "rating", "correction"  # These are a source of their own.
+LIBRARY_ID, LIBRARY_PROPOSAL = "library_id", "library_proposal"
 # Queries record these, and no other answer depends on them, so a new one leaves the index current.
-UNINDEXED = (CHECK, *DIALOGUE, BULK, "llm_exchange")
+UNINDEXED = (CHECK, LIBRARY_ID, LIBRARY_PROPOSAL, *DIALOGUE, BULK, "llm_exchange")
 
 
 @dataclass(frozen=True)

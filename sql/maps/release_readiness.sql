@@ -1,9 +1,9 @@
 -- question: Is it ready to release? A checklist on what was committed since the last tag. Each item passes, fails or is
 --   unknown, and missing evidence is never a pass.
 -- domain: risk
--- evidence: Tags, the maps of risk, ownership and test coverage, changelogs; imported test results and scans
+-- evidence: Tags, the maps of risk, ownership and test coverage, changelogs, the documentation tier; imported test results and scans
 -- reads: last_release, release_changes, head, file_roles, entities, imports, inheritance, records, risk, ownership,
---   test_coverage, reports, test_results, advisories, findings
+--   test_coverage, reports, test_results, advisories, findings, doc_feedback
 -- gaps: releases, history, test_results, advisories, findings, reports
 -- order: list_position(['fail', 'unknown', 'pass'], verdict)
 WITH changed AS (
@@ -54,6 +54,11 @@ faults (item, what, pointer) AS (
     SELECT 'no public name is removed', id, (SELECT commit_pointer(commit) FROM last_release)
     FROM lost WHERE regexp_replace(id, '\.[^.]*$', '') NOT IN (SELECT id FROM lost)
     UNION ALL
+    SELECT 'documents are ready', doc.name || ': ' || doc.fault, if(doc.path IS NULL, NULL, whole_file(doc.path))
+    FROM (SELECT unnest(required) AS doc FROM doc_feedback) WHERE doc.fault IS NOT NULL
+    UNION ALL
+    SELECT 'documents are ready', unnest(risks), report_record('librarian_doc_feedback.json', NULL, NULL) FROM doc_feedback WHERE tier = 'REVIEW'
+    UNION ALL
     SELECT 'no known vulnerability', format('{} in {}', id, package), evidence[1] FROM advisories
     UNION ALL
     SELECT 'no security finding', format('{} at {}:{}', rule, coalesce(path, tool), coalesce(line, 1)), evidence[1]
@@ -72,10 +77,15 @@ imported AS (
     FROM reports
     GROUP BY kind
 ),
--- `lack` says why an item cannot pass. `report` is the kind that it rests on, if it does not rest on the last tag.
+-- `lack` says why an item cannot pass. `report` is the kind that it rests on, or 'docs', if it does not rest on the last tag.
 items (item, report, lack, estimate) AS (
     VALUES
         ('tests pass', 'test_results', if(EXISTS (FROM test_results WHERE outcome = 'passed'), NULL, 'No test passed.'), NULL),
+        (
+            'documents are ready', 'docs',
+            (SELECT if(has_review, NULL, 'They are present and sound, but unreviewed. Run: librarian docs review') FROM doc_feedback WHERE tier <> 'BLOCKED'),
+            (SELECT format('The tier is {}. A review is a model''s opinion, and uncalibrated.', tier) FROM doc_feedback WHERE tier <> 'BLOCKED')
+        ),
         ('no known vulnerability', 'advisories', NULL, NULL),
         ('no security finding', 'findings', NULL, 'It rests on the rules that the imported tools ran, which may have none on security.'),
         ('changed files have tests', NULL, NULL, 'Without a coverage report, tests are linked to code by the call graph.'),
@@ -102,14 +112,14 @@ judged AS (
         item = 'changed files have tests' AND NOT is_measured AS is_guess,
         CASE
             WHEN is_guess AND count > 0 THEN 'No test is known to reach these, and no coverage report measures them.'
-            WHEN report IS NOT NULL AND imported.kind IS NULL THEN 'No report is imported.'
+            WHEN report <> 'docs' AND imported.kind IS NULL THEN 'No report is imported.'
             WHEN report IS NULL AND since IS NULL THEN 'There is no tag to compare with.'
             WHEN outdated IS NOT NULL THEN format('The code has changed since {} was written.', outdated)
             WHEN report IS NULL AND is_treeless THEN 'The clone lacks the released tree.'
             ELSE lack
         END AS unknown,
         coalesce(
-            found.evidence, imported.evidence,
+            nullif(found.evidence, []), imported.evidence,
             [commit_pointer(id) FOR id IN [if(report IS NULL, last_release.commit, NULL), head.commit] IF id IS NOT NULL]
         ) AS evidence
     FROM items

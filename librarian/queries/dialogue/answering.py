@@ -9,6 +9,7 @@ from librarian.model.gap import Gap
 from librarian.model.reply import Reply
 from librarian.queries.dialogue import corrections
 from librarian.queries.dialogue.gathering import Gathered, gather
+from librarian.queries.dialogue.library import NOTHING, Consulted, consult
 from librarian.queries.dialogue.questions import parse
 from librarian.queries.dialogue.subjects import Subject
 from librarian.queries.dialogue.wording import Worded, worded
@@ -23,10 +24,19 @@ _SEE_ALSO = 5
 def ask(reading: Reading, text: str, limit: int = MOST, is_kept: bool = True) -> Reply:
     started, question = time.monotonic(), parse(text, reading.repository.name)
     found = gather(Subject(reading, question), limit)
-    return answer(found, question.kind, question.key, worded, started if is_kept else None)
+    consulted = consult(reading, question, limit)
+    found.withdraw(consulted.withdrawn)
+    return answer(found, question.kind, question.key, worded, started if is_kept else None, consulted)
 
 
-def answer(found: Gathered, kind: str, key: str, word: Callable[[Gathered], Worded], started: float | None) -> Reply:
+def answer(
+    found: Gathered,
+    kind: str,
+    key: str,
+    word: Callable[[Gathered], Worded],
+    started: float | None,
+    library: Consulted = NOTHING,
+) -> Reply:
     """With no time that it was `started`, the answer is not kept in the ledger and has no id."""
     reading, subject, ledger = found.reading, found.subject, Ledger(found.reading.repository)
     subjects = [scope.name for scope in subject.named if scope.name]
@@ -34,6 +44,7 @@ def answer(found: Gathered, kind: str, key: str, word: Callable[[Gathered], Word
     words = Worded() if override else word(found)
     sections = {
         "correction": [override] if override else [],
+        **library.sections,
         **words.sections,
         "corrections": related,
         **found.sections,
@@ -45,12 +56,12 @@ def answer(found: Gathered, kind: str, key: str, word: Callable[[Gathered], Word
     ]
     has_words = any(statements for section, statements in words.sections.items() if section != "caveats")
     # Where a model has read the evidence, it is the judge of whether that holds an answer.
-    is_answered = bool(override) or (has_words if words.provenance else found.has_answer)
+    is_answered = bool(override or library.answer) or (has_words if words.provenance else found.has_answer)
     model = words.provenance["model"] if words.provenance else NO_MODEL
     unrated = str(UNCALIBRATED.reason) if words.provenance else f"{UNVERIFIED}."
     confidence = corrections.CONFIDENCE if override else rated_confidence(ledger, model, unrated)
     asked = subject.clarifying_questions()
-    gaps = [*found.gaps, *words.gaps]
+    gaps = [*library.gaps, *found.gaps, *words.gaps]
     if not is_answered:
         action = reading.command("search", subject.question.text)
         gaps = [Gap("answer", "high", (), "The evidence has no answer to this.", action), *gaps, *subject.gaps]

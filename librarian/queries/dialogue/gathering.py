@@ -40,6 +40,16 @@ class Gathered:
         self.defeaters: list[Defeater] = []
         self.gaps: list[Gap] = []
         self.next: list[str] = []
+        self.withdrawn: frozenset[str] = frozenset()
+
+    def withdraw(self, paths: frozenset[str]) -> None:
+        """Takes out what is quoted from files that the library has deprecated."""
+        self.withdrawn = paths
+        for section, held in self.sections.items():
+            self.sections[section] = [
+                each for each in held if each.origin == "structural" or not any(e.path in paths for e in each.evidence)
+            ]
+        self.has_answer &= any(self.sections.values())
 
     def add(self, section: str, statements: Iterable[Statement], answers: bool = False, times: int = 1) -> bool:
         """`answers` says that these are what was asked for, and not only background."""

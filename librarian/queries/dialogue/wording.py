@@ -43,7 +43,11 @@ def worded(found: Gathered) -> Worded:
         if each.evidence and section != "source"
     ]
     sources = [row for row in context(reading, question.text, _CONTEXT_TOKENS).results if row["level"] == SOURCE]
-    excerpts += [Excerpt(f"source of {row['id']}", row["text"], row["evidence"][0]) for row in sources]
+    excerpts += [
+        Excerpt(f"source of {row['id']}", row["text"], row["evidence"][0])
+        for row in sources
+        if row["path"] not in found.withdrawn
+    ]
     for each in found.sections.get("source", []):
         excerpts.append(Excerpt(f"source from {_origin(each.evidence[0])}", each.text, each.evidence[0]))
     if not excerpts:

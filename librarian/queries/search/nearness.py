@@ -1,10 +1,9 @@
 """The texts whose vectors are nearest to a query's."""
 
-import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from librarian.analysis.embedding import QUERY_TOKENS, Embedder, ModelUnavailable, known_model, vector_space
+from librarian.analysis.embedding import QUERY_TOKENS, ModelUnavailable, kept_embedder, known_model, vector_space
 from librarian.analysis.terms import spaced
 from librarian.model.gap import Gap
 from librarian.queries.reading import Reading
@@ -50,7 +49,7 @@ def nearest(reading: Reading, query: Query) -> Nearness:
         return Nearness([], gap)
     try:
         words = spaced(query.text) if query.kind == Kind.NAME else query.text[:_CHARACTERS]
-        vector = _embedder(model.weights, model.tokenizer, model.digest).embed(words, QUERY_TOKENS)
+        vector = kept_embedder(model).embed(words, QUERY_TOKENS)
         with space.reading(_PATIENCE) as vectors:
             cosines = vectors.nearest(vector, _TEXTS)
     except (ModelUnavailable, VectorsUnavailable) as error:
@@ -61,9 +60,3 @@ def nearest(reading: Reading, query: Query) -> Nearness:
     }
     rows = reading.db.tuples(sql("queries/texts_by_hash"), hashes=" ".join(related))
     return Nearness([Near(entity, path, facet, related[text]) for entity, path, facet, text in rows])
-
-
-@functools.lru_cache(maxsize=1)
-def _embedder(weights: str, tokenizer: str, _digest: str) -> Embedder:
-    """Kept, for a process that answers many queries."""
-    return Embedder(weights, tokenizer)

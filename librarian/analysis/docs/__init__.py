@@ -1,0 +1,1 @@
+"""Documentation feedback: the required documents, the file that holds a review, and the tier."""

@@ -1,0 +1,1 @@
+"""The library: the sources that a team has approved, listed in `library.yaml`."""

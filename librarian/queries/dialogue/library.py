@@ -1,0 +1,133 @@
+"""`library ask`: an answer from approved sources alone, or the word that they have none."""
+
+import json
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import PurePosixPath
+
+from librarian.analysis.library.catalog import FILE, Entry, read_catalog
+from librarian.analysis.observation import Observation
+from librarian.model.confidence import absent
+from librarian.model.evidence import Evidence
+from librarian.model.gap import Gap
+from librarian.model.reply import Reply, Row
+from librarian.queries.dialogue.questions import Question, parse
+from librarian.queries.dialogue.shelves import look_up
+from librarian.queries.library import unreadable
+from librarian.queries.reading import Reading
+from librarian.queries.statements import Statement
+from librarian.understanding.failure import UNCALIBRATED, UNVERIFIED, Unavailable, Unusable
+
+ANSWER, RECOMMENDED, OUTSIDE = "library", "recommended", "outside_the_library"  # Sections.
+_FOR_A_MODEL = 8  # Passages.
+_QUOTED = absent("The passages are quoted exactly. How often they answer the question is not measured.")
+
+
+@dataclass(frozen=True)
+class Consulted:
+    answer: list[Statement] = field(default_factory=list)
+    recommended: list[Statement] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    withdrawn: frozenset[str] = frozenset()  # Paths of the repository's files that only deprecated entries name.
+
+    @property
+    def sections(self) -> dict[str, list[Statement]]:
+        return {ANSWER: self.answer, RECOMMENDED: self.recommended}
+
+
+NOTHING = Consulted()
+
+
+def consult(reading: Reading, question: Question, most: int) -> Consulted:
+    catalog = read_catalog(reading.repository.root)
+    if not catalog.entries:
+        return Consulted(gaps=unreadable(catalog))
+    has_model = reading.repository.home.settings.llm.enabled
+    found = look_up(reading, catalog.active, question, max(most, _FOR_A_MODEL * has_model))
+    quoted = [Statement(row["text"], "quoted", (_citation(entry, row),)) for entry, row in found.passages]
+    recommended = [
+        Statement(
+            f"{_named(entry)} may cover this. Its text is not here.",
+            "structural",
+            (Evidence("span", FILE, entry.line),),
+        )
+        for entry in found.recommended[:most]
+    ]
+    paths = {
+        status: {str(PurePosixPath(e.location)) for e in catalog.entries if e.location and e.status == status}
+        for status in ("active", "deprecated")
+    }
+    withdrawn = frozenset(paths["deprecated"] - paths["active"])
+    consulted = Consulted(quoted[:most], recommended, [*found.gaps, *reading.gaps(["library"])], withdrawn)
+    return _voiced(reading, question, quoted, consulted) if has_model and quoted else consulted
+
+
+def ask_library(reading: Reading, text: str, limit: int = 3, fallback: bool = False) -> Reply:
+    """With `fallback`, what the library cannot answer is put to the model's general knowledge."""
+    question = parse(text, "")
+    consulted, settings = consult(reading, question, limit), Observation(reading.repository).project.library
+    rows = [
+        each.row(section) | ({"provenance": each.provenance} if each.provenance else {})
+        for section, statements in consulted.sections.items()
+        for each in statements
+    ]
+    gaps, is_found = consulted.gaps, bool(consulted.answer)
+    if not is_found and fallback:
+        from librarian.understanding.answers import look_up_generally
+
+        try:
+            answer = look_up_generally(reading.repository, question.text)
+            outside = Statement(" ".join(answer.reply.answer.split()), "llm").row(OUTSIDE)
+            rows.append(outside | {"provenance": asdict(answer.provenance)})
+        except Unavailable as error:
+            gaps = [*gaps, error.gap()]
+    has_words = any(row["origin"] == "llm" for row in rows)
+    is_outside = any(row["section"] == OUTSIDE for row in rows)
+    return reading.reply(
+        rows,
+        step="library_passages",
+        confidence=absent("It is a model's general knowledge, with no source.")
+        if is_outside
+        else UNCALIBRATED
+        if has_words
+        else _QUOTED,
+        gaps=gaps,
+        next=[] if is_found or fallback else [reading.command("library", "ask", question.text, "--fallback")],
+        extra={
+            "question": question.text,
+            "found": is_found,
+            "message": None if is_found else settings.not_found,
+            "outside_library": is_outside,
+            "unverified": None if has_words or not is_found else UNVERIFIED,
+        },
+    )
+
+
+def _voiced(reading: Reading, question: Question, quoted: list[Statement], plain: Consulted) -> Consulted:
+    """Where the model has read the passages, it is the judge of whether they answer. Where it fails, they stand."""
+    from librarian.understanding.answers import answer_from_library
+    from librarian.understanding.prompt import Excerpt
+
+    excerpts = [Excerpt(str(each.evidence[0].ref), each.text, each.evidence[0], False) for each in quoted]
+    voice = Observation(reading.repository).project.library.voice
+    request = f"The question: {question.text}" + f"\nThe voice: {json.dumps(voice, ensure_ascii=False)}" * bool(voice)
+    try:
+        answer = answer_from_library(reading.repository, request, excerpts)
+        if answer.rejected and not answer.reply.answer:
+            raise Unusable("No statement of the model's passed the check of its citations")
+    except Unavailable as error:
+        return replace(plain, gaps=[*plain.gaps, error.gap()])
+    claims, by = answer.claims(question.text), asdict(answer.provenance)
+    return replace(plain, answer=[Statement(each.statement, "llm", each.evidence, provenance=by) for each in claims])
+
+
+def _named(entry: Entry) -> str:
+    return f"{entry.id} {entry.title}" + f" ({entry.author})" * bool(entry.author)
+
+
+def _citation(entry: Entry, passage: Row) -> Evidence:
+    places = (
+        passage["page"] and f"page {passage['page']}",
+        passage["section"] and f"section “{passage['section']}”",
+        passage["line"] and f"line {passage['line']}",
+    )
+    return Evidence("record", ref=", ".join([f"{entry.id} {entry.title}", *filter(None, places)]))

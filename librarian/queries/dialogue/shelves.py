@@ -1,0 +1,97 @@
+"""Finds the library's passages that answer a question, or that there are none."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from librarian.analysis.embedding import QUERY_TOKENS, ModelUnavailable, kept_embedder, known_model
+from librarian.analysis.library.catalog import Entry
+from librarian.analysis.library.vectors import library_space
+from librarian.analysis.terms import terms
+from librarian.model.gap import Gap
+from librarian.model.reply import Row
+from librarian.queries.dialogue.questions import Question
+from librarian.queries.reading import Reading
+from librarian.shipped import sql
+from librarian.store.vectors import VectorsUnavailable
+
+# A passage answers if it has this share of the question's words, weighted by rarity; or is this near in meaning and has
+# the smaller share. docs/library.md says how these were chosen.
+_WORDS_ALONE, _WORDS_IF_NEAR, _NEAR, _VERY_NEAR = 0.7, 0.3, 0.45, 0.6
+_NEAREST, _PATIENCE_SECONDS = 50, 2.0
+_K1, _B = 1.2, 0.75  # BM25's usual constants.
+_FROM_ONE_ENTRY = 2  # Where others answer too.
+
+
+@dataclass(frozen=True)
+class Found:
+    passages: list[tuple[Entry, Row]] = field(default_factory=list)
+    recommended: list[Entry] = field(default_factory=list)  # They seem to be about it, and have no text here.
+    gaps: list[Gap] = field(default_factory=list)
+
+
+def look_up(reading: Reading, active: Sequence[Entry], question: Question, most: int) -> Found:
+    """`active` is from the file as it is now, so what was deprecated or moved since the build is left out."""
+    indexed = set(reading.db.tuples("SELECT DISTINCT entry, location FROM library_passages WHERE number > 0"))
+    asked = set(terms(question.text).split())
+    ordered = sorted(active, key=lambda entry: (not _is_in_scope(entry, asked), entry.priority is None, entry.priority))
+    readable = {
+        entry.id: entry for entry in ordered if entry.source != "manual" and (entry.id, entry.location) in indexed
+    }
+    recommended = [entry for entry in ordered if entry.id not in readable and _is_about(entry, asked, question.terms)]
+    if not readable or not question.terms:
+        return Found([], recommended)
+    cosines, gaps = _cosines(reading, question.text)
+    rows = reading.db.rows(
+        sql("queries/library_matches"), entries=list(readable), terms=question.terms, near=list(cosines)
+    )
+    answering = _answering(rows, cosines)
+    by_entry = [own for entry in readable if (own := [row for row in answering if row["entry"] == entry])]
+    each = max(_FROM_ONE_ENTRY, math.ceil(most / max(1, len(by_entry))))
+    chosen = [row for own in by_entry for row in own[:each]][:most]
+    query = "SELECT * EXCLUDE (terms, text_hash) FROM library_passages WHERE entry = $entry AND number = $number"
+    passages = [
+        (readable[row["entry"]], reading.db.rows(query, entry=row["entry"], number=row["number"])[0]) for row in chosen
+    ]
+    return Found(passages, recommended, gaps)
+
+
+def _is_in_scope(entry: Entry, asked: set[str]) -> bool:
+    return any((words := set(terms(topic).split())) and words <= asked for topic in entry.scope)
+
+
+def _is_about(entry: Entry, asked: set[str], telling: list[str]) -> bool:
+    in_title = set(telling) & set(terms(entry.title or "").split())
+    return _is_in_scope(entry, asked) or len(in_title) >= max(1, len(telling) / 2)
+
+
+def _answering(rows: list[Row], cosines: dict[str, float]) -> list[Row]:
+    """The best first."""
+    if not rows:
+        return []
+    holders = [sum(map(bool, counts)) for counts in zip(*(row["counts"] for row in rows), strict=True)]
+    rarities = [math.log(1 + (rows[0]["passages"] + 1) / max(1, count)) for count in holders]
+    scored = []
+    for row in rows:
+        held = [(rarity / sum(rarities), count) for rarity, count in zip(rarities, row["counts"], strict=True) if count]
+        share, cosine = sum(weight for weight, _ in held), cosines.get(row["text_hash"], 0.0)
+        if share >= _WORDS_ALONE or cosine >= _VERY_NEAR or (cosine >= _NEAR and share >= _WORDS_IF_NEAR):
+            damping = _K1 * (1 - _B + _B * row["length"] / (row["usual_length"] or 1))
+            scored.append((sum(weight * count / (count + damping) for weight, count in held) + cosine, row))
+    return [row for _, row in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def _cosines(reading: Reading, question: str) -> tuple[dict[str, float], list[Gap]]:
+    repository = reading.repository
+    model = known_model(repository.home) if repository.wants_vectors else None
+    cause = "it has no vectors yet" if repository.wants_vectors else "vectors are turned off"
+    try:
+        if model and (space := library_space(repository, model)).stamp():
+            vector = kept_embedder(model).embed(question, QUERY_TOKENS)
+            with space.reading(_PATIENCE_SECONDS) as vectors:
+                return vectors.nearest(vector, _NEAREST), []
+    except (ModelUnavailable, VectorsUnavailable) as error:
+        cause = str(error)
+    return {}, [
+        Gap("vectors", "low", (), f"The library was searched by words alone: {cause}.", reading.command("index"))
+    ]

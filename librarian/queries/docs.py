@@ -1,0 +1,64 @@
+"""The documentation tier. It reads the review's file, and never calls a model."""
+
+import time
+
+from librarian.analysis.docs.feedback import FILE, Feedback, Remark, read_feedback
+from librarian.analysis.docs.tiers import STALE_SECONDS, header, tier_of
+from librarian.model.confidence import absent
+from librarian.model.defeater import Defeater
+from librarian.model.gap import Gap
+from librarian.model.reply import Reply, Row
+from librarian.queries.reading import Reading
+
+_CONFIDENCE = absent("The review's confidence is its model's own word, and is uncalibrated.")
+
+
+def docs(reading: Reading) -> Reply:
+    """A row for each required document, and for any other that the review speaks of."""
+    stored, documents = read_feedback(reading.repository.root), reading.db.value("SELECT required FROM doc_feedback")
+    feedback = stored.feedback or Feedback()
+    is_stale = stored.feedback is not None and time.time() - (stored.written_at or 0) > STALE_SECONDS
+    remarks = {name.upper(): remark for name, remark in feedback.docs.items()}
+    names = {each["name"].upper() for each in documents}
+    others: list[Row] = [{"name": name, "path": None} for name in feedback.docs if name.upper() not in names]
+    rows = [
+        _row(each, remarks.get(each["name"].upper()), feedback.is_review, is_stale) for each in (*documents, *others)
+    ]
+    all_passed = not any(each["fault"] for each in documents)
+    tier = tier_of(all_passed, stored.feedback)
+    lack = stored.problem or (None if feedback.is_review else "No model has assessed the documents")
+    extra = {
+        "tier": tier,
+        "header": header(tier, stored.feedback, is_stale),
+        "docs_all_passed": all_passed,
+        "overall_quality": feedback.quality,
+        "stated_confidence": feedback.confidence if feedback.is_review else None,
+        "critical_risks": list(feedback.risks),
+        "generated_at": feedback.generated_at,
+        "stale": is_stale,
+    }
+    old = Defeater("stale_data", "low", FILE, "The review is over ten minutes old.")
+    return reading.reply(
+        rows,
+        step="doc_feedback",
+        confidence=_CONFIDENCE,
+        defeaters=[old] if is_stale else [],
+        gaps=[Gap("docs", "medium", (), f"{lack}.", reading.command("docs", "review"))] if lack else [],
+        extra=extra,
+    )
+
+
+def _row(document: Row, remark: Remark | None, is_review: bool, is_stale: bool) -> Row:
+    """A structural fault is as of now, and so comes before what the file says and is never stale."""
+    fault, detail = document.get("fault"), document.get("detail") or ""
+    said = remark if remark and (is_review or "fault" not in document) else Remark()
+    is_theirs = bool(said.one_liner) and not fault
+    return {
+        "name": document["name"],
+        "path": document["path"],
+        "passed": None if "fault" not in document else not fault,
+        "one_liner": fault or said.one_liner or "not assessed",
+        "paragraph": said.paragraph if detail in said.paragraph else f"{detail} {said.paragraph}".strip(),
+        "origin": "quoted" if is_theirs else "structural",
+        "stale": is_stale and is_theirs,
+    }

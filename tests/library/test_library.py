@@ -1,0 +1,211 @@
+"""The library's commands."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from librarian.analysis import checkouts
+from librarian.analysis.library import changes, fetching
+from librarian.analysis.library.catalog import read_catalog
+from librarian.analysis.library.changes import Draft
+from librarian.analysis.library.content import place_of
+from librarian.errors import BadInput
+from librarian.store.home import Home
+from tests.harness import Project
+from tests.library.test_catalog import entry_text
+from tests.library.test_formats import pdf
+
+STYLE = "# Style\n\n## Lines\n\nA line of Python has at most 99 characters.\n\n## Pets\n\nDogs must stay on a leash.\n"
+VENDOR = b"<html><h1>Payments</h1><p>A refund takes five working days to reach the card.</p></html>"
+
+
+class Vendor(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        if self.path == "/slow":
+            self.server.closing.wait()
+            return
+        self.send_response({"/gone": 404, "/elsewhere": 302}.get(self.path, 200))
+        self.send_header("Location", "ftp://127.0.0.1:1/a")
+        self.send_header("Content-Length", {"/huge": 10**9, "/cut": 999}.get(self.path, len(VENDOR)))
+        self.end_headers()
+        self.wfile.write(VENDOR)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def vendor():
+    with pytest.MonkeyPatch.context() as patch, ThreadingHTTPServer(("127.0.0.1", 0), Vendor) as server:
+        patch.setenv("no_proxy", "127.0.0.1")
+        server.asked, server.closing, server.url = [], threading.Event(), f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.closing.set()
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def shelf(tmp_path_factory, vendor, model_folder):
+    """Entries from another machine, and then one that is added here."""
+    folder = tmp_path_factory.mktemp("library")
+    project = Project.create(folder / "project", folder / "home")
+    project.use_vectors(model_folder)
+    (folder / "private.txt").write_text("The vault opens with a brass key.")
+    listed = [
+        entry_text(id="LIB-0001", title="Style guide", source="path", location="docs/style.md"),
+        entry_text(id="LIB-0002", title="Handbook", source="path", location="handbook.pdf", scope="[python]"),
+        entry_text(id="LIB-0003", title="Birds of the coast", scope="[seagulls]", notes="Seagulls eat chips"),
+        entry_text(id="LIB-0004", title="Private", source="path", location="../private.txt"),
+        entry_text(id="LIB-0005", title="Unfetched", source="url", location=f"{vendor.url}/unasked"),
+        entry_text(id="LIB-0006", status="retired"),
+    ]
+    files = {"docs/style.md": STYLE, "handbook.pdf": pdf("Welcome", "In Python, a line has at most 79 characters.")}
+    settings = '[library]\nnot_found = "Not on our shelves."\nvoice = "like a pirate"\n'
+    project.commit(files | {"library.yaml": "# Ours\nentries:\n" + "".join(listed), "librarian.toml": settings})
+    project.added = project.results("library", "add", f"{vendor.url}/refunds", "--title", "Vendor docs")
+    return project
+
+
+def cited(reply, section="library"):
+    return [row["evidence"][0].get("ref") for row in reply["results"] if row["section"] == section]
+
+
+def test_a_url_is_fetched_only_when_added_and_answers_by_meaning(shelf, vendor):
+    assert [(row["id"], row["passages"]) for row in shelf.added] == [("LIB-0007", 1)]
+    reply = shelf.json("library", "ask", "How long until a refund arrives?")
+    assert cited(reply) == ["LIB-0007 Vendor docs, section “Payments”"]
+    assert [(row["origin"], row["text"][:19]) for row in reply["results"]] == [("quoted", "A refund takes five")]
+    assert "/unasked" not in vendor.asked
+
+
+def test_entries_answer_by_scope_and_then_in_order(shelf):
+    style, handbook = "LIB-0001 Style guide, section “Lines”, line 5", "LIB-0002 Handbook, page 2"
+    assert cited(shelf.json("library", "ask", "How many characters may a line have?")) == [style, handbook]
+    assert cited(shelf.json("library", "ask", "How many characters may a Python line have?")) == [handbook, style]
+
+
+def test_an_unrelated_question_is_not_found_in_the_configured_words_and_a_manual_entry_is_only_recommended(shelf):
+    outcome = shelf.run("library", "ask", "What do seagulls eat?")
+    assert outcome.out.startswith("Not on our shelves.\nIn the library, to read\n  - LIB-0003 Birds of the coast")
+    assert ("chips" in outcome.out, "--fallback" in outcome.out) == (False, True)
+
+
+def test_what_this_machine_has_not_allowed_is_not_read_and_each_fault_is_a_gap(shelf):
+    reply = shelf.json("library", "ask", "What key opens the vault?")
+    assert not reply["found"]
+    assert {gap["subjects"][0]: gap["action"][:23] for gap in reply["gaps"]} == {
+        "LIB-0004": "librarian library fetch",
+        "LIB-0005": "librarian library fetch",
+        "LIB-0006": "Correct library.yaml:40",
+    }
+
+
+def test_ask_consults_the_library_first_and_a_deprecated_source_is_not_quoted_before_the_next_build(shelf):
+    question, file = "Must dogs stay on a leash?", shelf.root / "library.yaml"
+    assert shelf.results("ask", question)[0]["section"] == "library"
+    before = file.read_bytes()
+    try:
+        changes.deprecate(shelf.repository, "lib-0001")
+        assert not [row for row in shelf.results("ask", question) if "Dogs must" in row["text"]]
+    finally:
+        file.write_bytes(before)
+
+
+def test_a_model_answers_in_the_voice_and_goes_outside_the_library_only_when_told(shelf, llm):
+    voiced = shelf.at(shelf.root)
+    llm.serve(voiced)
+    llm.script += [
+        lambda request: {
+            "answer": [
+                request.statement("Five days, matey.", "five working days"),
+                {"text": "And it be free.", "citations": [{"evidence": 1, "quote": "costs nothing"}]},
+            ]
+        },
+        {"answer": "Canberra."},
+    ]
+    (row,) = voiced.results("library", "ask", "How many days does a refund take?")
+    assert (row["text"], row["origin"], row["evidence"][0]["ref"][:8]) == ("Five days, matey.", "llm", "LIB-0007")
+    assert llm.requests[0].text.endswith('The voice: "like a pirate"')
+
+    assert (voiced.results("library", "ask", "What is the capital of Australia?"), len(llm.requests)) == ([], 1)
+    reply = voiced.json("library", "ask", "What is the capital of Australia?", "--fallback")
+    assert (reply["found"], reply["outside_library"], reply["results"][0]["text"]) == (False, True, "Canberra.")
+
+
+@pytest.fixture
+def repository(project):
+    return checkouts.register(Home(project.home), str(project.root))
+
+
+def test_ids_follow_each_other_with_writers_at_once_and_are_never_given_again(project, repository, tmp_path):
+    other_home = checkouts.register(Home(tmp_path / "other-home"), str(project.root))
+    with ThreadPoolExecutor(6) as writers:
+        ids = list(writers.map(lambda n: changes.add((repository, other_home)[n % 2], Draft(f"Book {n}")), range(6)))
+    assert (
+        sorted(ids) == [entry.id for entry in read_catalog(project.root).active] == [f"LIB-000{n}" for n in range(1, 7)]
+    )
+    assert changes.add(repository, Draft("Last")) == "LIB-0007"
+    project.write({"library.yaml": None})
+    assert changes.add(repository, Draft("After a deletion")) == "LIB-0008"
+
+
+def test_a_proposal_waits_and_is_not_read_until_it_is_approved(project, repository, vendor, tmp_path):
+    proposal = changes.propose(repository, Draft("Terms", f"{vendor.url}/proposed"))
+    assert ("/proposed" in vendor.asked, (project.root / "library.yaml").exists()) == (False, False)
+    assert changes.approve(repository, proposal) == "LIB-0001"
+    with pytest.raises(BadInput, match="No proposal"):
+        changes.approve(repository, proposal)
+
+    (tmp_path / "notes.txt").write_text("Kept outside.")
+    changes.add(repository, Draft("Notes", str(tmp_path / "notes.txt")))
+    fetched, outside = (place_of(repository, entry) for entry in read_catalog(project.root).entries)
+    assert (bool(fetched.fetched), outside.file) == (True, tmp_path / "notes.txt")
+
+
+def test_a_link_out_of_the_repository_and_gits_own_folder_count_as_outside(project, repository, tmp_path):
+    (tmp_path / "secret.txt").write_text("Secret.")
+    (project.root / "link.txt").symlink_to(tmp_path / "secret.txt")
+    listed = [
+        entry_text(id=f"LIB-000{n}", source="path", location=path) for n, path in enumerate(["link.txt", ".git/config"])
+    ]
+    project.write({"library.yaml": "entries:\n" + "".join(listed)})
+    assert [place_of(repository, entry).file for entry in read_catalog(project.root).active] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("draft", "cause"),
+    [
+        ({"isbn": "978-0-306-40615-7"}, r"LIB-0001 \(First\) has the same isbn"),
+        ({"isbn": "0306406153"}, "check digit"),
+        ({"read_id": "7"}, "READ-0001"),
+        ({"location": "missing.pdf"}, "not a file"),
+        ({"location": "{url}/gone"}, "404"),
+        ({"location": "{url}/huge"}, "over 50,000,000 bytes"),
+        ({"location": "{url}/cut"}, "of 999 bytes"),
+        ({"location": "{url}/slow"}, "not fetched within"),
+        ({"location": "{url}/elsewhere"}, "other than HTTP"),
+        ({"location": "http://me:word@127.0.0.1:1/"}, "password"),
+    ],
+)
+def test_a_bad_entry_is_refused_with_its_cause_and_changes_nothing(
+    project, repository, vendor, monkeypatch, draft, cause
+):
+    monkeypatch.setattr(fetching, "SECONDS", 0.2 if "within" in cause else 60)
+    changes.add(repository, Draft("First", isbn="0306406152"))
+    before = (project.root / "library.yaml").read_bytes()
+    with pytest.raises(BadInput, match=cause):
+        changes.add(repository, Draft("Second", **{name: text.format(url=vendor.url) for name, text in draft.items()}))
+    assert (project.root / "library.yaml").read_bytes() == before
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
+def test_an_edit_keeps_the_files_encoding(project, repository, encoding):
+    before = ("# Équipe\nentries:\n" + entry_text()).encode(encoding)
+    project.write({"library.yaml": before})
+    changes.add(repository, Draft("図書館"))
+    assert (project.root / "library.yaml").read_bytes().startswith(before)
+    assert [entry.title for entry in read_catalog(project.root).active] == ["Two", "図書館"]
