@@ -16,10 +16,11 @@ from librarian.shipped import sql
 from librarian.store.vectors import VectorsUnavailable
 
 # A passage answers if it has this share of the question's words, weighted by rarity; or is this near in meaning and has
-# the smaller share. docs/library.md says how these were chosen.
+# the smaller share. They were set by judgement, and benchmarks/library.py measures them.
 _WORDS_ALONE, _WORDS_IF_NEAR, _NEAR, _VERY_NEAR = 0.7, 0.3, 0.45, 0.6
 _NEAREST, _PATIENCE_SECONDS = 50, 2.0
 _K1, _B = 1.2, 0.75  # BM25's usual constants.
+_OF_THE_BEST = 0.8  # Or a passing mention in an early entry would take the place of the answer in a later one.
 _FROM_ONE_ENTRY = 2  # Where others answer too.
 
 
@@ -78,7 +79,8 @@ def _answering(rows: list[Row], cosines: dict[str, float]) -> list[Row]:
         if share >= _WORDS_ALONE or cosine >= _VERY_NEAR or (cosine >= _NEAR and share >= _WORDS_IF_NEAR):
             damping = _K1 * (1 - _B + _B * row["length"] / (row["usual_length"] or 1))
             scored.append((sum(weight * count / (count + damping) for weight, count in held) + cosine, row))
-    return [row for _, row in sorted(scored, key=lambda pair: -pair[0])]
+    scored.sort(key=lambda pair: -pair[0])
+    return [row for score, row in scored if score >= _OF_THE_BEST * scored[0][0]]
 
 
 def _cosines(reading: Reading, question: str) -> tuple[dict[str, float], list[Gap]]:
