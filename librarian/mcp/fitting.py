@@ -15,9 +15,10 @@ SMALLEST_BUDGET = 500
 # The items of a list and the characters of a text that are kept, tried in turn until the first row fits.
 _CUTS = ((1000, 1_000_000), (10, 1_000_000), (5, 1500), (3, 400), (1, 120), (0, 40))
 _WARNINGS = 5  # Defeaters, and gaps.
+_WORTH_SAYING = 0.95  # Nearly every repository has a file or two that is not parsed.
 _SEVERITIES = ("critical", "high", "medium", "low")
 _CONFIDENCE_PROSE = frozenset({"dataset", "formula", "inputs", "basis", "reason"})
-_WHOLE = frozenset({"root", "commit", "results", "confidence"})
+_WHOLE = frozenset({"root", "commit", "results", "confidence", "axes"})
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ def rows_size(reply: Row, form: Form) -> int:
 def fit(reply: Row, form: Form, budget: int, offset: int = 0) -> tuple[str, Row]:
     """The text and the JSON. Whatever is cut is named in `more`."""
     room, rows = budget * CHARACTERS_PER_TOKEN, reply["results"][offset:]
+    if "projects" in reply:  # Each one's command names its tests, and once is enough.
+        projects = [each | {"ids": [] if each["command"] else each["ids"]} for each in reply["projects"]]
+        reply = {key: value for key, value in reply.items() if key != "tests"} | {"projects": projects}
     for items, characters in _CUTS:
 
         def page(count: int, items: int = items, characters: int = characters) -> Row:
@@ -141,7 +145,7 @@ def _text(document: Row, form: Form, room: int) -> str:
         *(f"Next: {each}" for each in document["next"]),
     ]
     confidence = document["confidence"]
-    if confidence["kind"] == "derived" and round(confidence["value"], 2) < 1:
+    if confidence["kind"] == "derived" and confidence["value"] < _WORTH_SAYING:
         closing.insert(0, f"Confidence: {confidence_cell(confidence)}")
     with captured() as lines:
         form.render(document)
