@@ -17,6 +17,7 @@ _PROCEDURE = re.compile(
     re.I,
 )
 _DEFINITION = re.compile(r"(?:An?|This (?:folder|directory|package|repo\w*)) |.{1,80}?\b(?:is|are) (?:an?|the) ")
+_LEAD_IN = re.compile(r"An? .*:$")  # Such as "An example:", before code.
 # Markdown links by reference, which the parser leaves as they are when it sees one paragraph without their definitions.
 _IMAGE_BY_REFERENCE = re.compile(r"!\[[^\[\]]{0,200}\]\[[^\[\]]{0,200}\]")
 _LINK_BY_REFERENCE = re.compile(r"(?<![\w`!\]])\[([^\[\]`]{0,200})\](?:\[[^\[\]]{0,200}\])?(?![(\[])")
@@ -43,7 +44,8 @@ def introduction(form: Format, text: str) -> Passage | None:
     ]
     if not full:
         return None
-    start = next((at for at in full if _DEFINITION.match(found[at].text)), full[0])
+    definitions = (at for at in full if _DEFINITION.match(found[at].text) and not _LEAD_IN.match(found[at].text))
+    start = next(definitions, full[0])
     first = found[start]
     is_open = first.text.endswith(":") or _ITEM.match(lines[first.line - 1])
     items = takewhile(lambda each: is_open and _ITEM.match(lines[each.line - 1]), found[start + 1 :])

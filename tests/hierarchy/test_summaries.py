@@ -81,6 +81,7 @@ def test_a_quote_leaves_out_markup_tags_and_words_to_linters(bank, doc, sentence
         ("# A\n\n[![CI][b]][l] [![Docs][c]][d]\n\nA [small][x] tool for `a[0]`.", (5, 5, "A small tool for a[0].")),
         ("# A\n\n## News\n\nRead all about version two.\n\nGin is a web framework.", (7, 7, "Gin is a web framework.")),
         ("# A\n\n## Stack\n\n- Python for the backend\n- React\n\nThe end.", (5, 6, "Python for the backend; React")),
+        ("# A\n\nIt makes tests easy.\n\nAn example of a test:\n\n    x = 1", (3, 3, "It makes tests easy.")),
         ("# A\n\n## Requirements\n\nDocker is a must for this.", None),
         ("# 会計\n\n口座の残高を計算します。", (3, 3, "口座の残高を計算します。")),
     ],
