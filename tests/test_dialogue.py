@@ -74,6 +74,11 @@ def test_it_says_so_when_the_evidence_has_no_answer(shop):
     assert UNVERIFIED in outcome.err
 
 
+def test_the_parts_of_an_unknown_name_are_no_evidence_for_it(shop):
+    assert shop.json("ask", "How does total_order work?")["answered"] is False
+    assert shop.json("ask", "How does discount/tax work?")["answered"] is True
+
+
 def test_a_misspelt_name_gets_a_clarifying_question(shop):
     asked = shop.json("ask", "Who calls aply_discount?")["clarifying_questions"]
     assert asked[0].startswith("By aply_discount, do you mean apply_discount")

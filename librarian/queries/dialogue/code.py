@@ -20,6 +20,8 @@ FUNCTIONS = ("function", "method")
 
 
 def short_name(entity: Row) -> str:
+    if entity.get("kind") == "heading":
+        return str(entity["name"])
     return str(entity["id"].partition("::")[2] or entity["id"])
 
 

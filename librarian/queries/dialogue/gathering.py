@@ -127,6 +127,8 @@ def gather(subject: Subject, most: int) -> Gathered:
 
 def _why(found: Gathered) -> None:
     writings, subject = found.writings, found.subject
+    if len(subject.named) == len(subject.question.words) == 1:  # It asks what the thing is for.
+        found.definitions(answers=any(entity["doc"] for entity in subject.definitions))
     prose = [*writings.pages, *writings.in_code, *writings.commits]
     own = found.explained_changes() if subject.named else []
     reasons = best([*writings.reasons, *own, *(each for each in prose if each.gives_reason)])
@@ -160,8 +162,9 @@ def _how(found: Gathered) -> None:
         shown = found.sections["passages"]
         examples = [each.example for each in writings.pages if each.example and each.statement in shown]
         found.add("example", examples[: int(is_howto)])
-    found.quote("reasons", writings.reasons[:1] if not found.has_answer else [], answers=True)
     found.definitions(answers=True)
+    if not found.has_answer:
+        found.quote("reasons", writings.reasons, answers=True)
     if (scope := subject.scope) and not is_howto:
         described = [] if subject.named else [each.entity for each in writings.in_code if each.entity]
         describe(found, Scope.of(described[:1]) if described else scope)

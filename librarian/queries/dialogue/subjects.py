@@ -59,7 +59,9 @@ class Subject:
         return [word.strip("`") for word in self.question.words if set(terms(word).split()) - known]
 
     def share(self, text: str) -> float:
-        """How much of the question the text holds."""
+        """How much of the question the text holds. Nothing, if it lacks a word of code that names no definition."""
+        if self._literals and not all(word in _letters(text) for word in self._literals):
+            return 0.0
         held = set(terms(text).split())
         total = math.fsum(self.weights.values())
         return math.fsum(weight for term, weight in self.weights.items() if term in held) / total if total else 0.0
@@ -97,6 +99,12 @@ class Subject:
             if near := names if _CODE.search(word) else difflib.get_close_matches(word, names, cutoff=_MISSPELT):
                 asked.append(f"By {word}, do you mean {' or '.join(near)}?")
         return asked
+
+    @cached_property
+    def _literals(self) -> list[str]:
+        """Such as a setting, or a name that is gone. Its parts alone, as the "HTTP" of HTTP/3, are something else."""
+        words = (word for word in self.code_words if not re.fullmatch(r"[a-z]+/[a-z]+", word))  # As "read/write".
+        return [_letters(word.rpartition(".")[2]) for word in words if not self._lookup(word)]
 
     def _fit(self, entity: Row) -> float:
         """Search ranks code to edit. An answer is better for having the words in its name, or in one paragraph."""
@@ -138,6 +146,10 @@ class Subject:
 
     def _is_source(self, path: str) -> bool:
         return bool(self.reading.db.value("SELECT is_source FROM file_roles WHERE path = $path", path=path))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.lower())
 
 
 def _which(taken: str, others: Iterable[str]) -> str:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
 from librarian.analysis.guides import is_guide
 from librarian.analysis.history.messages import CHANGELOG, GIVES_REASON
-from librarian.languages.prose import FORMATS, rst_plain
+from librarian.languages.prose import FORMATS, Block, rst_plain
 from librarian.model.evidence import Evidence
 from librarian.model.reply import Row
 from librarian.queries.dialogue.subjects import RELEVANT, Subject
@@ -136,25 +136,31 @@ class Writings:
         blocks = list(form.blocks("\n".join(self._subject.lines(path))))
         is_opening, is_design = False, bool(self._db.value(sql("queries/is_design_page"), path=path))
         for at, block in enumerate(blocks):
+            example = _example(path, blocks[at + 1 : at + 3])
             if block.kind == "heading":
                 above = {level: title for level, title in above.items() if level < block.level}
                 above[block.level], is_opening = form.plain(block.source), True
-            if block.kind != "paragraph" or len((text := form.plain(block.source)).split()) < _FEWEST_WORDS:
+            text = form.plain(block.source) if block.kind == "paragraph" else ""
+            # Some sections are only a heading and an example.
+            if len(text.split()) < _FEWEST_WORDS and not (example and block.kind == "heading"):
                 continue
             heading = list(above.values())[-1] if above else ""
-            if score := self.score(text, " ".join(list(above.values())[-2:])):
+            if score := self.score(text or heading, " ".join(list(above.values())[-2:])):
                 place = Evidence("span", path, block.line, block.end_line)
                 said = Statement(": ".join(filter(None, [heading, self._focused(text)])), "quoted", (place,))
                 # A section's first paragraph says what the section is about.
                 score += self._subject.share(heading) * is_opening / 2 - bool(EXAMPLE.search(path)) / 2
-                writing = Writing(said, score, is_design or _gives_reason(text) or bool(_WHY.search(heading)))
-                code = next((each for each in blocks[at + 1 : at + 3] if each.kind != "markup"), None)
-                if code and code.kind == "code":
-                    end = min(code.end_line, code.line + _EXAMPLE_LINES - 1)
-                    shown = "\n".join(code.source.rstrip().split("\n")[:_EXAMPLE_LINES])
-                    writing = replace(writing, example=Statement.of_code(shown, Evidence("span", path, code.line, end)))
-                yield writing
+                is_reason = bool(text) and (is_design or _gives_reason(text) or bool(_WHY.search(heading)))
+                yield Writing(said, score, is_reason, example)
             is_opening = False
+
+
+def _example(path: str, following: list[Block]) -> Statement | None:
+    code = next((each for each in following if each.kind != "markup"), None)
+    if not code or code.kind != "code":
+        return None
+    lines = code.source.rstrip().split("\n")[:_EXAMPLE_LINES]
+    return Statement.of_code("\n".join(lines), Evidence("span", path, code.line, code.line + len(lines) - 1))
 
 
 def best(writings: Iterable[Writing]) -> list[Writing]:
