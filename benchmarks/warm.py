@@ -22,7 +22,9 @@ TURNS = 7  # Each asks something new, so that no cache of answers could help.
 CALLED = """
 SELECT target FROM calls WHERE confident GROUP BY target ORDER BY count(DISTINCT source) DESC, target LIMIT $most OFFSET 200
 """
-SUBJECTS = "SELECT subject FROM commits WHERE len(parents) = 1 AND length(subject) > 30 ORDER BY committed_at DESC LIMIT $most"
+SUBJECTS = (
+    "SELECT subject FROM commits WHERE len(parents) = 1 AND length(subject) > 30 ORDER BY committed_at DESC LIMIT $most"
+)
 
 
 def questions(root: str) -> dict[str, list[tuple[list[str], str, dict[str, Any]]]]:

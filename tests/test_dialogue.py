@@ -9,6 +9,8 @@ from librarian.analysis.dialogue import ENOUGH_RATINGS, rated_confidence, record
 from librarian.errors import BadInput
 from librarian.evaluation.golden import read_questions
 from librarian.queries.dialogue.questions import parse
+from librarian.queries.review.advice import pack_for
+from librarian.queries.review.axes import Axis
 from librarian.store.ledger import Ledger
 from tests.scripted_model import Fault, Message
 from tests.service_repository import create_service
@@ -84,8 +86,14 @@ def test_a_misspelt_name_gets_a_clarifying_question(shop):
     assert asked[0].startswith("By aply_discount, do you mean apply_discount")
 
 
-def test_a_replaced_decision_is_never_quoted_without_its_doubt(shop):
-    rows = shop.results("ask", "Why are prices floats?")
+def test_a_replaced_decision_is_never_quoted_without_its_doubt(shop, llm):
+    def reply(request):
+        number = next(number for number, (about, _) in request.evidence.items() if "0001" in about)
+        return {"answer": [request.statement("They were simpler.", number=number)]}
+
+    llm.script.append(reply)
+    rows = llm.serve(shop).results("ask", "Why are prices floats?")
+    assert rows[0]["origin"] == "llm" and rows[0]["defeaters"]
     old = [row for row in rows if "0001" in (row["evidence"][0].get("path") or "")]
     assert old and all(row["defeaters"][0]["kind"] == "contradiction" for row in old)
 
@@ -137,7 +145,6 @@ def test_a_model_can_find_that_the_evidence_has_no_answer(shop, llm):
 
 
 def test_asking_leaves_the_index_fresh_and_the_table_shows_the_answer(shop, llm):
-    shop.refresh()
     answer = llm.serve(shop).json("ask", "Where is cancel_order defined?")
     shop.json("feedback", answer["id"], "--rating", "5")
     status = shop.json("status")
@@ -151,10 +158,14 @@ def test_asking_leaves_the_index_fresh_and_the_table_shows_the_answer(shop, llm)
 
 def test_explain_gives_a_models_account_that_the_audit_accepts(shop, llm):
     with_model = llm.serve(shop.at(shop.root))
-    function, module = with_model.json("explain", "cancel_order"), with_model.json("explain", "backend/shop/orders.py")
+    function, module = (
+        with_model.json("explain", "apply_discount"),
+        with_model.json("explain", "backend/shop/orders.py"),
+    )
     assert (said(function, "answer"), said(function, "mechanism")) == (["The summary."], ["The mechanism."])
+    assert [row["origin"] for row in function["results"] if row["section"] == "contract"] == ["llm", "structural"]
     assert said(module, "gotchas") == ["The gotchas."]
-    assert said(shop.json("explain", "cancel_order"), "answer") == ["The summary."]  # With the model off.
+    assert said(shop.json("explain", "apply_discount"), "answer") == ["The summary."]  # With the model off.
     assert len(llm.requests) == 2 and shop.json("status")["fresh"]
 
     assert shop.results("sql", "SELECT 1 FROM librarian_dialogue WHERE origin = 'llm' AND query_type = 'explain'")
@@ -181,10 +192,9 @@ def test_a_correction_overrides_later_answers_until_it_is_withdrawn(shop, llm):
 def test_a_correction_is_doubted_once_its_code_changes(shop):
     path = "backend/shop/export.py"
     shop.json("feedback", shop.json("explain", "archive")["id"], "--correction", "It is a stand-in.")
-    shop.write({path: (shop.root / path).read_bytes() + b"# Changed\n"}).refresh()
+    shop.write({path: (shop.root / path).read_bytes() + b"# Changed\n"})
     [row, *_] = shop.results("explain", f"{path}:8")
     shop.git("checkout", path)
-    shop.refresh()
     assert [each["kind"] for each in row["defeaters"]] == ["user_override", "file_changed"]
 
 
@@ -223,8 +233,10 @@ def test_context_points_to_the_pack_that_fits(shop):
 
 def test_check_points_to_the_pack_that_fits(shop):
     assert shop.json("check", "apply_discount")["next"] == [f"librarian method refactor {PRICING}::apply_discount"]
-    assert "librarian method add-tests" in shop.run("check", "customer_emails").out
-    assert shop.json("check", "--diff", "HEAD~1")["next"] == ["librarian method review worker/shipping/shipping.go"]
+    tested, untested = (Axis("evidence", status, True, "") for status in ("pass", "fail"))
+    changes = (["a.py"], ["a.py", "go.sum"], ["db/migrations/2.sql"])
+    assert [pack_for([], tested, paths) for paths in changes] == ["review", "upgrade-dependency", "migrate-data"]
+    assert pack_for([], untested, ["a.py"]) == "add-tests"
 
 
 def test_golden_questions_are_scored_and_not_kept(shop, tmp_path):
@@ -264,6 +276,7 @@ def test_a_bad_golden_question_is_named(tmp_path, line, words):
         ("What if I rename load?", "What if I remove load?"),
         ("Why does a_b call c_d?", "Why does c_d call a_b?"),
         ("When was load added?", "When was load last changed?"),
+        ("Why drop Python 2?", "Why drop Python 3?"),
         ("Who owns load?", "Who wrote load?"),
     ],
 )

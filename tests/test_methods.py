@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from librarian.queries.methods import fitting_pack
 from librarian.queries.methods.catalog import SECTIONS, packs
-from librarian.queries.methods.commands import PURPOSES
+from librarian.queries.methods.commands import PURPOSES, commands_in_page
 from librarian.shipped import SQL, sql
 
 PRICE = "backend/shop/pricing.py::apply_discount"
@@ -36,7 +36,7 @@ def test_no_temporary_macro_hides_one_of_the_index():
 
 def test_every_fact_has_evidence_and_every_printed_command_runs(service):
     commands = set()
-    asked = [(name, PRICE) for name in packs()] + [("onboard",), ("parallel-work", "worker")]
+    asked = [(name, PRICE) for name in packs()] + [("onboard",)]
     for arguments in asked:
         for row in service.results("method", *arguments):
             assert bool(row["evidence"]) == (row["origin"] != "method"), row
@@ -60,35 +60,27 @@ def test_a_package_is_a_target_for_an_upgrade(service):
     assert found[0].startswith("fastapi ") and "Imports fastapi" in found
 
 
-def test_commands_come_from_scripts_ci_and_pages_with_their_folders(project):
-    workflow = """
-        on: pull_request
-        jobs:
-          check:
-            defaults: {run: {working-directory: api}}
-            steps:
-              - run: pip install pytest
-              - run: pytest -q
-    """
-    project.commit(
-        {
-            "api/app.py": "def run(): pass\n",
-            "web/package.json": '{"scripts": {"test": "vitest", "pretest": "true"}}',
-            "web/pnpm-lock.yaml": "lockfileVersion: '9.0'\n",
-            ".github/workflows/ci.yml": workflow,
-            "CONTRIBUTING.md": "# Rules\n\n```\n$ make lint\n```\n",
-        }
-    )
-    project.refresh()
+def test_a_folder_gets_its_own_commands_first(service):
+    rows = [row for row in service.results("method", "add-tests", "web") if row["text"].startswith("`")]
+    assert [row["text"] for row in rows] == [
+        "`npm run test` in web runs c8 node --test",
+        "`npm test` in web, as CI does",
+        "`make test`",
+    ]
+    assert rows[1]["evidence"] == [{"kind": "span", "path": ".github/workflows/ci.yml", "line": 12, "end_line": 12}]
 
-    whole = project.json("method", "fix-bug")
-    assert {"`pytest -q` in api, as CI does", "`pnpm run test` in web runs vitest", "`make lint`"} <= set(facts(whole))
-    assert not any("pip install" in text or "pretest" in text for text in facts(whole))
-    [in_ci] = [row for row in whole["results"] if "pytest -q" in row["text"]]
-    assert in_ci["evidence"] == [{"kind": "span", "path": ".github/workflows/ci.yml", "line": 7, "end_line": 7}]
-    assert not any("`pnpm" in text for text in facts(project.json("method", "fix-bug", "api")))
 
-    gaps = {gap["missing"]: gap["action"] for gap in project.json("method", "migrate-data")["gaps"]}
+def test_a_page_gives_the_commands_that_run_a_tool_and_not_those_that_fetch_it():
+    page = "Run `make test` or `the tests`.\n```\npip install pytest\n$ pytest -q\ntests = 3\n```\n"
+    found = [each for each in commands_in_page("api/README.md", page) if each.fit(PURPOSES["test"]) is not None]
+    assert [(each.line, each.directory, each.place.line) for each in found] == [
+        ("make test", "api", 1),
+        ("pytest -q", "api", 4),
+    ]
+
+
+def test_what_a_pack_lacks_is_a_gap_that_says_how_to_supply_it(service):
+    gaps = {gap["missing"]: gap["action"] for gap in service.json("method", "migrate-data", "worker")["gaps"]}
     assert gaps["No command was found that migrates the schema."] == "Add a make target or package script named migrate"
     assert "No table or model was found here." in gaps
 

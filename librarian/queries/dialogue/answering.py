@@ -42,17 +42,13 @@ def answer(
     subjects = [scope.name for scope in subject.named if scope.name]
     override, related = corrections.bearing_on(reading, key, subjects)
     words = Worded() if override else word(found)
-    sections = {
-        "correction": [override] if override else [],
-        **library.sections,
-        **words.sections,
-        "corrections": related,
-        **found.sections,
-    }
+    # Not a dict, as the model and the evidence can each have a section of one name.
+    sections = [("correction", [override] if override else []), *library.sections.items()]
+    sections += [*words.sections.items(), ("corrections", related)]
+    said = [(section, each) for section, held in (*sections, *found.sections.items()) for each in held]
     rows = [
         each.row(section) | ({"provenance": each.provenance or words.provenance} if each.origin == "llm" else {})
-        for section, statements in sections.items()
-        for each in statements
+        for section, each in said
     ]
     has_words = any(statements for section, statements in words.sections.items() if section != "caveats")
     # Where a model has read the evidence, it is the judge of whether that holds an answer.
@@ -72,9 +68,7 @@ def answer(
         "key": key,
         "subjects": subjects,
         "text": "\n".join(f"{row['origin']}: {row['text']}" for row in rows),
-        "evidence": list(
-            map(asdict, dict.fromkeys(e for held in sections.values() for each in held for e in each.evidence))
-        ),
+        "evidence": list(map(asdict, dict.fromkeys(pointer for _, each in said for pointer in each.evidence))),
         "model": model,
         "origin": "noted" if override else "llm" if has_words else "structural",
         "provenance": words.provenance if has_words else None,

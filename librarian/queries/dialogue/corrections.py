@@ -28,6 +28,6 @@ def _statement(reading: Reading, entry: Entry, label: str) -> Statement:
     doubts = [Defeater("user_override", "high", entry.subject, said)]
     files = reading.snapshot.manifest.files
     for path, content in sorted(entry.body["files"].items()):
-        if files.get(path) != content:
+        if files.get(path) != content or path in reading.drift.files:
             doubts.append(Defeater("file_changed", "medium", path, f"{path} has changed since the correction."))
     return Statement(label + entry.body["text"], "noted", (Evidence("record", ref=entry.id),), tuple(doubts))

@@ -78,7 +78,10 @@ class Question:
             if self.kind in ("what_if", "when", "who")
             else []
         )
-        return " ".join(filter(None, [self.kind, self.angle, "not" * is_negated, terms(" ".join(verbs)), *self.terms]))
+        # Search has no terms of one character, but Python 2 is not Python 3.
+        singles = re.findall(r"(?<![\w'\u2019])[^\Wai](?!\w)", self.text.lower())
+        parts = [self.kind, self.angle, "not" * is_negated, terms(" ".join(verbs)), *self.terms, *singles]
+        return " ".join(filter(None, parts))
 
 
 def parse(text: str, project: str) -> Question:

@@ -57,7 +57,10 @@ def worded(found: Gathered) -> Worded:
     except Unavailable as error:
         return Worded(gaps=[error.gap()])
     rejected = len(answer.rejected)
-    sections = {part: _statements(answer.claims(question.text, claims)) for part, claims in answer.reply}
+    sections = {
+        part: [_statement(claim, found) for claim in answer.claims(question.text, claims)]
+        for part, claims in answer.reply
+    }
     if rejected and not sections["answer"]:
         return Worded(
             gaps=[Unusable("No statement of the model's passed the check of its citations").gap()], rejected=rejected
@@ -67,8 +70,11 @@ def worded(found: Gathered) -> Worded:
     return Worded(sections, asdict(answer.provenance), gaps, rejected)
 
 
-def _statements(claims: list[Claim]) -> list[Statement]:
-    return [Statement(claim.statement, "llm", claim.evidence, claim.defeaters) for claim in claims]
+def _statement(claim: Claim, found: Gathered) -> Statement:
+    """It inherits the doubts about what it cites, such as that a decision was replaced."""
+    cited = (each for held in found.sections.values() for each in held if set(each.evidence[:1]) & set(claim.evidence))
+    doubts = dict.fromkeys(doubt for each in cited for doubt in each.defeaters)
+    return Statement(claim.statement, "llm", claim.evidence, tuple(doubts))
 
 
 def _origin(evidence: Evidence) -> str:

@@ -161,7 +161,7 @@ class ProjectCommands:
     def _all(self) -> list[Command]:
         found = [each for row in self._reading.db.rows(sql("queries/job_files")) for each in self._of_jobs(row)]
         for path, is_page, text in self._reading.db.tuples(sql("queries/command_sources")):
-            found += _of_page(path, text) if is_page else [_of_script(path, text)]
+            found += commands_in_page(path, text) if is_page else [_of_script(path, text)]
         for path in sorted(self._reading.snapshot.manifest.files, key=lambda path: (path.count("/"), path)):
             for line in _USUAL.get(basename(path), ()):
                 found.append(Command(line, dirname(path) or ".", Evidence("span", path), _USUALLY))
@@ -205,7 +205,7 @@ def _of_script(path: str, text: str) -> Command:
     return Command(start, str(file.parent.parent), Evidence("span", path), "", file.stem, body)
 
 
-def _of_page(path: str, text: str) -> Iterator[Command]:
+def commands_in_page(path: str, text: str) -> Iterator[Command]:
     folder, is_fenced = dirname(path), False
     directory = "." if folder in ("", "docs", "doc", ".github") else folder
     for number, line in enumerate(lines_of(text), 1):
