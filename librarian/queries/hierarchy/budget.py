@@ -23,7 +23,7 @@ def heading(row: Row) -> str:
         )
     name = row["id"].removeprefix(row["path"]).removeprefix("::")
     if row["level"] == SOURCE:
-        part = f", part of lines {row['line']}-{row['entity_end_line']}" if row["is_partial"] else ""
+        part = ", in part" if row["is_partial"] else ""
         return f"### {row['path']}:{row['start_line']}-{row['end_line']} {name}".rstrip() + f" [source{part}]"
     notes = ", ".join(filter(None, [row["origin"], row["relation"]]))
     return f"- {row['path']}:{row['line']} {name} [{notes}]" if name else f"- {row['path']} [{notes}]"

@@ -13,7 +13,7 @@ _HITS = 150  # Their summaries alone would fill the default budget.
 _WEAKEST = 0.25  # Of the best score. Below it a hit shares a common word or two with the query, and only takes room.
 _BESIDE_CODE = 0.7  # A page repeats a question's words more often than the code that answers it does.
 _NEIGHBOURS = 8
-_EXACT = 1  # Only a definition of exactly the name that was asked for scores more.
+_EXACT = 1  # Only a definition of exactly the name that was asked for scores this much.
 
 
 def candidates(levels: Levels, query: str, question: Question, taste: Taste) -> tuple[list[Row], list[Gap]]:
@@ -28,8 +28,8 @@ def candidates(levels: Levels, query: str, question: Question, taste: Taste) -> 
             *gaps,
             Gap("search", "high", (), "Nothing indexed matches the query.", "Try other words, or a name"),
         ]
-    exact = [hit for hit in hits if hit["score"] > _EXACT]
-    ranked = [*exact, *_ranked([hit for hit in hits if hit["score"] <= _EXACT], question, taste)]
+    exact = [hit for hit in hits if hit["score"] >= _EXACT]
+    ranked = [*exact, *_ranked([hit for hit in hits if hit["score"] < _EXACT], question, taste)]
     relations: dict[str, str] = {}
     for hit in reversed((exact or ranked)[: taste.followed]):
         relations |= dict(list(levels.neighbours(hit).items())[:_NEIGHBOURS])

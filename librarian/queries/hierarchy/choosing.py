@@ -40,7 +40,10 @@ def context(
     if system := shortened(levels.system, min(page.left, max(_SYSTEM_CHARACTERS, int(room[0])))):
         page.add(system, page.left)
     for component in components:
-        room[COMPONENT] -= page.add(component, room[COMPONENT])
+        if component["id"] not in question.components:
+            room[COMPONENT] -= page.add(component, room[COMPONENT])
+        elif asked_about := shortened(component, page.left):
+            room[COMPONENT] -= page.add(asked_about, page.left)
     # What a level leaves of its share goes to source, and what source leaves, to summaries.
     wanted = max(_FEWEST_SUMMARIES, round(budget * taste.summaries / _TOKENS_PER_SUMMARY))
     if room[SOURCE]:
@@ -48,18 +51,18 @@ def context(
             room[ENTITY] * max(1, taste.summaries), sum(map(cost, entities[:wanted])), page.left - room[SOURCE] / 2
         )
         add_source(page, levels, entities, question, taste, page.left - max(0, kept))
-    shown = [row for row in page.rows if row["level"] == SOURCE and not row["is_partial"]]
-    rest = [entity for entity in entities if not any(holds(row, entity) for row in shown)]
-    rest = rest[:wanted] if question.kind in ("implementation", "mixed") and level == SOURCE else rest
+    whole = [row for row in page.rows if row["level"] == SOURCE and not row["is_partial"]]
+    unseen = [entity for entity in entities if not any(holds(row, entity) for row in whole)]
+    rest = unseen[:wanted] if question.kind in ("implementation", "mixed") and level == SOURCE else unseen
     missed = [entity for entity in rest if not page.add(entity, page.left)]
 
     rows = sorted(page.rows, key=lambda row: row["level"])
-    left_out = (system is None) + sum(component not in rows for component in components) + len(missed)
+    left_out = 1 + len(components) - sum(row["level"] < ENTITY for row in rows) + len(missed)
     if not rows:
         missing = f"Nothing fits a budget of {budget:,}."
         gaps.append(Gap("budget", "high", (), missing, f"Raise --budget. The default is {DEFAULT_BUDGET:,}"))
     extra = {"budget": budget, "question_kind": question.kind}
-    hints = _hints(levels, rows, components, entities)
+    hints = _hints(levels, components, entities, unseen)
     if pack := fitting_pack(query) or ("onboard" if question.kind == "overview" else None):
         subject = [row["id"] for row in entities[:1] if question.kind == "implementation" and row["id"][0] != "-"]
         hints = [*hints[:2], reading.command("method", pack, *subject)]
@@ -82,10 +85,8 @@ def _components(levels: Levels, question: Question, entities: list[Row], taste: 
     return [every[id] for id in ids[: max(taste.components, len(question.components))]]
 
 
-def _hints(levels: Levels, rows: list[Row], components: list[Row], entities: list[Row]) -> list[str]:
+def _hints(levels: Levels, components: list[Row], entities: list[Row], unseen: list[Row]) -> list[str]:
     """The best thing that is not shown in full, what uses the best of all, and its surroundings."""
-    whole = [row for row in rows if row["level"] == SOURCE and not row["is_partial"]]
-    unseen = [entity for entity in entities if not any(holds(row, entity) for row in whole)]
     hints = [
         levels.hint("overview", row["id"], *(["--level", str(SOURCE)] if row["complexity"] else []))
         for row in unseen[:1]

@@ -70,7 +70,6 @@ class Levels:
             **{name: entity[name] for name in _PLACE},
             "start_line": start,
             "end_line": end,
-            "entity_end_line": entity["end_line"],
             "text": text,
             "origin": "quoted",
             "tokens": tokens(text),
