@@ -15,6 +15,7 @@ import functools
 import json
 import subprocess
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -65,16 +66,22 @@ def main() -> None:
     parser.add_argument("checkouts", type=Path)
     parser.add_argument("--budget", type=int, default=8000)
     parser.add_argument("--strategy", default="balanced")
+    parser.add_argument("--jobs", type=int, default=2, help="working copies at a time")
     options = parser.parse_args()
-    outcomes = defaultdict(list)
+    cases = defaultdict(list)
     for case in map(json.loads, options.cases.read_text(encoding="utf-8").splitlines()):
-        checkout = options.checkouts / f"{case['repo'].replace('/', '-')}-{case['commit'][:7]}"
-        outcomes[case["repo"]].append(judge(checkout, case, options.budget, options.strategy))
+        cases[f"{case['repo'].replace('/', '-')}-{case['commit'][:7]}"].append(case)
+
+    def judge_all(name: str) -> list[tuple[bool, int, int]]:
+        return [judge(options.checkouts / name, case, options.budget, options.strategy) for case in cases[name]]
+
+    with ThreadPoolExecutor(options.jobs) as pool:
+        outcomes = dict(zip(cases, pool.map(judge_all, cases), strict=True))
     outcomes["all"] = [row for rows in outcomes.values() for row in rows]
     for name, rows in outcomes.items():
         passed, files, tokens = zip(*rows, strict=True)
         sizes = f"files: mean {mean(files):.1f}, most {max(files)}  tokens: mean {mean(tokens):.0f}, most {max(tokens)}"
-        print(f"{name:22} {sum(passed)} of {len(rows)} ({mean(passed):.1%})  {sizes}")
+        print(f"{name:26} {sum(passed)} of {len(rows)} ({mean(passed):.1%})  {sizes}")
 
 
 if __name__ == "__main__":

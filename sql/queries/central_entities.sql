@@ -1,6 +1,11 @@
 -- A component that is ranked twice as high gets twice as many of the first places. Files stand in where no code is.
 WITH asked AS (
-    SELECT path, component, is_product, row_number() OVER (PARTITION BY component ORDER BY path) AS place, rank AS component_rank
+    SELECT
+        path, is_product, rank AS component_rank,
+        row_number() OVER (
+            PARTITION BY component
+            ORDER BY regexp_matches(path, '(^|/)\.'), len(split(path, '/')), NOT regexp_matches(path, '(?i)(^|/)(readme|index)\.'), path
+        ) AS place
     FROM component_files JOIN component_summaries ON id = component
     WHERE list_contains($components::VARCHAR[], component) AND ($folder = '.' OR starts_with(path, $folder || '/'))
 ),

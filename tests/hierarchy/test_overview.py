@@ -46,6 +46,10 @@ def test_a_folder_inside_a_component_lists_only_what_is_in_it(bank):
     assert outline(bank, "web/forms") == [(0, "."), (1, "web"), (2, "web/forms/login.py::log_in")]
 
 
+def test_a_component_that_is_only_the_rest_of_its_folder_brings_those_below_it(bank):
+    assert outline(bank, ".", "--level", "1")[1:3] == [(1, "."), (1, "bank")]
+
+
 def test_the_text_marks_each_origin_and_says_that_no_model_wrote_it(bank):
     outcome = bank.run("overview", "Account")
     assert outcome.out.startswith("# System [quoted]\n“Bank is a small ledger for accounts.”\n\n## Component bank")

@@ -58,6 +58,8 @@ def shortened(row: Row, characters: int) -> Row | None:
     text: str = row["text"]
     while cost(row) > characters:
         text = text.rpartition("\n")[0] or text[: max(0, len(text) - max(1, (cost(row) - characters) // 8))]
+        if text.endswith(":") and "\n" in text:  # A label without its list.
+            text = text.rpartition("\n")[0]
         if len(text) < _FEWEST_CHARACTERS:
             return None
         cut = text + "…" + "”" * (text.count("“") > text.count("”"))

@@ -1,5 +1,6 @@
 """The entities that bear on a question, the best first."""
 
+import math
 from collections import Counter
 
 from librarian.model.entity import Role
@@ -12,6 +13,9 @@ from librarian.queries.search import Filters, search
 _HITS = 150  # Their summaries alone would fill the default budget.
 _WEAKEST = 0.25  # Of the best score. Below it a hit shares a common word or two with the query, and only takes room.
 _BESIDE_CODE = 0.7  # A page repeats a question's words more often than the code that answers it does.
+_PER_DOUBLING = (
+    0.04  # Of a function's lines. Scores lie close, and a one-line wrapper has less to tell than its target.
+)
 _NEIGHBOURS = 8
 _EXACT = 1  # Only a definition of exactly the name that was asked for scores this much.
 
@@ -42,10 +46,7 @@ def candidates(levels: Levels, query: str, question: Question, taste: Taste) -> 
 
 def _ranked(hits: list[Row], question: Question, taste: Taste) -> list[Row]:
     """Search's order, with code before pages, the members of a type drawn towards it, and files taking turns."""
-    own = {
-        hit["id"]: hit["score"] * (1 if question.is_beyond_code or hit["role"] == Role.SOURCE else _BESIDE_CODE)
-        for hit in hits
-    }
+    own = {hit["id"]: hit["score"] * _weight(hit, question) for hit in hits}
     spans = [hit | {"start_line": hit["line"]} for hit in hits if hit["kind"] not in ("file", "heading")]
     scores = dict(own)
     for hit in spans:
@@ -58,3 +59,9 @@ def _ranked(hits: list[Row], question: Question, taste: Taste) -> list[Row]:
             worth[hit["id"]] = scores[hit["id"]] * taste.repeat ** seen[hit["path"]]
             seen[hit["path"]] += 1
     return sorted((hit for hit in hits if hit["id"] in worth), key=lambda hit: -worth[hit["id"]])
+
+
+def _weight(hit: Row, question: Question) -> float:
+    lines = hit["end_line"] - hit["line"] + 1 if hit["kind"] in ("function", "method") else 1
+    role = 1 if question.is_beyond_code or hit["role"] == Role.SOURCE else _BESIDE_CODE
+    return role * (1 + _PER_DOUBLING * math.log2(lines))

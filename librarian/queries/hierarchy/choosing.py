@@ -45,7 +45,10 @@ def context(
         elif asked_about := shortened(component, page.left):
             room[COMPONENT] -= page.add(asked_about, page.left)
     # What a level leaves of its share goes to source, and what source leaves, to summaries.
-    wanted = max(_FEWEST_SUMMARIES, round(budget * taste.summaries / _TOKENS_PER_SUMMARY))
+    is_survey = question.kind in ("overview", "component") or level < SOURCE
+    wanted = (
+        len(entities) if is_survey else max(_FEWEST_SUMMARIES, round(budget * taste.summaries / _TOKENS_PER_SUMMARY))
+    )
     if room[SOURCE]:
         kept = min(
             room[ENTITY] * max(1, taste.summaries), sum(map(cost, entities[:wanted])), page.left - room[SOURCE] / 2
@@ -53,8 +56,7 @@ def context(
         add_source(page, levels, entities, question, taste, page.left - max(0, kept))
     whole = [row for row in page.rows if row["level"] == SOURCE and not row["is_partial"]]
     unseen = [entity for entity in entities if not any(holds(row, entity) for row in whole)]
-    rest = unseen[:wanted] if question.kind in ("implementation", "mixed") and level == SOURCE else unseen
-    missed = [entity for entity in rest if not page.add(entity, page.left)]
+    missed = [entity for entity in unseen[:wanted] if not page.add(entity, page.left)]
 
     rows = sorted(page.rows, key=lambda row: row["level"])
     left_out = 1 + len(components) - sum(row["level"] < ENTITY for row in rows) + len(missed)

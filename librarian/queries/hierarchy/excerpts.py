@@ -11,9 +11,11 @@ from librarian.queries.hierarchy.questions import Question, Taste
 from librarian.text import printable
 
 _LONGEST_LINE = 400  # Characters of a line that are searched.
-_SHORTEST = 400  # Characters. Less of a definition is a few lines that mean nothing alone.
+_SHORTEST = 800  # Characters. Less of a definition is a few lines that mean nothing alone.
+_SHORTEST_WHOLE = 100  # A heading and a line.
 _SCREENFUL = 2400  # Characters. A larger type or file is shown by those of its members that match.
-_EXCERPTED = 3  # Further down the ranking, what does not fit whole keeps only its summary.
+_ROOM_EACH = 800  # Characters for each entity that is considered, lest weak hits fill the room because they are small.
+_EXCERPTED = 10  # Further down the ranking, what does not fit whole keeps only its summary.
 _PROSE_SHARE = 0.2  # Of the room, unless the question is one that pages answer.
 _LINE_NUMBERS = 20  # Characters by which the heading of a part may be longer than that of the whole.
 
@@ -23,12 +25,12 @@ def add_source(page: Page, levels: Levels, entities: list[Row], question: Questi
     pieces: list[Row] = []
     largest = max(room * taste.largest, _SCREENFUL)
     for_prose = room if question.is_beyond_code or (entities and _is_prose(entities[0])) else room * _PROSE_SHARE
-    for place, entity in enumerate(entities):
+    for place, entity in enumerate(entities[: max(_EXCERPTED, int(room) // _ROOM_EACH)]):
         files = {row["path"] for row in pieces} | {entity["path"]}
         if len(files) > taste.files or any(holds(row, entity) or holds(entity, row) for row in pieces):
             continue
         most = min(room, largest * (2 if place == 0 else 1), for_prose if _is_prose(entity) else room)
-        if most < _SHORTEST / 4:
+        if most < _SHORTEST_WHOLE:
             continue
         row = levels.source(entity)
         has_matching_parts = not entity["complexity"] and any(
@@ -37,10 +39,13 @@ def add_source(page: Page, levels: Levels, entities: list[Row], question: Questi
         if has_matching_parts and len(row["text"]) > (most if place == 0 else min(most, _SCREENFUL)):
             continue
         if len(row["text"]) > most or cost(row) > most:
-            if place >= _EXCERPTED or most < _SHORTEST:
+            # Of a question about a component, no part of a definition matches better than another.
+            if place >= _EXCERPTED or most < _SHORTEST or question.kind == "component":
                 continue
             frame = cost(row | {"text": "", "is_partial": True}) + _LINE_NUMBERS
-            part = best_lines(row["text"].split("\n"), question.terms, min(most, largest) - frame)
+            part = best_lines(
+                row["text"].split("\n"), question.terms, min(most, largest if place == 0 else _SCREENFUL) - frame
+            )
             row = levels.source(entity, (row["start_line"] + part.start, row["start_line"] + part.stop - 1))
         if row["text"].strip() and (price := page.add(row, most)):
             pieces.append(row)

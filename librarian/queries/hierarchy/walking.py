@@ -10,6 +10,7 @@ from librarian.queries.reading import Reading
 from librarian.shipped import sql
 
 _SOURCES_OF_A_FOLDER = 3  # Each may be a class of a thousand lines.
+_REST_OF_A_FOLDER = 3  # With so many times its source in the components below it, a reader means those too.
 
 
 @dataclass
@@ -49,19 +50,26 @@ def scope_of(levels: Levels, target: str | None, within: str | None) -> Scope:
     reading = levels.reading
     if target is None:
         return Scope(list(levels.components))
-    if target != ROOT and target in levels.components:
-        return Scope([target])
-    path = targets.known_path(reading, target)
-    if path in levels.components:
-        return Scope([path])
-    if path and path not in reading.snapshot.manifest.files:
-        holding = set(reading.db.column(sql("queries/components_under"), folder=path))
-        return Scope([id for id in levels.components if id in holding], path)
+    is_component = target != ROOT and target in levels.components
+    path = target if is_component else targets.known_path(reading, target)
+    if path and (path in levels.components or path not in reading.snapshot.manifest.files):
+        return _folder(levels, path)
     found = targets.resolve(reading, target, within)
     first = found[: targets.MOST_DEFINITIONS]
     owner = "SELECT component FROM component_files WHERE path = $path"
     components = dict.fromkeys(reading.db.value(owner, path=row["path"]) for row in first)
     return Scope(list(components), entities=[row["id"] for row in first], definitions=len(found))
+
+
+def _folder(levels: Levels, path: str) -> Scope:
+    """A component that is only the rest of its folder stands for the whole folder."""
+    every, holding = levels.components, set(levels.reading.db.column(sql("queries/components_under"), folder=path))
+    others = [id for id in every if id in holding and id != path]
+    if path not in every:
+        return Scope(others, path)
+    nested = sum(every[id]["source_files"] for id in others)
+    is_rest = path in holding and every[path]["source_files"] * _REST_OF_A_FOLDER < nested
+    return Scope([path, *others], path) if is_rest else Scope([path])
 
 
 def _inside(levels: Levels, scope: Scope, within: str | None) -> list[str]:
