@@ -65,6 +65,13 @@ def test_the_map_says_why_and_claims_no_tie_that_is_not_there(service):
     assert not {"calls it", "tests it"} & {*why[SHOP + "settings.py"], *why.get("worker/shipping/shipping_test.go", [])}
 
 
+def test_the_map_leads_with_source_files(service):
+    subjects = [row["subject"] for row in service.results("map", "change_impact", "--limit", "1000")]
+    source = set(service.column("SELECT path FROM file_roles WHERE is_source"))
+    kinds = [subject in source for subject in subjects]
+    assert (kinds[0], kinds[-1], kinds) == (True, False, sorted(kinds, reverse=True))
+
+
 CATALOGUE = {
     "server/models.py": (
         "class ItemBase:\n    title: str\n\nclass Stored(ItemBase):\n    id: int\n\n"

@@ -3,7 +3,7 @@
 -- evidence: Calls, imports, tests, co-change, shared rare names
 -- reads: impact_pairs, impact_model, file_links, cochange, files
 -- gaps: history, impact
--- order: chance DESC, other_path
+-- order: subject NOT IN (SELECT path FROM files WHERE is_code AND role = 'source'), chance DESC, subject, other_path
 -- view: yes
 WITH shown AS (
     SELECT path, role FROM files WHERE skipped IS NULL
