@@ -165,8 +165,11 @@ class Repository:
         return self._answer(searching.search, query, by, filters, limit, explain, rerank)
 
     @_checked
-    def show(self, target: str, *, path: str | None = None, limit: Count = 200) -> Reply[typed.Shown]:
-        return self._answer(show.show, target, path, limit)
+    def show(
+        self, target: str, *, path: str | None = None, limit: Count = 200, facts: bool = True
+    ) -> Reply[typed.Shown]:
+        """Without `facts`, it is quicker, and `domains` holds only notes."""
+        return self._answer(show.show, target, path, limit, facts)
 
     @_checked
     def callers(

@@ -30,7 +30,7 @@ def search(
 
     text, filters = text_or_stdin(" ".join(query)), searching.Filters(role, language, path)
     with reading(repo) as opened:
-        emit(searching.search(opened, text, by, filters, limit, explain, rerank), as_json, write_hits)
+        emit(searching.search(opened, text, by, filters, limit, explain, rerank), as_json, _hits)
 
 
 def show(
@@ -47,7 +47,7 @@ def show(
         emit(showing.show(opened, target, path, limit), as_json, _definitions)
 
 
-def write_hits(reply: Row) -> None:
+def _hits(reply: Row) -> None:
     def described(row: Row) -> Row:
         if "id" not in row:
             return {"role": row["role"]} | (

@@ -2,6 +2,7 @@
 
 import json
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
@@ -138,9 +139,12 @@ def _lean(value: Any) -> Any:
 
 
 def _text(document: Row, form: Form, room: int) -> str:
+    doubted = defaultdict(list)
+    for each in document["defeaters"]:
+        doubted[each["description"]].append(each["subject"])
     closing = [
         *filter(None, [document["more"]]),
-        *(f"Doubt: {each['subject']}: {each['description']}" for each in document["defeaters"]),
+        *(f"Doubt: {', '.join(subjects)}: {said}" for said, subjects in doubted.items()),
         *(f"Gap: {each['missing']} -> {each['action']}" for each in document["gaps"]),
         *(f"Next: {each}" for each in document["next"]),
     ]

@@ -9,7 +9,6 @@ from librarian.cli import (
     adding,
     advising,
     asking,
-    finding,
     graph,
     judging,
     orienting,
@@ -20,12 +19,15 @@ from librarian.cli import (
     tables,
 )
 from librarian.cli.domains import write_domains
-from librarian.cli.output import write
+from librarian.cli.output import place, write
 from librarian.cli.selecting import render_selection
 from librarian.mcp.fitting import Form
+from librarian.model.entity import ID_SEPARATOR
 from librarian.model.reply import Row
 
 R = TypeVar("R")
+
+_LONGEST_SIGNATURE = 120
 
 
 class Answer(BaseModel, Generic[R]):
@@ -66,6 +68,15 @@ def _write_source(reply: Row) -> None:
         write()
 
 
+def _write_hits(reply: Row) -> None:
+    """With signatures, by which an agent can choose among them without reading each."""
+    for row in reply["results"]:
+        chance = f"chance {row['confidence']['value']:.2f}" if "confidence" in row else None
+        name = row["id"].partition(ID_SEPARATOR)[2] if "id" in row else None
+        signature = " ".join((row.get("signature") or row.get("kind") or row["role"]).split())[:_LONGEST_SIGNATURE]
+        write("  ".join(filter(None, [f"{row['score']:.2f}", place(row), name, signature, chance])))
+
+
 def _keys(row_type: type) -> set[str]:
     return set(row_type.__annotations__)
 
@@ -79,7 +90,7 @@ _PASSAGE, _IMPACT, _TEST = _keys(api.Passage), _keys(api.Impact), _keys(api.Sele
 OVERVIEW = CONTEXT = Form(orienting.write_passages, _PASSAGE, "passage", has_pages=False)
 OVERVIEW_OF = Form(orienting.write_path, _PASSAGE, "passage", has_pages=False)
 METHOD = Form(advising.write_pack, _keys(api.Statement), "line", has_pages=False)
-HITS = Form(finding.write_hits, _keys(api.Hit))
+HITS = Form(_write_hits, _keys(api.Hit))
 SOURCE = Form(_write_source, _keys(Source), "definition", has_pages=False)
 TRACES = {
     "references": Form(graph.write_references, _keys(api.Reference), "reference"),

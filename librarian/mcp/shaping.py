@@ -38,7 +38,7 @@ def context(repository: api.Repository, task: str, level: int | None, budget: in
 def source(
     repository: api.Repository, target: str, within: str | None, lines: Lines, facts: bool, budget: int
 ) -> api.Reply[Any]:
-    reply: api.Reply[Any] = repository.show(target, path=within, limit=_ALL_LINES)
+    reply: api.Reply[Any] = repository.show(target, path=within, limit=_ALL_LINES, facts=facts)
     shown: list[Row] = reply.to_json()["results"]
     wanted = [
         row
@@ -71,11 +71,10 @@ def _excerpt(row: Row, lines: Lines, facts: bool, room: float) -> Row:
         outline = outline[:kept] + [f"and {len(outline) - kept:,} more"] * (kept < len(outline))
         room -= sizes[kept - 1] if kept else 0
     count = max(1, sum(cost <= room for cost in costs))
-    notes = [fact for fact in row["domains"]["tribal"] if fact["source"] == "note"]
     return row | {
         "start_line": first,
         "last_line": first + count - 1,
         "source": "\n".join(text[:count]),
         "outline": outline,
-        "domains": row["domains"] if facts else {"tribal": notes} if notes else {},
+        "domains": {name: held for name, held in row["domains"].items() if facts or held},
     }

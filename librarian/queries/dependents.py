@@ -1,5 +1,6 @@
 """What the graph reaches from an entity that changes, each by its shortest chain of ties."""
 
+import json
 from dataclasses import dataclass
 
 from librarian.model.entity import ID_SEPARATOR
@@ -39,7 +40,7 @@ def dependents(reading: Reading, roots: list[str]) -> tuple[list[Dependent], int
     frontier, unfollowed, inside = roots, 0, set(roots)
     prefixes = tuple(root + ("." if ID_SEPARATOR in root else ID_SEPARATOR) for root in roots)
     for depth in range(DEPTH):
-        rows, frontier = reading.db.rows(sql("queries/dependents"), ids=frontier, first=depth == 0), []
+        rows, frontier = reading.db.rows(sql("queries/dependents"), ids=json.dumps(frontier), first=depth == 0), []
         for row in rows:
             known = found.get(row["id"])
             is_new = not known or (row["confident"] and not known.entity["confident"])

@@ -40,8 +40,12 @@ def domains_of(reading: Reading, entity: Row) -> dict[str, list[Row]]:
     for domain in ("structure", "relationships"):
         rows = reading.db.rows(sql(f"queries/show_{domain}"), id=entity["id"], path=entity["path"])
         found[domain][:0] = [{"source": "index", **row} for row in rows]
-    found["tribal"][:0] = [{"source": "note", **note} for note in notes_about(reading, [entity["id"]])[-MOST_NOTES:]]
+    found["tribal"][:0] = note_facts(reading, entity)
     return found
+
+
+def note_facts(reading: Reading, entity: Row) -> list[Row]:
+    return [{"source": "note", **note} for note in notes_about(reading, [entity["id"]])[-MOST_NOTES:]]
 
 
 def _rows(reading: Reading, name: str, entity: Row, with_file: bool) -> list[Row]:

@@ -3,16 +3,16 @@
 from librarian.model.defeater import Defeater
 from librarian.model.reply import Reply, Row
 from librarian.queries import calls, targets
-from librarian.queries.domains import domains_of
+from librarian.queries.domains import domains_of, note_facts
 from librarian.queries.reading import Reading
 from librarian.shipped import sql
 from librarian.text import lines_of
 
 
-def show(reading: Reading, target: str, within: str | None, limit: int) -> Reply:
-    """`limit` bounds the lines of source, and the members, given for each definition."""
+def show(reading: Reading, target: str, within: str | None, limit: int, facts: bool = True) -> Reply:
+    """`limit` bounds each definition's lines of source and members. Without `facts`, its domains hold only notes."""
     found = targets.resolve(reading, target, within)
-    rows = [_describe(reading, entity, limit) for entity in found[: targets.MOST_DEFINITIONS]]
+    rows = [_describe(reading, entity, limit, facts) for entity in found[: targets.MOST_DEFINITIONS]]
     paths = [row["path"] for row in rows]
     problems = reading.db.rows(sql("queries/first_parse_problems"), paths=paths)
     doubts = [doubt for row in rows if not row["callers"] for doubt in calls.caller_doubts(reading, row)]
@@ -28,7 +28,7 @@ def show(reading: Reading, target: str, within: str | None, limit: int) -> Reply
     )
 
 
-def _describe(reading: Reading, entity: Row, limit: int) -> Row:
+def _describe(reading: Reading, entity: Row, limit: int, facts: bool) -> Row:
     file = reading.db.rows(
         "SELECT role, text FROM files JOIN contents USING (path) WHERE path = $path", path=entity["path"]
     )[0]
@@ -42,5 +42,5 @@ def _describe(reading: Reading, entity: Row, limit: int) -> Row:
         "members": members[:limit],
         "members_total": len(members),
         **calls.summary(reading, entity["id"]),
-        "domains": domains_of(reading, entity),
+        "domains": domains_of(reading, entity) if facts else {"tribal": note_facts(reading, entity)},
     }

@@ -1,12 +1,23 @@
 -- What depends on the entities in $ids, each once, by its surest tie. With $first, their members count too, and so do
 -- the ties that matter only to the entity that is itself changed.
-WITH RECURSIVE asked AS (
-    SELECT outer_one.id AS via, inner_one.id AS member, inner_one.parent, outer_one.kind
-    FROM entities AS outer_one JOIN entities AS inner_one USING (path)
-    WHERE outer_one.id IN (SELECT unnest($ids::VARCHAR[])) AND (
-        inner_one.id = outer_one.id
-        OR ($first AND (outer_one.kind = 'file' OR starts_with(inner_one.id, outer_one.id || '.')))
-    )
+WITH RECURSIVE roots AS MATERIALIZED (
+    SELECT id, path, parent, kind FROM entities WHERE id IN (SELECT unnest($ids::JSON::VARCHAR[]))
+),
+asked AS MATERIALIZED (
+    SELECT id AS via, id AS member, parent, kind FROM roots
+    UNION ALL
+    SELECT roots.id, held.id, held.parent, roots.kind
+    FROM roots JOIN entities AS held USING (path)
+    WHERE $first AND held.id <> roots.id AND (roots.kind = 'file' OR starts_with(held.id, roots.id || '.'))
+),
+-- The large table is narrowed first, and read once.
+dispatched AS MATERIALIZED (
+    SELECT * FROM dispatches WHERE override IN (SELECT member FROM asked)
+),
+near AS MATERIALIZED (
+    SELECT source, target, kind, rule, type, resolutions.lines[1] AS site, language
+    FROM resolutions JOIN files USING (path)
+    WHERE target IN (SELECT member FROM asked UNION ALL SELECT method FROM dispatched)
 ),
 -- A client's type is flat, so it mirrors whatever its model inherits too.
 shapes (member, type, tie) AS (
@@ -18,38 +29,38 @@ shapes (member, type, tie) AS (
     FROM shapes JOIN inheritance ON target = type
     WHERE $first AND kind = 'extends'
 ),
-ties (source, target, tie, site, rule) AS (
+ties (source, target, tie, site, language, rule) AS (
     SELECT
         source, target,
         CASE kind
             WHEN 'call' THEN 'calls' WHEN 'called' THEN 'calls' WHEN 'module' THEN 'imports' WHEN 'import' THEN 'imports'
             WHEN 'export' THEN 'exports' WHEN 'value' THEN 'uses' WHEN 'type' THEN 'uses the type' ELSE kind
         END,
-        lines[1], if(kind = 'call', rule, NULL)
-    FROM resolutions
+        site, language, if(kind = 'call', rule, NULL)
+    FROM near
     WHERE $first OR kind IN ('call', 'called', 'value', 'type', 'extends', 'implements')
     UNION ALL
-    SELECT source, override, 'calls', lines[1], dispatches.rule
-    FROM resolutions JOIN dispatches ON dispatches.type = resolutions.type AND method = target
+    SELECT source, override, 'calls', site, language, dispatched.rule
+    FROM near JOIN dispatched ON dispatched.type = near.type AND method = target
     WHERE kind = 'call'
     UNION ALL
-    SELECT target, source, 'is overridden by', NULL, NULL FROM inheritance WHERE $first AND kind = 'overrides'
+    SELECT target, source, 'is overridden by', NULL, NULL, NULL FROM inheritance WHERE $first AND kind = 'overrides'
     UNION ALL
-    SELECT client, handler, format('requests {} {} of', method, url), line, NULL FROM route_clients
+    SELECT client, handler, format('requests {} {} of', method, url), line, NULL, NULL FROM route_clients
     UNION ALL
-    SELECT client, member, tie, line, NULL FROM shared_types JOIN shapes ON type = model
+    SELECT client, member, tie, line, NULL, NULL FROM shared_types JOIN shapes ON type = model
+),
+surest AS (
+    SELECT
+        source AS id,
+        min({is_guess: NOT coalesce(confident, true), is_import: tie = 'imports', tie: tie, site: site, via: via, member: member}) AS best,
+        list(DISTINCT via) FILTER ($first) AS all_via
+    FROM ties JOIN asked ON member = target LEFT JOIN call_rules USING (language, rule)
+    GROUP BY source
 )
 SELECT
-    entities.id, entities.name, entities.kind, entities.path, entities.line, end_line, role, via, member, tie,
-    coalesce(site, entities.line) AS site, coalesce(confident, true) AS confident,
-    list(DISTINCT via) OVER (PARTITION BY entities.id) AS all_via
-FROM ties
-JOIN asked ON member = target
-JOIN entities ON entities.id = source
-JOIN files ON files.path = entities.path
-LEFT JOIN call_rules ON call_rules.language = files.language AND call_rules.rule = ties.rule
+    id, name, kind, path, line, end_line, role, best.via, best.member, best.tie,
+    coalesce(best.site, line) AS site, NOT best.is_guess AS confident, coalesce(all_via, []) AS all_via
+FROM surest JOIN entities USING (id) JOIN files USING (path)
 WHERE skipped IS NULL
-QUALIFY row_number() OVER (
-    PARTITION BY entities.id ORDER BY coalesce(confident, true) DESC, tie = 'imports', tie, ties.site, via, member
-) = 1
-ORDER BY coalesce(confident, true) DESC, entities.path, entities.line, entities.id
+ORDER BY confident DESC, path, line, id

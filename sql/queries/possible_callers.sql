@@ -1,17 +1,21 @@
 -- Reasons to think that an entity has more callers than the graph shows.
+-- Finding a few texts means unpacking all, so a connection does it once.
+CREATE TEMP TABLE IF NOT EXISTS unsure_texts AS
+SELECT reason, path, line, text
+FROM (
+    SELECT 'unparsed' AS reason, path, min(line) AS line FROM parse_problems GROUP BY path
+    UNION ALL
+    SELECT 'unread', path, 1 FROM files WHERE is_code AND depth <> 'resolved'
+)
+JOIN contents USING (path);
+
 WITH places (reason, path, line) AS (
     SELECT 'unresolved', path, unnest(lines) FROM resolutions WHERE kind = 'call' AND rule = 'unresolved' AND name = $name
     UNION
     SELECT 'value', path, unnest(lines) FROM resolutions WHERE kind = 'value' AND target = $id AND $is_function
     UNION
-    SELECT 'unparsed', path, min(line)
-    FROM parse_problems JOIN contents USING (path)
-    WHERE contains(text, $name)
-    GROUP BY path
-    UNION
-    SELECT 'unread', path, 1
-    FROM files JOIN contents USING (path)
-    WHERE is_code AND depth <> 'resolved' AND regexp_matches(text, $call_pattern)
+    SELECT reason, path, line FROM unsure_texts
+    WHERE contains(text, $name) AND (reason = 'unparsed' OR regexp_matches(text, $call_pattern))
 )
 SELECT reason, count(*) AS places, list(path || ':' || line ORDER BY path, line)[:3] AS examples
 FROM places
