@@ -20,7 +20,8 @@ from librarian import api
 COMMAND = [sys.executable, "-P", "-m", "librarian"]
 TURNS = 7  # Each asks something new, so that no cache of answers could help.
 CALLED = """
-SELECT target FROM calls WHERE confident GROUP BY target ORDER BY count(DISTINCT source) DESC, target LIMIT $most OFFSET 200
+SELECT target FROM calls WHERE confident GROUP BY target ORDER BY count(DISTINCT source) DESC, target
+LIMIT $most OFFSET 200
 """
 SUBJECTS = (
     "SELECT subject FROM commits WHERE len(parents) = 1 AND length(subject) > 30 ORDER BY committed_at DESC LIMIT $most"

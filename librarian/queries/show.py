@@ -17,7 +17,7 @@ def show(reading: Reading, target: str, within: str | None, limit: int, facts: b
     problems = reading.db.rows(sql("queries/first_parse_problems"), paths=paths)
     doubts = [doubt for row in rows if not row["callers"] for doubt in calls.caller_doubts(reading, row)]
     notes = (fact for row in rows for fact in row["domains"]["tribal"] if fact["source"] == "note")
-    said = (fact for row in rows for fact in row["domains"]["semantics"] if fact["source"] == "llm")
+    said = (fact for row in rows for fact in row["domains"].get("semantics", []) if fact["source"] == "llm")
     doubts += dict.fromkeys(Defeater(**doubt) for fact in (*notes, *said) for doubt in fact["defeaters"])
     return reading.reply(
         rows,

@@ -1,7 +1,7 @@
 // The component diagram, and the way down from it to files and their definitions.
 
 const DIAGRAM_FILES = 30;
-const STRONG_EDGES = 2; // For each node. The rest show when the node is pointed at.
+const MANY_NODES = 20;
 const TIER_NODES = 6;
 const BENDS = [0, 60, -60, 120, -120, 190, -190, 260, -260];
 const SAMPLES = Array.from({ length: 30 }, (_, index) => index / 30);
@@ -52,10 +52,11 @@ function diagram(label, nodes, allEdges) {
   if (!nodes.length) return quiet("There is no code to draw.");
   const ids = new Set(nodes.map((node) => node.id));
   const drawnFrom = new Map();
+  const strongEdges = nodes.length > MANY_NODES ? 1 : 2; // For each node. The rest show when it is pointed at.
   const edges = allEdges
     .filter((edge) => edge.source !== edge.target && ids.has(edge.source) && ids.has(edge.target))
     .sort((a, b) => b.weight - a.weight)
-    .map((edge) => ({ ...edge, isStrong: drawnFrom.set(edge.source, (drawnFrom.get(edge.source) ?? 0) + 1).get(edge.source) <= STRONG_EDGES }));
+    .map((edge) => ({ ...edge, isStrong: drawnFrom.set(edge.source, (drawnFrom.get(edge.source) ?? 0) + 1).get(edge.source) <= strongEdges }));
   const paths = edges.map((edge) =>
     element("path", { class: !edge.isStrong && "weak", "marker-end": "url(#arrow)", "stroke-width": 1 + 2 * Math.sqrt(edge.weight / edges[0].weight) }));
   const point = (id) => {
@@ -78,7 +79,7 @@ function diagram(label, nodes, allEdges) {
     edges.forEach((edge, index) => paths[index].setAttribute("d", curve(places.get(edge.source), places.get(edge.target), [...places.values()])));
   };
   new ResizeObserver(route).observe(whole);
-  return [quiet("Arrows point at what is used, and the bar is the risk. Point at a box for all its arrows, and open it to go down."), whole];
+  return [quiet("Arrows point at what each uses most, and the bar is the risk. Point at a box for all its arrows, or open it."), whole];
 }
 
 const fileEdges = data.edges.map(([source, target, weight]) => ({ source: data.files[source].path, target: data.files[target].path, weight }));
