@@ -1,8 +1,11 @@
 """Where every front starts a review: reads the diff, and opens an index that is exactly its head."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from librarian.analysis.drift import Drift
 from librarian.analysis.observation import Observation
@@ -12,15 +15,40 @@ from librarian.changes.sides import Overlay, Side, SideObservation
 from librarian.changes.versions import Listing
 from librarian.model.reply import Row
 from librarian.opening import Say, find_or_register
+from librarian.pipeline import graph
+from librarian.pipeline.build import Build
 from librarian.pipeline.refresh import refresh
 from librarian.queries.reading import Reading
 from librarian.queries.review.comparison import Comparison
 from librarian.shipped import code_version, sql
 from librarian.store.cache import Cache
-from librarian.store.files import exclusive_lock
+from librarian.store.database import Database
 from librarian.store.home import Home, Repository
 from librarian.store.snapshots import Snapshot, current_manifest, open_snapshot
 from librarian.store.working import working_folder
+
+_TABLE = re.compile(r"(?i)(?:\bFROM|\bJOIN|,)\s+\"?(\w+)")
+
+
+class _OnDemand(Database):
+    """A side's tables, each brought up to date when a query first names it. A review needs a quarter of them."""
+
+    def __init__(self, build: Build) -> None:
+        super().__init__(build.context.db.connection)
+        self._build = build
+
+    def tuples(self, query: str, **values: Any) -> list[tuple[Any, ...]]:
+        self._catch_up(query)
+        return super().tuples(query, **values)
+
+    def stream(self, query: str, **values: Any) -> Iterator[Row]:
+        self._catch_up(query)
+        return super().stream(query, **values)
+
+    def _catch_up(self, query: str) -> None:
+        for name in _TABLE.findall(re.sub(r"--.*", "", query)):
+            if name in graph.steps():
+                self._build.run(name)
 
 
 class _SideReading(Reading):
@@ -28,6 +56,10 @@ class _SideReading(Reading):
     def drift(self) -> Drift:
         """A commit, or what was staged, does not move on."""
         return Drift({}, {}, self.snapshot.manifest.commit, self.snapshot.manifest.observed_at)
+
+    def gaps_query(self, categories: Sequence[str]) -> str:
+        """The table of all gaps reads half of the steps."""
+        return sql("queries/gaps").replace("FROM gaps", f"FROM ({graph.gaps_query(categories)})")
 
 
 @contextmanager
@@ -38,15 +70,14 @@ def open_comparison(home: Home, repo: str | None, wanted: Wanted, say: Say) -> I
     head = change.under_rules(change.head)
 
     def old_breaches() -> list[Row]:
-        with _side_snapshot(repository, "base", change, change.under_rules(change.base), say) as snapshot:
-            return snapshot.db.rows(sql("queries/review/breaches"))
+        with _side(repository, "base", change, change.under_rules(change.base), say) as base:
+            return base.db.rows(sql("queries/review/breaches"))
 
     with ExitStack() as stack:
         if head == change.versions.working:
             reading = stack.enter_context(_fresh(repository, say))
         else:
-            snapshot = stack.enter_context(_side_snapshot(repository, "head", change, head, say))
-            reading = _SideReading(repository, snapshot)
+            reading = stack.enter_context(_side(repository, "head", change, head, say))
         yield Comparison(reading, change, stack.enter_context(closing(Cache(repository.cache_file))), old_breaches)
 
 
@@ -70,18 +101,16 @@ def _is_usable(repository: Repository) -> bool:
 
 
 @contextmanager
-def _side_snapshot(
-    repository: Repository, label: str, change: Change, listing: Listing, say: Say
-) -> Iterator[Snapshot]:
-    side, waiting = Side.of(repository, label), f"Waiting for another review of {repository.name}"
-    observed, quiet = SideObservation(side, Overlay(change.versions, listing)), _for_build(repository, say)
-    with ExitStack() as held:
-        with exclusive_lock(side.turn_file, on_wait=lambda: say(waiting)):
-            if not _is_usable(repository):
-                refresh(repository, quiet)
-            if not working_folder(side).exists():
-                with open_snapshot(repository) as own:
-                    side.seed(own)
-            refresh(side, quiet, observed=observed)
-            snapshot = held.enter_context(open_snapshot(side))
-        yield snapshot
+def _side(repository: Repository, label: str, change: Change, listing: Listing, say: Say) -> Iterator[Reading]:
+    """Nothing is published. The side's lock is held for as long as it is read."""
+    side, quiet = Side.of(repository, label), _for_build(repository, say)
+    observed = SideObservation(side, Overlay(change.versions, listing))
+    if not _is_usable(repository):
+        refresh(repository, quiet)
+    with open_snapshot(repository) as own:
+        side.seed(own, on_wait=lambda: say(f"Waiting for another review of {repository.name}"))
+        manifest = replace(own.manifest, commit=observed.refs.head, files=observed.tree.content_hashes())
+    with Build(side, quiet, observed=observed) as build:
+        snapshot = Snapshot(working_folder(side), manifest)
+        snapshot.db = _OnDemand(build)
+        yield _SideReading(repository, snapshot)

@@ -150,7 +150,7 @@ class Gate:
     evidence: float = _share(0.5)  # Chosen: most of what is changed.
     contract: float = _share(0.5)
     recall: float = _share(0.7)  # The specification's.
-    require: tuple[Literal["evidence", "freshness", "ownership", "contract", "retrieval", "fidelity"], ...] = ()
+    require: tuple[Literal["evidence", "freshness", "ownership", "contract", "retrieval"], ...] = ()
 
 
 @dataclass(frozen=True)

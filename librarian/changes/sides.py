@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from librarian.digest import digest, digest_bytes
 from librarian.settings import PROJECT_FILE
 from librarian.sources.patches import spelled_for_git
 from librarian.sources.tree import IGNORE_FILE, Entry, Tree
+from librarian.store.files import exclusive_lock
 from librarian.store.home import Repository
 from librarian.store.snapshots import Snapshot
 from librarian.store.working import DATABASE_FILE, TEXT_FOLDER, working_folder
@@ -19,7 +21,7 @@ from librarian.store.working import DATABASE_FILE, TEXT_FOLDER, working_folder
 
 @dataclass(frozen=True)
 class Side(Repository):
-    """It has the checkout's history, ledger and caches, and a database and locks of its own."""
+    """It has the checkout's history, ledger and caches, and a database and a lock of its own."""
 
     label: str = ""
 
@@ -35,18 +37,15 @@ class Side(Repository):
     def lock_file(self) -> Path:
         return super().lock_file.with_name(f"{self.label}+{self.name}.lock")
 
-    @property
-    def turn_file(self) -> Path:
-        """Locked from a build until its snapshot is open, so that no other version is published between the two."""
-        return self.lock_file.with_suffix(".turn")
-
-    def seed(self, snapshot: Snapshot) -> None:
-        """Starts from a copy, so that its first build does only what differs."""
-        partial = self.folder / "seed"
-        shutil.rmtree(partial, ignore_errors=True)
-        shutil.copytree(snapshot.text_folder, partial / TEXT_FOLDER)
-        shutil.copyfile(snapshot.database_file, partial / DATABASE_FILE)
-        partial.rename(working_folder(self))
+    def seed(self, snapshot: Snapshot, on_wait: Callable[[], None]) -> None:
+        """One that has no database starts from a copy, so that its first build does only what differs."""
+        with exclusive_lock(self.lock_file, on_wait=on_wait):
+            if not working_folder(self).exists():
+                partial = self.folder / "seed"
+                shutil.rmtree(partial, ignore_errors=True)
+                shutil.copytree(snapshot.text_folder, partial / TEXT_FOLDER)
+                shutil.copyfile(snapshot.database_file, partial / DATABASE_FILE)
+                partial.rename(working_folder(self))
 
 
 class Overlay(Tree):

@@ -5,7 +5,7 @@ import graphlib
 import importlib
 import pkgutil
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from librarian.model.source import Source
@@ -72,15 +72,25 @@ def _sql_step(file: Path) -> Step:
 def _gaps_step() -> Step:
     """Each file in `sql/gaps` finds one kind of gap. Together they are one table."""
     parts = [read_sql(file) for file in _files("gaps")]
-    union = "\nUNION ALL\n".join(f"(\n{sql}\n)" for _, sql in parts)
     return Step(
         "gaps",
         Stage.VALIDATE,
         Domain.SEMANTICS,
         "What the index does not know, and what would fill each gap.",
         _names(header["reads"] for header, _ in parts),
-        sql=f"SELECT * FROM ({union}) AS found (category, severity, subjects, missing, action)",
+        sql=_united(sql for _, sql in parts),
     )
+
+
+def gaps_query(categories: Sequence[str]) -> str:
+    """The part of the `gaps` step that can find gaps of these categories."""
+    parts = (read_sql(file)[1] for file in _files("gaps"))
+    return _united(sql for sql in parts if any(f"'{category}'" in sql for category in categories))
+
+
+def _united(queries: Iterable[str]) -> str:
+    union = "\nUNION ALL\n".join(f"(\n{sql}\n)" for sql in queries)
+    return f"SELECT * FROM ({union}) AS found (category, severity, subjects, missing, action)"
 
 
 def _files(*folders: str) -> list[Path]:

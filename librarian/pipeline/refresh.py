@@ -17,20 +17,14 @@ class Refreshed:
     work: Counter[str] = field(default_factory=Counter)
 
 
-def refresh(
-    repository: Repository, say: Callable[[str], None], threads: int | None = None, observed: Observation | None = None
-) -> Refreshed:
+def refresh(repository: Repository, say: Callable[[str], None], threads: int | None = None) -> Refreshed:
     manifest = current_manifest(repository)
-    if (
-        manifest
-        and manifest.code == code_version()
-        and manifest.sources == (observed or Observation(repository)).digests()
-    ):
+    if manifest and manifest.code == code_version() and manifest.sources == Observation(repository).digests():
         return Refreshed(manifest)
 
     from librarian.pipeline.build import Build  # Loading the steps costs more than finding nothing to do.
 
-    with Build(repository, say, threads=threads, observed=observed) as build:
+    with Build(repository, say, threads=threads) as build:
         manifest = build.publish()
     seconds = {name: result.seconds for name, result in build.results.items() if result.seconds is not None}
     return Refreshed(manifest, seconds, build.work)

@@ -37,8 +37,11 @@ class Reading:
 
     def gaps(self, categories: Sequence[str], about: Sequence[str] | None = None) -> list[Gap]:
         """Of these categories. With `about`, only those on these subjects or on the whole repository."""
-        rows = self.db.tuples(sql("queries/gaps"), categories=list(categories), about=about, most=GAP_SUBJECTS)
+        rows = self.db.tuples(self.gaps_query(categories), categories=list(categories), about=about, most=GAP_SUBJECTS)
         return [Gap(category, severity, tuple(subjects), *rest) for category, severity, subjects, *rest in rows]
+
+    def gaps_query(self, categories: Sequence[str]) -> str:
+        return sql("queries/gaps")
 
     def command(self, *words: str) -> str:
         """A command to suggest, which works from the current folder."""

@@ -11,8 +11,8 @@ from librarian.changes.breaks import supplying
 from librarian.changes.entities import EntityChange, Place
 from librarian.changes.parsed import Pair, Parsed
 from librarian.languages import catalog
-from librarian.languages.facts import WILDCARD
-from librarian.model.entity import Role
+from librarian.languages.facts import NAMESPACE_KINDS, WILDCARD
+from librarian.model.entity import Role, entity_id
 from librarian.queries.review.comparison import Comparison
 from librarian.queries.review.findings import Finding
 from librarian.shipped import sql
@@ -26,15 +26,13 @@ class PublicApi:
         """Whether the entity was public before the change. An added one, whether it is now."""
         place = change.old or change.latest
         file, lineage = place.file, place.file.lineage(place.key)
-        top = lineage[-1]
+        top = next((one for one in reversed(lineage) if one.kind not in NAMESPACE_KINDS), lineage[0])
         if self._comparison.role(file.source) != Role.SOURCE or MIGRATION.search(file.path):
             return False
-        if any(one.visibility not in ("public", "protected") for one in lineage[:-1]):
+        if any(one.visibility not in ("public", "protected") for one in lineage[: lineage.index(top)]):
             return False
-        if (
-            Place(change.latest.file, change.latest.file.lineage(change.latest.key)[-1].key.split("#")[0]).id
-            in self._exported
-        ):
+        now = change.latest
+        if entity_id(now.file.path, now.file.lineage(now.key)[-1].key) in self._exported:
             return True
         if not is_public_path(file.path) or file.facts.declarations.package == "main":
             return False
@@ -59,7 +57,7 @@ class PublicApi:
             {
                 (one.operation.upper(), one.name): file
                 for file in files
-                if file and self._comparison.role(file.source) == Role.SOURCE and is_public_path(file.path)
+                if file and self._is_shipped(file)
                 for one in file.facts.sightings
                 if one.kind == "route" and one.name.startswith("/")
             }
@@ -104,30 +102,12 @@ class PublicApi:
         told = {one.old.key for one in self._comparison.entities if one.old and one.how in ("removed", "renamed")}
         for pair in self._comparison.pairs:
             old, new = pair.old, pair.new
-            if (
-                not old
-                or not _is_whole(pair)
-                or not is_public_path(old.path)
-                or self._comparison.role(old.source) != Role.SOURCE
-            ):
-                continue
-            if new and WILDCARD in new.passed_on and WILDCARD not in old.passed_on:
-                continue
-            kept = (
-                {
-                    one.name
-                    for one in new.facts.declarations.entries
-                    if one.kind != "import" and "export" in one.modifiers
-                }
-                if new
-                else set()
-            )
-            if new:
-                is_explicit = new.semantics and new.semantics.explicit_exports
-                kept |= new.passed_on.keys() if is_explicit else {*new.groups, *(one.name for one in new.aliases)}
-            for name in old.passed_on:
-                if name not in kept and name not in told:
+            if old and _is_whole(pair) and self._is_shipped(old):
+                for name in [one for one in _lost_exports(old, new) if one not in told]:
                     yield Finding("review", "public-api", (new or old).path, None, f"{name} is no longer exported.")
+
+    def _is_shipped(self, file: Parsed) -> bool:
+        return self._comparison.role(file.source) == Role.SOURCE and is_public_path(file.path)
 
     def _routes(self) -> Iterator[Finding]:
         for (method, url), file in self.routes[0].items():
@@ -144,6 +124,23 @@ class PublicApi:
 
 def _is_whole(pair: Pair) -> bool:
     return not (pair.is_unreadable or pair.is_newly_broken)
+
+
+def _lost_exports(old: Parsed, new: Parsed | None) -> list[str]:
+    """Where a wildcard is new, it is taken to stand for the names that are gone."""
+    if new is None:
+        return list(old.passed_on)
+    if WILDCARD in new.passed_on and WILDCARD not in old.passed_on:
+        return []
+    if new.semantics and new.semantics.explicit_exports:
+        kept = {*new.passed_on, *(one.name for one in new.facts.declarations.entries if "export" in one.modifiers)}
+        # A definition that stays, and loses the word `export`.
+        hidden = [
+            one.name for one in old.facts.declarations.entries if "export" in one.modifiers and one.key in new.groups
+        ]
+    else:
+        kept, hidden = {*new.groups, *(one.name for one in new.aliases)}, []
+    return [name for name in dict.fromkeys([*old.passed_on, *hidden]) if name not in kept]
 
 
 def _namespace(place: Place) -> tuple[str, str, str]:
