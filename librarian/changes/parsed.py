@@ -95,9 +95,10 @@ class Parsed:
 
     @property
     def top_level(self) -> Tokens:
-        """What lies outside all definitions."""
+        """What lies outside all definitions and imports."""
         found = [one for one in self.facts.definitions if one.kind not in NAMESPACE_KINDS]
         inner = {number for one in found for number in range(one.start_line, one.end_line + 1)}
+        inner |= {one.line for one in self.facts.imports}
         lines = (line for number, line in enumerate(self.source.lines, 1) if number not in inner)
         return tokens("\n".join(["", *lines]), self.source.language, layout=True)
 
@@ -143,6 +144,17 @@ class Pair:
     @property
     def is_newly_broken(self) -> bool:
         return bool(self.new and len(self.new.facts.problems) > (len(self.old.facts.problems) if self.old else 0))
+
+    @property
+    def is_top_level_changed(self) -> bool:
+        """An import that comes or goes with the code that uses it changes only that code."""
+        if not self.old or not self.new or self.old.top_level != self.new.top_level:
+            return True
+        before, after = ({one._replace(line=0) for one in side.facts.imports} for side in (self.old, self.new))
+        is_bare = any(
+            one.alias in (None, "_") or one.exported or one.alias in self.old.passed_on for one in before ^ after
+        )
+        return is_bare or any(one.alias in self.new.words for one in before - after)
 
     def may_hide(self, name: str) -> bool:
         return self.is_unreadable or bool(self.new and self.is_newly_broken and name in self.new.words)

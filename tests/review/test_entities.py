@@ -98,3 +98,18 @@ def test_splitting_any_text_loses_no_token(text, language):
     ).replace(",", "")
     if inside := in_parentheses(found):
         assert len(inside[0]) + len(inside[1]) + 2 <= len(found)
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        ("import os\nimport re\nrun()\ndef f():\n  return os, re\n", False),
+        ("run()\ndef f():\n  return 1\n", False),
+        ("run()\ndef f():\n  return os\n", True),
+        ("import nt as os\nrun()\ndef f():\n  return os\n", True),
+        ("import os\nrun(1)\ndef f():\n  return os\n", True),
+    ],
+)
+def test_an_import_changes_the_top_level_only_if_code_that_stays_uses_it(new, expected):
+    old = parsed("a.py", "import os\nrun()\ndef f():\n  return os\n")
+    assert Pair(old, parsed("a.py", new)).is_top_level_changed == expected

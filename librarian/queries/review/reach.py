@@ -60,7 +60,7 @@ def changed_ids(comparison: Comparison, with_added: bool) -> list[str]:
     """In the head. A file stands for itself where it changed and none of its definitions did."""
     changes = sorted(comparison.entities, key=lambda one: one.how in ("body", "added"))
     ids = [one.new.id for one in changes if one.new and (with_added or one.how != "added")]
-    with_entities = {one.latest.file.path for one in changes}
+    with_entities = {place.file.path for one in changes for place in (one.old, one.new) if place}
     files = [one for one in comparison.change.files if one.new and (with_added or one.old)]
     ids += [one.path for one in files if one.path not in with_entities]
     known = set(

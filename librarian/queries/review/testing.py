@@ -17,9 +17,7 @@ def tests_for(comparison: Comparison) -> Selection:
     ]
     narrowed = {pair.new.path for pair in compared if pair.new}
     entities = [one.latest.id for one in comparison.entities if one.latest.file.path in narrowed]
-    entities += [
-        pair.new.path for pair in compared if pair.old and pair.new and pair.old.top_level != pair.new.top_level
-    ]
+    entities += [pair.new.path for pair in compared if pair.new and pair.is_top_level_changed]
     entities += [one.source for one in comparison.breaks]
     return select_tests(comparison.reading, list(dict.fromkeys(entities)), sorted(comparison.touched - narrowed))
 
