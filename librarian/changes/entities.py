@@ -1,5 +1,6 @@
 """Pairs the definitions of the base with those of the head, and says what became of each."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from librarian.changes.parsed import Pair, Parsed, plain_key
-from librarian.changes.signatures import difference
+from librarian.changes.signatures import difference, what_differs
 from librarian.languages.facts import FUNCTION_KINDS, NAMESPACE_KINDS, VARIABLE_KINDS, Definition
 from librarian.model.entity import entity_id
 
@@ -15,6 +16,8 @@ How = Literal["removed", "renamed", "moved", "signature", "default", "annotation
 
 # Of pairs of tokens that two definitions share. Git takes half for files; definitions are shorter and more alike.
 _RENAMED_SHARE = 0.7
+_LONGEST_HEADER = 100  # Lines.
+_END_OF_PARAMETERS = re.compile(r"\) ?(?:->|=>|[:{])")
 _MOST_CANDIDATES = 200  # Compared with one definition that is gone. A rewrite of more has no renames worth naming.
 
 
@@ -51,6 +54,10 @@ class EntityChange:
     before: str = ""  # Signatures, where they differ.
     after: str = ""
     is_still_bound: bool = False  # Its old file now imports it.
+
+    @property
+    def detail(self) -> str:
+        return what_differs(self.before, self.after) if self.after else ""
 
     @property
     def latest(self) -> Place:
@@ -160,4 +167,14 @@ def _interface_change(old: Place, new: Place) -> EntityChange | None:
     how = difference(lost[0], other, kind, language) if gained else "signature"
     if how is None or (how == "default" and kind in VARIABLE_KINDS and kind != "field"):
         return None
-    return EntityChange(how, old, new, before[lost[0]].signature, after[other].signature)
+    return EntityChange(how, old, new, _header(old, before[lost[0]]), _header(new, after[other]))
+
+
+def _header(place: Place, definition: Definition) -> str:
+    """The stored signature is cut short, perhaps before what differs."""
+    if not definition.signature.endswith("…"):
+        return definition.signature
+    last = min(definition.end_line, definition.line + _LONGEST_HEADER)
+    text = " ".join(" ".join(place.file.source.lines[definition.line - 1 : last]).split())
+    end = _END_OF_PARAMETERS.search(text) if definition.kind in FUNCTION_KINDS else None
+    return text[: end.start() + 1 if end else None][: 80 * _LONGEST_HEADER]

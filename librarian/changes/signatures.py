@@ -1,11 +1,14 @@
 """What a definition offers to those who use it, how that differs between two versions, and whether a call fits."""
 
+import re
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from librarian.changes.tokens import Tokens, in_parentheses, split, tokens
 from librarian.languages import catalog
 from librarian.languages.facts import FUNCTION_KINDS, VARIABLE_KINDS, Definition
+from librarian.text import some
 
 Difference = Literal["signature", "default", "annotation"]
 
@@ -22,6 +25,8 @@ _HINTS = (
     "synchronized",
     "virtual",
 )  # Nothing to callers.
+_SHOWN_WHOLE = 120  # Characters: about a line.
+_ITEM_END = re.compile(r",(?![^\[\]<>()]{0,200}[\]>])|[(){}]")
 _SPREADS = ("*", "...", "vararg", "params")
 
 
@@ -68,7 +73,7 @@ def shape_of(definition: Definition, lines: list[str], language: str, has_member
 def difference(old: Shape, new: Shape, kind: str, language: str) -> Difference | None:
     """The gravest way in which they differ. Python does not enforce its annotations, so they come last."""
     rest = None not in (old.rest, new.rest) and old.rest != new.rest
-    is_annotation = catalog.family(language) == "python" and kind in FUNCTION_KINDS
+    is_annotation = catalog.family(language) == "python" and (kind in FUNCTION_KINDS or _bases(old) == _bases(new))
     if [p.declared for p in old.parameters] != [p.declared for p in new.parameters] or old.is_async != new.is_async:
         return "signature"
     if rest and not is_annotation:
@@ -110,6 +115,24 @@ def fits(shape: Shape, arguments: list[Tokens], language: str) -> bool:
         and keywords.isdisjoint(one.name for one in parameters[: min(count, positional)])
         and all(one.default is not None or name in keywords for name, one in left.items())
     )
+
+
+def _bases(shape: Shape) -> list[Tokens]:
+    """Of a Python class, without their type arguments."""
+    found = in_parentheses(shape.rest or ())
+    return (
+        [tuple(takewhile(lambda token: token != "[", base)) for base in split(found[0], ",") if base] if found else []
+    )
+
+
+def what_differs(before: str, after: str) -> str:
+    """Short headers whole, and of long ones only the items that come and go."""
+    if len(before) + len(after) <= _SHOWN_WHOLE:
+        return f"{after} (was: {before})"
+    old, new = ([item.strip() for item in _ITEM_END.split(text) if item.strip()] for text in (before, after))
+    sides = {"now": [one for one in new if one not in old], "was": [one for one in old if one not in new]}
+    said = [f"{word} {some([one[:_SHOWN_WHOLE] for one in items])}" for word, items in sides.items() if items]
+    return "; ".join(said) or "the order differs"
 
 
 def _after(found: Tokens, name: str) -> Tokens:

@@ -16,7 +16,7 @@ _OPEN, _CLOSE = ("(", "[", "{"), (")", "]", "}")
 def _pattern(family: str | None) -> re.Pattern[str]:
     comment = r"#.*" if family in _HASH_COMMENTS else r"--.*" if family == "lua" else r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
     long = r'"""(?s:.*?)(?:"""|\Z)' + (r"|'''(?s:.*?)(?:'''|\Z)" if family == "python" else r"|`[^`]*`?")
-    single = r"'(?:\\.|[^'\\\n])'" if family == "rust" else r"'(?:\\.|[^'\\\n])*+'"  # Rust's lifetimes have one quote.
+    single = r"'(?:\\.|[^'\\\n])'" if family == "rust" else r"'(?:\\.|[^'\\\n])*+'?"  # Rust's lifetimes have one quote.
     double = r'"(?:\\.|[^"\\\n])*+"?'
     return re.compile(rf"({comment})|(\n[ \t]*)|({long})|({single}|{double})|[\w$]+|[-=]>|[=!]=+|\.\.\.|\S")
 
@@ -28,7 +28,7 @@ def tokens(text: str, language: str, layout: bool = False) -> Tokens:
     depth, margin, indent = 0, len(text) - len(text.lstrip(" \t")), None
     for match in _pattern(family).finditer(text):
         comment, newline, long, string = match.groups()
-        token = f'"{string[1:-1]}"' if string else match[0]
+        token = f'"{string[1:].removesuffix(string[0])}"' if string else match[0]
         if newline:
             indent = len(newline) - 1 if family == "python" and depth == 0 else None
         if comment or newline or token == ";" or (long and indent is not None):  # The last is a docstring.

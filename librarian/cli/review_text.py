@@ -39,16 +39,15 @@ def verdict(reply: Row) -> None:
 
 
 def folded(rows: list[Row]) -> list[Row]:
-    """What is said of several lines of one file is said once."""
-    lines: dict[tuple[str, str], list[int]] = {}
+    """What is said of several lines of one file is said once. A name's uses go with its import."""
+    groups: dict[tuple[str, str], list[Row]] = {}
     for row in rows:
-        lines.setdefault((row["path"], row["message"]), []).append(row["line"])
+        said = row["message"].partition(" ")[2] if row["rule"] == "broken-reference" else row["message"]
+        groups.setdefault((row["path"], said), []).append(row)
     found = []
-    for row in rows:
-        first, *others = lines[row["path"], row["message"]]
-        if row["line"] == first:
-            more = f" Also at {some(list(map(str, others)), _MOST_LINES)}." if others else ""
-            found.append(row | {"message": row["message"] + more})
+    for first, *others in groups.values():
+        lines = some([str(row["line"]) for row in others], _MOST_LINES)
+        found.append(first | {"message": f"{first['message']} Also at {lines}."} if others else first)
     return found
 
 
@@ -128,7 +127,7 @@ def _what(row: Row) -> str:
     name = row["id"].partition("::")[2]
     if row["change"] in ("renamed", "moved") and row["old_id"] != row["id"]:
         return f"{name}, was {row['old_id'].removeprefix(row['path'] + '::')}"
-    return f"{row['after']}, was {row['before']}" if row["after"] else str(name)
+    return f"{name}: {row['detail']}" if row["detail"] else str(name)
 
 
 def _activity(person: Row) -> str:

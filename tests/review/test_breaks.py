@@ -94,6 +94,7 @@ BEFORE = {
     "uses/side.py": "from pkg.shapes import Square\n\nSquare().side()\n",
     "uses/sized.py": "from pkg.sized import _resize, _pad\n\n_resize(1)\n_pad(1)\n",
     "web/hidden.ts": "export function hidden() {}\n",
+    "tool.lua": "function helper() return 1 end\n",
     "web/app.ts": "import { hidden } from './hidden'\n",
 }
 AFTER = {
@@ -110,6 +111,7 @@ AFTER = {
     "pkg/shapes.py": "class Shape:\n    def area(self):\n        return 0\n\nclass Square(Shape):\n    pass\n",
     "pkg/half.py": "def first(:\n    return [1\n\ndef second():\n    return 2\n",
     "pkg/sized.py": "def _resize(image, width):\n    return image\n\ndef _pad(image, by=2):\n    return image\n",
+    "tool.lua": "print(1)\n",
     "uses/new.py": "from pkg import core\n\ncore.gone()\n",
     "web/hidden.ts": "function hidden() {}\n",
 }
@@ -186,3 +188,7 @@ def test_broken_files_lead_the_impact_and_changed_files_are_left_out(reply):
     )
     assert set(paths[: len(broken)]) == broken
     assert "pkg/core.py" not in paths
+
+
+def test_a_name_removed_where_references_are_not_resolved_is_a_gap(reply):
+    assert [gap["subjects"] for gap in reply["gaps"] if "no break was looked for" in gap["missing"]] == [["tool.lua"]]

@@ -232,7 +232,10 @@ def test_the_documented_workflow_blocks_a_half_done_rename_and_a_range_does_from
     first = json.loads((tmp_path / "librarian.sarif").read_text())["runs"][0]["results"][0]
     assert (first["ruleId"], first["level"]) == ("broken-reference", "error")
     assert first["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "shop/__init__.py"
-    reply = check(reset(shop), "--diff", f"main..{commit}")
+    on_disk = shop.json("impact", "--diff", "origin/main")
+    elsewhere = reset(shop).json("impact", "--diff", f"main..{commit}")
+    assert (elsewhere["changes"], elsewhere["broken"]) == (on_disk["changes"], on_disk["broken"])
+    reply = check(shop, "--diff", f"main..{commit}")
     assert (reply["verdict"], found(reply, "broken-reference")[0]) == ("block", ("block", "shop/__init__.py", 1))
 
 

@@ -39,6 +39,7 @@ def changes(path, old, new):
         ("a.py", f"def f({LONG}, z=1): pass\n", f"def f({LONG}, z=2): pass\n", "default"),
         ("a.py", "@overload\ndef f(a: int): ...\ndef f(a): pass\n", "def f(a): pass\n", "body"),
         ("a.py", "class f(A): pass\n", "class f(B): pass\n", "signature"),
+        ("a.py", "class f(A): pass\n", "class f(A[str, int]): pass\n", "annotation"),
         ("a.py", "f = 1\n", "f = 2\n", "body"),
         ("a.py", "def g(a):\n  return a * 2 + 1\n", "def f(a):\n  return a * 2 + 1\n", "renamed"),
         ("a.go", "package p\nfunc f(a int) {}\n", "package p\nfunc f(b int) {}\n", "body"),
@@ -113,3 +114,11 @@ def test_splitting_any_text_loses_no_token(text, language):
 def test_an_import_changes_the_top_level_only_if_code_that_stays_uses_it(new, expected):
     old = parsed("a.py", "import os\nrun()\ndef f():\n  return os\n")
     assert Pair(old, parsed("a.py", new)).is_top_level_changed == expected
+
+
+def test_of_a_long_signature_only_what_differs_is_shown():
+    old, new = (
+        parsed("a.py", f"def f({LONG}, {last}) -> None:\n  pass\n") for last in ("z=1", "z=2, y: dict[a, b] = 3")
+    )
+    [change] = changed_entities([Pair(old, new)])
+    assert change.detail == "now z=2, y: dict[a, b] = 3; was z=1"

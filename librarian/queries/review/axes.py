@@ -70,9 +70,11 @@ def ownership(found: Reviewers, is_escalated: bool) -> Axis:
     return Axis("ownership", "fail", is_escalated, "No declared owner or active expert is there to review.")
 
 
-def contract_of_change(breaches: int, is_at_stake: bool) -> Axis:
+def contract_of_change(breaches: int, is_at_stake: bool, is_traced: bool) -> Axis:
     if breaches:
         return Axis("contract", "fail", True, f"Users are affected in {counted(breaches, 'place')}.")
+    if not is_traced:
+        return Axis("contract", "unknown", True, "References cannot be traced in this language.")
     if is_at_stake:
         return Axis("contract", "pass", True, "No user is left behind, and the public API stays.")
     return Axis("contract", "pass", False, "No name or signature changes.")

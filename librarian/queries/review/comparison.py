@@ -55,6 +55,12 @@ class Comparison:
         renamed = {one.old.id for one in self.entities if one.old and one.how == "renamed"}
         return broken_references(self.pairs, renamed, self.reading.db, self.cache, self.reading.repository.name)
 
+    @cached_property
+    def untraced(self) -> list[str]:
+        """Files that have lost a name, in a language whose references are not resolved."""
+        lost = (one.old.file for one in self.entities if one.old and one.how in ("removed", "renamed", "moved"))
+        return sorted({file.path for file in lost if not file.semantics})
+
     def pair_of(self, file: Parsed) -> Pair:
         return self._pairs_by_side[file]
 
@@ -87,6 +93,9 @@ class Comparison:
         if unread:
             missing = "Changed code is skipped, so its definitions were not compared."
             gaps.append(Gap("skipped", "medium", tuple(unread[:GAP_SUBJECTS]), missing, self.reading.command("status")))
+        if self.untraced:
+            missing = "Names are gone in a language whose references are not resolved, so no break was looked for."
+            gaps.append(Gap("language", "high", tuple(self.untraced[:GAP_SUBJECTS]), missing, "git grep -w NAME"))
         if problem := self.change.rules_problem:
             missing = f"The base's settings cannot be used, so the change's own are: {problem}"
             gaps.append(Gap("policy", "high", (PROJECT_FILE,), missing, "Merge the change that mends them"))

@@ -17,8 +17,10 @@ from librarian.queries.review.public import PublicApi
 from librarian.shipped import sql
 from librarian.text import counted, some
 
-# Usual is more often than not, and at least three times: twice may be chance.
-_USUAL_SHARE, _USUAL_TIMES = 0.5, 3
+# Usual is about two times in three, with this change counted as a miss, and three times at least: twice may be chance.
+# At one in two, most of these notes were noise.
+_USUAL_SHARE, _USUAL_TIMES = 0.65, 3
+_LOGGED_SHARE = 0.5  # Lower, as even a strict project logs no mere refactoring.
 _MOST_COMPANIONS = 5
 _MOST_NAMES = 100  # That documents are searched for. Each takes a scan.
 _FIELD_CHANGES = ("added", "removed", "renamed", "moved", "signature", "default", "annotation")
@@ -116,7 +118,7 @@ def _changelog(comparison: Comparison, api: PublicApi) -> Iterator[Finding]:
     logs = [path for path in db.column("SELECT path FROM files WHERE role != 'vendored'") if CHANGELOG.search(path)]
     rows = db.rows(sql("queries/review/changelog_habit"), paths=paths, logs=logs) if logs else []
     for row in rows[:1]:
-        is_habit = row["together"] >= _USUAL_TIMES and row["together"] >= _USUAL_SHARE * row["changes"]
+        is_habit = row["together"] >= _USUAL_TIMES and row["together"] >= _LOGGED_SHARE * row["changes"]
         if is_habit or api.findings:
             habit = f"{row['together']} of the last {counted(row['changes'], 'change')} to these files have one"
             message = f"No changelog entry: {habit if is_habit else 'the public API changes'}."

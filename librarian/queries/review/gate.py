@@ -54,6 +54,7 @@ def check_change(comparison: Comparison, limit: int) -> Reply:
         axes.contract_of_change(
             sum(one.rule in _OF_CONTRACT for one in findings),
             any(one.how not in ("added", "body", "annotation") for one in changes),
+            is_traced=not comparison.untraced,
         ),
     ]
     # The contract's failures are findings already.

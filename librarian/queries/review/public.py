@@ -90,8 +90,8 @@ class PublicApi:
             "removed": "is removed.",
             "renamed": f"is renamed to {place.key}.",
             "moved": f"moved from {change.old.file.path}.",
-            "signature": f"has another signature: {change.after} (was: {change.before})",
-            "default": f"has another default: {change.after} (was: {change.before})",
+            "signature": f"has another signature: {change.detail}",
+            "default": f"has another default: {change.detail}",
         }[change.how]
         if change.new:
             return Finding("review", "public-api", place.file.path, place.definition.line, f"{name} {said}")

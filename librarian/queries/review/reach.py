@@ -28,7 +28,7 @@ def impact_of_change(comparison: Comparison, by: Literal["entity", "file"], limi
     reply = reading.reply([], step="change_impact")
     doubts = []
     if roots:
-        asked = [str(reading.repository.root / each) for each in roots[:MOST_TARGETS]]
+        asked = [f"{reading.repository.root}/{each}" for each in roots[:MOST_TARGETS]]
         reply = impact(reading, asked, by, None, _EVERYTHING)
         done = comparison.touched if by == "file" else {*comparison.touched, *changed_ids(comparison, with_added=True)}
         for row in reply.results:
@@ -104,5 +104,6 @@ def _described(change: EntityChange, api: PublicApi) -> Row:
         "old_id": change.old and change.old.id,
         "before": change.before or None,
         "after": change.after or None,
+        "detail": change.detail or None,
         "public": api.has(change),
     }

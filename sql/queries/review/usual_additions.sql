@@ -10,6 +10,6 @@ additions AS (
 SELECT folder, path, count(*) AS together, changes
 FROM edits JOIN additions USING (position)
 GROUP BY folder, path, changes
-HAVING together >= $times AND together > $share * changes
+HAVING together >= $times AND together > $share * (changes + 1)
 QUALIFY row_number() OVER (PARTITION BY folder ORDER BY together / changes DESC, path) = 1
 ORDER BY folder
