@@ -35,6 +35,11 @@ class Place:
         return entity_id(self.file.path, self.definition.key)
 
     @property
+    def ids(self) -> list[str]:
+        """With its overloads."""
+        return [entity_id(self.file.path, one.key) for one in self.file.groups[self.key]]
+
+    @property
     def parent(self) -> "Place | None":
         """The type that holds it. A namespace is only part of its name."""
         around = self.file.lineage(self.key)[1:2]

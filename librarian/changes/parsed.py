@@ -49,9 +49,9 @@ class Parsed:
 
     @cached_property
     def groups(self) -> dict[str, list[Definition]]:
-        """Definitions by their plain key, each after the one that holds it."""
+        """Definitions by their plain key, each after the one that holds it. One with a body leads its group."""
         groups: dict[str, list[Definition]] = defaultdict(list)
-        for one in sorted(self.facts.definitions, key=lambda one: one.key.count(".")):
+        for one in sorted(self.facts.definitions, key=lambda one: (one.key.count("."), self._is_stub(one))):
             groups[plain_key(one.key)].append(one)
         return dict(groups)
 
@@ -105,7 +105,7 @@ class Parsed:
     def shapes_of(self, key: str) -> dict[Shape, Definition]:
         lines, language = self.source.lines, self.source.language
         # Python's overloads only annotate the one definition that runs.
-        real = [one for one in self.groups[key] if not re.search(r"(?m)^\s*@(?:\w+\.)?overload$", self.text_of(one))]
+        real = [one for one in self.groups[key] if "overload" not in self.modifiers_of(one.key)]
         return {shape_of(one, lines, language, bool(self._members[one.key])): one for one in real or self.groups[key]}
 
     def modifiers_of(self, key: str) -> tuple[str, ...]:
@@ -116,6 +116,9 @@ class Parsed:
         own = self.groups[key][0]
         parent = plain_key(own.parent or "")
         return [own, *(self.lineage(parent) if parent in self.groups and parent != key else [])]
+
+    def _is_stub(self, definition: Definition) -> bool:
+        return not {"overload", "bodiless", "prototype"}.isdisjoint(self.modifiers_of(definition.key))
 
     @cached_property
     def _modifiers(self) -> dict[str, tuple[str, ...]]:

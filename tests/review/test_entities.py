@@ -122,3 +122,9 @@ def test_of_a_long_signature_only_what_differs_is_shown():
     )
     [change] = changed_entities([Pair(old, new)])
     assert change.detail == "now z=2, y: dict[a, b] = 3; was z=1"
+
+
+def test_an_overloaded_function_is_known_by_the_definition_that_runs():
+    old, new = (parsed("a.py", f"@t.overload\ndef f(a: int): ...\ndef f(a):\n  return {n}\n") for n in (1, 2))
+    [change] = changed_entities([Pair(old, new)])
+    assert (change.how, change.new.id) == ("body", "a.py::f#2")

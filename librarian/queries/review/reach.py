@@ -59,7 +59,7 @@ def impact_of_change(comparison: Comparison, by: Literal["entity", "file"], limi
 def changed_ids(comparison: Comparison, with_added: bool) -> list[str]:
     """In the head. A file stands for itself where it changed and none of its definitions did."""
     changes = sorted(comparison.entities, key=lambda one: one.how in ("body", "added"))
-    ids = [one.new.id for one in changes if one.new and (with_added or one.how != "added")]
+    ids = [each for one in changes if one.new and (with_added or one.how != "added") for each in one.new.ids]
     with_entities = {place.file.path for one in changes for place in (one.old, one.new) if place}
     files = [one for one in comparison.change.files if one.new and (with_added or one.old)]
     ids += [one.path for one in files if one.path not in with_entities]

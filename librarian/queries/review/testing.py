@@ -16,7 +16,7 @@ def tests_for(comparison: Comparison) -> Selection:
         if not (pair.is_unreadable or pair.is_newly_broken)
     ]
     narrowed = {pair.new.path for pair in compared if pair.new}
-    entities = [one.latest.id for one in comparison.entities if one.latest.file.path in narrowed]
+    entities = [each for one in comparison.entities if one.latest.file.path in narrowed for each in one.latest.ids]
     entities += [pair.new.path for pair in compared if pair.new and pair.is_top_level_changed]
     entities += [one.source for one in comparison.breaks]
     return select_tests(comparison.reading, list(dict.fromkeys(entities)), sorted(comparison.touched - narrowed))
