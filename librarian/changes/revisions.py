@@ -12,6 +12,7 @@ from librarian.sources.refs import Refs
 from librarian.sources.secrets import mask
 
 _LONGEST_REVISION = 1000
+_TAG = re.compile(r"v?\d+(?:\.\d+)+(?:[-+][\w.]+)?")
 _NO_BRANCH = re.compile(r"^-|^[0-9a-f]{7,}$|[~^@:\s]")
 
 
@@ -75,6 +76,8 @@ def _how_to_get(root: Path, refs: Refs, name: str) -> str:
     remote = next(
         (one for one in remotes if name.startswith(f"{one}/")), "origin" if "origin" in remotes else remotes[0]
     )
+    if _TAG.fullmatch(name):
+        return f"Run: {shlex.join(['git', 'fetch', *deepen, '--tags', remote])}"
     branch = name.removeprefix(f"{remote}/")
     if branch == name and git.run(root, "for-each-ref", f"refs/remotes/{remote}/{branch}"):
         return f"Did you mean {remote}/{branch}?"
