@@ -22,6 +22,7 @@ from librarian.shipped import sql
 from librarian.store.cache import Cache
 from librarian.store.database import Database
 
+INHERITED = "inherited"
 _MOST_WORDS = 500  # Beyond this, one pattern of them all is slower than reading every file.
 _USES = {"called": "call", "module": "import"}
 _CATCH_ALLS = ("__getattr__", "__getattribute__", "method_missing", "__call", "__get")
@@ -61,7 +62,7 @@ def broken_references(pairs: Sequence[Pair], renamed: set[str], db: Database, ca
 
 
 def supplying(db: Database, pair: Pair, key: str) -> str | None:
-    """For a member that is gone from a type that stays: `inherited`, or what else may supply it, or None."""
+    """For a member that is gone from a type that stays: INHERITED, or what else may supply it, or None."""
     if not pair.old or not pair.new or plain_key(key) not in pair.old.groups:
         return None
     own = pair.old.groups[plain_key(key)][0]
@@ -71,11 +72,11 @@ def supplying(db: Database, pair: Pair, key: str) -> str | None:
     if re.search(
         rf"(?:super(?:\([^()]*\))?\.|base\.|parent::){name}\b|(?i:\boverride\b).*\s+.*\b{name}\b", pair.old.text_of(own)
     ):
-        return "inherited"
+        return INHERITED
     holder = entity_id(pair.new.path, own.parent)
     [(inherited, below, outside)] = db.tuples(sql("queries/review/kin"), id=holder, names=[own.name, *_CATCH_ALLS])
     if own.name in (inherited or ()):
-        return "inherited"
+        return INHERITED
     if bases := [one for one in outside or () if one.rpartition(".")[2] not in _PLAIN_BASES]:
         return f"{bases[0]} may supply it"
     if pair.old.semantics and pair.old.semantics.dynamic:
@@ -128,7 +129,7 @@ class _Search:
         if row.kind not in ("import", "export") and f".{name}" not in text and _is_supplied(name, file):
             return None
         doubt = self._doubt(pair, ghost, target)
-        if doubt == "inherited":
+        if doubt == INHERITED:
             return None
         if row.kind == "call" and (file.source.language, row.rule) not in self._confident:
             if self._db.value("SELECT 1 FROM entities WHERE name = $name LIMIT 1", name=name):

@@ -71,10 +71,11 @@ class Parsed:
 
     @cached_property
     def passed_on(self) -> dict[str, Declaration]:
-        """The imports that the file means others to use."""
+        """The imports that the file means others to use. In `__init__.py`, the project's that it has no use for."""
         if self.semantics and basename(self.path) in self.semantics.re_exporting_files:
-            own = ("", *self.path.split("/"))
+            own, used = ("", *self.path.split("/")), {site.name for site in self.facts.sites}
             aliases = [one for one in self.aliases if str(one.value[1]).partition(".")[0] in own and one.value[2]]
+            aliases = [one for one in aliases if one.name not in used]
         else:
             aliases = [one for one in self.aliases if one.kind == "export" and one.name != WHOLE_MODULE]
             aliases += self.listed_exports

@@ -95,6 +95,7 @@ BEFORE = {
     "uses/sized.py": "from pkg.sized import _resize, _pad\n\n_resize(1)\n_pad(1)\n",
     "web/hidden.ts": "export function hidden() {}\n",
     "tool.lua": "function helper() return 1 end\n",
+    "docs/shapes.md": "`Square.area` is inherited.\n`Square.side` is not.\nOne side, in `.side`.\n",
     "web/app.ts": "import { hidden } from './hidden'\n",
 }
 AFTER = {
@@ -192,3 +193,7 @@ def test_broken_files_lead_the_impact_and_changed_files_are_left_out(reply):
 
 def test_a_name_removed_where_references_are_not_resolved_is_a_gap(reply):
     assert [gap["subjects"] for gap in reply["gaps"] if "no break was looked for" in gap["missing"]] == [["tool.lua"]]
+
+
+def test_docs_are_noted_only_where_they_name_what_is_really_gone(reply):
+    assert [row["line"] for row in reply["forgotten"] if row["path"] == "docs/shapes.md"] == [2]

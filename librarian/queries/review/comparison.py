@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from librarian.changes.breaks import Break, broken_references
+from librarian.changes.breaks import INHERITED, Break, broken_references, supplying
 from librarian.changes.change import Change
 from librarian.changes.entities import EntityChange, changed_entities
 from librarian.changes.files import Text
@@ -60,6 +60,13 @@ class Comparison:
         """Files that have lost a name, in a language whose references are not resolved."""
         lost = (one.old.file for one in self.entities if one.old and one.how in ("removed", "renamed", "moved"))
         return sorted({file.path for file in lost if not file.semantics})
+
+    def is_inherited(self, change: EntityChange) -> bool:
+        """A member that has left its type, which still has it from an ancestor."""
+        old = change.old
+        if not old or not old.parent or change.how not in ("removed", "moved"):
+            return False
+        return supplying(self.reading.db, self.pair_of(old.file), old.definition.key) == INHERITED
 
     def pair_of(self, file: Parsed) -> Pair:
         return self._pairs_by_side[file]

@@ -42,7 +42,7 @@ def forgotten(comparison: Comparison, api: PublicApi) -> list[Finding]:
         *_migrations(comparison),
         *_changelog(comparison, api),
         *out_of_date(comparison, api),
-        *_documents(comparison),
+        *_documents(comparison, api),
     ]
     said = {one.path for one in found}
     return [*found, *(one for one in (*_new_files(comparison), *_companions(comparison)) if one.path not in said)]
@@ -144,10 +144,12 @@ def _companions(comparison: Comparison) -> Iterator[Finding]:
         yield Finding("note", "co-change", other, None, f"It changed in {together} of {changes} changes to {path}.")
 
 
-def _documents(comparison: Comparison) -> Iterator[Finding]:
+def _documents(comparison: Comparison, api: PublicApi) -> Iterator[Finding]:
     db = comparison.reading.db
     fates = {"removed": "is removed", "signature": "has another signature", "default": "has another default"}
     changes = [one for one in comparison.own_entities if one.how in fates or one.how == "renamed"]
+    changes = [one for one in changes if api.has(one) or one.latest.definition.kind != "variable"]
+    changes = [one for one in changes if not comparison.is_inherited(one)]
     old_lines = {one.path: set(one.old.lines if one.old else ()) for one in comparison.change.files}
     for change in changes[:_MOST_NAMES]:
         assert change.old
@@ -173,4 +175,4 @@ def _mention(change: EntityChange, is_unique: bool) -> re.Pattern[str]:
     if not is_unique or name.startswith("__"):
         return re.compile(qualified)
     is_distinct = re.search(r"[a-z]_|[a-z][A-Z]|[A-Z]_", name)
-    return re.compile(rf"\b{own}\b" if is_distinct else rf"{qualified}|`[~\w.]*?\b{own}(?:`|\()")
+    return re.compile(rf"\b{own}\b" if is_distinct else rf"{qualified}|`~?(?:\w+\.)*{own}(?:`|\()")

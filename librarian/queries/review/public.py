@@ -7,7 +7,6 @@ from posixpath import dirname
 
 from librarian.analysis.public_names import is_public_path
 from librarian.analysis.wiring.tables import MIGRATION
-from librarian.changes.breaks import supplying
 from librarian.changes.entities import EntityChange, Place
 from librarian.changes.parsed import Pair, Parsed
 from librarian.languages import catalog
@@ -73,10 +72,7 @@ class PublicApi:
             semantics = new.file.semantics
             by_namespace = semantics and semantics.shared_namespaces
             return not (_namespace(old) == _namespace(new) if by_namespace else self._keeps_import(old, new))
-        if change.how in ("removed", "moved") and old.parent:
-            supplier = supplying(self._comparison.reading.db, self._comparison.pair_of(old.file), old.definition.key)
-            return supplier != "inherited"
-        return True
+        return not self._comparison.is_inherited(change)
 
     def _keeps_import(self, old: Place, new: Place) -> bool:
         """Users import it from the package, or a module has become a package of the same name."""
