@@ -4,7 +4,6 @@ import json
 import os
 from contextlib import asynccontextmanager
 
-import anyio
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -64,9 +63,9 @@ def values(reply, key):
 
 
 @pytest.mark.anyio
-async def test_two_servers_build_a_missing_index_serve_every_tool_and_see_an_edit(project):
+async def test_the_server_builds_a_missing_index_serves_every_tool_and_sees_an_edit(project):
     project.commit(FILES, "Add up the prices")
-    async with over_stdio(project) as client, over_stdio(project) as second:
+    async with over_stdio(project) as client:
         tools = (await client.list_tools()).tools
         assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == {
             "note",
@@ -96,14 +95,8 @@ async def test_two_servers_build_a_missing_index_serve_every_tool_and_see_an_edi
         assert "Amounts are in cents" in (await use("read", target="prices.py:3"))["text"]
 
         project.write({"prices.py": FILES["prices.py"].replace("total", "tally")})
-
-        async def sees_the_edit(each):
-            reply = await call(each, "find", query="tally")
-            assert (values(reply, "id")[0], reply["defeaters"]) == ("prices.py::tally", [])
-
-        async with anyio.create_task_group() as together:
-            together.start_soon(sees_the_edit, client)
-            together.start_soon(sees_the_edit, second)
+        found = await use("find", query="tally")
+        assert (values(found, "id")[0], found["defeaters"]) == ("prices.py::tally", [])
         assert "tally, was total" in (await use("impact"))["text"]
         verdict = await use("check")
         assert (verdict["verdict"], values(verdict, "path")[0]) == ("block", "shop.py")

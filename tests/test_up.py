@@ -1,13 +1,17 @@
 """The real `librarian up`."""
 
+import asyncio
 import json
 import socket
 import subprocess
 import time
 import urllib.request
 
+import dagster as dg
+
 from librarian_assets.instance import open_instance
 from tests.harness import ONE_FUNCTION, Project
+from tests.test_mcp import call, over_stdio
 
 PATIENCE_SECONDS = 240  # Only a broken deployment waits this long.
 
@@ -48,7 +52,18 @@ def assert_all_end(started):
     eventually(lambda: not any(started & {pid, group} for pid, _, group in processes()))
 
 
-def test_a_commit_is_found_with_no_other_command_and_stopping_leaves_nothing(project, tmp_path, commit_and_index):
+async def share_with_two_servers(project):
+    """They and the sensors race to take in each edit."""
+    async with over_stdio(project) as first, over_stdio(project) as second:
+        for name in ("edited_once", "edited_twice"):
+            project.write({"c.py": f"def {name}(): pass\n"})
+            for reply in await asyncio.gather(*(call(each, "find", query=name) for each in (first, second))):
+                assert reply["results"][0]["id"] == f"c.py::{name}"
+
+
+def test_a_commit_is_found_unasked_servers_share_the_index_and_stopping_leaves_nothing(
+    project, tmp_path, commit_and_index
+):
     other = Project.create(tmp_path / "other", project.home)
     for each in (project, other):
         commit_and_index(each, ONE_FUNCTION)
@@ -64,16 +79,17 @@ def test_a_commit_is_found_with_no_other_command_and_stopping_leaves_nothing(pro
 
         project.commit({"b.py": "def brand_new(): pass\n"})
         eventually(lambda: [row["name"] for row in project.results("search", "brand_new")][:1] == ["brand_new"])
+        with open_instance(project.repository.home) as instance:
+            runs = [(run.tags["dagster/partition"], run.tags["dagster/sensor_name"]) for run in instance.get_runs()]
+            assert runs == [("project", "new_commits")]
+            asyncio.run(share_with_two_servers(project))
+            assert not instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE]))
     finally:
         started = family(up.pid)
         up.terminate()
         up.communicate()
     assert (up.returncode, "DEBUG" in log.read_text()) == (0, False)
     assert_all_end(started)
-    with open_instance(project.repository.home) as instance:
-        assert [(run.tags["dagster/partition"], run.tags["dagster/sensor_name"]) for run in instance.get_runs()] == [
-            ("project", "new_commits")
-        ]
 
 
 def test_killing_it_leaves_nothing_either(project):
