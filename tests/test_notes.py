@@ -19,6 +19,7 @@ def test_a_note_is_seen_at_once_follows_its_code_and_is_doubted_when_that_change
     project.json("note", "pay", TEXT)
     assert noted(project, "pay") == noted(project, "a.py") == [(TEXT, "supported", [1])]
     assert noted(project, "refund") == []
+    assert project.json("search", "pay")["defeaters"] == []
 
     project.write({"a.py": "import os\n" + CODE.replace("2", "3")})
     assert noted(project, "pay") == [(TEXT, "supported", [2])]

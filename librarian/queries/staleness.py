@@ -26,7 +26,9 @@ def judge(snapshot: Snapshot, drift: Drift, step: str, paths: Sequence[str]) -> 
     record = snapshot.manifest.steps[step]
     limits = STALENESS[record.domain]
     defeaters = [*_moved(snapshot, drift), *_changed_files(drift, paths)]
-    age = drift.age(record.sources)
+    # The text index takes a model's summaries from the ledger, and is not wrong about the code for want of the newest.
+    sources = [source for source in record.sources if limits.limit or source != Source.LEDGER]
+    age = drift.age(sources)
     if age is not None and (severity := limits.severity(age)):
         limit = f"a limit of {duration(limits.limit)}" if limits.limit else "no allowance"
         description = f"Its sources changed {duration(age)} ago, and {record.domain} knowledge has {limit}."
@@ -35,7 +37,7 @@ def judge(snapshot: Snapshot, drift: Drift, step: str, paths: Sequence[str]) -> 
         return Judgement(limits.freshness(age), defeaters)
 
     # An answer about some files decays with those files, and with the sources that all files share.
-    shared = limits.freshness(drift.age(source for source in record.sources if source != Source.TREE))
+    shared = limits.freshness(drift.age(source for source in sources if source != Source.TREE))
     own = {path: limits.freshness(drift.age_from(drift.files[path].at)) for path in paths if path in drift.files}
     for path, imported in _importing_changes(snapshot, drift, [path for path in paths if path not in own]):
         own[path] = PROPAGATION

@@ -19,8 +19,8 @@ BULK = "bulk"  # The kind of an entry too large to list. Another entry holds its
 CHECK = "check"
 DIALOGUE = ANSWER, RATING, CORRECTION = "answer", "rating", "correction"  # These are a source of their own.
 LIBRARY_ID, LIBRARY_PROPOSAL = "library_id", "library_proposal"
-# Queries record these, and no other answer depends on them, so a new one leaves the index current.
-UNINDEXED = (CHECK, LIBRARY_ID, LIBRARY_PROPOSAL, *DIALOGUE, BULK, "llm_exchange")
+# No table but those of the dialogue depends on these, so a new one leaves the index current.
+UNINDEXED = (CHECK, LIBRARY_ID, LIBRARY_PROPOSAL, *DIALOGUE, BULK, "llm_exchange", "evaluation", "rerank")
 
 
 @dataclass(frozen=True)
