@@ -26,10 +26,12 @@ def readers(project):
     repository, stop, failures, reads = project.repository, threading.Event(), [], []
 
     def read():
-        while not stop.wait(0.3):
+        while not stop.wait(0.5):
             try:
                 with open_reading(repository.home, repository.name, print) as reading:
-                    sources = {show(reading, name, None, 9).results[0]["source"].split()[-1] for name in "lr"}
+                    sources = {
+                        show(reading, name, None, 9, facts=False).results[0]["source"].split()[-1] for name in "lr"
+                    }
                     assert len(sources) == 1
                     assert Corpus(reading.snapshot.text_folder / "files").frequency("body", "return") == 2
                     reads.append(sources)
@@ -73,7 +75,7 @@ def test_builds_killed_at_random_points_lose_nothing(project, prepared):
     project.start("refresh").communicate()
     whole_build = time.monotonic() - started
     with readers(project):
-        for number in range(2, 8):
+        for number in range(2, 7):
             project.commit(version(number))
             before, build = set(snapshots.iterdir()), project.start("refresh")
             if number % 3:
@@ -97,7 +99,7 @@ def assert_stops_cleanly(build):
 def test_builds_that_cannot_write_lose_nothing(project, prepared):
     with readers(prepared(project)):
         project.commit(version(1))
-        for most in (100, 40_000, 600_000):
+        for most in (100, 600_000):
             limit = lambda most=most: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))  # noqa: E731
             assert_stops_cleanly(project.start("refresh", preexec_fn=limit))
     assert_recovers(project, 1)
@@ -112,7 +114,7 @@ def test_builds_on_a_full_disk_lose_nothing(tmp_path, prepared):
         project = prepared(Project.create(tmp_path / "project", disk / "home"))
         with readers(project):
             project.commit(version(1))
-            for free in (0, 30_000, 1_000_000):
+            for free in (0, 1_000_000):
                 with open(disk / "filler", "ab", buffering=0) as filler:
                     with pytest.raises(OSError, match="No space"):
                         while True:

@@ -77,7 +77,7 @@ def built_afresh(project, home):
     shutil.copytree(project.home, home, ignore=shutil.ignore_patterns("checkouts", "cache.sqlite*"))
     fresh = project.at(project.root)
     fresh.env["LIBRARIAN_HOME"] = str(home)
-    refresh(fresh.repository, lambda _: None, threads=1)
+    refresh(fresh.repository, lambda _: None, threads=3)
     return fresh.tables()
 
 

@@ -19,7 +19,7 @@ from librarian.model.reply import Row, plain
 from librarian.pipeline import graph
 from librarian.pipeline.context import Context
 from librarian.pipeline.step import Check, Step
-from librarian.pipeline.workers import Workers, cores
+from librarian.pipeline.workers import WORTH_A_POOL, Workers, cores
 from librarian.progress import Passing
 from librarian.shipped import code_version
 from librarian.store import registry
@@ -59,7 +59,7 @@ class Build:
         self.repository, self._observed = repository, observed
         self.results: dict[str, Result] = {}
         self.work: Counter[str] = Counter()
-        self._say, self._by_dagster, self._threads = say, by_dagster, threads or cores()
+        self._say, self._by_dagster, self._threads = say, by_dagster, threads
         self._held = ExitStack()
 
     def __enter__(self) -> "Build":
@@ -72,13 +72,14 @@ class Build:
             self._published = current_manifest(repository)  # Refuses a newer format before anything is touched.
             cache = Cache(repository.cache_file)
             stack.callback(cache.close)
+            observed = self._observed or Observation(repository)
+            observed.project  # noqa: B018 (a broken librarian.toml is refused before any step runs)
+            # On a few files, a second thread only adds to the cost of each statement.
+            self._threads = self._threads or (cores() if len(observed.tree.entries) >= WORTH_A_POOL else 1)
             workers = Workers(self._threads)
             stack.callback(workers.close)
-            self.context = Context(
-                self._observed or Observation(repository), self._open_database(), cache, workers, self.work
-            )
+            self.context = Context(observed, self._open_database(), cache, workers, self.work)
             stack.callback(lambda: self.context.db.close())
-            self.context.observed.project  # noqa: B018 (a broken librarian.toml is refused before any step runs)
             if self.context.observed.report_files:
                 from librarian.analysis.importing import import_configured  # Most builds need none of the readers.
 
@@ -134,7 +135,7 @@ class Build:
 
     def _open_database(self, afresh: bool = False) -> WorkingDatabase:
         db = WorkingDatabase(self.repository, afresh)
-        db.connection.execute(f"SET threads = {self._threads:d}")
+        db.tuples("SET threads = $count", count=self._threads)
         logged = db.tuples("SELECT step, fingerprint, version, row_count, columns, failed_checks FROM build_log")
         self._log = {
             step: (fingerprint, Result(version, rows, json.loads(columns), json.loads(failed)))

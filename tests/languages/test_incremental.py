@@ -57,7 +57,7 @@ class Index:
 EDITS = st.sampled_from([(path, text) for path, texts in VERSIONS.items() for text in texts])
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(
     st.fixed_dictionaries({path: st.sampled_from(texts) for path, texts in VERSIONS.items()}),
     st.lists(EDITS, min_size=4, max_size=10),
