@@ -24,9 +24,8 @@ def write_domains(entity: Row) -> None:
 def _said(fact: Row) -> list[str]:
     """A model's statements, each with its section or name, and the places that it cites."""
     lines = [f"llm ({fact['generation_model']}): {fact.get('summary') or fact.get('overview') or ''}"]
-    listed = (each for value in fact.values() if isinstance(value, list) for each in value if "section" in each)
-    for each in listed:
-        if each["section"] != "overview":
+    for each in (each for value in fact.values() if isinstance(value, list) for each in value):
+        if isinstance(each, dict) and each.get("section") not in (None, "overview"):
             status = "" if each["status"] == "supported" else f", {each['status']}"
             places = ", ".join(map(place, each["evidence"]))
             lines.append(f"  {each['name'] or each['section']}{status}: {each['text']}  [{places}]")

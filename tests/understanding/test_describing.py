@@ -57,7 +57,7 @@ FILES = {
     "README.md": "# Shop\n\nShop is a small till for market stalls.\n",
     "librarian.toml": '[components.paths]\nshop = ["shop/"]\nbilling = ["billing/"]\n',
     "shop/cart.py": CART,
-    "shop/report.erl": "-module(report).\n\ndaily(Sales) -> lists:sum(Sales).\n",
+    "shop/section.erl": "-module(section).\n\ndaily(Sales) -> lists:sum(Sales).\n",
     "billing/tax.py": TAX,
     "tests/test_tax.py": "from billing.tax import with_tax\n\n\ndef test_tax():\n    assert with_tax(10) == 12\n",
 }
@@ -179,7 +179,7 @@ def test_narratives_cover_modules_topics_workflows_and_features(described):
         "feature:The name",
         "module:component:billing",
         "module:component:shop",
-        "outline:shop/report.erl",
+        "outline:shop/section.erl",
         "system:.",
         "topic:error handling",
         "workflow:shop/cart.py",
@@ -197,8 +197,8 @@ def test_the_models_words_reach_overview_show_and_search(described):
 
 
 def test_a_file_with_no_grammar_is_outlined_with_its_caveat_and_no_invented_name(described):
-    shown = described.run("show", "shop/report.erl")
-    assert "daily: It adds up sales.  [shop/report.erl:3]" in shown.out and "weekly" not in shown.out
+    shown = described.run("show", "shop/section.erl")
+    assert "daily: It adds up sales.  [shop/section.erl:3]" in shown.out and "weekly" not in shown.out
     assert "A model made this outline" in shown.err
 
 
