@@ -76,7 +76,9 @@ class Knowledge:
             self._entities |= {path: {} for path in wanted}
             for row in self.db.rows(sql("steps/llm_entities"), paths=wanted):
                 self._entities[row["path"]][row["id"]] = row
-            texts = self.db.tuples("SELECT path, text FROM contents WHERE path IN $paths", paths=wanted)
+            texts = self.db.tuples(
+                "SELECT path, text FROM contents WHERE path IN (SELECT unnest($paths::VARCHAR[]))", paths=wanted
+            )
             self._lines |= {path: lines_of(text or "") for path, text in texts}
 
     def entity(self, entity_id: str) -> Row | None:

@@ -40,7 +40,7 @@ class Entity(Numbered):
 class Entities(BaseModel):
     """Describe each definition."""
 
-    subjects: list[Entity]
+    subjects: list[Entity] = Field(min_length=1)
 
 
 class Opinion(Numbered):
@@ -50,7 +50,7 @@ class Opinion(Numbered):
 class Opinions(BaseModel):
     """Object to the statements that are wrong."""
 
-    subjects: list[Opinion]
+    subjects: list[Opinion] = Field(min_length=1)
 
 
 class Component(Numbered):
@@ -61,7 +61,7 @@ class Component(Numbered):
 class Components(BaseModel):
     """Name and describe each component."""
 
-    subjects: list[Component]
+    subjects: list[Component] = Field(min_length=1)
 
 
 class Outline(BaseModel):

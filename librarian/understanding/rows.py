@@ -1,9 +1,9 @@
 """Results as rows of `librarian_understanding` and `librarian_narratives`, with their citations found again."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 
 from librarian.analysis.terms import terms
+from librarian.model.confidence import Confidence
 from librarian.model.defeater import Defeater
 from librarian.model.evidence import Evidence
 from librarian.model.reply import Row
@@ -45,7 +45,7 @@ def narrative_rows(knowledge: Knowledge, kind: str, subject: str) -> list[Row]:
         return []
     statements, doubts = [_located(knowledge, result, each) for each in result.statements], _doubts(knowledge, result)
     if kind == Kind.OUTLINE:
-        doubts.append(asdict(Defeater("coverage_gap", "medium", subject, _OUTLINE_CAVEAT)))
+        doubts.append(_fields(Defeater("coverage_gap", "medium", subject, _OUTLINE_CAVEAT)))
 
     def row(narrative_type: str, name: str, topic: str | None, overview: str, places: Iterable[int]) -> Row:
         content = [statements[place] for place in places]
@@ -85,7 +85,7 @@ def _grounds(result: Result, statements: list[Row], doubts: list[Row]) -> Row:
         "rejected": len(result.rejected),
         "origin": "llm",
         "evidence": list(pointers.values()),
-        "confidence": asdict(UNCALIBRATED),
+        "confidence": _fields(UNCALIBRATED),
         "defeaters": doubts,
         "generated_at": provenance.get("at"),
         "generation_model": provenance.get("model"),
@@ -103,7 +103,7 @@ def _doubts(knowledge: Knowledge, result: Result) -> list[Row]:
     if result.subject in result.parts(SOURCE) and knowledge.source(result.subject)[1]:
         description = f"The model saw only its first {LONGEST_SOURCE:,} characters."
         doubts.append(Defeater("coverage_gap", "medium", result.subject, description))
-    return list(map(asdict, doubts))
+    return list(map(_fields, doubts))
 
 
 def _located(knowledge: Knowledge, result: Result, statement: Row) -> Row:
@@ -125,8 +125,8 @@ def _located(knowledge: Knowledge, result: Result, statement: Row) -> Row:
         "name": statement.get("name"),
         "text": statement["text"],
         "status": "unverified" if doubts else "supported",
-        "evidence": list(map(asdict, dict.fromkeys(evidence))),
-        "defeaters": list(map(asdict, dict.fromkeys(doubts))),
+        "evidence": list(map(_fields, dict.fromkeys(evidence))),
+        "defeaters": list(map(_fields, dict.fromkeys(doubts))),
         "provenance": None,
     }
 
@@ -144,6 +144,11 @@ def _second_opinion(knowledge: Knowledge, result: Result, statements: list[Row])
                 (rival, first, (result.provenance or {}).get("model")),
             ):
                 doubt = Defeater("llm_disagreement", "medium", result.subject, f"{model} says: {other['text']}")
-                one.update(status="hypothesis", defeaters=[*one["defeaters"], asdict(doubt)])
+                one.update(status="hypothesis", defeaters=[*one["defeaters"], _fields(doubt)])
             rivals.append(rival)
     return rivals
+
+
+def _fields(value: Confidence | Defeater | Evidence) -> Row:
+    """These are flat, and the deep copy that `asdict` makes would be half of the time that a row takes."""
+    return dict(vars(value))

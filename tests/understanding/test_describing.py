@@ -290,6 +290,13 @@ def test_a_model_that_never_answers_usably_is_given_up_on(shop, llm):
     assert len(llm.requests) == 6  # One batch, and then each of its five.
 
 
+def test_a_subject_that_a_reply_leaves_out_is_asked_about_alone_and_an_empty_reply_again(shop, llm):
+    llm.serve(shop, small_model="another")
+    llm.script += [lambda request: {"subjects": thorough(request)["subjects"][:1]}, {"subjects": []}]
+    assert len(on_demand(shop, understanding.understand, [WITH_TAX, REFUND]).rows) == 2
+    assert asked(llm) == [("Entities", WITH_TAX, REFUND), ("Entities", REFUND), ("Entities", REFUND)]
+
+
 def test_no_more_calls_run_at_once_than_are_allowed(shop, llm):
     llm.serve(shop, large_model="another", concurrency=2)
     pairs = threading.Barrier(2, timeout=60)

@@ -55,8 +55,8 @@ def librarian_narratives(context: Context) -> None:
 
 
 def _knowledge(context: Context, numbers: list[int], summaries: dict[str, str] | None = None) -> Knowledge:
-    bodies = context.db.column("SELECT body FROM ledger WHERE number IN $numbers ORDER BY number", numbers=numbers)
-    results = [Result(**json.loads(body)) for body in bodies]
+    query = "SELECT body FROM ledger WHERE number IN (SELECT unnest($numbers::BIGINT[])) ORDER BY number"
+    results = [Result(**json.loads(body)) for body in context.db.column(query, numbers=numbers)]
     knowledge = Knowledge(context.db, results, summaries)
     knowledge.load(path for result in results if result.kind not in _ON_SUMMARIES for path in result.paths)
     return knowledge
