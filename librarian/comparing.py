@@ -74,7 +74,8 @@ def open_comparison(home: Home, repo: str | None, wanted: Wanted, say: Say) -> I
             return base.db.rows(sql("queries/review/breaches"))
 
     with ExitStack() as stack:
-        if head == change.versions.working:
+        # A hook cannot wait for every map, so what is staged goes to the side even where it is what is on disk.
+        if head == change.versions.working and not wanted.staged:
             reading = stack.enter_context(_fresh(repository, say))
         else:
             reading = stack.enter_context(_side(repository, "head", change, head, say))

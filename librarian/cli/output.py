@@ -111,7 +111,9 @@ def confidence_cell(confidence: Row) -> str:
     return f"{confidence['low']:.2f} to {confidence['high']:.2f}" if "low" in confidence else "unmeasured"
 
 
-def emit(reply: Reply, as_json: bool, render: Callable[[Row], None], empty: str | None = "Nothing found.") -> None:
+def emit(
+    reply: Reply, as_json: bool, render: Callable[[Row], None], empty: str | None = "Nothing found.", noun: str = ""
+) -> None:
     """`render` prints the results. What every reply has is printed here."""
     document = reply.to_json()
     if as_json:
@@ -121,7 +123,7 @@ def emit(reply: Reply, as_json: bool, render: Callable[[Row], None], empty: str 
     if not reply.results and empty:
         write(empty)
     elif reply.truncated:
-        write(f"{len(reply.results):,} of {reply.total:,}")
+        write(f"{len(reply.results):,} of {reply.total:,} {noun}")
     if reply.confidence.kind == "derived" and round(reply.confidence.value or 0, 2) < 1:
         inputs = ", ".join(f"{name} {value:.2f}" for name, value in (reply.confidence.inputs or {}).items())
         write(f"Confidence: {confidence_cell(plain(reply.confidence, sparse=True))} from {inputs}")

@@ -70,7 +70,7 @@ def check(
         for line in review_formats.markdown(reply.to_json()):
             write(line)
     else:
-        emit(reply, as_json, review_text.verdict, empty=None)
+        emit(reply, as_json, review_text.verdict, empty=None, noun="findings")
     if form == "sarif":
         warn(reply)
     return int(reply.extra["verdict"] in ("block", fail_on))
