@@ -24,7 +24,8 @@ class Statement(BaseModel):
 
     # A reply holds these in lists or in optional fields, so that one that fails can be taken out.
     text: str
-    citations: list[Citation]
+    # Asked for and not validated: one statement with none must not cost the whole reply.
+    citations: list[Citation] = Field(json_schema_extra={"minItems": 1})
 
 
 @dataclass(frozen=True)
