@@ -126,7 +126,8 @@ class _Search:
             return None
         pair, ghost = cause
         name = _name(target) if ghost.name in (WILDCARD, "default") else ghost.name
-        if row.kind not in ("import", "export") and f".{name}" not in text and _is_supplied(name, file):
+        is_qualified = re.search(rf"(?<!\.)\.{re.escape(name)}\b", text)  # Go's `...any` is not.
+        if row.kind not in ("import", "export") and not is_qualified and _is_supplied(name, file):
             return None
         doubt = self._doubt(pair, ghost, target)
         if doubt == INHERITED:

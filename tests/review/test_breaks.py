@@ -69,7 +69,8 @@ BEFORE = {
     "rust/Cargo.toml": '[package]\nname = "r"\n',
     "go/go.mod": "module example.com/p\n",
     "go/compat.go": "package p\n\nfunc min(a, b int) int { return a }\n\nfunc Shifted() int { return min(1, 2) }\n",
-    "go/stays.go": "package p\n\nvar y = min(3, Shifted())\n",
+    "go/stays.go": "package p\n\nvar y = min(3, Shifted())\n\nfunc all(each ...any) {}\n",
+    "go/any.go": "package p\n\ntype any = interface{}\n",
     "pkg/__init__.py": "from .core import exported, dropped\n",
     "pkg/core.py": (
         "def exported():\n    pass\n\ndef dropped():\n    pass\n\n"
@@ -100,6 +101,7 @@ BEFORE = {
 }
 AFTER = {
     "go/compat.go": None,
+    "go/any.go": None,
     "go/other.go": "package p\n\nfunc Shifted() int { return min(1, 2) }\n\nvar a = 1\nvar b = 2\nvar c = 3\n",
     "pkg/__init__.py": "from .core import exported\n",
     "pkg/core.py": (
