@@ -18,7 +18,7 @@ def write_domains(entity: Row) -> None:
             line for fact in facts for line in (_said(fact) if fact["source"] == "llm" else [_sentence(fact, entity)])
         ]
         for number, line in enumerate(lines or ["nothing known"]):
-            write(f"{domain if number == 0 else '':<{_LABEL}}{line}")
+            write_wrapped(line, f"{domain if number == 0 else '':<{_LABEL}}")
 
 
 def _said(fact: Row) -> list[str]:

@@ -17,8 +17,8 @@ from librarian.progress import say
 from librarian.text import printable
 
 _WIDEST_CELL = 70  # Only the last column is wrapped, as the others hold what gets copied: paths and ids.
-_NARROWEST_LAST, _LAST_LINES = 24, 3
-_WIDEST_PROSE = 120
+_NARROWEST_LAST, _LAST_LINES = 20, 3
+_WIDEST_PROSE, _SHORT_CELL = 120, 12
 _captured = ContextVar[list[str] | None]("captured", default=None)
 
 
@@ -62,7 +62,7 @@ def table(rows: Sequence[Row], indent: str = "") -> None:
     for number, line in enumerate(lines):
         rest: list[str] = []
         if screen and len(names) > 1 and cell_len(line[-1]) > screen - start:
-            line[-1], *rest = textwrap.wrap(line[-1], screen - start, max_lines=_LAST_LINES, placeholder=" …") or [""]
+            line[-1], *rest = _wrapped(line[-1], screen - start, _LAST_LINES) or [""]
         padding = [" " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)]
         cells = (pad + text if right else text + pad for text, pad, right in zip(line, padding, is_number, strict=True))
         write(indent + "  ".join(cells), bold=number == 0)
@@ -72,7 +72,7 @@ def table(rows: Sequence[Row], indent: str = "") -> None:
 
 def _paragraphs(names: list[str], rows: list[list[str]], indent: str, screen: int) -> None:
     """Headed by the row's first cell, and by the second too where the first is only a figure or a kind."""
-    heading = 2 if len(names) > 2 and max(cell_len(row[0]) for row in rows) < _NARROWEST_LAST / 2 else 1
+    heading = 2 if len(names) > 2 and max(cell_len(row[0]) for row in rows) < _SHORT_CELL else 1
     for row in rows:
         write(indent + "  ".join(row[:heading]), bold=True)
         fields = "; ".join(f"{name}: {text}" for name, text in zip(names[heading:], row[heading:], strict=True) if text)
@@ -84,8 +84,15 @@ def write_wrapped(text: str, start: str) -> None:
         write(start + text)
         return
     width = max(_NARROWEST_LAST, min(_WIDEST_PROSE, screen) - len(start))
-    for number, line in enumerate(textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)):
+    for number, line in enumerate(_wrapped(text, width)):
         write((" " * len(start) if number else start) + line)
+
+
+def _wrapped(text: str, width: int, most_lines: int | None = None) -> list[str]:
+    """Only between words, as a name or a path may be copied."""
+    return textwrap.wrap(
+        text, width, break_long_words=False, break_on_hyphens=False, max_lines=most_lines, placeholder=" …"
+    )
 
 
 def cell(value: Any) -> str:

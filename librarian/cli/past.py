@@ -7,7 +7,7 @@ import typer
 
 from librarian.cli import review_text
 from librarian.cli.options import Json, Limit, Repo, Target, Within, reading
-from librarian.cli.output import emit, table, write
+from librarian.cli.output import emit, table, write, write_wrapped
 from librarian.cli.reviewing import Diff, Staged, comparing
 from librarian.errors import BadInput
 from librarian.model.reply import Row
@@ -49,7 +49,7 @@ def write_commits(reply: Row) -> None:
     for subject, rows in groupby(reply["results"], key=lambda row: row["subject"]):
         write(subject, bold=True)
         for row in rows:
-            write(f"{row['commit'][:10]}  {row['date'][:10]}  {row['author']}: {row['message']}")
+            write_wrapped(f"{row['date'][:10]}  {row['author']}: {row['message']}", f"{row['commit'][:10]}  ")
             notes = (
                 row["change"] == "introduced" and "introduced it",
                 row["moved_from"] and f"moved it from {row['moved_from']}",
@@ -59,7 +59,7 @@ def write_commits(reply: Row) -> None:
             )
             quoted = (f"> {line}" for line in filter(None, [row["reason"], *row["changelog"]]))
             for line in filter(None, (", ".join(filter(None, notes)), *quoted)):
-                write(f"{'':12}{line}")
+                write_wrapped(line, " " * 12)
         write()
 
 
