@@ -1,6 +1,7 @@
 """Changes to the library, and a new review of the documents. These write into the repository: that is their job."""
 
 from dataclasses import asdict, replace
+from pathlib import Path
 
 from librarian.analysis.library import changes
 from librarian.analysis.library.catalog import read_catalog
@@ -16,8 +17,8 @@ def add(reader: Reader, draft: Draft) -> Reply:
     return _indexed(reader, changes.add(reader.repository, draft))
 
 
-def propose(reader: Reader, draft: Draft) -> Reply:
-    proposal = changes.propose(reader.repository, draft)
+def propose(reader: Reader, draft: Draft, folder: Path | None = None) -> Reply:
+    proposal = changes.propose(reader.repository, draft, folder)
     with reader.reading(fresh=True) as reading:
         return list_library(reading, only=[proposal])
 
@@ -27,7 +28,13 @@ def approve(reader: Reader, proposal: str) -> Reply:
 
 
 def deprecate(reader: Reader, wanted: str) -> Reply:
-    return _indexed(reader, changes.deprecate(reader.repository, wanted))
+    """An entry, or a proposal that is not wanted."""
+    if wanted not in changes.proposals(reader.repository):
+        return _indexed(reader, changes.deprecate(reader.repository, wanted))
+    with reader.reading(fresh=True) as reading:
+        reply = list_library(reading, only=[wanted])
+    changes.decline(reader.repository, wanted)
+    return replace(reply, results=[row | {"status": "declined"} for row in reply.results], next=())
 
 
 def fetch(reader: Reader, wanted: str) -> Reply:

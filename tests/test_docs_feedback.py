@@ -98,6 +98,7 @@ def test_the_file_is_neither_read_nor_written_through_a_link(tmp_path):
 def test_required_documents_are_found_in_any_usual_folder_or_letter_case():
     paths = ["docs/README.md", "Readme.rst", "Docs/Decision-Log.md", "spec.py", "src/PRD.md", "guide/Ops.md"]
     assert required(None, paths) == {"README": "Readme.rst", "DECISION_LOG": "Docs/Decision-Log.md"}
+    assert required(None, ["README.org"]) == {"README": "README.org"}
     assert required(None, []) == {"README": None}
     assert required(["prd", "./guide/ops.md"], paths) == {"PRD": None, "OPS": "guide/Ops.md"}
 
@@ -109,6 +110,9 @@ def test_required_documents_are_found_in_any_usual_folder_or_letter_case():
         ("# Plan\n\n## Goals\n<!-- Say what it is for -->\n", True),
         ("# Plan\n\nOwner: TBD\n\n- [Describe the goal]\n- {{ risks }}\n- ...\n\nVersion 1\n", True),
         ("# Shop\n\nSells things.\n", False),
+        ("# Todo\n\nTodo lists for teams.\n", False),
+        ("# Pics\n\nPlaceholder images, in any size.\n", False),
+        ("# Plan\n\nTodo: write this\n\nTODO write that\n", True),
         ("# Plan\n\n- [Design](design.md)\n- [ ] Ship it\n- TODO: prices\n", False),
     ],
 )
@@ -142,6 +146,15 @@ def test_another_tools_file_is_shown_ages_and_is_kept_without_a_model(project, c
     assert (outcome.status, outcome.out.startswith("DOCS\n  README  fix 1 broken link\n")) == (1, True)
     written = json.loads((project.root / FILE).read_text())
     assert (written["overall_quality"], written["docs"]["README"]["one_liner"]) == (0, "fix 1 broken link")
+
+    project.write({"docs/prd.md": FILES["docs/prd.md"]})
+    stored(project.root, written | {"overall_quality": 3})
+    assert "  README  changed since the review\n" in project.run("docs").out
+
+    unrated = EXAMPLE | {"overall_quality": 0, "confidence": 0, "critical_risks": []}
+    stored(project.root, unrated)
+    assert "  PRD           add goals section\n" in project.run("docs", "review").out
+    assert json.loads((project.root / FILE).read_text()) == unrated
 
 
 def test_a_review_keeps_only_what_is_cited_and_the_asset_writes_only_when_asked(project, commit_and_index, llm):

@@ -9,7 +9,7 @@ from pathlib import Path
 from librarian.analysis.docs.feedback import Stored, read_feedback
 from librarian.analysis.embedding import vector_space
 from librarian.analysis.library.catalog import Catalog, read_catalog
-from librarian.analysis.library.content import Place, place_of, stamp
+from librarian.analysis.library.content import Place, places_of, stamp
 from librarian.digest import digest
 from librarian.errors import BadInput
 from librarian.model.source import Source
@@ -88,7 +88,7 @@ class Observation:
 
     @cached_property
     def library_places(self) -> dict[str, Place]:
-        return {entry.id: place_of(self.repository, entry) for entry in self.library.active}
+        return places_of(self.repository, self.library.active)
 
     @cached_property
     def doc_feedback(self) -> Stored:

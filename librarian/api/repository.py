@@ -334,16 +334,21 @@ class Repository:
     def library_propose(
         self,
         title: str,
-        location: str | None = None,
+        location: str | Path | None = None,
         *,
         author: str | None = None,
         isbn: str | None = None,
+        type: Literal["book", "article", "reference", "other"] | None = None,
         scope: Sequence[str] = (),
+        priority: int | None = None,
+        read_id: str | None = None,
+        evidence_tier: str | None = None,
         notes: str | None = None,
     ) -> Reply[Row]:
-        """`library add --propose`. Only a person's command approves it."""
-        draft = Draft(title, location, author, isbn, scope=tuple(scope), notes=notes)
-        return _typed(curating.propose(self._reader, draft))
+        """`library add --propose`. Only a person's command approves it. A path is from the repository's root."""
+        place = str(location) if location else None
+        draft = Draft(title, place, author, isbn, type, tuple(scope), read_id, priority, evidence_tier, notes)
+        return _typed(curating.propose(self._reader, draft, self.root))
 
     def _reading(self, query: str = "") -> AbstractContextManager[Reading]:
         return self._reader.reading(self._is_kept_fresh, query)

@@ -45,7 +45,7 @@ def _write(reply: Row, details: bool) -> None:
     write(reply["header"], bold=True)
     width = max((len(row["name"]) for row in reply["results"]), default=0)
     for row in reply["results"]:
-        write(f"  {row['name']:<{width}}  {row['one_liner']}{'*' * row['stale']}")
+        write_wrapped(f"{row['one_liner']}{'*' * row['stale']}", f"  {row['name']:<{width}}  ")
         if details and row["paragraph"]:
             write_wrapped(row["paragraph"], " " * 4)
     for risk in reply["critical_risks"]:
@@ -53,6 +53,6 @@ def _write(reply: Row, details: bool) -> None:
     if reply["stated_confidence"] is not None:
         write(f"The review's confidence is {reply['stated_confidence']}%: its model's own word, uncalibrated.")
     if reply["tier"] == "BLOCKED":
-        write("BLOCKED: a required document is missing, a bare template, or has a broken link.")
+        write("BLOCKED: a required document is missing, a bare template or has a broken link.")
     if reply.get("written") is False:
         write("The earlier file is kept, as no model could review the documents.")

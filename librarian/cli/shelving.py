@@ -1,6 +1,7 @@
 """The commands for the library of approved sources."""
 
 import sys
+from dataclasses import replace
 from itertools import groupby
 from typing import Annotated
 
@@ -9,10 +10,9 @@ import typer
 from librarian.cli.asking import HEADINGS, Most
 from librarian.cli.help import Subcommands
 from librarian.cli.options import Json, Limit, Repo, reader, text_or_stdin
-from librarian.cli.output import emit, table, write
+from librarian.cli.output import emit, table, write, write_wrapped
 from librarian.cli.statements import write_statement
 from librarian.model.reply import Row
-from librarian.progress import say
 from librarian.text import counted
 
 library = typer.Typer(cls=Subcommands, help="Keep and ask the team's approved sources.")
@@ -80,7 +80,7 @@ def approve(
 
 @library.command()
 def deprecate(entry: Id, repo: Repo = None, as_json: Json = False) -> None:
-    """Stop asking a source. Its entry stays."""
+    """Stop asking a source, whose entry stays. Given a proposal's id, decline it."""
     from librarian import curating
 
     with reader(repo, register=True) as kept:
@@ -107,23 +107,27 @@ def ask(
     as_json: Json = False,
 ) -> None:
     """Answer from the approved sources alone, with citations."""
-    from librarian.queries.dialogue.library import ask_library
+    from librarian.queries.dialogue.library import ask_library, ask_outside
 
     text = text_or_stdin(" ".join(question))
     with reader(repo, register=True) as kept, kept.reading(fresh=True) as opened:
         reply = ask_library(opened, text, limit, fallback)
-        can_offer = not (as_json or fallback) and sys.stdin.isatty() and opened.repository.home.settings.llm.enabled
-        if can_offer and not reply.extra["found"]:
-            say(reply.extra["message"])
-            if typer.confirm("Ask the language model, outside the library?", err=True):
-                reply = ask_library(opened, text, limit, fallback=True)
-        emit(reply, as_json, _answer, empty=None)
+        is_attended = not as_json and sys.stdin.isatty() and sys.stderr.isatty()
+        if fallback or reply.extra["found"] or not (is_attended and opened.repository.home.settings.llm.enabled):
+            emit(reply, as_json, _answer, empty=None)
+            return
+        emit(replace(reply, next=()), as_json, _answer, empty=None)
+        if typer.confirm("Ask the language model, outside the library?", err=True):
+            emit(ask_outside(opened, text), as_json, _statements, empty=None)
 
 
 def write_changed(reply: Row) -> None:
     for row in reply["results"]:
-        held = f", with {counted(row['passages'], 'passage')} from {row['location']}" if row["passages"] else ""
-        write(f"{row['id']} is {row['status']}: {row['title']}{held}")
+        held = f", with {counted(row['passages'], 'passage')}" if row["passages"] else ""
+        origin = f" from {row['location']}" if row["location"] else ""
+        write_wrapped(
+            f"{row['id']} is {row['status']}: {row['title']}{held}{',' * (not held and bool(origin))}{origin}", ""
+        )
 
 
 def _entries(reply: Row) -> None:
@@ -144,7 +148,11 @@ def _entries(reply: Row) -> None:
 
 def _answer(reply: Row) -> None:
     if reply["message"]:
-        write(reply["message"])
+        write_wrapped(reply["message"], "")
+    _statements(reply)
+
+
+def _statements(reply: Row) -> None:
     for section, rows in groupby(reply["results"], key=lambda row: row["section"]):
         write(HEADINGS[section], bold=True)
         for row in rows:

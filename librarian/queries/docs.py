@@ -2,7 +2,7 @@
 
 import time
 
-from librarian.analysis.docs.feedback import FILE, Feedback, Remark, read_feedback
+from librarian.analysis.docs.feedback import FILE, UNASSESSED, Feedback, Remark, read_feedback
 from librarian.analysis.docs.tiers import STALE_SECONDS, header, tier_of
 from librarian.model.confidence import absent
 from librarian.model.defeater import Defeater
@@ -11,6 +11,7 @@ from librarian.model.reply import Reply, Row
 from librarian.queries.reading import Reading
 
 _CONFIDENCE = absent("The review's confidence is its model's own word, and is uncalibrated.")
+_OUTDATED = Remark("changed since the review")
 
 
 def docs(reading: Reading) -> Reply:
@@ -20,9 +21,11 @@ def docs(reading: Reading) -> Reply:
     is_stale = stored.feedback is not None and time.time() - (stored.written_at or 0) > STALE_SECONDS
     remarks = {name.upper(): remark for name, remark in feedback.docs.items()}
     names = {each["name"].upper() for each in documents}
-    others: list[Row] = [{"name": name, "path": None} for name in feedback.docs if name.upper() not in names]
+    spoken_of = () if feedback.is_replaceable else feedback.docs
+    others: list[Row] = [{"name": name, "path": None} for name in spoken_of if name.upper() not in names]
     rows = [
-        _row(each, remarks.get(each["name"].upper()), feedback.is_review, is_stale) for each in (*documents, *others)
+        _row(each, remarks.get(each["name"].upper(), Remark()), feedback.is_review, is_stale)
+        for each in (*documents, *others)
     ]
     all_passed = not any(each["fault"] for each in documents)
     tier = tier_of(all_passed, stored.feedback)
@@ -48,16 +51,19 @@ def docs(reading: Reading) -> Reply:
     )
 
 
-def _row(document: Row, remark: Remark | None, is_review: bool, is_stale: bool) -> Row:
+def _row(document: Row, said: Remark, is_review: bool, is_stale: bool) -> Row:
     """A structural fault is as of now, and so comes before what the file says and is never stale."""
     fault, detail = document.get("fault"), document.get("detail") or ""
-    said = remark if remark and (is_review or "fault" not in document) else Remark()
-    is_theirs = bool(said.one_liner) and not fault
+    if "fault" in document and said.is_structural and not is_review:
+        said = Remark()
+    elif "fault" in document and said.is_structural and said.one_liner not in (fault, UNASSESSED):
+        said = _OUTDATED
+    is_theirs = bool(said.one_liner) and not fault and said is not _OUTDATED
     return {
         "name": document["name"],
         "path": document["path"],
         "passed": None if "fault" not in document else not fault,
-        "one_liner": fault or said.one_liner or "not assessed",
+        "one_liner": fault or said.one_liner or UNASSESSED,
         "paragraph": said.paragraph if detail in said.paragraph else f"{detail} {said.paragraph}".strip(),
         "origin": "quoted" if is_theirs else "structural",
         "stale": is_stale and is_theirs,

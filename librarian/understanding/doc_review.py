@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field
 
 from librarian.analysis.docs import feedback as stored
-from librarian.analysis.docs.feedback import Feedback, Remark
+from librarian.analysis.docs.feedback import UNASSESSED, Feedback, Remark
 from librarian.errors import LibrarianError
 from librarian.model.evidence import Evidence
 from librarian.model.gap import Gap
@@ -25,6 +25,7 @@ _DOCUMENT_CHARACTERS = 120_000  # Shared by all of them: about 30,000 tokens.
 _FACTS_OF_A_KIND = 60
 _REPLY_TOKENS = 4_000
 _LONGEST_HINT = 60
+_REMOVE = "Correct it, or delete it"
 
 
 class Finding(Statement):
@@ -66,11 +67,12 @@ def review(repository: Repository, db: Database, write: bool) -> Reviewed:
         with Client(repository) as client:
             answer = client.ask("doc_review", evidence, f"The documents: {names}", DocsReview, max_tokens=_REPLY_TOKENS)
     except Unavailable as error:
-        hints = {each["name"]: Remark(each["fault"] or "not assessed", each["detail"] or "") for each in documents}
-        is_free = before.written_at is None or (before.feedback is not None and not before.feedback.is_review)
+        hints = {each["name"]: Remark(each["fault"] or UNASSESSED, each["detail"] or "") for each in documents}
+        is_free = before.written_at is None or (before.feedback is not None and before.feedback.is_replaceable)
         if write and is_free:
             stored.write_feedback(repository.root, Feedback(docs=hints))
-        return Reviewed(Feedback(docs=hints), [error.gap()], write and is_free)
+        damage = [] if is_free or not before.problem else [Gap("docs", "medium", (), f"{before.problem}.", _REMOVE)]
+        return Reviewed(Feedback(docs=hints), [error.gap(), *damage], write and is_free)
     risks = tuple(_said(answer, risk) for risk in answer.reply.critical_risks)
     remarks = {each["name"]: _remark(answer, each) for each in documents}
     feedback = Feedback(answer.reply.overall_quality, answer.reply.confidence, risks, remarks)
@@ -117,7 +119,7 @@ def _remark(answer: Answer[DocsReview], document: Row) -> Remark:
     is_ready = own(answer.unchecked) and not any(each.findings for each in own(answer.unchecked))
     hint = " ".join((findings[0].hint or findings[0].text).split())[:_LONGEST_HINT] if findings else None
     sentences = filter(None, [document["detail"], *(_said(answer, finding) for finding in findings)])
-    return Remark(document["fault"] or hint or ("ready" if is_ready else "not assessed"), " ".join(sentences))
+    return Remark(document["fault"] or hint or ("ready" if is_ready else UNASSESSED), " ".join(sentences))
 
 
 def _said(answer: Answer[DocsReview], statement: Statement) -> str:

@@ -156,3 +156,16 @@ def test_a_status_that_entries_share_is_left_for_a_person_to_edit():
     assert [entry.is_active for entry in parse(text)] == [True, True]
     with pytest.raises(BadInput, match="by hand"):
         editing.with_status(text, 1, "deprecated")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"entries: [{'a,' * 10_000}]", "over 9,999 entries"),
+        (f"long: &long {'word ' * 20_000}\nentries: [{'{title: *long},' * 5_000}]", "aliases expand"),
+    ],
+    ids=["entries", "aliases"],
+)
+def test_a_file_that_would_slow_every_query_is_refused_at_once(text, cause):
+    with pytest.raises(BadInput, match=cause):
+        parse(text)

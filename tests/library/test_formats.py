@@ -19,7 +19,8 @@ def pdf(*pages):
     font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
     objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
     for text in pages:
-        drawn = f"BT /F 12 Tf 72 700 Td ({text}) Tj ET"
+        shown = " 0 -20 Td ".join(f"({line}) Tj" for line in text.split("\n"))
+        drawn = f"BT /F 12 Tf 72 700 Td {shown} ET"
         objects.append(
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources{font}/Contents {len(objects) + 2} 0 R>>"
         )
@@ -56,6 +57,9 @@ def epub(**chapters):
             epub(z=PAGE, a="<p>End"),
             [("Keep it < 5 min.", "Caching", None, None), ("End", "a .xhtml", None, None)],
         ),
+        ("a.html", "<meta charset=Shift_JIS><p>図書館".encode("shift_jis"), [("図書館", "", None, None)]),
+        ("a.html", b"<meta charset=iso-8859-1><p>\x93Hi\x94", [("“Hi”", "", None, None)]),
+        ("a.html", b"<h1><div>Top</div></h1><header>One</header>Two", [("One Two", "Top", None, None)]),
         ("a.md", b"Use https://me:hunter2secret@example.com", [("Use https://me:REDACTED@example.com", "", None, 1)]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -72,6 +76,57 @@ def test_each_format_gives_its_text_with_page_or_section(name, data, expected):
 def test_what_cannot_be_read_says_why(data, cause):
     with pytest.raises(Unreadable, match=cause):
         passages(data, "a")
+
+
+def test_a_pdfs_numbered_headings_are_its_sections_and_its_table_of_contents_is_left_out():
+    pages = [
+        "Contents\n1.1. Tea .......... 2",
+        "1.1. Tea\n1.1.1. Purpose\nIt warms. Use\n7.5 Litres of water",
+        "Chapter 1\nAnd a pot.\n1.2 Cake\nIt feeds.\nAppendix A. Index\nNone.",
+    ]
+    assert [each[:3] for each in passages(pdf(*pages), "a.pdf")] == [
+        ("Contents", "", 1),
+        ("1.1. Tea 1.1.1. Purpose It warms. Use 7.5 Litres of water", "1.1. Tea, 1.1.1. Purpose", 2),
+        ("Chapter 1 And a pot.", "1.1. Tea, 1.1.1. Purpose", 3),
+        ("1.2 Cake It feeds.", "1.2 Cake", 3),
+        ("Appendix A. Index None.", "", 3),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "# Tea\n## 1 Use\nA\n# Cake\nB\n## 2 Use\nC\n## Icing\nD"),
+        ("a.html", "<h1>Tea</h1><h2>1 Use</h2>A<h1>Cake</h1>B<h2>2 Use</h2>C<h2>Icing</h2>D"),
+    ],
+    ids=["Markdown", "HTML"],
+)
+def test_a_heading_that_recurs_is_cited_with_its_parent(name, text):
+    assert [each.section for each in passages(text.encode(), name)] == ["Tea, 1 Use", "Cake", "Cake, 2 Use", "Icing"]
+
+
+def test_a_label_stays_with_what_it_introduces():
+    found = passages(f"{'Word ' * 130}\n\nCodes 1-9:\n\n{'Kept ' * 30}\n\nLast:".encode(), "a.txt")
+    assert [(each.text[:15], each.text[-5:], each.line) for each in found] == [
+        ("Word Word Word ", " Word", 1),
+        ("Codes 1-9: Kept", "Last:", 3),
+    ]
+
+
+def test_a_pdf_that_unpacks_beyond_the_limit_is_refused(monkeypatch):
+    import pypdf
+
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(pdf("word " * 4000)))
+    writer.pages[0].compress_content_streams()
+    writer.write(packed := io.BytesIO())
+    monkeypatch.setattr(formats, "MOST_BYTES", 10_000)
+    with pytest.raises(Unreadable, match="unpacks"):
+        passages(packed.getvalue(), "a.pdf")
+
+
+def test_an_epub_with_encrypted_chapters_is_not_taken_for_text():
+    with pytest.raises(Unreadable, match="encrypted"):
+        passages(epub(a=PAGE, b=bytes(range(256))), "a.epub")
 
 
 def test_an_epub_that_unpacks_beyond_the_limit_is_refused(monkeypatch):

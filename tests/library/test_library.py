@@ -1,19 +1,24 @@
 """The library's commands."""
 
+import contextlib
+import os
+import pty
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
+from librarian import api
 from librarian.analysis import checkouts
 from librarian.analysis.library import changes, fetching
 from librarian.analysis.library.catalog import read_catalog
 from librarian.analysis.library.changes import Draft
-from librarian.analysis.library.content import place_of
+from librarian.analysis.library.content import place_of, places_of
 from librarian.errors import BadInput
 from librarian.store.home import Home
-from tests.harness import Project
+from tests.harness import ONE_FUNCTION, Project
 from tests.library.test_catalog import entry_text
 from tests.library.test_formats import pdf
 
@@ -102,15 +107,27 @@ def test_what_this_machine_has_not_allowed_is_not_read_and_each_fault_is_a_gap(s
         "LIB-0005": "librarian library fetch",
         "LIB-0006": "Correct library.yaml:40",
     }
+    assert any(gap["missing"].startswith("LIB-0004 at ../private.txt is not") for gap in reply["gaps"])
+
+
+def test_a_question_about_code_is_not_answered_by_a_passage_with_one_of_its_words(shelf):
+    by_words = shelf.at(shelf.root)
+    by_words.env["LIBRARIAN_VECTORS__ENABLED"] = "false"
+    with by_words.environment(), api.open(shelf.root) as opened:
+        found = [opened.library_ask(text).extra["found"] for text in ("Which tests cover leash?", "Which leash?")]
+    assert found == [False, True]
 
 
 def test_ask_consults_the_library_first_and_a_deprecated_source_is_not_quoted_before_the_next_build(shelf):
     question, file = "Must dogs stay on a leash?", shelf.root / "library.yaml"
     assert shelf.results("ask", question)[0]["section"] == "library"
+    assert any("Dogs must" in row["text"] for row in shelf.results("explain", "dogs on a leash"))
     before = file.read_bytes()
     try:
         changes.deprecate(shelf.repository, "lib-0001")
-        assert not [row for row in shelf.results("ask", question) if "Dogs must" in row["text"]]
+        file.write_text(file.read_text().replace("docs/style.md", f"{shelf.root}/docs/../docs/style.md"))
+        for command in (("ask", question), ("explain", "dogs on a leash")):
+            assert not [row for row in shelf.results(*command) if "Dogs must" in row["text"]]
     finally:
         file.write_bytes(before)
 
@@ -134,6 +151,61 @@ def test_a_model_answers_in_the_voice_and_goes_outside_the_library_only_when_tol
     assert (voiced.results("library", "ask", "What is the capital of Australia?"), len(llm.requests)) == ([], 1)
     reply = voiced.json("library", "ask", "What is the capital of Australia?", "--fallback")
     assert (reply["found"], reply["outside_library"], reply["results"][0]["text"]) == (False, True, "Canberra.")
+
+
+@pytest.mark.parametrize(("typed", "requests"), [(b"\n", 0), (b"y\n", 1)])
+def test_in_a_terminal_the_model_is_asked_outside_the_library_only_on_a_yes(shelf, llm, typed, requests):
+    attended = llm.serve(shelf.at(shelf.root))
+    attended.env["LIBRARIAN_VECTORS__ENABLED"] = "false"
+    llm.script.append({"answer": "Rayleigh scattering."})
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, typed)
+    out, _ = attended.start("library", "ask", "Why is the sky blue?", stdin=terminal, stderr=terminal).communicate()
+    os.close(keyboard)
+    os.close(terminal)
+    assert (out.count("Not on our shelves."), out.count("Rayleigh"), len(llm.requests)) == (1, requests, requests)
+
+
+def test_a_corrected_question_costs_no_call_of_the_model(shelf, llm):
+    question = "How many working days does a refund take?"
+    shelf.json("feedback", shelf.json("ask", question)["id"], "--correction", "Ten.")
+    sections = [row["section"] for row in llm.serve(shelf.at(shelf.root)).results("ask", question)]
+    assert (sections[:2], llm.requests) == (["correction", "library"], [])
+
+
+def test_passages_that_have_no_vectors_yet_are_a_gap(shelf):
+    try:
+        shelf.write({"docs/style.md": f"{STYLE}\n## Cats\n\nCats may roam.\n"})
+        reply = shelf.json("library", "ask", "May cats roam?")
+    finally:
+        shelf.write({"docs/style.md": STYLE}).refresh()
+    assert (reply["found"], [gap["subjects"] for gap in reply["gaps"] if gap["category"] == "vectors"]) == (
+        True,
+        [["LIB-0001"]],
+    )
+
+
+def test_a_source_goes_from_proposed_to_deprecated_on_the_command_line(project, commit_and_index, tmp_path):
+    commit_and_index(project, ONE_FUNCTION)
+    (tmp_path / "style.md").write_text(STYLE)
+    proposing = ("library", "add", tmp_path / "style.md", "--title", "Style", "--propose")
+
+    def listed():
+        return [(row["id"], row["status"], row["passages"]) for row in project.results("library", "list")]
+
+    proposal = project.results(*proposing)[0]["id"]
+    assert listed() == [(proposal, "proposed", 0)]
+    assert project.run("library", "approve", proposal).out.startswith("LIB-0001 is active: Style, with 2 passages")
+    assert project.run("library", "fetch", "LIB-0001").out.startswith("LIB-0001 is active")
+    assert project.run("library", "deprecate", "LIB-0001").out.startswith("LIB-0001 is deprecated")
+    assert project.run("library", "fetch", "LIB-0001").status == 2
+
+    again = project.results(*proposing)[0]["id"]
+    assert project.run("library", "deprecate", again).out.startswith(f"{again} is declined")
+    assert listed() == [("LIB-0001", "deprecated", 0)]
+
+    with project.environment(), contextlib.chdir(tmp_path), api.open(project.root) as opened:
+        assert opened.library_propose("Ours", Path("style.md"), priority=1).results[0]["location"] == "style.md"
 
 
 @pytest.fixture
@@ -176,12 +248,20 @@ def test_a_link_out_of_the_repository_and_gits_own_folder_count_as_outside(proje
     assert [place_of(repository, entry).file for entry in read_catalog(project.root).active] == [None, None]
 
 
+def test_a_file_that_several_entries_name_is_read_once(project, repository):
+    listed = [entry_text(id=f"LIB-000{n}", source="path", location=path) for n, path in enumerate(["a.md", "./a.md"])]
+    project.write({"library.yaml": "entries:\n" + "".join(listed), "a.md": STYLE})
+    places = places_of(repository, read_catalog(project.root).active)
+    assert [place.lack for place in places.values()] == [None, "it is the same file as LIB-0000"]
+
+
 @pytest.mark.parametrize(
     ("draft", "cause"),
     [
         ({"isbn": "978-0-306-40615-7"}, r"LIB-0001 \(First\) has the same isbn"),
         ({"isbn": "0306406153"}, "check digit"),
         ({"read_id": "7"}, "READ-0001"),
+        ({"author": "Caf\udce9"}, "author is not valid UTF-8"),
         ({"location": "missing.pdf"}, "not a file"),
         ({"location": "{url}/gone"}, "404"),
         ({"location": "{url}/huge"}, "over 50,000,000 bytes"),

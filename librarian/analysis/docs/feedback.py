@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,11 +17,18 @@ from librarian.text import decode
 
 FILE = "control/state/librarian_doc_feedback.json"
 VERSION = 1
+MISSING, TEMPLATE, UNASSESSED = "missing", "fill in the template", "not assessed"
+_STRUCTURAL = re.compile(rf"{MISSING}|{TEMPLATE}|{UNASSESSED}|fix [\d,]+ broken links?")
 
 
 class Remark(NamedTuple):
     one_liner: str = ""
     paragraph: str = ""
+
+    @property
+    def is_structural(self) -> bool:
+        """Its hint is one that Librarian works out itself, and so it holds only for the documents of its day."""
+        return bool(_STRUCTURAL.fullmatch(self.one_liner))
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,11 @@ class Feedback:
     @property
     def is_review(self) -> bool:
         return bool(self.quality or self.confidence or self.risks)
+
+    @property
+    def is_replaceable(self) -> bool:
+        """Another tool may give hints with no figures, and those cannot be worked out again."""
+        return not self.is_review and all(remark.is_structural for remark in self.docs.values())
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,16 @@ from librarian.languages.prose import FORMATS
 
 _ALWAYS, _WHERE_PRESENT = ("README",), ("PRD", "SPEC", "DECISION_LOG")
 _FOLDERS = ("", ".github", "docs", "doc", "documentation", "spec", "specs", "design", "control", "control/docs")
-_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".txt", "")
+_SUFFIXES = (
+    *(".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdx", ".rst", ".adoc", ".asciidoc", ".org", ".rdoc", ".textile"),
+    *(".pod", ".creole", ".mediawiki", ".wiki", ".rmd", ".qmd", ".html", ".txt", ""),
+)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _LABEL = re.compile(r"^\W*(?:\d+[.)] )?(?:[\w ]{1,30}[*_]*:[*_]* +)?")
 _PLACEHOLDER = re.compile(
-    r"[\W_]*(?:(?:todo|tbd|tba|fixme|lorem ipsum|placeholder|coming soon|fill (?:this |me )?in)\b.*)?"
+    r"[\W_]*(?:(?:(?-i:TODO)|tbd|tba|fixme|lorem ipsum|coming soon|fill (?:this|me) in)\b.*)?"
+    # A sentence of a finished page can start with these: "Todo lists for teams".
+    r"|[\W_]*(?:todo|placeholder(?: text)?|fill in)(?: ?[^\w\s].*)?"
     r"|[\W_]*?(?:\[[^\]]*\]|<[^>=/]*>|\{\{.*\}\})[\W_]*",
     re.I,
 )

@@ -12,12 +12,13 @@ from librarian.analysis.library import fields
 from librarian.errors import BadInput
 from librarian.sources import documents
 from librarian.sources.secrets import mask
-from librarian.sources.tree import read_settings_file
+from librarian.sources.tree import SETTINGS_FILE_BYTES, read_settings_file
 from librarian.text import decode
 
 FILE = "library.yaml"
 _REQUIRED = ("id", "title", "type", "status", "source", "added_at")
 _ESSENTIAL = ("id", "title", "status", "source", "location")  # With a fault in one of these, an entry is not used.
+_MOST_CHARACTERS = 2 * SETTINGS_FILE_BYTES  # With aliases spelled out. Every query reads them all.
 _READERS: dict[str, Callable[[str], Any]] = {
     "id": fields.entry_id,
     "type": partial(fields.one_of, allowed=fields.TYPES),
@@ -90,6 +91,10 @@ def read_catalog(root: Path) -> Catalog:
 def parse(text: str) -> list[Entry]:
     listed = entries_node(compose(text))
     items = listed.value if listed is not None and listed.id == "sequence" else []
+    if len(items) > fields.MOST_ENTRIES:
+        raise BadInput(f"{FILE} cannot be read: it has over {fields.MOST_ENTRIES:,} entries")
+    if items and _characters(listed, {}) > _MOST_CHARACTERS:
+        raise BadInput(f"{FILE} cannot be read: its aliases expand to over {_MOST_CHARACTERS:,} characters")
     return _compared([_entry(node, number) for number, node in enumerate(items, 1)])
 
 
@@ -124,6 +129,15 @@ def values_of(mapping: Any, name: str) -> list[Any]:
     ]
     inherited = (found for each in merged if each.id == "mapping" and (found := values_of(each, name)))
     return [value for key, value in keyed if key == name] or next(inherited, [])
+
+
+def _characters(node: Any, known: dict[int, int]) -> int:
+    if node.id == "scalar":
+        return len(node.value) + 1
+    if id(node) not in known:
+        parts = node.value if node.id == "sequence" else [part for pair in node.value for part in pair]
+        known[id(node)] = 1 + sum(_characters(part, known) for part in parts)
+    return known[id(node)]
 
 
 def _is_empty(node: Any) -> bool:

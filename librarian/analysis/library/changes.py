@@ -18,6 +18,7 @@ from librarian.analysis.library.fetching import fetch, is_web_address
 from librarian.analysis.library.formats import Paragraph, Unreadable
 from librarian.analysis.library.passages import passages
 from librarian.errors import BadInput
+from librarian.sources.documents import storable
 from librarian.sources.secrets import mask
 from librarian.sources.tree import SETTINGS_FILE_BYTES, read_settings_file
 from librarian.store.files import exclusive_lock, write_in_repository
@@ -84,20 +85,33 @@ def add(repository: Repository, draft: Draft, proposal: str | None = None) -> st
     return str(values["id"])
 
 
-def propose(repository: Repository, draft: Draft) -> str:
-    """Neither reads nor fetches anything, and leaves the repository as it is. Returns the proposal's id."""
-    draft = _checked(repository, draft)
+def propose(repository: Repository, draft: Draft, folder: Path | None = None) -> str:
+    """Neither reads nor fetches anything. A path is from `folder`, or the current one. Returns the proposal's id."""
+    draft = _checked(repository, draft, folder)
     with _editing(repository) as (text, _, _):
         _refuse_duplicate(parse(text), draft)
-    return Ledger(repository).record(LIBRARY_PROPOSAL, draft.title, asdict(draft))[:_PROPOSAL_DIGITS]
+    ledger, subject = Ledger(repository), draft.title
+    # The same draft has the same id, so one that was settled is proposed anew under that id.
+    while (key := ledger.record(LIBRARY_PROPOSAL, subject, asdict(draft))[:_PROPOSAL_DIGITS]) in _settled(ledger):
+        subject = key
+    return key
 
 
 def proposals(repository: Repository) -> dict[str, Draft]:
     """Those that are waiting."""
     ledger = Ledger(repository)
-    approved = {each.body["proposal"] for each in ledger.entries(kind=LIBRARY_ID)}
+    settled = _settled(ledger)
     made = {each.id[:_PROPOSAL_DIGITS]: Draft(**each.body) for each in ledger.entries(kind=LIBRARY_PROPOSAL)}
-    return {key: replace(draft, scope=tuple(draft.scope)) for key, draft in made.items() if key not in approved}
+    return {key: replace(draft, scope=tuple(draft.scope)) for key, draft in made.items() if key not in settled}
+
+
+def _settled(ledger: Ledger) -> set[str]:
+    return {each.body["proposal"] for each in ledger.entries(kind=LIBRARY_ID)}
+
+
+def decline(repository: Repository, proposal: str) -> None:
+    """It is settled, and given no id."""
+    Ledger(repository).record(LIBRARY_ID, "", {"proposal": proposal})
 
 
 def approve(repository: Repository, proposal: str) -> str:
@@ -145,10 +159,12 @@ def _passages(location: str, data: bytes, name: str) -> list[Paragraph]:
         raise BadInput(f"{location} cannot be read: {error}") from error
 
 
-def _checked(repository: Repository, draft: Draft) -> Draft:
+def _checked(repository: Repository, draft: Draft, folder: Path | None = None) -> Draft:
     """With each value in its usual spelling, and a path inside the repository given from its root."""
     for name, value in asdict(draft).items():
         text = ", ".join(value) if name == "scope" else str(value or "")
+        if storable(text) != text:
+            raise BadInput(f"{name} is not valid UTF-8")
         if len(text) > _LONGEST_VALUE:
             raise BadInput(f"{name} is over {_LONGEST_VALUE:,} characters")
         if mask(text).text != text or (name == "location" and re.match(r"https?://[^/]*@", text, re.I)):
@@ -168,15 +184,16 @@ def _checked(repository: Repository, draft: Draft) -> Draft:
         except ValueError as error:
             raise BadInput(f"{name} {error}") from error
     scope = tuple(topic.strip() for each in draft.scope for topic in each.split(",") if topic.strip())
-    return replace(draft, **read, title=draft.title.strip(), scope=scope, location=_location(repository.root, draft))
+    location = _location(repository.root, folder or Path.cwd(), draft)
+    return replace(draft, **read, title=draft.title.strip(), scope=scope, location=location)
 
 
-def _location(root: Path, draft: Draft) -> str | None:
+def _location(root: Path, folder: Path, draft: Draft) -> str | None:
     if draft.source != "path" or not draft.location:
         return draft.location
     if len(urlsplit(draft.location).scheme) > 1 and "://" in draft.location:
         raise BadInput(f"{draft.location} is neither a path nor an http or https address")
-    file = content.resolved(Path.cwd(), draft.location)
+    file = content.resolved(folder, draft.location)
     if not os.path.lexists(file):
         file = content.resolved(root, draft.location)
     return file.relative_to(root).as_posix() if file.is_relative_to(root) else str(file)

@@ -1,6 +1,6 @@
 """A document as passages: short enough to quote, and never across a page or a section."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from librarian.analysis.library.formats import Paragraph, Unreadable, paragraphs
@@ -9,6 +9,7 @@ from librarian.sources.secrets import mask
 
 LONGEST = 700  # Characters: a paragraph or two, and about what the embedding model reads well.
 MOST_PASSAGES = 20_000  # Of one document: some 3,000 pages.
+_LONGEST_LABEL = LONGEST // 4
 _SENTENCE_ENDS = (". ", "? ", "! ", "。")
 
 
@@ -17,7 +18,7 @@ def passages(data: bytes, name: str) -> list[Paragraph]:
     found: list[Paragraph] = []
     for _, group in groupby(_masked(paragraphs(data, name), name), key=lambda each: (each.section, each.page)):
         start = len(found)
-        for piece in (piece for paragraph in group for piece in _pieces(paragraph)):
+        for piece in (piece for paragraph in _labelled(group) for piece in _pieces(paragraph)):
             if len(found) > start and len(found[-1].text) + len(piece.text) < LONGEST:
                 found[-1] = found[-1]._replace(text=f"{found[-1].text} {piece.text}", end_line=piece.end_line)
             else:
@@ -33,6 +34,17 @@ def _masked(found: list[Paragraph], name: str) -> Iterator[Paragraph]:
     for each in found:
         text = " ".join(" ".join(next(lines) for _ in range(each.text.count("\n") + 1)).replace("\0", "").split())
         yield each._replace(text=text, section=storable(mask(each.section).text))
+
+
+def _labelled(found: Iterable[Paragraph]) -> Iterator[Paragraph]:
+    """A term or a lead-in, such as "Exit codes:", stays with what it introduces."""
+    label: Paragraph | None = None
+    for each in found:
+        each = label._replace(text=f"{label.text} {each.text}", end_line=each.end_line) if label else each
+        if not (label := each if each.text.endswith(":") and len(each.text) < _LONGEST_LABEL else None):
+            yield each
+    if label:
+        yield label
 
 
 def _pieces(paragraph: Paragraph) -> Iterator[Paragraph]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from typing import Any
 
+from librarian.analysis.docs.feedback import MISSING, TEMPLATE
 from librarian.analysis.docs.required import is_bare_template, required
 from librarian.analysis.docs.tiers import tier_of
 from librarian.analysis.library.content import Place, read_document, stamp
@@ -80,7 +81,7 @@ def doc_feedback(context: Context) -> None:
     files = {row["path"]: row for row in context.db.rows("SELECT path, language, skipped FROM files")}
     documents = []
     for name, path in required(context.observed.project.docs.required, files).items():
-        fault, detail = _fault(context, files[path]) if path else ("missing", f"There is no {name}.")
+        fault, detail = _fault(context, files[path]) if path else (MISSING, f"There is no {name}.")
         documents.append({"name": name, "path": path, "fault": fault, "detail": detail})
     feedback = context.observed.doc_feedback.feedback
     tier = tier_of(not any(each["fault"] for each in documents), feedback)
@@ -93,7 +94,7 @@ def _fault(context: Context, file: dict[str, Any]) -> tuple[str | None, str | No
     if file["skipped"]:  # It is present, as when it is a symbolic link, and no more can be told.
         return None, f"{path} is not read: {file['skipped']}."
     if is_bare_template(context.texts([path])[path], file["language"]):
-        return "fill in the template", f"{path} has little but headings and placeholders."
+        return TEMPLATE, f"{path} has little but headings and placeholders."
     query = "SELECT line, target FROM page_problems WHERE kind = 'broken_link' AND path = $path ORDER BY ALL"
     if broken := context.db.tuples(query, path=path):
         named = ", ".join(f"{target} ({path}:{line})" for line, target in broken[:_LINKS_NAMED])

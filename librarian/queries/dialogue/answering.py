@@ -24,7 +24,8 @@ _SEE_ALSO = 5
 def ask(reading: Reading, text: str, limit: int = MOST, is_kept: bool = True) -> Reply:
     started, question = time.monotonic(), parse(text, reading.repository.name)
     found = gather(Subject(reading, question), limit)
-    consulted = consult(reading, question, limit)
+    correction, _ = corrections.bearing_on(reading, question.key, ())
+    consulted = consult(reading, question, limit, may_ask_model=correction is None)
     found.withdraw(consulted.withdrawn)
     return answer(found, question.kind, question.key, worded, started if is_kept else None, consulted)
 

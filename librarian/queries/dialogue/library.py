@@ -1,10 +1,11 @@
 """`library ask`: an answer from approved sources alone, or the word that they have none."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import PurePosixPath
 
-from librarian.analysis.library.catalog import FILE, Entry, read_catalog
+from librarian.analysis.library.catalog import FILE, Catalog, Entry, read_catalog
+from librarian.analysis.library.content import path_in
 from librarian.analysis.observation import Observation
 from librarian.model.confidence import absent
 from librarian.model.evidence import Evidence
@@ -20,6 +21,7 @@ from librarian.understanding.failure import UNCALIBRATED, UNVERIFIED, Unavailabl
 ANSWER, RECOMMENDED, OUTSIDE = "library", "recommended", "outside_the_library"  # Sections.
 _FOR_A_MODEL = 8  # Passages.
 _QUOTED = absent("The passages are quoted exactly. How often they answer the question is not measured.")
+_GENERAL = absent("It is a model's general knowledge, with no source.")
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Consulted:
     answer: list[Statement] = field(default_factory=list)
     recommended: list[Statement] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
-    withdrawn: frozenset[str] = frozenset()  # Paths of the repository's files that only deprecated entries name.
+    withdrawn: frozenset[str] = frozenset()
 
     @property
     def sections(self) -> dict[str, list[Statement]]:
@@ -37,11 +39,11 @@ class Consulted:
 NOTHING = Consulted()
 
 
-def consult(reading: Reading, question: Question, most: int) -> Consulted:
+def consult(reading: Reading, question: Question, most: int, may_ask_model: bool = True) -> Consulted:
     catalog = read_catalog(reading.repository.root)
     if not catalog.entries:
         return Consulted(gaps=unreadable(catalog))
-    has_model = reading.repository.home.settings.llm.enabled
+    has_model = may_ask_model and reading.repository.home.settings.llm.enabled
     found = look_up(reading, catalog.active, question, max(most, _FOR_A_MODEL * has_model))
     quoted = [Statement(row["text"], "quoted", (_citation(entry, row),)) for entry, row in found.passages]
     recommended = [
@@ -52,44 +54,38 @@ def consult(reading: Reading, question: Question, most: int) -> Consulted:
         )
         for entry in found.recommended[:most]
     ]
-    paths = {
-        status: {str(PurePosixPath(e.location)) for e in catalog.entries if e.location and e.status == status}
-        for status in ("active", "deprecated")
-    }
-    withdrawn = frozenset(paths["deprecated"] - paths["active"])
-    consulted = Consulted(quoted[:most], recommended, [*found.gaps, *reading.gaps(["library"])], withdrawn)
+    # A fault that leaves its entry in use has no bearing on an answer. `library list` names those too.
+    faults = [gap for gap in reading.gaps(["library"]) if gap.severity != "low"]
+    consulted = Consulted(quoted[:most], recommended, [*found.gaps, *faults], withdrawn(reading, catalog))
     return _voiced(reading, question, quoted, consulted) if has_model and quoted else consulted
+
+
+def withdrawn(reading: Reading, catalog: Catalog | None = None) -> frozenset[str]:
+    """Paths of the repository's files that only deprecated entries name."""
+    root = reading.repository.root
+    catalog = catalog or read_catalog(root)
+
+    def paths(entries: Iterable[Entry]) -> frozenset[str]:
+        return frozenset(filter(None, (path_in(root, entry.location) for entry in entries if entry.location)))
+
+    return paths(entry for entry in catalog.entries if entry.status == "deprecated") - paths(catalog.active)
 
 
 def ask_library(reading: Reading, text: str, limit: int = 3, fallback: bool = False) -> Reply:
     """With `fallback`, what the library cannot answer is put to the model's general knowledge."""
     question = parse(text, "")
     consulted, settings = consult(reading, question, limit), Observation(reading.repository).project.library
-    rows = [
-        each.row(section) | ({"provenance": each.provenance} if each.provenance else {})
-        for section, statements in consulted.sections.items()
-        for each in statements
-    ]
+    rows = [each.row(section) for section, statements in consulted.sections.items() for each in statements]
     gaps, is_found = consulted.gaps, bool(consulted.answer)
     if not is_found and fallback:
-        from librarian.understanding.answers import look_up_generally
-
-        try:
-            answer = look_up_generally(reading.repository, question.text)
-            outside = Statement(" ".join(answer.reply.answer.split()), "llm").row(OUTSIDE)
-            rows.append(outside | {"provenance": asdict(answer.provenance)})
-        except Unavailable as error:
-            gaps = [*gaps, error.gap()]
+        outside = ask_outside(reading, text)
+        rows, gaps = [*rows, *outside.results], [*gaps, *outside.gaps]
     has_words = any(row["origin"] == "llm" for row in rows)
     is_outside = any(row["section"] == OUTSIDE for row in rows)
     return reading.reply(
         rows,
         step="library_passages",
-        confidence=absent("It is a model's general knowledge, with no source.")
-        if is_outside
-        else UNCALIBRATED
-        if has_words
-        else _QUOTED,
+        confidence=_GENERAL if is_outside else UNCALIBRATED if has_words else _QUOTED,
         gaps=gaps,
         next=[] if is_found or fallback else [reading.command("library", "ask", question.text, "--fallback")],
         extra={
@@ -100,6 +96,18 @@ def ask_library(reading: Reading, text: str, limit: int = 3, fallback: bool = Fa
             "unverified": None if has_words or not is_found else UNVERIFIED,
         },
     )
+
+
+def ask_outside(reading: Reading, text: str) -> Reply:
+    """The model's general knowledge alone. Only a person's yes or `--fallback` leads here."""
+    from librarian.understanding.answers import look_up_generally
+
+    try:
+        answer = look_up_generally(reading.repository, parse(text, "").text)
+    except Unavailable as error:
+        return reading.reply([], step="library_passages", confidence=_GENERAL, gaps=[error.gap()])
+    said = Statement(" ".join(answer.reply.answer.split()), "llm", provenance=asdict(answer.provenance))
+    return reading.reply([said.row(OUTSIDE)], step="library_passages", confidence=_GENERAL)
 
 
 def _voiced(reading: Reading, question: Question, quoted: list[Statement], plain: Consulted) -> Consulted:

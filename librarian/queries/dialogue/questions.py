@@ -70,6 +70,11 @@ class Question:
         return list(dict.fromkeys(term for word in self.words for term in terms(word).split()))
 
     @property
+    def prose_terms(self) -> list[str]:
+        """For a text that is not code, where "file", "version" and "maintainer" say what is asked about."""
+        return list(dict.fromkeys(term for term in telling_terms(_uncontracted(self.text)) if term not in _ASKING))
+
+    @property
     def key(self) -> str:
         """The same for two wordings of one question. "Not", its verb and the order of its words all count."""
         is_negated = bool(re.search(r"\b(?:not|never)\b|n['\u2019]t\b", self.text, re.I))
@@ -93,10 +98,13 @@ def parse(text: str, project: str) -> Question:
         raise BadInput('The question is empty. Try: librarian ask "How do I run the tests?"')
     kind, angle = next(((kind, angle) for kind, angle, form in _FORMS if re.search(form, text, re.I)), ("how", ""))
     idle = _ASKING | set(terms(_ASKING_BY_KIND[kind]).split())
-    plain = re.sub(r"n['\u2019]t\b|['\u2019]\w{1,2}\b", "", text)
-    words = [word for word in _WORD.findall(plain) if word.startswith("`") or _is_telling(word, idle)]
+    words = [word for word in _WORD.findall(_uncontracted(text)) if word.startswith("`") or _is_telling(word, idle)]
     others = [word for word in words if word.lower() != project.lower()]
     return Question(text, kind, angle, tuple(others))
+
+
+def _uncontracted(text: str) -> str:
+    return re.sub(r"n['\u2019]t\b|['\u2019]\w{1,2}\b", "", text)
 
 
 def _is_telling(word: str, idle: frozenset[str]) -> bool:
