@@ -1,6 +1,6 @@
 """The twelve domains of `show`, a line for each fact."""
 
-from librarian.cli.output import cell, place, write
+from librarian.cli.output import cell, place, write_wrapped
 from librarian.model.reply import Row
 
 _LABEL = len("relationships") + 2
