@@ -165,6 +165,7 @@ def test_a_file_that_cannot_be_written_is_bad_input(service, tmp_path):
         ("git@github.com:acme/shop.git", "https://github.com/acme/shop/blob/C/{path}"),
         ("ssh://git@gitlab.example.com:2222/a/b/shop", "https://gitlab.example.com/a/b/shop/-/blob/C/{path}"),
         ("https://git.example.com:8443/acme/shop.git/", "https://git.example.com:8443/acme/shop/blob/C/{path}"),
+        ("git@github.com:1234/shop", "https://github.com/1234/shop/blob/C/{path}"),
         ("https://bitbucket.org/acme/shop", "https://bitbucket.org/acme/shop/src/C/{path}"),
         ("https://codeberg.org/acme/shop", "https://codeberg.org/acme/shop/src/commit/C/{path}"),
         ("/srv/git/shop.git", None),

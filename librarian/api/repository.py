@@ -294,7 +294,7 @@ class Repository:
         with self._reading(table) as reading:
             return frames.table_frame(reading, table)
 
-    def sql_frame(self, query: str, **values: Any) -> "pandas.DataFrame":
+    def sql_frame(self, query: str, /, **values: Any) -> "pandas.DataFrame":
         """One SELECT, in this process and with no limit. `values` are bound to its `$names`."""
         with self._reading(query) as reading:
             return frames.query_frame(reading, query, values)

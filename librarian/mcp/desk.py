@@ -4,7 +4,6 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,6 +17,7 @@ from librarian.sources import git
 from librarian.store import registry
 from librarian.store.home import Home, Repository
 from librarian.store.snapshots import current_manifest
+from librarian.waiting import StillRunning, within
 
 T = TypeVar("T")
 
@@ -40,29 +40,22 @@ class Desk:
             self._default = repository.name
             self._opened(repository)
 
-    def ask(self, repo: str | None, question: Callable[[api.Repository], T]) -> T:
+    def ask(self, repo: str | None, question: Callable[[api.Repository], T], stores: bool = False) -> T:
         """The work goes on after the patience has run out, so that asking again finds it done."""
-        repository, outcome = self._find(repo), Future[T]()
+        repository = self._find(repo)
         opened = self._opened(repository)
 
-        def work() -> None:
-            try:
-                if build := self._builds.get(repository):
-                    build.wait()  # If it failed, the question builds again, and raises the cause.
-                outcome.set_result(question(opened))
-            except Exception as error:
-                outcome.set_exception(error)
+        def work() -> T:
+            if build := self._builds.get(repository):
+                build.wait()  # If it failed, the question builds again, and raises the cause.
+            return question(opened)
 
-        threading.Thread(target=work, daemon=True).start()
         try:
-            return outcome.result(PATIENCE_SECONDS)
-        except TimeoutError:
-            if outcome.done():
-                return outcome.result()
-            raise LibrarianError(
-                f"{repository.name} is still being indexed, or the answer is still being written. That goes on."
-                " Use other means for now, and call again in a minute"
-            ) from None
+            return within(PATIENCE_SECONDS, work)
+        except StillRunning:
+            advice = "This is stored after that: do not send it again" if stores else "Call again in a minute"
+            busy = f"{repository.name} is still being indexed, or the answer is still being written"
+            raise LibrarianError(f"{busy}. {advice}") from None
 
     def names(self) -> list[str]:
         return list(registry.registered(self._home))

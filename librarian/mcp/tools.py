@@ -270,7 +270,7 @@ class Tools:
         offset: int = 0,
     ) -> CallToolResult:
         try:
-            reply = self._desk.ask(repo, ask).to_json()
+            reply = self._desk.ask(repo, ask, form in forms.STORING).to_json()
         except LibrarianError as error:
             raise ToolError(str(error)) from error
         except Exception as error:  # The SDK would give the agent no cause at all.

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 _REMOTE = re.compile(
-    r"(?:(?P<scheme>https?)://|(?:ssh|git)://|(?=[^/]+@[^/]+:))(?:[^/@]*@)?"
-    r"(?P<host>[A-Za-z0-9.-]+)(?P<port>:\d+(?=/))?[:/](?P<project>[\w.~/-]+?)(?:\.git)?/*",
+    r"(?:(?P<url>(?P<scheme>https?)://|(?:ssh|git)://)|(?=[^/]+@[^/]+:))(?:[^/@]*@)?"
+    r"(?P<host>[A-Za-z0-9.-]+)(?(url)(?P<port>:\d+)?/|:)(?P<project>[\w.~/-]+?)(?:\.git)?/*",
     re.ASCII,
 )
 

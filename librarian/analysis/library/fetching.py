@@ -1,14 +1,13 @@
 """Fetches a document. Only a person's command leads here: no build does, and no agent's tool."""
 
 import http.client
-import threading
 import urllib.error
 import urllib.request
-from concurrent.futures import Future
 from urllib.parse import quote, urlsplit
 
 from librarian.analysis.library.content import MOST_BYTES
 from librarian.errors import BadInput
+from librarian.waiting import StillRunning, within
 
 SECONDS = 60  # For all of it, so that a server cannot hold the command by sending slowly.
 _SUFFIXES = {"text/html": ".html", "application/xhtml+xml": ".html", "text/markdown": ".md"}
@@ -29,18 +28,9 @@ def fetch(url: str) -> tuple[bytes, str]:
     """Its content, and a file name that tells its format."""
     if not is_web_address(url):
         raise BadInput(f"{url} is not an http or https address")
-    outcome = Future[tuple[bytes, str]]()
-
-    def work() -> None:
-        try:
-            outcome.set_result(_download(url))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
     try:
-        return outcome.result(SECONDS)
-    except TimeoutError:
+        return within(SECONDS, lambda: _download(url))
+    except (StillRunning, TimeoutError):
         raise BadInput(f"{url} was not fetched within {SECONDS} s") from None
     except (OSError, ValueError, http.client.HTTPException) as error:
         cause = error.reason if type(error) is urllib.error.URLError else error

@@ -1,0 +1,27 @@
+"""Waiting only so long for work that cannot be interrupted."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class StillRunning(Exception):
+    """The work goes on, until it ends or the process does."""
+
+
+def within(seconds: float, work: Callable[[], T]) -> T:
+    outcome = Future[T]()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    if wait([outcome], seconds).not_done:
+        raise StillRunning
+    return outcome.result()
