@@ -1,6 +1,8 @@
 """`eval`: its figures, its view of the past, its trend and its triggers."""
 
 import json
+import time
+from types import SimpleNamespace
 
 import dagster as dg
 import pytest
@@ -99,7 +101,7 @@ def test_a_merged_branch_counts_from_its_merge_whatever_its_dates(project):
     assert (split.base, [change.commit for change in split.later]) == (base, [side])
 
 
-def test_no_history_is_a_gap_and_changed_code_triggers_a_run_in_dagster(project, tmp_path):
+def test_no_history_is_a_gap_and_changed_code_triggers_a_run_in_dagster(project, tmp_path, monkeypatch):
     project.commit({"cart.py": CART, "mail.py": MAIL})
     project.refresh()
     reply = project.json("eval")
@@ -118,14 +120,22 @@ def test_no_history_is_a_gap_and_changed_code_triggers_a_run_in_dagster(project,
         assert done.asset_materializations_for_node("evaluation")[0].metadata["search recall@5"].value == 1
         assert (tick().run_requests, tick().asset_events) == ([], [])
 
+        window = evaluation.get_asset_spec().freshness_policy.fail_window.to_timedelta().total_seconds()
+        monkeypatch.setattr("librarian_assets.evaluation.time", SimpleNamespace(time=lambda: time.time() + window))
+        (repeated,) = tick().asset_events
+        assert (repeated.metadata["verified"].value, repeated.metadata["search recall@5"].value) == (True, 1)
+
         (tmp_path / "cases.jsonl").write_text('{"query": "send a letter", "files": ["cart.py"]}')
         assert "own_cases: 1 case" in project.run("eval", "--cases", tmp_path / "cases.jsonl").out
-        assert tick().asset_events[0].metadata["own_cases recall@5"].value == 0
+        (reported,) = tick().asset_events
+        assert reported.metadata["own_cases recall@5"].value == 0
+        instance.report_runless_asset_event(reported)
 
         project.commit({"main.go": "package main\n\nfunc main() {}\n", "mail.py": MAIL.replace("letter", "note")})
         project.refresh()
         assert fired(project.json("eval", "--trend")) == ["codebase_change", "domain_shift"]
-        assert [request.partition_key for request in tick().run_requests] == [name]
+        outdated = tick()
+        assert ([request.partition_key for request in outdated.run_requests], outdated.asset_events) == ([name], [])
 
 
 def run_at(commit, holds, **changes):
