@@ -23,6 +23,7 @@ FILES = {
     "shop/east/ledger.py": "def settle(amount):\n    return amount\n",
     "shop/cart.py": 'class Cart:\n    def add_item(self, item):\n        """Puts an item in the cart."""\n',
     "shop/branch.py": 'def name_branch(feature):\n    """The name of the branch office that sells a feature."""\n',
+    "shop/refund.py": "def undo():\n    pass  # 处理客户退款请求\n",
     "tests/test_cart.py": "def test_add_item():\n    add_item(add_item(add_item(item)))\n",
     "CONTRIBUTING.md": "# Contributing\n\n## Branches\n\nPlease name a branch after the number of its ticket.\n",
 }
@@ -134,6 +135,28 @@ def test_a_chance_is_stated_only_where_it_was_measured(shop):
 )
 def test_a_long_or_odd_report_is_answered_like_any_other(shop, noise):
     assert files(shop, f"Cart.add_item loses the item\n{noise}")[0]["path"] == "shop/cart.py"
+
+
+@pytest.mark.parametrize(
+    ("query", "path"),
+    [
+        ('"pennies', "shop/east/ledger.py"),
+        ("NOT -pennies* AND path:(x^2~ [a TO", "shop/east/ledger.py"),
+        ("'; SELECT pennies --", "shop/east/ledger.py"),
+        ("退款", "shop/refund.py"),
+    ],
+)
+def test_quotes_operators_and_cjk_are_plain_words(shop, query, path):
+    assert path in [row["path"] for row in files(shop, query)]
+
+
+@pytest.mark.parametrize("query", ["--add-item", "-item", "--add item is ignored"])
+def test_a_query_that_starts_with_a_dash_goes_after_two_as_the_error_says(shop, query):
+    refused = shop.run("search", query)
+    assert (refused.status, "librarian search -- -TEXT" in refused.err) == (2, True)
+    assert "shop/cart.py" in shop.run("search", "--by", "file", "--", query).out
+    assert "shop/cart.py" in [row["path"] for row in files(shop, query)]
+    assert "-TEXT" not in shop.run("status", query).err
 
 
 @given(st.text(st.sampled_from("ab_C1 .:/\\\n\"'`(#->?語")).filter(str.strip))

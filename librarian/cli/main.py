@@ -84,7 +84,7 @@ def run(arguments: list[str]) -> int:
         sys.stdout.flush()
         return status if isinstance(status, int) else 0
     except typer.TyperException as error:
-        say(f"error: {error.format_message()} See: librarian --help")
+        say(f"error: {error.format_message()} See: librarian --help", *_dash_advice(error))
         return BadInput.exit_status
     except (typer.Abort, KeyboardInterrupt):
         return _INTERRUPTED
@@ -103,6 +103,14 @@ def run(arguments: list[str]) -> int:
         cause = str(error).strip().partition("\n")[0]
         say(f"error: {type(error).__name__}: {cause}", "Set LIBRARIAN_DEBUG=1 for the traceback.")
         return LibrarianError.exit_status
+
+
+def _dash_advice(error: typer.TyperException) -> list[str]:
+    """An unknown option may be meant as text, as in a search for `--force`."""
+    context = getattr(error, "ctx", None) if hasattr(error, "possibilities") else None
+    if context and any(parameter.param_type_name == "argument" for parameter in context.command.params):
+        return [f"For an argument that starts with a dash, put it last, after --: {context.command_path} -- -TEXT"]
+    return []
 
 
 def main() -> None:
