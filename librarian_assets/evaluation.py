@@ -27,7 +27,11 @@ _TREND_ROWS = 20
 
 
 @dg.asset(
-    name=EVALUATION, group_name=Stage.VALIDATE.value, deps=[SNAPSHOT], partitions_def=PARTITIONS, kinds={"python"},
+    name=EVALUATION,
+    group_name=Stage.VALIDATE.value,
+    deps=[SNAPSHOT],
+    partitions_def=PARTITIONS,
+    kinds={"python"},
     freshness_policy=dg.FreshnessPolicy.time_window(fail_window=window(DOMAIN)),
     metadata={"domain": DOMAIN.value, "staleness_limit": duration(STALENESS[DOMAIN].limit)},
 )

@@ -9,11 +9,14 @@ from hypothesis import strategies as st
 
 from librarian.analysis.guides import is_guide, passages
 from librarian.pipeline.embeddings import embed
-from librarian.queries.search import nearness, ranking, reranking
+from librarian.queries.reading import Reading
+from librarian.queries.search import nearness, ranking, reranking, wording
+from librarian.queries.search.matches import Filters, Matches
 from librarian.queries.search.mentions import Paths
 from librarian.queries.search.query import Kind, parse
 from librarian.queries.search.signals import ENTITY_SIGNALS, FILE_SIGNALS
 from librarian.store.ledger import Ledger
+from librarian.store.snapshots import open_snapshot
 from tests.harness import Project
 
 TWIN = "def load(source):\n    return source.read()\n"
@@ -23,6 +26,7 @@ FILES = {
     "shop/east/ledger.py": "def settle(amount):\n    return amount\n",
     "shop/cart.py": 'class Cart:\n    def add_item(self, item):\n        """Puts an item in the cart."""\n',
     "shop/branch.py": 'def name_branch(feature):\n    """The name of the branch office that sells a feature."""\n',
+    "shop/giftcard.py": "from shop.east.ledger import settle\n\ndef redeem():\n    settle(1)\n",
     "shop/refund.py": "def undo():\n    pass  # 处理客户退款请求\n",
     "tests/test_cart.py": "def test_add_item():\n    add_item(add_item(add_item(item)))\n",
     "CONTRIBUTING.md": "# Contributing\n\n## Branches\n\nPlease name a branch after the number of its ticket.\n",
@@ -40,7 +44,7 @@ def shop(tmp_path_factory):
     folder = tmp_path_factory.mktemp("signals")
     project = Project.create(folder / "shop", folder / "home")
     project.commit(FILES, "Start")
-    project.commit({"shop/east/ledger.py": "def settle(amount):\n    return +amount\n"}, "Stop losing pennies")
+    project.commit({"shop/east/ledger.py": "def settle(amount):\n    return +amount\n"}, "money: Stop losing pennies")
     project.refresh()
     return project
 
@@ -80,6 +84,28 @@ def test_frames_are_read_innermost_first(trace, frames):
     assert parse(trace).frames == frames
 
 
+@pytest.mark.parametrize(
+    ("title", "scope", "is_upkeep"),
+    [
+        ("fix(Parser)!: keep comments", "parser", False),
+        ("[net/http] close the body", "net/http", False),
+        ("docs: explain the cart", "docs", True),
+        ("Test file is shown at the wrong path", "", False),
+        ("Cart::total is wrong", "", False),
+    ],
+)
+def test_a_title_may_have_a_scope(title, scope, is_upkeep):
+    assert (wording.scope_of(title), wording.is_upkeep(title)) == (scope, is_upkeep)
+
+
+def test_a_reports_template_and_code_are_left_out_of_its_gist():
+    body = "<!-- Tell us\nall -->\n### Steps\nIt is empty.\n```\ncart.addItem()\n```\n- Python: 3.11.2\n"
+    query = parse(f"Lost in 1.2.3\n{body}")
+    assert query.gist == "Lost in 1.2.3 It is empty."
+    assert query.stressed_terms == {"lost": 3, "empti": 1, "cart": 1, "add": 1, "item": 1, "additem": 1}
+    assert query.compounds == ["additem"]
+
+
 def test_a_path_from_another_machine_matches_by_its_end_and_not_by_its_name_alone():
     paths = Paths(["src/app/json/decoder.py", "src/app/ext/auth/__init__.py"])
     assert paths.files("/venv/app/json/decoder.py") == paths.files("decoder.py") == ["src/app/json/decoder.py"]
@@ -95,6 +121,31 @@ def test_a_stack_trace_picks_between_files_with_the_same_text(shop, side):
 def test_a_file_is_found_by_the_message_of_a_commit_that_changed_it(shop):
     assert [row["path"] for row in files(shop, "losing pennies")] == ["shop/east/ledger.py"]
     assert [row["id"] for row in shop.results("search", "losing pennies")] == ["shop/east/ledger.py"]
+
+
+def test_a_scope_picks_the_folder_of_its_name_or_the_files_of_its_commits(shop):
+    assert files(shop, "fix(west): load the source")[0]["path"] == "shop/west/reader.py"
+    rows = files(shop, "money: load the amount", "--explain")
+    assert [row["path"] for row in rows if "scope_history" in row["signals"]] == ["shop/east/ledger.py"]
+
+
+def test_a_file_is_found_by_words_that_its_name_runs_together(shop):
+    assert files(shop, "gift cards expire")[0]["path"] == "shop/giftcard.py"
+
+
+@pytest.mark.parametrize(
+    ("signal", "query", "expected"),
+    [
+        ("graph", "redeem", ["shop/east/ledger.py"]),
+        ("rare_names", "name_branch and no_such_name", ["shop/branch.py"]),
+        ("joined_words", "name branch", ["shop/branch.py"]),
+        ("coverage", "redeem settle", ["shop/giftcard.py", "shop/east/ledger.py"]),
+    ],
+)
+def test_a_signal_favours_what_it_measures(shop, signal, query, expected):
+    with open_snapshot(shop.repository) as snapshot:
+        values = FILE_SIGNALS[signal].values(Matches(Reading(shop.repository, snapshot), parse(query), Filters()))
+    assert sorted(values, key=values.get, reverse=True) == expected
 
 
 def test_a_question_about_conventions_finds_the_guide_and_one_about_code_does_not(shop):
@@ -130,8 +181,9 @@ def test_a_chance_is_stated_only_where_it_was_measured(shop):
         "購物車に追加" * 6_000,
         " ".join(f"w_{n}() a/{n}.py:1" for n in range(6_000)),
         "\0 * OR",
+        "<!--```**\n    " * 7_000,
     ],
-    ids=["quotes", "one path", "CJK", "many names", "operators"],
+    ids=["quotes", "one path", "CJK", "many names", "operators", "markup"],
 )
 def test_a_long_or_odd_report_is_answered_like_any_other(shop, noise):
     assert files(shop, f"Cart.add_item loses the item\n{noise}")[0]["path"] == "shop/cart.py"
@@ -159,10 +211,12 @@ def test_a_query_that_starts_with_a_dash_goes_after_two_as_the_error_says(shop, 
     assert "-TEXT" not in shop.run("status", query).err
 
 
-@given(st.text(st.sampled_from("ab_C1 .:/\\\n\"'`(#->?語")).filter(str.strip))
+@given(st.text(st.sampled_from("ab_C1 .:/\\\n\"'`()[]<!*#->?語")).filter(str.strip))
 def test_any_text_parses_into_mentions_that_it_holds(text):
     query = parse(text)
     assert set(query.frames) <= set(query.paths)
+    assert query.gist.startswith(query.title.strip())
+    assert wording.scope_of(query.title) in text.lower()
     assert all(part and part in text for name in query.names for part in name)
 
 
@@ -246,5 +300,5 @@ def test_vectors_find_by_meaning_and_are_not_loaded_for_a_name_that_exists(proje
     project.refresh()
     embed(project.repository, False, print)
     assert project.results("search", "fixing my car")[0]["path"] == "garage.py"
-    monkeypatch.setattr(nearness, "_embedder", None)
+    monkeypatch.setattr(nearness, "kept_embedder", None)
     assert project.results("search", "bake_bread")[0]["name"] == "bake_bread"

@@ -65,7 +65,7 @@ def mined_cases(reading, clone, commit, known):
         body, names = TRAILER.sub("", body).strip(), CODE_NAME.findall(subject)
         queries = {
             "subjects": subject,
-            "messages": len(body) > 200 and f"{subject}\n{body}",
+            "messages": len(body) > 200 and roles[files[0]] == "source" and f"{subject}\n{body}",
             "names": names and names[0],
         }
         for task, query in queries.items():

@@ -17,22 +17,24 @@ from librarian.queries.search.query import Kind
 from librarian.queries.search.ranking import OF_FILE, WEIGHTS_FILE, log_odds, model_name
 from librarian.queries.search.signals import ENTITY_SIGNALS, FILE_SIGNALS, uses_vectors
 
-RIDGE = 0.15
+RIDGE = 0.6
+QUESTION_RIDGE = 0.15  # More would shrink what only the few questions can teach: when to prefer a guide.
 # A commit's body is written after the fix, so it is a poor stand-in for a report. Written cases are scarce.
-IMPORTANCE = {"messages": 0.3}
-BORROWED = {Kind.REPORT: 0.05, Kind.QUESTION: 0.05, Kind.NAME: 0.1}  # The importance of phrases to the other kinds.
+IMPORTANCE = {"messages": 0.5}
+# The importance of phrases to the other kinds. A report's title is a phrase, and there are few reports.
+BORROWED = {Kind.REPORT: 0.7, Kind.QUESTION: 0.05, Kind.NAME: 0.1}
 LEAST_GAIN = 0.0005  # In left-out log loss, for a group of signals to stay on.
 # Each answers queries that nothing else can, and that the cases have too few of: a bare trace, or no shared word.
 ALWAYS_ON = ("text", "chunks", "paths", "traces and paths", "semantic vectors")
 SMALLEST_WEIGHT = 0.02
-RIVALS = 100
+RIVALS = 60
 
 
 class Cases:
     """Their candidates' values in one matrix, without the cases whose answer no signal found."""
 
-    def __init__(self, cases, importance):
-        self.all, self.all_importance = cases, importance
+    def __init__(self, cases, importance, ridge=RIDGE):
+        self.all, self.all_importance, self.ridge = cases, importance, ridge
         kept = [(case, weight) for case, weight in zip(cases, importance, strict=True) if case["right"].any()]
         self.repos = np.array([case["repo"] for case, _ in kept])
         self.importance = np.array([weight for _, weight in kept])
@@ -48,7 +50,7 @@ class Cases:
             kept = case["right"].copy()
             kept[np.argsort(-case["values"] @ weights, kind="stable")[:RIVALS]] = True
             cases.append(case | {"values": case["values"][kept], "right": case["right"][kept]})
-        return Cases(cases, self.all_importance)
+        return Cases(cases, self.all_importance, self.ridge)
 
     def fit(self, on, without=None, start=None):
         """Newton's method, on the weights that are not held at zero."""
@@ -56,7 +58,7 @@ class Cases:
         weights = on * (0.5 if start is None else start)
         loss, shares = self._loss(weights, importance)
         for _ in range(50):
-            step = newton_step(weights, on, *self._derivatives(shares, importance))
+            step = self._step(weights, on, *self._derivatives(shares, importance))
             for size in 0.5 ** np.arange(8):
                 tried = np.clip(weights - size * step, 0, 30)
                 if (found := self._loss(tried, importance))[0] < loss:
@@ -76,13 +78,13 @@ class Cases:
         shares = self._loss(whole, self.importance)[1]
         own = {repo: self._derivatives(shares, self.importance * (self.repos == repo)) for repo in repos}
         slope, curve = map(sum, zip(*own.values(), strict=True))
-        steps = {repo: newton_step(whole, whole > 0, slope - its[0], curve - its[1]) for repo, its in own.items()}
+        steps = {repo: self._step(whole, whole > 0, slope - its[0], curve - its[1]) for repo, its in own.items()}
         return {repo: np.maximum(whole - step, 0) for repo, step in steps.items()}
 
     def _loss(self, weights, importance):
         odds = np.exp((self.values @ weights.astype(np.float32)).astype(float))
         totals = np.add.reduceat(odds, self.starts)
-        loss = importance @ (np.log(totals) - self.answers @ weights) + RIDGE * weights @ weights
+        loss = importance @ (np.log(totals) - self.answers @ weights) + self.ridge * weights @ weights
         return loss, (odds / np.repeat(totals, self.sizes)).astype(np.float32)
 
     def _derivatives(self, shares, importance):
@@ -94,12 +96,11 @@ class Cases:
         weighted *= np.repeat(importance, sizes).astype(np.float32)[:, None]
         return importance @ (expected - self.answers[used]), weighted.T @ values - (expected.T * importance) @ expected
 
-
-def newton_step(weights, on, slope, curve):
-    slope = slope + 2 * RIDGE * weights
-    free, step = on & ((weights > 1e-3) | (slope < 0)), weights.copy()
-    step[free] = np.linalg.solve(curve[np.ix_(free, free)] + 2 * RIDGE * np.eye(free.sum()), slope[free])
-    return step
+    def _step(self, weights, on, slope, curve):
+        slope = slope + 2 * self.ridge * weights
+        free, step = on & ((weights > 1e-3) | (slope < 0)), weights.copy()
+        step[free] = np.linalg.solve(curve[np.ix_(free, free)] + 2 * self.ridge * np.eye(free.sum()), slope[free])
+        return step
 
 
 def shares(case, weights, finds):
@@ -125,19 +126,23 @@ class KindOfQuery:
         self.kind, self.cases = kind, [case for case in cases if case["kind"] == kind]
         borrowed = [case for case in cases if case["kind"] == Kind.PHRASE] if kind in BORROWED else []
         self.importance = [IMPORTANCE.get(case["task"], 1.0) for case in self.cases]
-        self.training = Cases([*self.cases, *borrowed], [*self.importance, *(BORROWED[kind] for _ in borrowed)])
+        importance = [*self.importance, *(BORROWED[kind] for _ in borrowed)]
+        whole = Cases([*self.cases, *borrowed], importance, QUESTION_RIDGE if kind == Kind.QUESTION else RIDGE)
         self.groups = np.array([signal.group for signal in FILE_SIGNALS.values()])
         self.finds = np.array([signal.finds for signal in FILE_SIGNALS.values()])
         self.vectors = np.array([uses_vectors(signal) for signal in FILE_SIGNALS.values()])
         # Only a report has a title apart from its text.
         self.possible = np.array([kind == Kind.REPORT or not name.startswith("title_") for name in FILE_SIGNALS])
-        self.start, self._tried = self.training.fit(self.possible), {}
-        self._pruned = self.training.pruned(self.start)
+        if kind == Kind.REPORT:  # It would learn to favour guides from the phrases that it borrows.
+            self.possible &= self.groups != "guides"
+        rough = whole.pruned(self.possible.astype(np.float32)).fit(self.possible)
+        self.training = whole.pruned(rough.astype(np.float32))
+        self.start, self._tried = self.training.fit(self.possible, start=rough), {}
 
     def tried(self, on, exactly=False):
         """The left-out weights, figures and mean loss with these signals."""
         if (key := (on.tobytes(), exactly)) not in self._tried:
-            weights = self._pruned.left_out(on, self.start, exactly)
+            weights = self.training.left_out(on, self.start, exactly)
             rows = judged(self.cases, weights, self.finds)
             self._tried[key] = weights, rows, np.average([row["loss"] for row in rows], weights=self.importance)
         return self._tried[key]
@@ -147,7 +152,9 @@ class KindOfQuery:
         on = self.possible & (self.start > 0) | (self.groups == "text")
         for group in reversed(list(dict.fromkeys(self.groups))):
             fewer = on & (self.groups != group)
-            if group not in ALWAYS_ON and self.tried(fewer)[2] - self.tried(on)[2] < LEAST_GAIN:
+            # A question may share no word with the paragraph that answers it.
+            is_kept = group in ALWAYS_ON or (self.kind, group) == (Kind.QUESTION, "passage vectors")
+            if not is_kept and self.tried(fewer)[2] - self.tried(on)[2] < LEAST_GAIN:
                 on = fewer
         return on
 
@@ -211,7 +218,13 @@ def recall(rows):
 
 
 def print_table(header, rows):
-    print("", *(f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows]), "", sep="\n")
+    print(
+        "",
+        *(f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows]),
+        "",
+        sep="\n",
+        flush=True,
+    )
 
 
 def print_recall(kinds, chosen):

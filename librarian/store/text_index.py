@@ -53,12 +53,22 @@ class Corpus:
         self, field: str, weights: Mapping[str, float], limit: int, files: Collection[str] | None = None
     ) -> dict[str, float]:
         """The best keys with their scores, among `files` if given. Terms never pass through a query parser."""
+        terms = [tantivy.Query.boost_query(self._term(field, term), weight) for term, weight in weights.items()]
+        return self._best(terms, limit, files)
+
+    def holding(
+        self, field: str, weights: Mapping[str, float], limit: int, files: Collection[str] | None = None
+    ) -> dict[str, float]:
+        """As `search`, but a term gives a document its weight alone, however often it is there."""
+        terms = [tantivy.Query.const_score_query(self._term(field, term), weight) for term, weight in weights.items()]
+        return self._best(terms, limit, files)
+
+    def _term(self, field: str, term: str) -> tantivy.Query:
+        return tantivy.Query.term_query(self._schema, field, term, "freq")
+
+    def _best(self, terms: Sequence[tantivy.Query], limit: int, files: Collection[str] | None) -> dict[str, float]:
         query, occur = tantivy.Query, tantivy.Occur
-        terms = [
-            (occur.Should, query.boost_query(query.term_query(self._schema, field, term, "freq"), weight))
-            for term, weight in weights.items()
-        ]
-        wanted = query.boolean_query(terms)
+        wanted = query.boolean_query([(occur.Should, term) for term in terms])
         if files is not None:
             allowed = query.const_score_query(query.term_set_query(self._schema, _FILE, list(files)), 0.0)
             wanted = query.boolean_query([(occur.Must, wanted), (occur.Must, allowed)])

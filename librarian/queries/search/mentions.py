@@ -9,6 +9,12 @@ from librarian.model.entity import ID_SEPARATOR
 
 _PACKAGE_FILES = frozenset({"__init__", "index", "mod", "lib", "main"})  # They go by the name of their folder.
 _OVERLOAD = re.compile(r"#\d+")
+_SEPARATORS = re.compile(r"[\W_]+")
+
+
+def squashed(name: str) -> str:
+    """`auto_https`, `AutoHTTPS` and "auto HTTPS" are all the same."""
+    return _SEPARATORS.sub("", name).lower()
 
 
 def module_of(path: str) -> str:

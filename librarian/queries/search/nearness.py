@@ -14,7 +14,6 @@ from librarian.store.vectors import VectorsUnavailable
 _TEXTS = 800  # Shared by all facets.
 _PATIENCE = 2.0  # Seconds.
 _UNRELATED = 0.2  # The cosine that unrelated short texts reach with the default model.
-_CHARACTERS = 5000  # More than the model reads.
 
 
 class Near(NamedTuple):
@@ -48,7 +47,7 @@ def nearest(reading: Reading, query: Query) -> Nearness:
     if (gap := missing_vectors(reading)) or not (model and space):
         return Nearness([], gap)
     try:
-        words = spaced(query.text) if query.kind == Kind.NAME else query.text[:_CHARACTERS]
+        words = spaced(query.gist) if query.kind == Kind.NAME else query.gist
         vector = kept_embedder(model).embed(words, QUERY_TOKENS)
         with space.reading(_PATIENCE) as vectors:
             cosines = vectors.nearest(vector, _TEXTS)

@@ -1,5 +1,6 @@
 """What a query holds: its kind, its terms, and the paths, stack frames and names of code that it mentions."""
 
+import itertools
 import math
 import re
 from collections import Counter
@@ -7,13 +8,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from librarian.analysis.terms import terms
+from librarian.analysis.terms import spaced, terms
 from librarian.errors import BadInput
+from librarian.queries.search import wording
 
 QUERY_CHARACTERS = 1_000_000
 _MOST = 200  # Terms, paths and names, of each. A longer query is a pasted log, and its tail only costs time.
 _TITLE_CHARACTERS = 300
 _LONGEST_MENTION = 400
+_OWN_CHARACTERS = 20_000  # What a reporter wrote comes before this. The rest is pasted.
+_GIST_CHARACTERS = 400  # More than this blurs a vector.
+_TITLE_STRESS = 2  # What a term gains by being in the title: as much as by being there eight times.
 
 _STOP_TERMS = frozenset(
     terms(
@@ -30,10 +35,6 @@ _ADVICE = re.compile(
     r"\b(?:i|my|we|our|you|should|may|must|ought|allowed|need|why|who|project|rules?|polic(?:y|ies)|steps|process)\b",
     re.I,
 )
-_ROLE_WORDS = {
-    "test": re.compile(r"\b(?:tests?|testing|flaky|specs?)\b"),
-    "docs": re.compile(r"\b(?:docs?|documentation|document|readme|typos?|changelog|guide)\b"),
-}
 _PATH = re.compile(r"""([\w./\\@+-]+)(["']?,? line \d|:(?:line )?\d|\(\d)?""")
 _NAME = re.compile(r"(`?)(\w+(?:(?:\.|::|#|->)\w+)*)(\(?)")
 _FRAME_FUNCTION = re.compile(r", line \d+, in (\w+)")
@@ -56,11 +57,27 @@ class Query:
     title: str
     terms: dict[str, float]
     title_terms: dict[str, float]
+    stressed_terms: dict[str, float]  # Without an issue template's, and with the title's weighted up.
+    compounds: list[str]  # The terms of names that have several words.
+    gist: str  # The title and the first sentences.
     paths: list[str]
     frames: list[str]  # The paths that come with a line number, the innermost call first.
     names: list[tuple[str, ...]]  # Whatever is written as code, in its dotted parts.
     asks_advice: bool
     roles: frozenset[str]  # Those that its title speaks of, as in "flaky test".
+
+    @property
+    def spellings(self) -> set[str]:
+        """The names that a file or folder may have if the title speaks of it: up to three words, singular or plural."""
+        words = spaced(self.title).split()
+        runs = {"".join(words[at : at + size]) for at in range(len(words)) for size in (1, 2, 3)}
+        return {spelling for run in runs for spelling in (run, run.removesuffix("s"), f"{run}s") if spelling}
+
+    @property
+    def joined_terms(self) -> list[str]:
+        """Each two words of the title, as the name that they would make."""
+        joined = [one + other for one, other in itertools.pairwise(spaced(self.title).split())]
+        return _first([*joined, *terms(" ".join(word for word in joined if word.isalpha())).split()])
 
 
 def parse(text: str) -> Query:
@@ -78,17 +95,23 @@ def parse(text: str) -> Query:
     frames += [path for path, line in places if line]
     names = [name for tick, name, call in _NAME.findall(text) if tick or call or _CODE_SHAPE.search(name)]
     names += _FRAME_FUNCTION.findall(text)
+    written = wording.without_template(text[len(title) : _OWN_CHARACTERS])
+    own_terms = _weights(title + written, title_terms)
+    parts = (spaced(word).split() for word in re.findall(r"\w+", title + written))
     return Query(
         text,
         kind,
         title,
         _weights(text, title_terms),
         title_terms,
+        {term: weight + _TITLE_STRESS * (term in title_terms) for term, weight in own_terms.items()},
+        _first("".join(words) for words in parts if len(words) > 1),
+        f"{title} {wording.without_code(written)}".strip()[:_GIST_CHARACTERS],
         _first(path for path, _ in places),
         _first(frames),
         [tuple(_SEPARATOR.split(name)) for name in _first(names)],
         kind == Kind.QUESTION and bool(_ADVICE.search(text) or _PROCESS.search(text)),
-        frozenset(role for role, words in _ROLE_WORDS.items() if words.search(title.lower())),
+        wording.roles_named(title),
     )
 
 

@@ -1,4 +1,4 @@
-"""Adds signals up, with the weights that benchmarks/fit_search.py wrote to weights.json."""
+"""Adds signals up, with the weights that benchmarks/search/fit.py wrote to weights.json."""
 
 import functools
 import json

@@ -15,7 +15,7 @@ from librarian.store.ledger import Ledger
 PART = "cross_encoder"
 RESULTS = 20
 WEIGHT = 0.1  # Not fitted: about what one strong signal has, so that it settles close calls.
-_QUERY_CHARACTERS, _PASSAGE_CHARACTERS = 400, 800  # Together, about the tokens below.
+_PASSAGE_CHARACTERS = 800  # With the query's gist, about the tokens below.
 _TOKENS = 320
 _KIND = "rerank"
 
@@ -25,7 +25,7 @@ def rerank(matches: Matches, rows: list[Row]) -> tuple[list[Row], list[Gap]]:
     first, repository = rows[:RESULTS], matches.reading.repository
     if len(first) < 2:
         return rows, []
-    name, query = repository.home.settings.rerank.model, matches.query.text[:_QUERY_CHARACTERS]
+    name, query = repository.home.settings.rerank.model, matches.query.gist
     passages = [_passage(matches, row) for row in first]
     ledger, subject = Ledger(repository), digest(name, query, passages)
     recorded = next((entry.body for entry in ledger.entries(kind=_KIND, subject=subject)), None)

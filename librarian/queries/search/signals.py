@@ -2,15 +2,23 @@
 
 import json
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from posixpath import basename
 
-from librarian.analysis.terms import terms
-from librarian.queries.search.matches import File, Hit, Matches, Scores, best_by, scaled
-from librarian.queries.search.mentions import module_of
+from librarian.queries.search import wording
+from librarian.queries.search.catalog import File
+from librarian.queries.search.matches import Hit, Matches, Scores, best_by, scaled
+from librarian.queries.search.mentions import squashed
+from librarian.queries.search.query import Kind, Query
 from librarian.shipped import sql
+
+# These shape a signal, and its weight is fitted afterwards. They are round numbers, and were not tuned.
+_MEMORY_DAYS = 730  # The half-life of what a commit says about a file.
+_COMMIT = 3  # So that the logarithm tells a part of one commit from none.
+_UNSEEN_COMMITS = 5  # So that a file with one commit is not all about that one.
+_RARE_MATCH = 5  # About the BM25 score of one rare term.
 
 
 @dataclass(frozen=True)
@@ -31,26 +39,38 @@ def _damped(counts: Mapping[str, float]) -> Scores:
     return scaled({key: math.log1p(count) for key, count in counts.items()})
 
 
-def _saturated(counts: Mapping[str, float]) -> Scores:
+def _saturated(counts: Mapping[str, float], half: float = 1) -> Scores:
     """For evidence whose own size means something, so that the best of weak matches does not count as strong."""
-    return {key: count / (1 + count) for key, count in counts.items()}
+    return {key: count / (half + count) for key, count in counts.items()}
 
 
 def _field(field: str, title: bool = False) -> Callable[[Matches], Scores]:
     return lambda matches: scaled(matches.in_files(field, title))
 
 
-def _chunks(by: str, field: str, title: bool = False) -> Callable[[Matches], Scores]:
-    return lambda matches: scaled(best_by(by, matches.in_chunks(field, title)))
+def _best_chunk(field: str, title: bool = False) -> Callable[[Matches], Scores]:
+    return lambda matches: scaled(dict(reversed(matches.chunk_scores(field, title))))
 
 
-def _among_source(signal: Callable[[Matches], Scores]) -> Callable[[Matches], Scores]:
-    """Against the best source file. Tests and docs repeat a report's words, and make all source look far behind."""
-    return lambda matches: scaled({path: x for path, x in signal(matches).items() if _is_source(matches.files[path])})
+def _own_chunk(field: str, title: bool = False) -> Callable[[Matches], Scores]:
+    return lambda matches: scaled(best_by("entity", matches.in_chunks(field, title)))
 
 
-def _is_source(file: File) -> bool:
-    return file.role == "source" and file.is_code
+def _source_if(test: Callable[[Query], bool]) -> Callable[[Matches], Scores]:
+    return lambda matches: _where(lambda file: file.is_source)(matches) if test(matches.query) else {}
+
+
+def _among_source(lookup: Callable[[Matches], Scores]) -> Callable[[Matches], Scores]:
+    """Advice is not found in source, however well the best of it matches."""
+    return lambda matches: {} if matches.query.asks_advice else scaled(lookup(matches))
+
+
+def _is_fix(query: Query) -> bool:
+    return wording.names_fault(query.title) and not wording.is_upkeep(query.title)
+
+
+def _is_bug_report(query: Query) -> bool:
+    return query.kind == Kind.REPORT and not wording.is_upkeep(query.title)
 
 
 def _asked_role(matches: Matches) -> Scores:
@@ -69,21 +89,34 @@ def _path(matches: Matches) -> Scores:
 
 
 def _many_chunks(matches: Matches) -> Scores:
-    hits = matches.in_chunks("body")
-    return _damped(_total((hit.path, (hit.score / hits[0].score) ** 4) for hit in hits))
+    hits = matches.chunk_scores("body")
+    return _damped(_total((path, (score / hits[0][1]) ** 4) for path, score in hits))
 
 
-def _file_name(title: bool) -> Callable[[Matches], Scores]:
-    """The share of the words of a file's name that the query has."""
+def _file_name(matches: Matches) -> Scores:
+    catalog, spellings = matches.catalog, matches.query.spellings
+    named = {path: name for path, (name, _) in catalog.places.items() if name in spellings}
+    return {path: 1 / math.sqrt(catalog.namesakes[name] or 1) for path, name in named.items()}
 
-    def values(matches: Matches) -> Scores:
-        asked = matches.query.title_terms if title else matches.query.terms
-        names = {
-            path: terms(basename(module_of(path)).replace("_", " ")).split() for path in matches.in_files("path", title)
-        }
-        return {path: sum(term in asked for term in name) / len(name) for path, name in names.items() if name}
 
-    return values
+def _folder_name(matches: Matches) -> Scores:
+    catalog, spellings = matches.catalog, matches.query.spellings
+    named = ((path, spellings.intersection(folders)) for path, (_, folders) in catalog.places.items())
+    return {path: max(map(catalog.narrowness, folders)) for path, folders in named if folders}
+
+
+def _scope_path(matches: Matches) -> Scores:
+    scope = wording.scope_of(matches.query.title)
+    if not (names := set(map(squashed, [scope, *re.split("[/,.]", scope)])) - {""}):
+        return {}
+    places = matches.catalog.places
+    return {path: 1.0 for path, (name, folders) in places.items() if name in names or not names.isdisjoint(folders)}
+
+
+def _scope_history(matches: Matches) -> Scores:
+    if not (scope := wording.scope_of(matches.query.title)):
+        return {}
+    return _commits(dict(matches.db.tuples(sql("queries/files_of_scope"), scope=scope, half_life_days=_MEMORY_DAYS)))
 
 
 def _paths(matches: Matches) -> Scores:
@@ -111,15 +144,43 @@ def _near(by: str, *facets: str, of_files: bool | None = None) -> Callable[[Matc
     return values
 
 
-def _messages(title: bool) -> Callable[[Matches], Scores]:
-    return lambda matches: _damped({path: math.fsum(each) for path, each in matches.in_messages(title).items()})
+def _commits(counts: Mapping[str, float]) -> Scores:
+    return _damped({path: _COMMIT * count for path, count in counts.items()})
 
 
-def _neighbours(query: str) -> Callable[[Matches], Scores]:
+def _precedents(matches: Matches, title: bool = False, half_life_days: float = math.inf) -> Scores:
+    """How well the commits of each file match, each shared among its files."""
+    return _total(
+        (each.path, each.score**2 / math.sqrt(each.files) * 0.5 ** (max(each.age_days, 0) / half_life_days))
+        for each in matches.in_messages(title)
+    )
+
+
+def _message_share(title: bool) -> Callable[[Matches], Scores]:
+    """Against all of a file's commits. One that every commit changes has a match for any query."""
+
     def values(matches: Matches) -> Scores:
-        seeds = scaled(matches.seeds)
-        rows = matches.db.tuples(sql(query), seeds=json.dumps(list(seeds)))
-        return _saturated(_total((other, seeds[seed] * strength) for seed, other, strength in rows))
+        changes, found = matches.catalog.changes, _precedents(matches, title)
+        ever = {path: changes[path].ever if path in changes else 0 for path in found}
+        return scaled({path: math.sqrt(score / (ever[path] + _UNSEEN_COMMITS)) for path, score in found.items()})
+
+    return values
+
+
+def _best_message(matches: Matches) -> Scores:
+    found = sorted((each.score / each.files**0.25, each.path) for each in matches.in_messages())
+    return {path: score for score, path in found}
+
+
+def _recent_changes(matches: Matches) -> Scores:
+    return _commits({path: changes.recent for path, changes in matches.catalog.changes.items()})
+
+
+def _neighbours(query: str, seeds_of: Callable[[Matches], Scores]) -> Callable[[Matches], Scores]:
+    def values(matches: Matches) -> Scores:
+        seeds = seeds_of(matches)
+        rows = matches.db.tuples(sql(query), seeds=json.dumps(list(seeds))) if seeds else []
+        return _saturated(_total((other, 2 * seeds[seed] * strength) for seed, other, strength in rows))
 
     return values
 
@@ -129,27 +190,31 @@ def _where(test: Callable[[File], bool]) -> Callable[[Matches], Scores]:
 
 
 def _guides(matches: Matches) -> Scores:
-    return dict.fromkeys(matches.db.column("SELECT DISTINCT path FROM guide_passages"), 1.0)
+    return dict.fromkeys(matches.catalog.guides, 1.0)
 
 
 FILE_SIGNALS = {
     "text": Signal("text", _field("body")),
     "title_text": Signal("title", _field("body", title=True)),
-    "chunk": Signal("chunks", _chunks("path", "body")),
-    "title_chunk": Signal("title", _chunks("path", "body", title=True)),
+    "chunk": Signal("chunks", _best_chunk("body")),
+    "title_chunk": Signal("title", _best_chunk("body", title=True)),
     "many_chunks": Signal("chunks", _many_chunks),
+    "source_text": Signal("among source", _among_source(lambda matches: matches.in_source_files)),
+    "source_chunk": Signal("among source", _among_source(lambda matches: matches.in_source_chunks)),
+    "coverage": Signal("coverage", lambda matches: scaled(matches.coverage())),
     "word_order": Signal("word order", lambda matches: scaled(best_by("path", matches.in_order))),
+    "joined_words": Signal("compound names", lambda matches: _saturated(matches.with_joined_words(), _RARE_MATCH)),
+    "rare_names": Signal("compound names", lambda matches: _saturated(matches.with_rare_names(), 0.5)),
     "names": Signal("defined names", _field("names")),
-    "title_names": Signal("title", _field("names", title=True)),
-    "one_name": Signal("defined names", _chunks("path", "name", title=True)),
+    "one_name": Signal("defined names", _best_chunk("name", title=True)),
     "path": Signal("paths", _path),
-    "title_path": Signal("title", _field("path", title=True)),
-    "file_name": Signal("paths", _file_name(title=False)),
-    "title_file_name": Signal("title", _file_name(title=True)),
+    "file_name": Signal("paths", _file_name),
+    "folder_name": Signal("paths", _folder_name, False),
+    "scope_path": Signal("scope", _scope_path, False),
+    "scope_history": Signal("scope", _scope_history, False),
     "mentioned_path": Signal("traces and paths", _paths),
     "stack_frame": Signal("traces and paths", _frames),
     "mentioned_name": Signal("code names", lambda matches: _defines(matches.named)),
-    "name_in_title": Signal("code names", lambda matches: _defines(matches.named_in_title)),
     "semantic_file": Signal(
         "semantic vectors", lambda matches: scaled(_near("path", "semantic", of_files=True)(matches))
     ),
@@ -158,34 +223,31 @@ FILE_SIGNALS = {
     "structural": Signal("structural vectors", _near("path", "structural")),
     "dependency": Signal("dependency vectors", _near("path", "dependency")),
     "usage": Signal("usage vectors", _near("path", "usage")),
-    "messages": Signal("commit messages", _messages(title=False)),
-    "title_messages": Signal("commit messages", _messages(title=True)),
-    "recent_changes": Signal(
-        "recent changes", lambda m: _damped(dict(m.db.tuples(sql("queries/recent_changes")))), False
-    ),
-    "cochange": Signal("co-change", _neighbours("queries/changed_with_seeds"), False),
-    "graph": Signal("graph", _neighbours("queries/used_by_seeds"), False),
+    "messages": Signal("commit messages", lambda m: _commits(_precedents(m, half_life_days=_MEMORY_DAYS))),
+    "message_share": Signal("commit messages", _message_share(title=False)),
+    "title_message_share": Signal("commit messages", _message_share(title=True)),
+    "best_message": Signal("commit messages", _best_message),
+    "recent_changes": Signal("recent changes", _recent_changes, False),
+    "cochange": Signal("co-change", _neighbours("queries/changed_with_seeds", lambda m: m.seeds), False),
+    "matching_tests": Signal("tests", _neighbours("queries/changed_with_seeds", lambda m: m.test_seeds), False),
+    "graph": Signal("graph", _neighbours("queries/used_by_seeds", lambda m: m.seeds), False),
     "small": Signal("size", _smallness, False),
-    "source": Signal("role", _where(_is_source), False),
     "docs": Signal("role", _where(lambda file: file.role == "docs"), False),
     "own_file": Signal("role", _where(lambda file: file.role not in ("vendored", "generated")), False),
     "not_test": Signal("role", _where(lambda file: file.role != "test"), False),
+    "asked_role": Signal("role", _asked_role, False),
+    "source_by_default": Signal("role", _source_if(lambda query: not (query.roles or query.asks_advice)), False),
+    "source_for_fix": Signal("role", _source_if(_is_fix), False),
+    "source_for_report": Signal("role", _source_if(_is_bug_report), False),
     "guide": Signal("guides", _guides, False),
     "advice": Signal("guides", lambda matches: _guides(matches) if matches.query.asks_advice else {}),
-    "asked_role": Signal("role", _asked_role, False),
-    "source_by_default": Signal(
-        "role", lambda matches: {} if matches.query.roles else _where(_is_source)(matches), False
-    ),
-    "source_chunk": Signal("among source", _among_source(_chunks("path", "body"))),
-    "title_source_text": Signal("among source", _among_source(_field("body", title=True))),
-    "title_source_chunk": Signal("among source", _among_source(_chunks("path", "body", title=True))),
 }
 
 # An entity's rank is that of its file and these.
 ENTITY_SIGNALS = {
-    "own_text": Signal("chunks", _chunks("entity", "body")),
-    "own_title_text": Signal("title", _chunks("entity", "body", title=True)),
-    "own_name": Signal("defined names", _chunks("entity", "name", title=True)),
+    "own_text": Signal("chunks", _own_chunk("body")),
+    "own_title_text": Signal("title", _own_chunk("body", title=True)),
+    "own_name": Signal("defined names", _own_chunk("name", title=True)),
     "own_word_order": Signal("word order", lambda matches: scaled(best_by("entity", matches.in_order))),
     "own_mention": Signal("code names", lambda matches: best_by("entity", matches.named)),
     "own_vector": Signal("semantic vectors", _near("id", "semantic", "passage")),
