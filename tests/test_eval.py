@@ -67,7 +67,7 @@ def test_own_cases_are_asked_of_today_or_of_their_commit_and_join_the_trend(shop
     assert ["gone.py"] in [gap["subjects"] for gap in reply["gaps"]]
     tasks = [row["task"] for row in shop.results("eval", "--trend")]
     assert (tasks[0], "search" in tasks) == ("own_cases", True)
-    assert "recall@5" in shop.run("eval", "--trend").out
+    assert shop.run("eval", "--trend").out.split()[4:7] == ["recall@1", "recall@5", "recall@10"]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from librarian.model.reply import Row
 from librarian.progress import say
 from librarian.text import counted
 
-_VERDICTS = {True: "yes", False: "no", None: "not judged"}
+_FIGURES = ("recall@1", "recall@5", "recall@10", "precision@1", "precision@5", "ndcg@10")  # The ledger sorts keys.
 
 
 def eval_(
@@ -65,14 +65,19 @@ def _answers(reply: Row) -> None:
 
 def _band(band: Row) -> Row:
     seen = {name: band[name] for name in ("claims", "stated", "observed")}
-    return {"confidence": f"{band['low']} to {band['high']}", **seen, "within its limit": _VERDICTS[band["holds"]]}
+    verdicts = {
+        True: "yes",
+        False: "no",
+        None: "too few claims to tell" if band["allowed_error"] else "it has no limit",
+    }
+    return {"confidence": f"{band['low']} to {band['high']}", **seen, "within its limit": verdicts[band["holds"]]}
 
 
 def _trend(reply: Row) -> None:
     table(
         [
             {"at": row["at"][:16], "commit": (row["commit"] or "")[:8], "task": row["task"], "cases": row["cases"]}
-            | row["figures"]
+            | {name: row["figures"].get(name) for name in _FIGURES}
             for row in reply["results"]
         ]
     )
