@@ -33,9 +33,11 @@ class Reader:
         with self._turn:
             if reason := self._reason_to_build(fresh):
                 self.say(f"Indexing {self.repository.name}: {reason}")
+                self.close()  # So that the build can delete the old snapshot.
                 refresh(self.repository, self.say)
             reading = Reading(self.repository, self._newest())
             if (fresh and reading.drift.since and not reading.drift.problem) or _lacks_answers(reading, query):
+                self.close()
                 self.catch_up()
                 reading = Reading(self.repository, self._newest())
             yield reading

@@ -20,7 +20,17 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-SLOWEST = ("test_up.py", "test_dagster.py", "test_purity.py", "test_crashes.py", "test_vectors.py", "test_change.py")
+SLOWEST = (
+    "test_up.py",
+    "test_dagster.py",
+    "test_purity.py",
+    "test_crashes.py",
+    "test_vectors.py",
+    "test_change.py",
+    "test_describing.py",
+    "test_check.py",
+    "test_wheel.py",
+)
 
 
 def pytest_collection_modifyitems(items):

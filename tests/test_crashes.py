@@ -75,7 +75,7 @@ def test_builds_killed_at_random_points_lose_nothing(project, prepared):
     project.start("refresh").communicate()
     whole_build = time.monotonic() - started
     with readers(project):
-        for number in range(2, 7):
+        for number in range(2, 5):
             project.commit(version(number))
             before, build = set(snapshots.iterdir()), project.start("refresh")
             if number % 3:

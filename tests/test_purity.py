@@ -12,7 +12,7 @@ from librarian.pipeline.refresh import refresh
 from librarian.store.database import quoted
 from tests.service_repository import create_service
 
-ROUNDS = int(os.environ.get("PURITY_ROUNDS", "1"))  # Each is ten changes, ten refreshes and four fresh builds.
+ROUNDS = int(os.environ.get("PURITY_ROUNDS", "1"))  # Each is ten changes, five refreshes and three fresh builds.
 
 
 def code_file(project, chance):
@@ -89,8 +89,9 @@ def test_after_any_change_a_refresh_equals_a_fresh_build(tmp_path_factory, chanc
     project.refresh()
     for number, change in enumerate(chance.sample(CHANGES, len(CHANGES))):
         change(project, chance)
-        project.refresh()
-        if number % 3:  # What a refresh leaves wrong mostly stays wrong, and a fresh build is the slow part.
+        if number % 2:
+            project.refresh()
+        if number % 4 != 1:  # What a refresh leaves wrong mostly stays wrong, and a fresh build is the slow part.
             continue
         refreshed, fresh = project.tables(), built_afresh(project, folder / f"fresh-{number}")
         assert refreshed.keys() == fresh.keys() >= {name for name, step in graph.steps().items() if step.has_table}

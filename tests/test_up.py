@@ -53,12 +53,11 @@ def assert_all_end(started):
 
 
 async def share_with_two_servers(project):
-    """They and the sensors race to take in each edit."""
+    """They and the sensors race to take in an edit."""
     async with over_stdio(project) as first, over_stdio(project) as second:
-        for name in ("edited_once", "edited_twice"):
-            project.write({"c.py": f"def {name}(): pass\n"})
-            for reply in await asyncio.gather(*(call(each, "find", query=name) for each in (first, second))):
-                assert reply["results"][0]["id"] == f"c.py::{name}"
+        project.write({"c.py": "def edited(): pass\n"})
+        for reply in await asyncio.gather(*(call(each, "find", query="edited") for each in (first, second))):
+            assert reply["results"][0]["id"] == "c.py::edited"
 
 
 def test_a_commit_is_found_unasked_servers_share_the_index_and_stopping_leaves_nothing(

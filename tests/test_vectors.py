@@ -91,8 +91,10 @@ def closed_port():
         yield held.getsockname()[1]
 
 
-def test_with_no_network_and_no_model_indexing_succeeds_and_reports_the_gap(project, tmp_path, closed_port):
-    project.commit(FILES)
+def test_with_no_network_and_no_model_indexing_succeeds_and_reports_the_gap(
+    project, tmp_path, closed_port, commit_and_index
+):
+    commit_and_index(project, FILES)
     project.env |= {
         "LIBRARIAN_VECTORS__ENABLED": "true",
         "HF_HOME": str(tmp_path / "empty"),

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -32,6 +32,7 @@ from librarian.store.working import WorkingDatabase
 
 Say = Callable[[str], None]
 _EXAMPLES = 5
+_FEW_ROWS = 1_000  # A larger table is committed at once, so that later steps plan with its statistics.
 _NOTABLE_SECONDS = 0.5  # Most steps are quicker, and listing them would bury what the build found.
 
 
@@ -61,6 +62,7 @@ class Build:
         self.work: Counter[str] = Counter()
         self._say, self._by_dagster, self._threads = say, by_dagster, threads
         self._held = ExitStack()
+        self._uncommitted: dict[str, list[object]] = {}  # Lines of the log. With any, a transaction is open.
 
     def __enter__(self) -> "Build":
         repository = self.repository
@@ -88,8 +90,8 @@ class Build:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._storage_errors():
-            self._held.close()
+        with self._storage_errors(), self._held:
+            self._commit()
 
     def run(self, name: str) -> Result:
         """Brings a step up to date, after all that it reads."""
@@ -108,6 +110,7 @@ class Build:
     def start_again(self) -> None:
         """Drops every table and cached result, and keeps the view of the sources."""
         with self._storage_errors():
+            self._commit()
             self.context.db.close()
             self.context.db = self._open_database(afresh=True)
             self.context.cache.clear()
@@ -123,6 +126,7 @@ class Build:
                     f" {check.description}\nBad rows: {failure['count']}, such as {json.dumps(failure['examples'][0])}"
                 )
         with self._storage_errors():
+            self._commit()
             manifest, db = self._manifest(), self.context.db
             if self._published is None or _content(self._published) != _content(manifest):
                 for table in set(db.tables()) - {*graph.steps(), "build_log"}:
@@ -156,12 +160,10 @@ class Build:
     def _execute(self, step: Step) -> Result:
         db, started = self.context.db, time.perf_counter()
         self._say(Passing(f"{len(self.results) + 1} of {len(graph.steps())}: {step.name}"))
-        forget = "DELETE FROM build_log WHERE step = $step"
         if not step.has_table:  # Committed first, since what it writes outside the database is not rolled back.
-            db.tuples(forget, step=step.name)
-        with db.transaction(), collector_paused():
-            if step.name in self._log:
-                db.tuples(forget, step=step.name)
+            self._commit()
+            db.tuples("DELETE FROM build_log WHERE step = $step", step=step.name)
+        with self._in_transaction(), collector_paused():
             if step.function:
                 items = step.function(self.context)
             else:
@@ -175,11 +177,50 @@ class Build:
             if is_stored:
                 version = digest(columns, version)
             failed = {check.name: bad for check in _checks_of(step) if (bad := self._bad_rows(check))}
-            seconds, now = time.perf_counter() - started, datetime.now(UTC).replace(tzinfo=None)
-            logged = [step.name, fingerprint, version, rows, seconds, now, json.dumps(columns), json.dumps(failed)]
-            db.connection.execute("INSERT INTO build_log VALUES (?, ?, ?, ?, ?, ?, ?, ?)", logged)
+        seconds, now = time.perf_counter() - started, datetime.now(UTC).replace(tzinfo=None)
+        self._uncommitted[step.name] = [
+            fingerprint,
+            version,
+            rows,
+            seconds,
+            now,
+            json.dumps(columns),
+            json.dumps(failed),
+        ]
+        if self._by_dagster or not step.has_table or rows >= _FEW_ROWS or seconds >= _NOTABLE_SECONDS:
+            self._commit()
         self._say(f"{step.name:<24}{rows:>11,} rows {seconds:6.1f} s" if seconds >= _NOTABLE_SECONDS else Passing())
         return Result(version, rows, columns, failed, seconds)
+
+    @contextmanager
+    def _in_transaction(self) -> Iterator[None]:
+        """Small steps share one, as committing and logging each would cost about as much as running it."""
+        connection = self.context.db.connection
+        if not self._uncommitted:
+            connection.begin()
+        try:
+            yield
+        except BaseException:
+            for name in self._uncommitted:
+                self.results.pop(name, None)
+            self._uncommitted.clear()
+            with suppress(duckdb.Error):  # After a fatal error there is nothing left to roll back.
+                connection.rollback()
+            raise
+
+    def _commit(self) -> None:
+        """The steps' tables and their lines of the log are written together, or not at all."""
+        if not self._uncommitted:
+            return
+        connection, lines = self.context.db.connection, self._uncommitted
+        with self._in_transaction():
+            if again := [name for name in lines if name in self._log]:
+                connection.execute("DELETE FROM build_log WHERE list_contains(?, step)", [again])
+            places = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * len(lines))
+            values = [value for name, line in lines.items() for value in (name, *line)]
+            connection.execute(f"INSERT INTO build_log VALUES {places}", values)
+            connection.commit()
+        lines.clear()
 
     def _bad_rows(self, check: Check) -> Row | None:
         query = f"SELECT *, count(*) OVER () AS bad_rows FROM (\n{check.sql}\n) ORDER BY ALL LIMIT {_EXAMPLES}"

@@ -56,17 +56,6 @@ class WorkingDatabase(Database):
     def text_folder(self) -> Path:
         return self.folder / TEXT_FOLDER
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        self.connection.begin()
-        try:
-            yield
-        except BaseException:
-            with suppress(duckdb.Error):  # After a fatal error there is nothing left to roll back.
-                self.connection.rollback()
-            raise
-        self.connection.commit()
-
     def replace_with_query(self, table: str, query: str, **values: Any) -> None:
         self.connection.execute(f"CREATE OR REPLACE TABLE {quoted(table)} AS {query}", values)
 

@@ -19,8 +19,8 @@ from librarian.analysis.library.content import place_of, places_of
 from librarian.errors import BadInput
 from librarian.store.home import Home
 from tests.harness import ONE_FUNCTION, Project
-from tests.library.test_catalog import entry_text
 from tests.library.test_formats import pdf
+from tests.library.test_library_file import entry_text
 
 STYLE = "# Style\n\n## Lines\n\nA line of Python has at most 99 characters.\n\n## Pets\n\nDogs must stay on a leash.\n"
 VENDOR = b"<html><h1>Payments</h1><p>A refund takes five working days to reach the card.</p></html>"

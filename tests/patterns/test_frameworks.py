@@ -264,6 +264,7 @@ def test_each_kind_of_model_gives_its_stored_columns(apps):
 def test_readers_and_writers_are_kept_apart(apps):
     rows = apps.rows("SELECT name, len(readers), writers FROM models WHERE len(readers || writers) > 0 ORDER BY 1")
     assert rows == [
+        ("item", 0, ["fast/items.py::drop"]),
         ("pets", 0, ["spring/Pets.java::Pets.save"]),
         ("polls_poll", 0, ["site/polls/views.py::Vote.post"]),
         ("posts", 1, []),
