@@ -43,12 +43,7 @@ def evidence(reading: Reading, functions: Sequence[str], gate: Gate) -> Axis:
     judged = [row for row in rows if row["is_shown"] or row["is_resolved"]]
     if not judged:
         return Axis("evidence", "unknown", True, "Tests cannot be traced in this language.")
-    bare = [row for row in judged if not row["is_shown"]]
-    detail = f"{len(judged) - len(bare)} of {counted(len(judged), 'function')} with tests or docs."
-    if 1 - len(bare) / len(judged) >= gate.evidence:
-        return Axis("evidence", "pass", True, detail)
-    names = some([row["name"] for row in bare])
-    return Axis("evidence", "fail", True, f"{detail} None found for {names}.", bare[0]["path"], bare[0]["line"])
+    return _by_share("evidence", judged, "is_shown", gate.evidence, "function", "tests or docs")
 
 
 def freshness(reading: Reading) -> Axis:
@@ -85,12 +80,7 @@ def contract_of_targets(reading: Reading, functions: Sequence[str], gate: Gate) 
     rows = reading.db.rows(sql("queries/review/contracts"), ids=list(functions)) if functions else []
     if not rows:
         return Axis("contract", "pass", False, "No other source file calls it.")
-    bare = [row for row in rows if not row["is_stated"]]
-    detail = f"{len(rows) - len(bare)} of {counted(len(rows), 'shared function')} with types, guards or docs."
-    if 1 - len(bare) / len(rows) >= gate.contract:
-        return Axis("contract", "pass", True, detail)
-    names = some([row["name"] for row in bare])
-    return Axis("contract", "fail", True, f"{detail} None found for {names}.", bare[0]["path"], bare[0]["line"])
+    return _by_share("contract", rows, "is_stated", gate.contract, "shared function", "types, guards or docs")
 
 
 def retrieval(reading: Reading, gate: Gate) -> Axis:
@@ -110,3 +100,13 @@ def _last_figure(reading: Reading, tasks: tuple[str, ...], figure: str) -> float
     runs = Ledger(reading.repository).entries(kind="evaluation", subject=reading.repository.name)
     results = (result for run in reversed(runs) for result in run.body["results"] if result["task"] in tasks)
     return next((result["figures"][figure] for result in results if figure in result["figures"]), None)
+
+
+def _by_share(axis: str, rows: Sequence[Row], column: str, least: float, noun: str, wanted: str) -> Axis:
+    """Passes if `column` is true in at least this share of the rows."""
+    bare = [row for row in rows if not row[column]]
+    detail = f"{len(rows) - len(bare)} of {counted(len(rows), noun)} with {wanted}."
+    if 1 - len(bare) / len(rows) >= least:
+        return Axis(axis, "pass", True, detail)
+    names = some([row["name"] for row in bare])
+    return Axis(axis, "fail", True, f"{detail} None found for {names}.", bare[0]["path"], bare[0]["line"])
