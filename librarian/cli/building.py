@@ -30,6 +30,7 @@ def index(
     ] = False,
     estimate: Annotated[bool, typer.Option("--estimate", help="Say what the LLM would cost. Spend nothing.")] = False,
     no_vectors: Annotated[bool, typer.Option("--no-vectors", help="Embed nothing, until the next index.")] = False,
+    no_build: Annotated[bool, typer.Option("--no-build", help="Only register, for `up` or a fleet to build.")] = False,
     repo: Repo = None,
     as_json: Json = False,
 ) -> None:
@@ -44,7 +45,12 @@ def index(
     if complete and no_vectors and not has_llm:
         raise BadInput("--complete embeds everything and --no-vectors nothing. Give one of them")
     wanted = [*(places or []), *([repo] if repo else [])] or ["."]
+    if no_build and (complete or estimate):
+        raise BadInput(f"--{'complete' if complete else 'estimate'} needs a build. Give it without --no-build")
     checkouts.prune_worktrees(home)
+    if no_build:
+        _register(wanted, not no_vectors, as_json)
+        return
     repositories = [checkouts.register(home, each, not no_vectors, say) for each in wanted]
 
     if estimate:
@@ -69,6 +75,27 @@ def index(
         with reading(repository.name) as opened:
             reply = summary(opened, _cost(work, started))
             emit(replace(reply, gaps=(*gaps, *reply.gaps)), as_json, _built)
+    if failures:
+        raise failures[0]
+
+
+def _register(places: list[str], vectors: bool, as_json: bool) -> None:
+    """One bad place in a long list does not keep the rest out."""
+    from librarian.analysis import checkouts
+    from librarian.queries.repos import list_repositories
+    from librarian.store.home import Home
+
+    home, names, failures = Home.from_environment(), set(), []
+    for place in places:
+        try:
+            names.add(checkouts.register(home, place, vectors, say).name)
+        except LibrarianError as error:
+            failures.append(error)
+            if len(places) > 1:
+                say(f"Not registered: {error}")
+    if names:
+        emit(list_repositories(home, len(names), among=names), as_json, _repositories)
+        say("Registered. The sensors of `librarian up`, or of a fleet, build what is not indexed.")
     if failures:
         raise failures[0]
 

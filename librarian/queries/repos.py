@@ -9,8 +9,8 @@ from librarian.store.home import Home, Repository
 from librarian.store.snapshots import current_manifest
 
 
-def list_repositories(home: Home, limit: int) -> Reply:
-    repositories = list(registry.registered(home).values())
+def list_repositories(home: Home, limit: int, among: set[str] | None = None) -> Reply:
+    repositories = [each for name, each in registry.registered(home).items() if among is None or name in among]
     return Reply(None, None, None, [_row(each) for each in repositories[:limit]], len(repositories), deterministic())
 
 
