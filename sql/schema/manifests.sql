@@ -12,5 +12,7 @@ CREATE TABLE manifests (
     entry_points STRUCT(name VARCHAR, candidates VARCHAR[], line INTEGER, is_program BOOLEAN)[] NOT NULL,
     dependencies STRUCT(key VARCHAR, name VARCHAR, "range" VARCHAR, scope VARCHAR, line INTEGER, alias VARCHAR)[] NOT NULL,
     locked STRUCT(key VARCHAR, version VARCHAR, chosen_for VARCHAR, license VARCHAR)[] NOT NULL,
-    problem VARCHAR  -- Why it was read only in part, or not at all
+    problem VARCHAR,  -- Why it was read only in part, or not at all
+    name_line INTEGER,
+    is_private BOOLEAN NOT NULL  -- It says that it is never published
 );

@@ -13,7 +13,7 @@ from librarian.shipped import sql
 from librarian.sources import jobs as build_files
 from librarian.sources import manifests as readers
 from librarian.sources.documents import storable
-from librarian.sources.manifests.facts import canonical
+from librarian.sources.manifests.facts import canonical, naming_line
 from librarian.store.working import Rows
 
 
@@ -69,6 +69,8 @@ def _row(path: str, text: str, skipped: str | None) -> tuple[Any, ...]:
         [(canonical(ecosystem, each.name), *each) for each in said.dependencies if each.name],
         [(canonical(ecosystem, each.name), *each[1:]) for each in dict.fromkeys(said.locked) if each.version],
         skipped or said.problem or None,
+        naming_line(text, said.name),
+        said.is_private,
     )
 
 

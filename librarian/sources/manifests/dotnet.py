@@ -27,7 +27,8 @@ def project(path: str, text: str) -> Manifest:
     is_program = properties.get("OutputType", "").endswith("Exe") or root.get("Sdk", "").endswith((".Web", ".Worker"))
     entry_points = [EntryPoint(name, ["Program.cs", "Program.fs"], lines.of("OutputType"))] if is_program else []
     version, license = properties.get("Version", ""), properties.get("PackageLicenseExpression", "")
-    return Manifest(True, name, version, license, [], entry_points, dependencies)
+    is_private = properties.get("IsPackable", "").lower() == "false"
+    return Manifest(True, name, version, license, [], entry_points, dependencies, is_private=is_private)
 
 
 def solution(path: str, text: str) -> Manifest:

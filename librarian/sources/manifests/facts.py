@@ -42,6 +42,14 @@ class Manifest:
     dependencies: list[Dependency] = field(default_factory=list)
     locked: list[Locked] = field(default_factory=list)
     problem: str = ""  # Why the above may be incomplete.
+    is_private: bool = False  # It says that it is never published.
+
+
+def naming_line(text: str, name: str) -> int | None:
+    """Where a manifest gives its own name. Of Maven's `group:artifact`, the artifact is written apart."""
+    written = re.escape(name.rpartition(":")[2])
+    found = name and re.search(rf"(?i:name|module|id|project|new)\b[^\w\n]{{1,20}}{written}(?![\w.-])", text)
+    return text.count("\n", 0, found.start()) + 1 if found else None
 
 
 def canonical(ecosystem: str, name: str) -> str:

@@ -38,6 +38,7 @@ def package(path: str, text: str) -> Manifest:
         strings(document, "workspaces") or strings(document, "workspaces", "packages"),
         entry_points,
         dependencies,
+        is_private=document.get("private") is True,
     )
 
 

@@ -9,6 +9,7 @@ _GEM = re.compile(
     r"""((?:,\s*\[?["'][^"']*["'](?:\.freeze)?)*)(.*)"""
 )
 _ATTRIBUTE = re.compile(r"""\s*\w+\.(name|version|license|executable)s?\s*(?:=|<<)\s*(?:\[?["']|%w[\[(])([^\])]*)""")
+_SPECIFICATION = re.compile(r"""Gem::Specification\.new[ (]+["']([\w.-]+)["']""")
 _OPENS_BLOCK = re.compile(r"\s*(?:if|unless|case|begin|def)\b|.*\bdo\b(?:\s*\|[^|]*\|)?\s*$")
 _FOR_DEVELOPERS = re.compile(r"\bgroups?\b(?!.*\b(?:production|default)\b).*\b(?:development|test|docs?|lint)\b")
 
@@ -18,6 +19,8 @@ def gems(path: str, text: str) -> Manifest:
     for number, written in enumerate(text.split("\n"), 1):
         line = written[:1000].partition("#")[0]
         is_for_developers = any(blocks[-1:]) or bool(_FOR_DEVELOPERS.search(line))
+        if named := _SPECIFICATION.search(line):
+            manifest.name = named[1]
         if gem := _GEM.match(line):
             scope: Scope = "dev" if gem[1] == "development_" or is_for_developers else "runtime"
             wanted = ", ".join(re.findall(r"[\"']([^\"']*)[\"']", gem[3]))

@@ -37,6 +37,7 @@ def cargo(path: str, text: str) -> Manifest:
             for name, file in binaries.items()
         ],
         dependencies,
+        is_private=package.get("publish") in (False, []),
     )
 
 
