@@ -9,5 +9,9 @@ class BadInput(LibrarianError):
     exit_status = 2
 
 
+class NewerFormat(LibrarianError):
+    pass
+
+
 class NotIndexed(LibrarianError):
     exit_status = 3

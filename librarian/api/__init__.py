@@ -1,5 +1,6 @@
 """Librarian from Python. The names here are stable, and `docs/python.md` is their manual."""
 
+from librarian.api.across import search_all, sql_all
 from librarian.api.replies import (
     Call,
     Change,
@@ -54,4 +55,6 @@ __all__ = [
     "Statement",
     "open",
     "repositories",
+    "search_all",
+    "sql_all",
 ]

@@ -38,6 +38,7 @@ class Defeater(TypedDict):
     severity: Severity
     subject: str
     description: str
+    repo: NotRequired[str]
 
 
 class Gap(TypedDict):
@@ -46,6 +47,7 @@ class Gap(TypedDict):
     subjects: list[str]
     missing: str
     action: str
+    repos: NotRequired[list[str]]
 
 
 class Entity(TypedDict):
@@ -58,8 +60,10 @@ class Entity(TypedDict):
 
 
 class Hit(TypedDict):
-    """By file, a hit has no `id`, `name`, `kind`, `end_line` or `signature`."""
+    """By file, a hit has no `id`, `name`, `kind`, `end_line` or `signature`. `search_all` adds `repo` and `root`."""
 
+    repo: NotRequired[str]
+    root: NotRequired[str]
     id: NotRequired[str]
     name: NotRequired[str]
     kind: NotRequired[str]

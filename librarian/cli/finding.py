@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from librarian.cli.across import All, emit_all, home_of_all, openable
 from librarian.cli.domains import write_domains
 from librarian.cli.graph import write_summary
 from librarian.cli.options import Json, Limit, Repo, Target, Within, reading, text_or_stdin
@@ -22,6 +23,7 @@ def search(
     explain: Annotated[bool, typer.Option("--explain", help="Show each signal's share of the score.")] = False,
     rerank: Annotated[bool, typer.Option("--rerank", help="Reorder the first results with a cross-encoder.")] = False,
     limit: Limit = 10,
+    every: All = False,
     repo: Repo = None,
     as_json: Json = False,
 ) -> None:
@@ -29,6 +31,11 @@ def search(
     from librarian.queries import search as searching
 
     text, filters = text_or_stdin(" ".join(query)), searching.Filters(role, language, path)
+    if every:
+        from librarian.queries.across.finding import search_all
+
+        emit_all(search_all(home_of_all(repo), text, by, filters, limit, explain, rerank), as_json, _hits)
+        return
     with reading(repo) as opened:
         emit(searching.search(opened, text, by, filters, limit, explain, rerank), as_json, _hits)
 
@@ -55,13 +62,16 @@ def _hits(reply: Row) -> None:
             )
         return {"kind": row["kind"], "name": row["id"].removeprefix(row["path"]).removeprefix(ID_SEPARATOR)}
 
+    def located(row: Row) -> Row:
+        return ({"repo": row["repo"]} if "repo" in row else {}) | {"place": place(openable(row))}
+
     rows = reply["results"]
-    table([{"score": f"{row['score']:.2f}", "place": place(row), **described(row)} for row in rows])
+    table([{"score": f"{row['score']:.2f}", **located(row), **described(row)} for row in rows])
     if rows and "query_kind" in reply:
         write()
         write(f"Ranked as a {reply['query_kind']}. Each signal's share of the score:")
         for row in rows:
-            write(place(row), bold=True)
+            write(place(openable(row)), bold=True)
             write("  " + ", ".join(f"{name} {share:.0%}" for name, share in row["signals"].items()))
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from librarian.cli.across import All, emit_all, home_of_all
 from librarian.cli.help import map_names
 from librarian.cli.options import Json, Limit, Repo, reading, text_or_stdin
 from librarian.cli.output import cell, confidence_cell, emit, place, table, warn
@@ -39,6 +40,7 @@ def map_(
 def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="One SELECT, or - for standard input.")],
     limit: Limit = 1000,
+    every: All = False,
     repo: Repo = None,
     as_json: Json = False,
 ) -> None:
@@ -46,6 +48,11 @@ def sql(
     from librarian.queries.user_sql import run_sql
 
     text = text_or_stdin(query)
+    if every:
+        from librarian.queries.across.tables import sql_all
+
+        emit_all(sql_all(home_of_all(repo), text, limit), as_json, write_rows)
+        return
     with reading(repo, text) as opened:
         emit(run_sql(opened, text, limit), as_json, write_rows)
 

@@ -57,6 +57,13 @@ class Desk:
             busy = f"{repository.name} is still being indexed, or the answer is still being written"
             raise LibrarianError(f"{busy}. {advice}") from None
 
+    def ask_all(self, question: Callable[[Path], T]) -> T:
+        """It is given the home. No index is built or caught up for it."""
+        try:
+            return within(PATIENCE_SECONDS, lambda: question(self._home.path))
+        except StillRunning:
+            raise LibrarianError("Asking every repository took too long. Narrow the question, or give one") from None
+
     def names(self) -> list[str]:
         return list(registry.registered(self._home))
 

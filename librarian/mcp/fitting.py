@@ -7,10 +7,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
+from librarian.cli.across import concerning
 from librarian.cli.output import captured, confidence_cell
 from librarian.model.reply import Row
 from librarian.queries.hierarchy.budget import CHARACTERS_PER_TOKEN
-from librarian.text import printable
+from librarian.text import counted, printable
 
 SMALLEST_BUDGET = 500
 # The items of a list and the characters of a text that are kept, tried in turn until the first row fits.
@@ -100,10 +101,15 @@ def _summary(document: Row, form: Form, offset: int) -> str:
     count, total = len(document["results"]), document["total"]
     if form.headline:
         return form.headline(document)
+    where = (
+        counted(document["repositories"], "repository", "repositories")
+        if "repositories" in document
+        else document["repo"]
+    )
     if not total:
-        return f"No {form.noun}s found in {document['repo']}."
+        return f"No {form.noun}s found in {where}."
     span = f"{offset + 1:,} to {offset + count:,} of " if offset and count else f"{count:,} of " * (count < total)
-    return f"{span}{total:,} {form.noun}{'s' * (total != 1)} in {document['repo']}."
+    return f"{span}{total:,} {form.noun}{'s' * (total != 1)} in {where}."
 
 
 def _cut(value: Any, items: int, characters: int) -> Any:
@@ -141,11 +147,14 @@ def _lean(value: Any) -> Any:
 def _text(document: Row, form: Form, room: int) -> str:
     doubted = defaultdict(list)
     for each in document["defeaters"]:
-        doubted[each["description"]].append(each["subject"])
+        doubted[each["description"]].append(f"{each['repo']}: {each['subject']}" if "repo" in each else each["subject"])
     closing = [
         *filter(None, [document["more"]]),
         *(f"Doubt: {', '.join(subjects)}: {said}" for said, subjects in doubted.items()),
-        *(f"Gap: {each['missing']} -> {each['action']}" for each in document["gaps"]),
+        *(
+            f"Gap: {concerning(each.get('repos', []))}{each['missing']} -> {each['action']}"
+            for each in document["gaps"]
+        ),
         *(f"Next: {each}" for each in document["next"]),
     ]
     confidence = document["confidence"]

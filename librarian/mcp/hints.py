@@ -4,6 +4,8 @@ import json
 import shlex
 from typing import Any
 
+from librarian.queries.across.roster import EVERY
+
 # Each command's tool, the names of its plain arguments, and the arguments that it implies.
 _TOOLS: dict[str, tuple[str, tuple[str, ...], dict[str, Any]]] = {
     "overview": ("orient", ("target",), {}),
@@ -27,6 +29,7 @@ def as_tool_call(command: str, repo: str | None) -> str:
     """A command that no tool does just so stays a command."""
     _, name, *words = shlex.split(command)
     if "--repo" in words:
+        repo = words[words.index("--repo") + 1] if repo == EVERY else repo
         del words[words.index("--repo") : words.index("--repo") + 2]
     options: dict[str, Any] = {}
     if name == "overview" and words[-2:-1] == ["--level"]:

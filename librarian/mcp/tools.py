@@ -1,6 +1,7 @@
 """The tools. Each docstring is what an agent is told, and each body a call of the Python API."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver.exceptions import ToolError
@@ -15,10 +16,14 @@ from librarian.mcp.fitting import SMALLEST_BUDGET, Form, fit
 from librarian.mcp.forms import Answer
 from librarian.mcp.hints import as_tool_call
 from librarian.model.reply import Row
+from librarian.queries.across.roster import EVERY
 
 BUDGET, CONTEXT_BUDGET = 3000, 6000
 
 Repo = Annotated[str | None, Field(description="A registered repository's name or path. By default, the current one.")]
+RepoOrAll = Annotated[
+    str | None, Field(description='A registered repository, or "*" for all of them. By default, the current one.')
+]
 Budget = Annotated[int, Field(ge=SMALLEST_BUDGET, le=200_000, description="The most tokens that the reply may take.")]
 Offset = Annotated[int, Field(ge=0, le=100_000, description="Results to skip, for the next page.")]
 Target = Annotated[str, Field(description="A path, path:line, a name such as Flask.run, or an id.")]
@@ -67,12 +72,15 @@ class Tools:
         path: Within = None,
         offset: Offset = 0,
         budget: Budget = BUDGET,
-        repo: Repo = None,
+        repo: RepoOrAll = None,
     ) -> Annotated[CallToolResult, Answer[api.Hit]]:
         """Find where something is defined, or where a bug probably lives. It ranks by text, names, history and the call
         graph, so paste the whole report or stack trace, and use by="file" for each file's chance. For every occurrence
         of a name, use `trace`."""
         limit = _limit(10, offset, budget)
+        if repo == EVERY:
+            search = partial(api.search_all, query, by=by, role=role, path=path, limit=limit)
+            return _fitted(lambda: self._desk.ask_all(lambda home: search(home=home)), repo, forms.HITS, budget, offset)
         return self._give(
             repo,
             forms.HITS,
@@ -202,13 +210,19 @@ class Tools:
         ] = None,
         offset: Offset = 0,
         budget: Budget = BUDGET,
-        repo: Repo = None,
+        repo: RepoOrAll = None,
     ) -> Annotated[CallToolResult, Answer[Row]]:
         """Read one of the knowledge maps (routes, settings, models, dependencies, build commands, risk and more), or
-        run read-only SQL over the index. With no arguments, it lists the maps and what each answers."""
+        run read-only SQL over the index. With no arguments, it lists the maps and what each answers. With repo="*",
+        every table has a `repo` column, and `repo_dependencies` says which repository uses another's package."""
         if (sql and map) or (target and not map):
             raise ToolError("Give either sql, or map with an optional target")
         limit = _limit(30, offset, budget)
+        if repo == EVERY:
+            if not sql:
+                raise ToolError('With repo="*", give sql. Each map is a table there')
+            run = partial(api.sql_all, sql, limit=limit)
+            return _fitted(lambda: self._desk.ask_all(lambda home: run(home=home)), repo, forms.TABLE, budget, offset)
         if map:
             return self._give(repo, forms.MAP, budget, lambda found: found.map(map, target, limit=limit), offset)
         return self._give(
@@ -269,15 +283,21 @@ class Tools:
         ask: Callable[[api.Repository], api.Reply[Any]],
         offset: int = 0,
     ) -> CallToolResult:
-        try:
-            reply = self._desk.ask(repo, ask, form in forms.STORING).to_json()
-        except LibrarianError as error:
-            raise ToolError(str(error)) from error
-        except Exception as error:  # The SDK would give the agent no cause at all.
-            raise ToolError(f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}") from error
-        reply["next"] = [as_tool_call(command, repo) for command in reply["next"]]
-        text, structured = fit(reply, form, budget, offset)
-        return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=structured)
+        return _fitted(lambda: self._desk.ask(repo, ask, form in forms.STORING), repo, form, budget, offset)
+
+
+def _fitted(
+    ask: Callable[[], api.Reply[Any]], repo: str | None, form: Form, budget: int, offset: int
+) -> CallToolResult:
+    try:
+        reply = ask().to_json()
+    except LibrarianError as error:
+        raise ToolError(str(error)) from error
+    except Exception as error:  # The SDK would give the agent no cause at all.
+        raise ToolError(f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}") from error
+    reply["next"] = [as_tool_call(command, repo) for command in reply["next"]]
+    text, structured = fit(reply, form, budget, offset)
+    return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=structured)
 
 
 def _limit(page: int, offset: int, budget: int) -> int:

@@ -8,21 +8,30 @@ from librarian.errors import BadInput
 from librarian.model.confidence import absent
 from librarian.model.reply import Reply, Row
 from librarian.queries.reading import Reading
+from librarian.store.home import Home
+
+CONFIDENCE = absent("It depends on the query. Rows of maps carry their own.")
 
 
 def run_sql(reading: Reading, query: str, limit: int) -> Reply:
+    request = {"database": str(reading.snapshot.database_file)}
+    answer = ask_child(reading.repository.home, "librarian.queries.user_sql_child", query, limit, request)
+    columns = {"columns": answer["columns"]}
+    return reading.reply(answer["rows"], step="files", total=answer["total"], confidence=CONFIDENCE, extra=columns)
+
+
+def ask_child(home: Home, module: str, query: str, limit: int, request: Row) -> Row:
     if not query.strip():
         raise BadInput('The query is empty. To list the tables: librarian sql "SHOW TABLES"')
-    limits = reading.repository.home.settings.limits
-    request = {
-        "database": str(reading.snapshot.database_file),
+    limits = home.settings.limits
+    request = request | {
         "query": query,
         "limit": limit,
         "megabytes": limits.sql_memory_mb,
         "seconds": limits.sql_seconds,
     }
     # -P keeps the current folder, which is the user's repository, off the child's import path.
-    child = [sys.executable, "-P", "-m", "librarian.queries.user_sql_child"]
+    child = [sys.executable, "-P", "-m", module]
     try:
         done = subprocess.run(
             child, input=json.dumps(request).encode(), capture_output=True, timeout=limits.sql_seconds
@@ -35,10 +44,4 @@ def run_sql(reading: Reading, query: str, limit: int) -> Reply:
     if "error" in answer:
         too_large = f"The query needs over {limits.sql_memory_mb:,} MB. Narrow it, or raise limits.sql_memory_mb"
         raise BadInput(answer["error"] or too_large)
-    return reading.reply(
-        answer["rows"],
-        step="files",
-        total=answer["total"],
-        confidence=absent("It depends on the query. Rows of maps carry their own."),
-        extra={"columns": answer["columns"]},
-    )
+    return answer

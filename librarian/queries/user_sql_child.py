@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import duckdb
@@ -33,10 +34,18 @@ def cause(error: Exception) -> str:
 
 
 def answer(database: str, query: str, limit: int, megabytes: int, seconds: int) -> dict[str, Any]:
+    return select(database, query, limit, confine(megabytes, seconds))
+
+
+def confine(megabytes: int, seconds: int) -> dict[str, Any]:
+    """Limits this process, and returns the settings that keep DuckDB within that."""
     signal.alarm(seconds + 1)  # Ends this process even if its parent has been killed.
     resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
-    sealed: dict[str, Any] = {"threads": _THREADS, "memory_limit": f"{megabytes // 2}MB", "temp_directory": ""}
-    connection = duckdb.connect(database, read_only=True, config=CONFIG | sealed)
+    return CONFIG | {"threads": _THREADS, "memory_limit": f"{megabytes // 2}MB", "temp_directory": ""}
+
+
+def select(database: str, query: str, limit: int, config: dict[str, Any]) -> dict[str, Any]:
+    connection = duckdb.connect(database, read_only=True, config=config)
     seal(connection)
     result = connection.execute(only_select(connection, query))
     columns: list[str] = []
@@ -49,10 +58,10 @@ def answer(database: str, query: str, limit: int, megabytes: int, seconds: int) 
     return {"columns": columns, "rows": plain(rows), "total": total}
 
 
-def main() -> None:
+def serve(answering: Callable[..., dict[str, Any]]) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # In case DuckDB loads NumPy, which reserves memory for each core.
     try:
-        reply = answer(**json.load(sys.stdin))
+        reply = answering(**json.load(sys.stdin))
     except (MemoryError, duckdb.OutOfMemoryException):
         reply = {"error": None}
     except Exception as error:  # Also Python's own, for values that it cannot represent.
@@ -61,4 +70,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    serve(answer)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from librarian.errors import BadInput, LibrarianError
+from librarian.errors import BadInput, NewerFormat
 from librarian.settings import Settings, load_settings
 
 
@@ -79,7 +79,7 @@ class Repository:
 
 def refuse_newer(what: Path, found: int, known: int) -> None:
     if found > known:
-        raise LibrarianError(
+        raise NewerFormat(
             f"{what} was written by a newer Librarian (format {found}; this one reads {known}) and is left untouched."
             " Upgrade Librarian"
         )

@@ -42,6 +42,10 @@ class Corpus:
         index.config_reader("manual")
         self._schema, self._searcher = index.schema, index.searcher()
 
+    @property
+    def size(self) -> int:
+        return self._searcher.num_docs
+
     def frequency(self, field: str, term: str) -> int:
         return self._searcher.doc_freq(field, term)
 

@@ -16,6 +16,7 @@ from librarian.queries.search.query import parse
 from librarian.shipped import sql
 
 EXACT = "exact_name"
+CONFIDENCE = absent("A score orders results. It is not the chance that one is right.")
 _LONGEST_NAME = 1000
 
 
@@ -29,36 +30,46 @@ def search(
     rerank: bool = False,
 ) -> Reply:
     matches = Matches(reading, parse(query), filters, max(DEPTH, limit))
-    exact = _exact(matches)
-    file_model, entity_model = ranking.models_for(matches, bool(exact))
-    files = ranking.file_parts(matches, file_model)
-    rows = _entities(matches, files, entity_model, exact)
-    if by == "file":
-        rows = _files(rows, files, {row["path"] for row in rows if row["id"] in exact})
-    gaps = _vector_gaps(matches)
+    exact = {row["id"] for row in exactly_named(reading, matches.query.text)}
+    rows, files, file_model = rank(matches, by, exact)
+    gaps = vector_gaps(matches)
     if rerank:
         rows, problems = reranking.rerank(matches, rows)
         rows, gaps = _ranked(rows), [*gaps, *problems]
     # The chances were measured on whole repositories, without the reranker.
     is_measured = by == "file" and filters == Filters() and not (rerank or exact)
     chances = ranking.confidences(files, file_model) if is_measured else {}
-    results = [_result(row, matches, explain) for row in rows[:limit]]
+    results = [result_of(row, matches.files[row["path"]].role, explain) for row in rows[:limit]]
     results = [row | {"confidence": chances[row["path"]]} if row["path"] in chances else row for row in results]
     return reading.reply(
         results,
         step="chunks",  # Not the text index, which each new entry of the ledger would put in doubt.
         total=len(rows),
-        confidence=absent("A score orders results. It is not the chance that one is right."),
+        confidence=CONFIDENCE,
         gaps=[*gaps, *reading.gaps(["language", "parsing"], about=[row["path"] for row in results])],
         next=[reading.command("show", row.get("id") or row["path"]) for row in results[:1]],
         extra={"query_kind": matches.query.kind} if explain else None,
     )
 
 
-def _exact(matches: Matches) -> set[str]:
-    text = matches.query.text
-    is_name = len(text) <= _LONGEST_NAME and len(text.split()) == 1
-    return {row["id"] for row in targets.named(matches.reading, text.strip("`") or text)} if is_name else set()
+def rank(
+    matches: Matches, by: Literal["entity", "file"], exact: set[str]
+) -> tuple[list[Row], ranking.Parts, ranking.Model]:
+    """The rows, best first and each with the `parts` of its score; and the files' scores, with their model."""
+    file_model, entity_model = ranking.models_for(matches, bool(exact))
+    files = ranking.file_parts(matches, file_model)
+    rows = _entities(matches, files, entity_model, exact)
+    if by == "file":
+        rows = _files(rows, files, {row["path"] for row in rows if row["id"] in exact})
+    return rows, files, file_model
+
+
+def as_name(text: str) -> str | None:
+    return (text.strip("`") or text) if len(text) <= _LONGEST_NAME and len(text.split()) == 1 else None
+
+
+def exactly_named(reading: Reading, text: str) -> list[Row]:
+    return targets.named(reading, name) if (name := as_name(text)) else []
 
 
 def _entities(matches: Matches, files: ranking.Parts, model: ranking.Model, exact: set[str]) -> list[Row]:
@@ -99,15 +110,15 @@ def _ranked(rows: list[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: (EXACT not in row["parts"], -_score(row["parts"]), row.get("id", row["path"])))
 
 
-def _result(row: Row, matches: Matches, explain: bool) -> Row:
+def result_of(row: Row, role: str, explain: bool) -> Row:
     parts = row.pop("parts")
-    result = row | {"role": matches.files[row["path"]].role, "score": _score(parts)}
+    result = row | {"role": role, "score": _score(parts)}
     if explain:
         total, largest_first = math.fsum(parts.values()), sorted(parts, key=lambda name: (-parts[name], name))
         result["signals"] = {name: round(parts[name] / total, 3) for name in largest_first if parts[name]}
     return result
 
 
-def _vector_gaps(matches: Matches) -> list[Gap]:
+def vector_gaps(matches: Matches) -> list[Gap]:
     gap = matches.nearness.gap if "nearness" in vars(matches) else missing_vectors(matches.reading)
     return [gap] if gap else matches.reading.gaps(["vectors"])

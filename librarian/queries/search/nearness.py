@@ -1,9 +1,10 @@
 """The texts whose vectors are nearest to a query's."""
 
+import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from librarian.analysis.embedding import QUERY_TOKENS, ModelUnavailable, kept_embedder, known_model, vector_space
+from librarian.analysis.embedding import QUERY_TOKENS, Model, ModelUnavailable, kept_embedder, known_model, vector_space
 from librarian.analysis.terms import spaced
 from librarian.model.gap import Gap
 from librarian.queries.reading import Reading
@@ -42,13 +43,19 @@ def missing_vectors(reading: Reading) -> Gap | None:
     return Gap("vectors", "low", (), unused, reading.command("index"))
 
 
+@functools.lru_cache(maxsize=1)
+def _vector(model: Model, words: str) -> list[float]:
+    """Kept for a search that goes on to other repositories."""
+    return kept_embedder(model).embed(words, QUERY_TOKENS)
+
+
 def nearest(reading: Reading, query: Query) -> Nearness:
     model, space = known_model(reading.repository.home), vector_space(reading.repository)
     if (gap := missing_vectors(reading)) or not (model and space):
         return Nearness([], gap)
     try:
         words = spaced(query.gist) if query.kind == Kind.NAME else query.gist
-        vector = kept_embedder(model).embed(words, QUERY_TOKENS)
+        vector = _vector(model, words)
         with space.reading(_PATIENCE) as vectors:
             cosines = vectors.nearest(vector, _TEXTS)
     except (ModelUnavailable, VectorsUnavailable) as error:

@@ -21,10 +21,16 @@ _KIND = "rerank"
 
 
 def rerank(matches: Matches, rows: list[Row]) -> tuple[list[Row], list[Gap]]:
-    """Adds a part to the first rows' scores. The same inputs are answered from the ledger, without the model."""
-    first, repository = rows[:RESULTS], matches.reading.repository
-    if len(first) < 2:
+    """Adds a part to the first rows' scores."""
+    if len(rows) < 2:
         return rows, []
+    scores = judged(matches, rows[:RESULTS])
+    return (rows, [scores]) if isinstance(scores, Gap) else (with_gains(rows, scores), [])
+
+
+def judged(matches: Matches, first: list[Row]) -> list[float] | Gap:
+    """The model's scores, or why there are none. The same inputs are answered from the ledger, without the model."""
+    repository = matches.reading.repository
     name, query = repository.home.settings.rerank.model, matches.query.gist
     passages = [_passage(matches, row) for row in first]
     ledger, subject = Ledger(repository), digest(name, query, passages)
@@ -33,16 +39,21 @@ def rerank(matches: Matches, rows: list[Row]) -> tuple[list[Row], list[Gap]]:
         try:
             scores = _scores(name, query, passages)
         except ImportError:
-            return rows, [_gap("sentence-transformers is not installed", "Install Librarian with its rerank extra")]
+            return _gap("sentence-transformers is not installed", "Install Librarian with its rerank extra")
         except (OSError, ValueError) as error:
             cause = f"{name} cannot be loaded: {str(error).strip().partition(chr(10))[0]}"
-            return rows, [_gap(cause, "Run it once with a network, or set rerank.model to a folder")]
+            return _gap(cause, "Run it once with a network, or set rerank.model to a folder")
         recorded = {"model": name, "order": [row.get("id", row["path"]) for row in first], "scores": scores}
         ledger.record(_KIND, subject, recorded)
-    low, high = min(recorded["scores"]), max(recorded["scores"])
-    gains = [WEIGHT * (score - low) / (high - low or 1) for score in recorded["scores"]]
+    return list(recorded["scores"])
+
+
+def with_gains(rows: list[Row], scores: list[float]) -> list[Row]:
+    """`scores` are those of the first rows."""
+    low, high, first = min(scores), max(scores), rows[:RESULTS]
+    gains = [WEIGHT * (score - low) / (high - low or 1) for score in scores]
     scored = [row | {"parts": row["parts"] | {PART: gain}} for row, gain in zip(first, gains, strict=True)]
-    return [*scored, *rows[RESULTS:]], []
+    return [*scored, *rows[RESULTS:]]
 
 
 def _gap(cause: str, action: str) -> Gap:

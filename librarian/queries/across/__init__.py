@@ -1,0 +1,1 @@
+"""`search --all` and `sql --all`: one answer from every registered repository. Nothing here starts a build."""
