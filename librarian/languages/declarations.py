@@ -7,7 +7,7 @@ from tree_sitter import Node
 from librarian.digest import digest
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import UNKNOWN, Expr
-from librarian.languages.facts import EXTENDING, FUNCTION_KINDS, WILDCARD, Declaration, Declarations, Site
+from librarian.languages.facts import EXTENDING, FUNCTION_KINDS, WILDCARD, Declaration, Declarations
 from librarian.languages.lowering import MAX_OPTIONS, Lowering
 from librarian.languages.scopes import BLOCK, FUNCTION, TYPE, VARIABLE, Draft, Scope
 
@@ -119,46 +119,54 @@ def _is_variable(lower: Lowering, name: Node) -> bool:
     return bool(local and local[1])
 
 
-def sites(lower: Lowering) -> tuple[Site, ...]:
-    outline = lower.outline
+def sites(lower: Lowering) -> list[tuple[object, ...]]:
+    """Each with the fields of a `Site`."""
+    outline, source = lower.outline, lower.outline.source
     lines = _unparsed_sites(lower)
+    number, line_end = 0, -1  # Asking a node for its line costs more than counting.
     # In the order of their names, so that each call of a long chain builds on the one before it.
-    for end, (kind, node, name_node, scope) in sorted(outline.sites.items()):
+    for end in sorted(outline.sites):
+        kind, node, name_node, scope = outline.sites[end]
         lower.scope = scope
-        if kind == "bare":
-            if end in outline.not_references or _is_variable(lower, node):
-                continue
-            kind = "call"
         if kind == "call":
-            expr = lower.value(node)
-            if expr[0] != ex.CALL and expr[0] != ex.NEW:
-                if name_node is not node:
-                    continue  # The language read it as something else, such as a cast.
-                expr = (ex.CALL, expr, ())
-            name = lower.text(name_node) if name_node.child_count == 0 else ex.last_name(expr)
+            named = _called(lower, node, name_node)
         elif kind == "operator" and lower.syntax.operator:
             expr = lower.syntax.operator(lower, node)
-            if not (name := ex.last_name(expr)):
-                continue
+            named = (name, expr) if (name := ex.last_name(expr)) else None
         elif end in outline.not_references:
             continue
-        elif node.child_count == 0:
-            name = lower.text(node)
-            local = lower.find(name, node.start_byte)
-            if local and local[1]:
-                continue
-            expr = local[0] if local else lower.unbound_name(name)
+        elif kind == "bare":
+            kind, named = "call", None if _is_variable(lower, node) else _called(lower, node, name_node)
         else:
-            expr = lower.type(node) if node.type in lower.syntax.types else lower.value(node)
-            expr = expr[1] if expr[0] == ex.INSTANCE else expr
-            if expr[0] not in _NAMING or expr[1] == UNKNOWN:
-                continue
-            name = ex.last_name(expr)
-        found = lines.setdefault((kind, scope.owner, name, expr), [])
-        number = name_node.end_point[0] + 1
+            named = _referred_to(lower, node)
+        if named is None:
+            continue
+        if end > line_end:
+            number += source.count(b"\n", max(line_end, 0), end) + (line_end < 0)
+            line_end = source.find(b"\n", end) % (len(source) + 1)
+        found = lines.setdefault((kind, scope.owner, named[0], named[1]), [])
         if not found or found[-1] != number:
             found.append(number)
     shared: dict[object, object] = {}  # Equal parts become one object, which a pickle stores once.
-    return tuple(
-        Site._make((*map(shared.setdefault, key, key), tuple(sorted(set(numbers))))) for key, numbers in lines.items()
-    )
+    return [(*map(shared.setdefault, key, key), tuple(sorted(set(numbers)))) for key, numbers in lines.items()]
+
+
+def _called(lower: Lowering, node: Node, name_node: Node) -> tuple[str, Expr] | None:
+    expr = lower.value(node)
+    if expr[0] != ex.CALL and expr[0] != ex.NEW:
+        if name_node is not node:
+            return None  # The language read it as something else, such as a cast.
+        expr = (ex.CALL, expr, ())
+    return lower.text(name_node) if name_node.child_count == 0 else ex.last_name(expr), expr
+
+
+def _referred_to(lower: Lowering, node: Node) -> tuple[str, Expr] | None:
+    if node.child_count == 0:
+        name = lower.text(node)
+        local = lower.find(name, node.start_byte)
+        if local is None:
+            return name, lower.unbound_name(name)
+        return None if local[1] else (name, local[0])
+    expr = lower.type(node) if node.type in lower.syntax.types else lower.value(node)
+    expr = expr[1] if expr[0] == ex.INSTANCE else expr
+    return None if expr[0] not in _NAMING or expr[1] == UNKNOWN else (ex.last_name(expr), expr)

@@ -105,7 +105,9 @@ def fits(expr: Expr, budget: int) -> bool:
     """Whether the expression has at most `budget` parts. Shared parts count each time, as they do when hashed."""
     pending = [expr]
     for parts in pending:
-        pending += [part for part in parts if type(part) is tuple]
+        for part in parts:
+            if type(part) is tuple:
+                pending.append(part)
         if len(pending) > budget:
             return False
     return True

@@ -113,5 +113,5 @@ class FileFacts:
     def sites(self) -> tuple[Site, ...]:
         return tuple(map(Site._make, pickle.loads(self.packed_sites)))
 
-    def with_sites(self, sites: Iterable[Site]) -> "FileFacts":
+    def with_sites(self, sites: Iterable[tuple[object, ...]]) -> "FileFacts":
         return replace(self, packed_sites=pickle.dumps(list(map(tuple, sites)), pickle.HIGHEST_PROTOCOL))

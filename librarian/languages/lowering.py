@@ -1,7 +1,7 @@
 """Lowers syntax nodes to expressions, replacing each local variable with what it is bound to."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tree_sitter import Node
@@ -9,8 +9,8 @@ from tree_sitter import Node
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.outline import Outline
-from librarian.languages.scopes import EXTENSION, FUNCTION, OBJECT, TYPE, Binding, Scope
-from librarian.languages.syntax import Shape, parts
+from librarian.languages.scopes import EXTENSION, FUNCTION, OBJECT, TYPE, VISIBLE_FROM, Binding, Scope
+from librarian.languages.syntax import parts
 
 MAX_DEPTH = 40  # Of nodes being lowered at once. It keeps lowering off the stack limit.
 MAX_CHAIN = 160  # Links of `a.b().c()`, two for each call. Pickling and hashing recurse that deep.
@@ -27,35 +27,41 @@ class Lowering:
         self.scope = outline.file
         self._depth = self._cuts = 0
         self._values: dict[int, Expr] = {}
+        self._source, self._shapes, self._local_names = outline.source, self.syntax.values, outline.local_names
 
     def text(self, node: Node | None) -> str:
-        return self.outline.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
+        return self._source[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
 
     def value(self, node: Node | None) -> Expr:
         if node is None:
             return UNKNOWN
-        expr = self._values.get(node.id)
-        if expr is None:
-            cuts = self._cuts
-            expr = self._lower(self.syntax.values, node)
-            if expr[0] == ex.CALL and ex.chain_length(expr) > MAX_CHAIN:
-                expr = UNKNOWN
-            if cuts == self._cuts:  # What the limit cut short may be whole when it is asked for from less deep.
-                self._values[node.id] = expr
+        shape = self._shapes.get(node.type)
+        if shape is None:
+            return UNKNOWN
+        if (expr := self._values.get(key := node.id)) is not None:
+            return expr
+        if self._depth >= MAX_DEPTH:
+            self._cuts += 1
+            return UNKNOWN
+        cuts = self._cuts
+        self._depth += 1
+        expr = shape(self, node)
+        self._depth -= 1
+        if expr[0] == ex.CALL and expr[1][0] != ex.NAME and ex.chain_length(expr) > MAX_CHAIN:
+            expr = UNKNOWN
+        if cuts == self._cuts:  # What the limit cut short may be whole when it is asked for from less deep.
+            self._values[key] = expr
         return expr
 
     def type(self, node: Node | None) -> Expr:
         """A value of the type that the node names."""
         if node is None:
             return UNKNOWN
-        if node.type in self.syntax.types:
-            return self._lower(self.syntax.types, node)
-        return as_instance(self.value(node))
-
-    def _lower(self, shapes: Mapping[str, Shape], node: Node) -> Expr:
-        shape = shapes.get(node.type)
-        if shape is None or self._depth >= MAX_DEPTH:
-            self._cuts += shape is not None
+        shape = self.syntax.types.get(node.type)
+        if shape is None:
+            return as_instance(self.value(node))
+        if self._depth >= MAX_DEPTH:
+            self._cuts += 1
             return UNKNOWN
         self._depth += 1
         expr = shape(self, node)
@@ -69,13 +75,14 @@ class Lowering:
 
     def name(self, name: str, at: Node) -> Expr:
         """What a name means at a node."""
-        found = self.find(name, at.start_byte)
+        found = self.find(name, at.start_byte) if name in self._local_names else None
         return self.unbound_name(name) if found is None else found[0]
 
     def unbound_name(self, name: str) -> Expr:
         """A value's name that is no local."""
+        free = (ex.NAME, name, self.scope.container)
         receivers = self.syntax.receivers(self, name) if self.syntax.receivers else None
-        return self.free_name(name) if receivers is None else (ex.WITHIN, self.free_name(name), receivers)
+        return free if receivers is None else (ex.WITHIN, free, receivers)
 
     def free_name(self, name: str) -> Expr:
         """A name that no local variable can hide."""
@@ -83,7 +90,7 @@ class Lowering:
 
     def find(self, name: str, position: int) -> tuple[Expr, bool] | None:
         """What a local name stands for, and whether it is a variable."""
-        scope: Scope | None = self.scope
+        scope: Scope | None = self.scope if name in self._local_names else None
         while scope:
             if name in scope.names and (found := self._visible(scope, scope.names[name], position)):
                 return found
@@ -100,7 +107,9 @@ class Lowering:
         return in_body and scope.members[name].node.end_byte <= position
 
     def _visible(self, scope: Scope, bindings: list[Binding], position: int) -> tuple[Expr, bool] | None:
-        index = bisect_right(bindings, position, key=lambda binding: binding.visible_from)
+        if len(bindings) == 1 and (only := bindings[0]).visible_from <= position and only.visible_until is None:
+            return only.expr or self.bound(only), only.is_variable
+        index = bisect_right(bindings, position, key=VISIBLE_FROM)
         options: list[Binding] = []
         for binding in reversed(bindings[max(0, index - 2 * MAX_OPTIONS) : index]):
             if binding.visible_until is None or position < binding.visible_until:
@@ -128,14 +137,14 @@ class Lowering:
     def bound(self, binding: Binding) -> Expr:
         if binding.expr is None:
             binding.expr = UNKNOWN  # What a binding that mentions itself sees.
-            with self.inside(binding.scope):
-                expr = self._source_of(binding)
+            outer, self.scope = self.scope, binding.scope
+            expr = self._source_of(binding)
             for operator, *operands in binding.steps:
                 if operator == ex.INSTANCE:  # A pattern that names its type: the operand is that node.
-                    with self.inside(binding.scope):
-                        expr = self.type(operands[0])
+                    expr = self.type(operands[0])
                 elif expr != UNKNOWN or operator == ex.BUILTIN:
                     expr = ex.builtin(operands[0], expr) if operator == ex.BUILTIN else (operator, expr, *operands)
+            self.scope = outer
             if binding.declared and not binding.type:
                 declared = self.bound(binding.declared)
                 expr = ex.first(expr, declared) if self.syntax.self_parameter else ex.first(declared, expr)
@@ -223,7 +232,7 @@ def as_instance(named: Expr) -> Expr:
 
 def _bounded(expr: Expr) -> Expr:
     """Arguments only choose among overloads, so they are the first to go."""
-    if ex.fits(expr, MAX_PARTS):
+    if expr is UNKNOWN or ex.fits(expr, MAX_PARTS):
         return expr
     plain = ex.without_arguments(expr) if ex.chain_length(expr) < MAX_PARTS else UNKNOWN
     return plain if ex.fits(plain, MAX_PARTS) else UNKNOWN

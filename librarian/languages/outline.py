@@ -1,16 +1,15 @@
 """One pass over a file's query matches, which builds its scopes and finds its definitions, bindings and sites."""
 
 import re
-from bisect import insort
+from bisect import bisect_left, insort
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from librarian.languages import expressions as ex
 from librarian.languages.bodies import enter_branch
+from librarian.languages.events import ROLES, Settings, Use, ordered
 from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS, VARIABLE_KINDS, WILDCARD, Import
 from librarian.languages.parsing import Captures, Parsed
 from librarian.languages.scopes import (
@@ -22,6 +21,7 @@ from librarian.languages.scopes import (
     OBJECT,
     TYPE,
     VARIABLE,
+    VISIBLE_FROM,
     Binding,
     Draft,
     Scope,
@@ -29,11 +29,6 @@ from librarian.languages.scopes import (
 from librarian.languages.semantics import words
 from librarian.languages.syntax import Syntax, Unpacked, line, text
 
-# The captures that say what a match is. Of those that start together on one node, the earlier here is handled first.
-_ROLES = (
-    *("package", "parameter", "type_parameter", "import", "export", "definition", "local", "assignment", "narrowing"),
-    *("return", "base", "scope", "branch", "doc", "types", "ignore", "unparsed", "call", "reference"),
-)
 _SITE_RANKS = {"bare": 0, "operator": 0, "value": 0, "type": 1, "export": 2, "call": 3}
 _MODIFIERS = words(
     """abstract async cached_property classmethod const default deleter export extern final fixture get internal open
@@ -42,10 +37,6 @@ _MODIFIERS = words(
 _HEADER_WORD = re.compile(rb'"[^"]*"|\([^()]*\)|//.*|#[^\[].*|(\w+)')
 _LONGEST_HEADER = 2000  # Bytes before a name that are searched for modifiers.
 _LONGEST_NAME = 200
-
-Settings = dict[str, str | None]
-Event = tuple[int, int, int, int, int, Node, str, str, Captures, Settings]  # Five numbers to sort by, then a match.
-
 
 class Match(NamedTuple):
     node: Node
@@ -75,32 +66,43 @@ class Outline:
         # By the byte at which the name ends, which `a.b`, `b` and `a.b()` share: kind, node, name, scope.
         self.sites: dict[int, tuple[str, Node, Node, Scope]] = {}
         self.not_references: set[int] = set()
+        self.local_names: set[str] = set()  # Bound in any scope. Most names are in none, and need no search.
         self.unparsed: list[tuple[Node, Scope]] = []
         self._keys: Counter[str] = Counter()
         self._types_until = self._import_until = 0
         self._sweep(parsed)
 
     def _sweep(self, parsed: Parsed) -> None:
-        handlers = {role: getattr(self, f"_on_{role}") for role in _ROLES[:-2]}
-        scope = self.file
-        for start, _, _, _, _, node, role, detail, captures, settings in _ordered(parsed, self.syntax):
+        handlers = {role: getattr(self, f"_on_{role}") for role in ROLES}
+        events, uses = ordered(parsed, self.syntax)
+        scope, done = self.file, 0
+        for event in events:
+            start, _, _, _, node, role, detail, captures, settings = event
+            if done < len(uses) and uses[done][0] <= start:
+                before = bisect_left(uses, event[:3], done)
+                self._add_sites(uses[done:before], scope)
+                done = before
             while start >= scope.end and scope.parent:
                 scope = scope.parent
-            if role == "reference" or role == "call":
-                self._add_site(detail or role, node, start, captures, scope)
-            else:
-                scope = handlers[role](Match(node, role, detail, captures, settings), scope) or scope
+            scope = handlers[role](Match(node, role, detail, captures, settings), scope) or scope
+        self._add_sites(uses[done:], scope)
 
-    def _add_site(self, kind: str, node: Node, start: int, captures: Captures, scope: Scope) -> None:
-        if start < self._import_until:
-            return
-        if kind == "value" and start < self._types_until:
-            kind = "type"
-        name = captures["name"][0] if "name" in captures else node
-        end = name.end_byte
-        earlier = self.sites.get(end)
-        if not earlier or (_SITE_RANKS[kind] > _SITE_RANKS[earlier[0]] and (kind == "call" or earlier[1] == node)):
-            self.sites[end] = (kind, node, name, scope)
+    def _add_sites(self, uses: list[Use], scope: Scope) -> None:
+        sites, import_until, types_until, scope_end = self.sites, self._import_until, self._types_until, scope.end
+        for start, _, _, _, end, kind, node, name in uses:
+            if start >= scope_end:
+                while start >= scope.end and scope.parent:
+                    scope = scope.parent
+                scope_end = scope.end
+            if start < import_until:
+                continue
+            if start < types_until and kind == "value":
+                kind = "type"
+            if end in sites:
+                earlier = sites[end]
+                if _SITE_RANKS[kind] <= _SITE_RANKS[earlier[0]] or (kind != "call" and earlier[1] != node):
+                    continue
+            sites[end] = (kind, node, name, scope)
 
     def _on_package(self, match: Match, scope: Scope) -> None:
         self.package = ".".join(re.findall(r"\w+", text(match.node)))
@@ -174,6 +176,7 @@ class Outline:
         self.not_references.add(name.end_byte)
         bound = Binding(scope.header() if scope.kind == TYPE else scope, 0, type=match.one("type"))
         scope.type_parameters.setdefault(text(name), bound)
+        self.local_names.add(text(name))
 
     def _on_parameter(self, match: Match, scope: Scope) -> None:
         scope = scope.home()
@@ -187,7 +190,7 @@ class Outline:
             if match.detail == "variadic":
                 binding.steps = ((ex.BUILTIN, "array"), *steps)
             self.not_references.add(name.end_byte)
-            self._bind(scope, text(name), binding)
+            self._bind(scope, binding.name, binding)
 
     def _on_local(self, match: Match, scope: Scope) -> None:
         for name, binding in self._bindings(match, scope):
@@ -304,6 +307,8 @@ class Outline:
             inner.end = scope.end
         if "anonymous" not in match.settings and not match.one("receiver"):
             home.members[name] = draft
+            if home.kind == TYPE:
+                self.local_names.add(name)
             if home.kind in (FUNCTION, BLOCK) and not is_member:
                 self._bind(home, name, Binding(home, 0, is_variable=False, expr=(ex.DEFINITION, key)))
         self.drafts.append(draft)
@@ -339,49 +344,9 @@ class Outline:
         return [(name, Binding(scope, start, declared, value, before + steps)) for name, steps in self._names(match)]
 
     def _bind(self, home: Scope, name: str, binding: Binding) -> None:
-        insort(home.names.setdefault(name, []), binding, key=lambda other: other.visible_from)
+        insort(home.names.setdefault(name, []), binding, key=VISIBLE_FROM)
+        self.local_names.add(name)
         self.bindings.append(binding)
-
-
-def _matches(parsed: Parsed, syntax: Syntax) -> Iterator[tuple[int, Captures, Settings]]:
-    """Those of the query, then those that the language's readers make."""
-    query = parsed.query
-    settings = [query.pattern_settings(pattern) for pattern in range(query.pattern_count)]
-    yield from ((pattern, captures, settings[pattern]) for pattern, captures in parsed.matches)
-    for name, read in syntax.readers.items():
-        capture = f"read.{name}"
-        nodes = [node for _, captures in parsed.matches if capture in captures for node in captures[capture]]
-        yield from ((query.pattern_count, *found) for found in read(sorted(nodes, key=lambda node: node.start_byte)))
-
-
-@cache
-def _role(capture: str) -> tuple[int, str, str] | None:
-    role, _, detail = capture.partition(".")
-    return (_ROLES.index(role), role, detail) if role in _ROLES else None
-
-
-def _ordered(parsed: Parsed, syntax: Syntax) -> list[Event]:
-    """Outer nodes first. Of the patterns that define one name, or match one parameter, the first in the file wins."""
-    events: list[Event] = []
-    for pattern, captures, settings in _matches(parsed, syntax):
-        for capture, nodes in captures.items():
-            if known := _role(capture):
-                rank, role, detail = known
-                for node in nodes:
-                    order = (node.start_byte, -node.end_byte, rank, pattern, len(events))
-                    events.append((*order, node, role, detail, captures, settings))
-    events.sort()
-    seen, kept = set(), []
-    for event in events:
-        role, captures = event[6], event[8]
-        if role in ("definition", "local", "parameter"):
-            name = (captures.get("name") or captures.get("pattern") or [event[5]])[0]
-            identity = (role == "parameter" or "anonymous" in event[9], name.id, event[9].get("twin"))
-            if identity in seen:
-                continue
-            seen.add(identity)
-        kept.append(event)
-    return kept
 
 
 def _declared(bindings: list[Binding] | None) -> Binding | None:

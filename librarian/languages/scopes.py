@@ -1,6 +1,7 @@
 """The working state of one extraction: scopes, the names bound in them, and definitions in the making."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from tree_sitter import Node
 
@@ -9,6 +10,7 @@ from librarian.languages.syntax import Step
 
 FILE, NAMESPACE, TYPE, EXTENSION = "file", "namespace", "type", "extension"
 FUNCTION, BLOCK, OBJECT, VARIABLE = "function", "block", "object", "variable"
+VISIBLE_FROM = attrgetter("visible_from")  # The order of a name's bindings.
 
 
 @dataclass(slots=True, eq=False)

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 
 from tree_sitter import Node, Query
 
+from librarian.languages.events import pattern_settings
 from librarian.languages.facts import FUNCTION_KINDS, Sighting
 from librarian.languages.outline import Outline
 from librarian.languages.parsing import Parsed
@@ -48,16 +49,19 @@ class _Finder:
         return tuple(sorted(found, key=lambda one: one.line))
 
     def _by_name(self) -> Iterator[Sighting]:
-        source, known = self.outline.source, self.patterns.by_word
+        source = self.outline.source
         named = (entry for entry, _ in self.outline.imports if entry.name not in ("default", "="))
         renamed = {entry.alias.encode(): entry.name.encode() for entry in named if entry.alias and entry.name}
-        for end, (kind, node, name, scope) in self.outline.sites.items():
-            word = source[max(name.start_byte, end - _LONGEST_WORD) : end].rpartition(b".")[2].rpartition(b":")[2]
-            word = renamed.get(word, word)
-            rules = known.get(word)
+        by_spelling: dict[bytes, tuple[Rule, ...]] = {}
+        for end, site in self.outline.sites.items():
+            start = site[2].start_byte
+            written = source[start if end - start < _LONGEST_WORD else end - _LONGEST_WORD : end]
+            rules = by_spelling.get(written)
             if rules is None:
-                rules = self.patterns.learn(word)
-            if rules and (rules := tuple(filter(self._is_imported, rules))):
+                word = written.rpartition(b".")[2].rpartition(b":")[2]
+                rules = by_spelling[written] = tuple(filter(self._is_imported, self._rules(renamed.get(word, word))))
+            if rules:
+                kind, node, _, scope = site
                 is_call = kind == "call"
                 if is_call or any(rule.use == "value" for rule in rules):
                     is_decorator = is_call and node.parent and node.parent.type == "decorator"
@@ -267,8 +271,7 @@ class _Finder:
 @cache
 def _shapes(query: Query) -> dict[int, dict[str, str | None]]:
     """The settings of each pattern that came from `patterns.scm`."""
-    settings = {index: query.pattern_settings(index) for index in range(query.pattern_count)}
-    return {index: given for index, given in settings.items() if "site" in given}
+    return {index: given for index, given in enumerate(pattern_settings(query)) if "site" in given}
 
 
 def _is_in_header(node: Node, draft: Draft) -> bool:
