@@ -11,17 +11,18 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_ANY_MARK = tuple(mark for mark, _ in _MARKS)
 _BINARY_PROBE = 8000  # Git looks this far for a NUL too.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def is_binary(data: bytes) -> bool:
-    return b"\0" in data[:_BINARY_PROBE] and not data.startswith(tuple(mark for mark, _ in _MARKS))
+    return b"\0" in data[:_BINARY_PROBE] and not data.startswith(_ANY_MARK)
 
 
 def decode(data: bytes) -> str:
     """Honours a byte-order mark, then tries UTF-8, then Latin-1. Lines end in LF afterwards."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    encoding = next(name for mark, name in _MARKS if data.startswith(mark)) if data.startswith(_ANY_MARK) else None
     try:
         text = data.decode(encoding, errors="replace") if encoding else data.decode()
     except UnicodeDecodeError:

@@ -84,18 +84,15 @@ def _asset(
 
 
 def _step_asset(step: Step) -> dg.AssetsDefinition:
-    checks = [check for check in graph.checks() if check.step == step.name]
-
+    checks = graph.checks_of(step.name)
     kinds = {"duckdb" if step.has_table else "tantivy", "sql" if step.sql else "python"}
 
     @_asset(step.name, step.stage, step.reads, kinds, step.description, checks)
     def materialize(context: dg.AssetExecutionContext, store: Store) -> dg.MaterializeResult:  # type: ignore[type-arg]
-        build = store.build(context)
-        before = build.work.copy()
-        result = build.run(step.name)
-        metadata = table_metadata(result.rows, result.columns) | {"work": dict(build.work - before)}
+        result = store.build(context).run(step.name)
+        metadata = table_metadata(result.rows, result.columns) | {"work": dict(result.work)}
         if step.is_map:
-            metadata["preview"] = preview(build.context.db, step.name, step.order)
+            metadata["preview"] = preview(result.preview)
         return dg.MaterializeResult(
             data_version=dg.DataVersion(result.version),
             metadata=metadata,

@@ -10,19 +10,21 @@ from librarian.errors import LibrarianError
 from librarian.model.gap import Gap
 from librarian.model.source import Source
 from librarian.pipeline import graph
-from librarian.store.home import Repository
+from librarian.pipeline.builder import Builder
 from librarian.store.snapshots import current_manifest
 from librarian_assets.assets import PARTITIONS, SNAPSHOT
 from librarian_assets.definitions import definitions
 from librarian_assets.instance import open_instance
 from librarian_resources.embeddings import COMPLETE_TAG
+from librarian_resources.store import following
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 _STORED = frozenset({Source.VECTORS, Source.LEDGER})
 
 
-def run_index(repository: Repository, complete: bool) -> tuple[Counter[str], list[Gap]]:
+def run_index(builder: Builder, complete: bool) -> tuple[Counter[str], list[Gap]]:
     """Builds, runs the slow steps, and takes in their results. Returns the work done, and why the model stopped."""
+    repository = builder.repository
     loaded, work = definitions(repository.home, progress=True), Counter[str]()
     gaps: list[Gap] = []
     with open_instance(repository.home) as instance:
@@ -46,7 +48,8 @@ def run_index(repository: Repository, complete: bool) -> tuple[Counter[str], lis
                 if action := metadata.get("action"):
                     gaps.append(Gap("llm", "medium", (), str(metadata["gap"].value), str(action.value)))
 
-        run("build")
+        with following(builder):
+            run("build")
         if repository.wants_vectors:
             run("embed")
         if asks_model := repository.home.settings.llm.enabled:

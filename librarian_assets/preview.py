@@ -2,17 +2,13 @@
 
 import dagster as dg
 
-from librarian.store.database import Database, quoted
+from librarian.model.reply import Row
 from librarian.text import printable
 
-_ROWS, _CELL_CHARACTERS = 5, 60
+_CELL_CHARACTERS = 60
 
 
-def preview(db: Database, name: str, order: str) -> dg.MarkdownMetadataValue:
-    order = f"{order or 'subject'}, subject"
-    rows = db.rows(
-        f"SELECT * EXCLUDE (evidence, confidence, defeaters) FROM {quoted(name)} ORDER BY {order} LIMIT {_ROWS}"
-    )
+def preview(rows: list[Row]) -> dg.MarkdownMetadataValue:
     if not rows:
         return dg.MarkdownMetadataValue("No rows.")
     lines = [list(rows[0]), ["---"] * len(rows[0]), *([_cell(value) for value in row.values()] for row in rows)]

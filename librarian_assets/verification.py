@@ -12,6 +12,7 @@ from typing import Any
 
 import dagster as dg
 
+from librarian.pipeline.execution import first_rows
 from librarian.store.home import Repository
 from librarian.store.snapshots import Manifest, open_snapshot, published_at
 from librarian_assets.assets import SLOW, domains, published, window
@@ -82,7 +83,7 @@ def _reported(asset: str, repository: Repository, manifest: Manifest, how: str) 
 @functools.lru_cache(_PREVIEWS_KEPT)
 def _preview(repository: Repository, name: str, order: str, _version: str) -> dg.MarkdownMetadataValue:
     with open_snapshot(repository) as snapshot:
-        return preview(snapshot.db, name, order)
+        return preview(first_rows(snapshot.db, name, order))
 
 
 def _repeated(instance: dg.DagsterInstance, asset: str, repository: str) -> dg.AssetMaterialization:

@@ -9,7 +9,9 @@ import dagster as dg
 from pydantic import Field, PrivateAttr
 
 from librarian.analysis import checkouts
+from librarian.pipeline import graph
 from librarian.pipeline.build import Build
+from librarian.pipeline.builder import Builder
 from librarian.progress import Passing, say
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Home
@@ -17,6 +19,19 @@ from librarian_resources.repositories import Repositories
 
 FETCH_TAG = "librarian/fetch"
 REBUILD_TAG = "librarian/rebuild"
+
+
+_followed: dict[str, Builder] = {}
+
+
+@contextmanager
+def following(builder: Builder) -> Iterator[None]:
+    """Meanwhile, a run in this process for that repository takes its steps from the builder."""
+    _followed[builder.repository.name] = builder
+    try:
+        yield
+    finally:
+        del _followed[builder.repository.name]
 
 
 @dataclass
@@ -47,7 +62,9 @@ class Store(dg.ConfigurableResource["Store"]):
             stack.enter_context(self._run.stack)
             yield self
 
-    def build(self, context: dg.AssetExecutionContext) -> Build:
+    def build(self, context: dg.AssetExecutionContext) -> Build | Builder:
+        if builder := _followed.get(context.partition_key):
+            return builder
         run = self._run
         if run.build is None:
             repository = self.repositories.named(context.partition_key)
@@ -58,6 +75,8 @@ class Store(dg.ConfigurableResource["Store"]):
                 if REBUILD_TAG in context.run.tags:
                     run.refreshed = build.run_all()
                     build.start_again()
+                selected = (key.to_user_string() for key in context.job_def.asset_layer.executable_asset_keys)
+                build.want(name for name in selected if name in graph.steps())
                 run.build = build
                 run.stack.push(stack.pop_all())
         return run.build

@@ -129,7 +129,7 @@ def test_builds_on_a_full_disk_lose_nothing(tmp_path, prepared):
 
 def test_damaged_derived_files_are_rebuilt(project, prepared):
     repository = prepared(project).repository
-    for damaged in (*repository.folder.glob("work-*/*.duckdb"), repository.family_folder / "cache.sqlite"):
+    for damaged in (*repository.folder.glob("snapshots/*/*.duckdb"), repository.family_folder / "cache.sqlite"):
         damaged.write_bytes(b"not a database" * 1000)
     (repository.folder / "hashes.json").write_text("{")
     project.commit(version(1))

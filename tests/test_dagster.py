@@ -167,7 +167,7 @@ def test_the_nightly_rebuild_notices_a_difference_and_keeps_the_ledger(project, 
 
     Ledger(project.repository).record("model_selection", "kept", {})
     project.refresh()
-    (working,) = project.repository.folder.glob("work-*/librarian.duckdb")
+    (working,) = project.repository.folder.glob("snapshots/*/librarian.duckdb")
     with duckdb.connect(working) as connection:  # As if a refresh had gone wrong.
         connection.execute("DELETE FROM structure; UPDATE build_log SET version = 'wrong' WHERE step = 'structure'")
 

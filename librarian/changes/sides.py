@@ -1,7 +1,6 @@
 """A version that is not on disk, as a build sees it. It is indexed beside the checkout, never in its place."""
 
 import os
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -16,7 +15,7 @@ from librarian.sources.tree import IGNORE_FILE, Entry, Tree
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Repository
 from librarian.store.snapshots import Snapshot
-from librarian.store.working import DATABASE_FILE, TEXT_FOLDER, working_folder
+from librarian.store.working import prepare
 
 
 @dataclass(frozen=True)
@@ -40,12 +39,7 @@ class Side(Repository):
     def seed(self, snapshot: Snapshot, on_wait: Callable[[], None]) -> None:
         """One that has no database starts from a copy, so that its first build does only what differs."""
         with exclusive_lock(self.lock_file, on_wait=on_wait):
-            if not working_folder(self).exists():
-                partial = self.folder / "seed"
-                shutil.rmtree(partial, ignore_errors=True)
-                shutil.copytree(snapshot.text_folder, partial / TEXT_FOLDER)
-                shutil.copyfile(snapshot.database_file, partial / DATABASE_FILE)
-                partial.rename(working_folder(self))
+            prepare(self, snapshot.folder)
 
 
 class Overlay(Tree):

@@ -37,6 +37,7 @@ def index(
     """Register repositories, and build their indexes through Dagster."""
     from librarian.analysis import checkouts
     from librarian.analysis.observation import Observation
+    from librarian.pipeline.builder import Builder
     from librarian.queries.status import summary
     from librarian.store.home import Home
 
@@ -58,15 +59,16 @@ def index(
             _estimate(repository.name, complete, as_json)
         return
 
-    from librarian_assets.launch import run_index
-
     failures = []
     for repository in {each.name: each for each in repositories}.values():
         say(f"Indexing {repository.name} ({repository.origin or repository.root})")
         started = time.monotonic()
         try:
             Observation(repository).project  # noqa: B018 (a broken librarian.toml is refused at once, with no run)
-            work, gaps = run_index(repository, complete)
+            with Builder(repository, say) as builder:
+                from librarian_assets.launch import run_index  # The build is under way while Dagster loads.
+
+                work, gaps = run_index(builder, complete)
         except LibrarianError as error:
             failures.append(error)
             if len(repositories) > 1:

@@ -27,6 +27,7 @@ from librarian.cli import (
 from librarian.cli.help import Command, Commands
 from librarian.errors import BadInput, LibrarianError
 from librarian.progress import say
+from librarian.store.arrow import spare_pandas
 from librarian.text import decode_path
 
 _INTERRUPTED = 130
@@ -114,6 +115,7 @@ def _dash_advice(error: typer.TyperException) -> list[str]:
 
 
 def main() -> None:
+    spare_pandas()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(run([decode_path(os.fsencode(argument)) for argument in sys.argv[1:]]))

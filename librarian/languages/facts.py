@@ -2,8 +2,8 @@
 
 import pickle
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from librarian.languages.expressions import UNKNOWN, Expr
 
@@ -101,13 +101,26 @@ class Sighting(NamedTuple):
 
 @dataclass(frozen=True)
 class FileFacts:
-    definitions: tuple[Definition, ...] = ()
-    imports: tuple[Import, ...] = ()
-    doc: str = ""
-    problems: tuple[Problem, ...] = ()
-    declarations: Declarations = Declarations()
-    packed_sites: bytes = pickle.dumps(())  # Most of the bulk, and most readers never ask for them.
-    sightings: tuple[Sighting, ...] = ()
+    """Six steps read each file's facts, and each wants only a part. So a part is unpickled when it is first used."""
+
+    definitions: tuple[Definition, ...] = field(default_factory=tuple)
+    imports: tuple[Import, ...] = field(default_factory=tuple)
+    doc: str = field(default_factory=str)
+    problems: tuple[Problem, ...] = field(default_factory=tuple)
+    declarations: Declarations = field(default_factory=Declarations)
+    packed_sites: bytes = field(default_factory=lambda: pickle.dumps(()))  # Most of the bulk.
+    sightings: tuple[Sighting, ...] = field(default_factory=tuple)
+
+    def __getstate__(self) -> dict[str, object]:
+        parts = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {"_pickled": {name: pickle.dumps(part, pickle.HIGHEST_PROTOCOL) for name, part in parts.items()}}
+
+    if not TYPE_CHECKING:  # It would make any name pass as a field.
+
+        def __getattr__(self, name):
+            if name not in vars(self).get("_pickled", ()):
+                raise AttributeError(name)
+            return vars(self).setdefault(name, pickle.loads(self._pickled[name]))
 
     @property
     def sites(self) -> tuple[Site, ...]:

@@ -38,6 +38,7 @@ _HEADER_WORD = re.compile(rb'"[^"]*"|\([^()]*\)|//.*|#[^\[].*|(\w+)')
 _LONGEST_HEADER = 2000  # Bytes before a name that are searched for modifiers.
 _LONGEST_NAME = 200
 
+
 class Match(NamedTuple):
     node: Node
     role: str

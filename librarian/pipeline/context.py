@@ -6,13 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from librarian.analysis.observation import Observation
-from librarian.pipeline.workers import Workers
+from librarian.pipeline.workers import Arguments, Job, Workers, packed_results, result_of
+from librarian.shipped import sql
 from librarian.store.cache import Cache, unpack
 from librarian.store.working import WorkingDatabase
 
 T = TypeVar("T")
 
-_FILES_AT_ONCE = 250  # Bounds how much text is in memory.
+_FILES_AT_ONCE = 250  # Bounds how many results are unpacked in memory.
+
+Calls = Callable[[list[str]], Sequence[Arguments]]  # A function's arguments, for each of some paths.
 
 
 @dataclass
@@ -23,32 +26,56 @@ class Context:
     workers: Workers
     work: Counter[str] = field(default_factory=Counter)  # What was really done, such as "parsed", by count.
     report_problems: dict[str, str] = field(default_factory=dict)  # Why reports in librarian.toml were not imported.
+    # Those that this build has written or read. To read one from the table is to unpack its 2,047 neighbours too.
+    known_texts: dict[str, Any] = field(default_factory=dict)
+    _started: dict[tuple[str, str], tuple[Job, int]] = field(default_factory=dict)
 
     def texts(self, paths: Sequence[str]) -> dict[str, str]:
         """Decoded and masked. A step that calls this reads `contents`."""
-        query = "SELECT path, text FROM contents WHERE path IN (SELECT unnest($paths::VARCHAR[]))"
-        return dict(self.db.tuples(query, paths=list(paths)))
+        if unknown := [path for path in paths if path not in self.known_texts]:
+            self.known_texts.update(
+                self.db.tuples(sql("steps/texts"), paths=unknown, first=min(unknown), last=max(unknown))
+            )
+        return {path: self.known_texts[path] for path in paths if path in self.known_texts}
+
+    def start(self, work: str, keys: Mapping[str, str], function: Callable[..., object], calls: Calls) -> list[Job]:
+        """Has the workers compute what `cached` will be asked for, if there is enough to do."""
+        if not self.workers.is_worth(len(keys)):
+            return []
+        missing = self.cache.missing(work, keys.values())
+        paths = list(
+            {key: path for path, key in keys.items() if key in missing and (work, key) not in self._started}.values()
+        )
+        if not self.workers.is_worth(len(paths)):
+            return []
+        places = self.workers.start(function, calls(paths))
+        self._started |= {(work, keys[path]): place for path, place in zip(paths, places, strict=True)}
+        return list({job: None for job, _ in places})
 
     def cached(
-        self,
-        work: str,
-        keys: Mapping[str, str],
-        function: Callable[..., T],
-        arguments: Callable[[list[str]], Sequence[Sequence[Any]]],
+        self, work: str, keys: Mapping[str, str], function: Callable[..., T], calls: Calls
     ) -> Iterator[tuple[str, T]]:
-        """Each path with its result: from the cache by its key, or else computed on all cores and counted as `work`.
-
-        `arguments` gives those of `function` for each of the paths that the cache lacks.
-        """
+        """Each path with its result: from the cache by its key, or else computed and counted as `work`."""
+        if not self.workers.is_busy:  # Otherwise it is sooner done here than behind their queue.
+            self.start(work, keys, function, calls)
         for paths in batches(list(keys)):
             results: dict[str, T] = dict(self.cache.get_many(work, [keys[path] for path in paths]))
-            if missing := list({keys[path]: path for path in paths if keys[path] not in results}.values()):
-                packed = self.workers.packed_results(function, arguments(missing))
-                entries = [(path, keys[path], data) for path, data in zip(missing, packed, strict=True)]
-                self.cache.put(work, entries)
+            if missing := {keys[path]: path for path in paths if keys[path] not in results}:
+                packed = {key: result_of(*place) for key in missing if (place := self._started.pop((work, key), None))}
+                if rest := [key for key in missing if key not in packed]:
+                    packed.update(
+                        zip(rest, packed_results(function, calls([missing[key] for key in rest])), strict=True)
+                    )
+                self.cache.put(work, [(path, key, packed[key]) for key, path in missing.items()])
                 self.work[work] += len(missing)
-                results |= {key: unpack(data) for _, key, data in entries}
+                results |= {key: unpack(data) for key, data in packed.items()}
             yield from ((path, results[keys[path]]) for path in paths)
+
+    def forget(self) -> None:
+        """For a rebuild, which takes nothing from before."""
+        self.cache.clear()
+        self.known_texts.clear()
+        self._started.clear()
 
 
 def batches(items: list[T], size: int = _FILES_AT_ONCE) -> Iterator[list[T]]:

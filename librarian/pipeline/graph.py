@@ -39,6 +39,10 @@ def checks() -> tuple[Check, ...]:
     )
 
 
+def checks_of(name: str) -> list[Check]:
+    return [check for check in checks() if check.step == name]
+
+
 @functools.cache
 def sources_of(name: str) -> frozenset[Source]:
     """The step's own sources, and those of all that it reads."""

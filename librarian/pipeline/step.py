@@ -8,6 +8,10 @@ from enum import StrEnum
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context
+from librarian.pipeline.workers import Job
+
+# Sets the workers going on what a step will ask the cache for, and returns their jobs.
+Ahead = Callable[[Context], list[Job]]
 
 
 class Stage(StrEnum):
@@ -19,7 +23,7 @@ class Stage(StrEnum):
     SERVE = "serve"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
     name: str
     stage: Stage
@@ -35,6 +39,7 @@ class Step:
     order: str = ""  # An ORDER BY clause that puts a map's most useful rows first.
     has_table: bool = True
     is_view: bool = False  # For a large join that only queries read: it costs a refresh nothing to write.
+    ahead: Ahead | None = None
 
 
 @dataclass(frozen=True)
@@ -49,12 +54,19 @@ class Check:
 
 
 def step(
-    stage: Stage, domain: Domain, reads: tuple[str, ...] = (), sources: tuple[Source, ...] = (), has_table: bool = True
+    stage: Stage,
+    domain: Domain,
+    reads: tuple[str, ...] = (),
+    sources: tuple[Source, ...] = (),
+    has_table: bool = True,
+    ahead: Ahead | None = None,
 ) -> Callable[[Callable[[Context], int | None]], Step]:
     """Declares a function in `librarian/pipeline/steps` as a step. Its docstring describes the asset."""
 
     def declare(function: Callable[[Context], int | None]) -> Step:
         description = " ".join((inspect.getdoc(function) or "").split())
-        return Step(function.__name__, stage, domain, description, reads, sources, function, has_table=has_table)
+        return Step(
+            function.__name__, stage, domain, description, reads, sources, function, has_table=has_table, ahead=ahead
+        )
 
     return declare

@@ -5,16 +5,20 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from itertools import repeat
+from contextlib import contextmanager
 from typing import Any
 
 from librarian.errors import LibrarianError
 from librarian.store.cache import pack
 
-WORTH_A_POOL = 60  # Jobs. Starting workers costs about as much as parsing this many ordinary files.
-_JOBS_A_MESSAGE = 4
+WORTH_A_POOL = 60  # Files. Starting workers costs about as much as parsing this many ordinary ones.
+_BYTES_A_JOB = 100_000  # About a sixth of a second of parsing. Each job costs a message either way.
+_BYTES_A_CALL = 1_000  # What a call costs, however short its text.
+
+Arguments = Sequence[Any]
+Job = Future[list[bytes]]
 
 
 def cores() -> int:
@@ -25,31 +29,57 @@ class Workers:
     def __init__(self, count: int) -> None:
         self._count = count
         self._pool: ProcessPoolExecutor | None = None
+        self._last: Job | None = None
 
-    def packed_results(self, function: Callable[..., object], jobs: Sequence[Sequence[Any]]) -> Iterator[bytes]:
-        """`function(*job)` for each job, in order, packed for the cache."""
-        if self._pool is None and (self._count == 1 or len(jobs) < WORTH_A_POOL):
-            yield from map(_packed, repeat(function), jobs)
-            return
+    @property
+    def is_busy(self) -> bool:
+        return self._last is not None and not self._last.done()
+
+    def is_worth(self, calls: int) -> bool:
+        return self._count > 1 and calls >= WORTH_A_POOL
+
+    def start(self, function: Callable[..., object], calls: Sequence[Arguments]) -> list[tuple[Job, int]]:
+        """For each call, the job that has its packed result, and where in that. The longest texts go first."""
         if self._pool is None:
             # A fork would inherit the build's lock, and DuckDB's threads in whatever state they were.
-            self._pool = ProcessPoolExecutor(self._count, multiprocessing.get_context("spawn"), _follow_parent)
-        try:
-            yield from self._pool.map(_packed, repeat(function), jobs, chunksize=_JOBS_A_MESSAGE)
-        except BrokenProcessPool as error:
-            raise LibrarianError("A worker process died, perhaps for lack of memory. Run the command again") from error
+            self._pool = ProcessPoolExecutor(self._count, multiprocessing.get_context("spawn"), follow_parent)
+        sizes = [_BYTES_A_CALL + sum(len(one) for one in call if isinstance(one, str | bytes)) for call in calls]
+        places: dict[int, tuple[Job, int]] = {}
+        group, size = [], 0
+        for number in sorted(range(len(calls)), key=sizes.__getitem__, reverse=True):
+            group.append(number)
+            size += sizes[number]
+            if size >= _BYTES_A_JOB or len(places) + len(group) == len(calls):
+                with _deaths():
+                    self._last = self._pool.submit(packed_results, function, [calls[each] for each in group])
+                places |= {each: (self._last, at) for at, each in enumerate(group)}
+                group, size = [], 0
+        return [places[number] for number in range(len(calls))]
 
-    def close(self) -> None:
+    def close(self, wait: bool = True) -> None:
         if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+            self._pool.shutdown(wait, cancel_futures=True)
             self._pool = None
 
 
-def _packed(function: Callable[..., object], job: Sequence[Any]) -> bytes:
-    return pack(function(*job))
+def packed_results(function: Callable[..., object], calls: Sequence[Arguments]) -> list[bytes]:
+    return [pack(function(*call)) for call in calls]
 
 
-def _follow_parent() -> None:
+def result_of(job: Job, at: int) -> bytes:
+    with _deaths():
+        return job.result()[at]
+
+
+@contextmanager
+def _deaths() -> Iterator[None]:
+    try:
+        yield
+    except BrokenProcessPool as error:
+        raise LibrarianError("A worker process died, perhaps for lack of memory. Run the command again") from error
+
+
+def follow_parent() -> None:
     """A worker would otherwise wait for ever on the queue of a parent that was killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

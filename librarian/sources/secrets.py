@@ -45,6 +45,12 @@ _EMBEDDED = [
 ]
 # The key itself must follow, after any headers: code that handles keys quotes the first line alone.
 _KEY_START = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?=(?s:.){0,300}?[A-Za-z0-9+/]{32})")
+_SHAPE_HINTS = [
+    *(hint for _, hints, _ in _TOKENS for hint in hints),
+    *(hint for _, hint, _ in _EMBEDDED),
+    "PRIVATE KEY",
+]
+_ANY_SHAPE = re.compile("|".join(map(re.escape, _SHAPE_HINTS)))
 _KEY_BYTES = 16_000  # An RSA key of 16,384 bits is about 12,600 characters.
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/]{16,}=*|(?<![A-Za-z0-9+/\\])[A-Za-z0-9+/]+={1,2}")
 
@@ -126,6 +132,8 @@ class Masked:
 
 
 def mask(text: str, path: str = "") -> Masked:
+    if not path and not _ANY_SHAPE.search(text) and not any(map(_lowered(text).__contains__, _NAME_HINTS)):
+        return Masked(text, [])  # As nearly every commit message is.
     name = basename(path).lower()
     spans = sorted([*_by_shape(text), *_private_keys(text), *_by_name(text, path), *_by_file(text, name)])
     parts, found, position, line = [], [], 0, 1
@@ -144,7 +152,7 @@ def mask(text: str, path: str = "") -> Masked:
 
 def _by_shape(text: str) -> Iterator[Span]:
     for kind, hints, pattern in _TOKENS:
-        if any(hint in text for hint in hints):
+        if any(map(text.__contains__, hints)):
             yield from ((*match.span(), kind) for match in pattern.finditer(text))
     for kind, hint, pattern in _EMBEDDED:
         if hint in text:
@@ -161,7 +169,7 @@ def _private_keys(text: str) -> Iterator[Span]:
 
 def _by_name(text: str, path: str) -> Iterator[Span]:
     file_name, is_translation = basename(path).lower(), bool(_TRANSLATIONS.search(path))
-    lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
+    lowered = _lowered(text)
     is_config = bool(_CONFIG.search(file_name))
     for name in _secret_names(lowered):
         before = text[max(0, name.start() - _LOOK_BACK) : name.start()].rpartition("\n")[2]
@@ -196,6 +204,11 @@ def _by_name(text: str, path: str) -> Iterator[Span]:
             continue
         if _is_secret(name[0], text[start:end], form, is_config):
             yield start, end, kind
+
+
+def _lowered(text: str) -> str:
+    """With every character in its place."""
+    return text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
 
 
 def _looks_generated(value: str) -> bool:

@@ -159,4 +159,6 @@ def _skipped(raw: bytes, reason: str, changed_at: float = 0.0) -> Entry:
 
 def _read_regular(path: bytes, limit: int) -> bytes:
     with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
-        return file.read(limit)
+        # Asking for the limit outright would set that much memory aside for each file.
+        data = file.read(min(limit, os.fstat(file.fileno()).st_size))
+        return data + file.read(limit - len(data)) if file.peek(1) else data

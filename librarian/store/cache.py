@@ -13,14 +13,16 @@ from librarian.shipped import sql
 VERSIONS_KEPT = 4  # For each slot: enough for a few branches or worktrees, and a bound on the cache's size.
 _BUSY_SECONDS = 120
 _BATCH = 500
+_WORTH_COMPRESSING = 600  # Bytes. Setting zlib up costs more than the rest of storing a commit.
 
 
 def pack(value: object) -> bytes:
-    return zlib.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1)
+    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+    return data if len(data) < _WORTH_COMPRESSING else zlib.compress(data, 1)
 
 
 def unpack(data: bytes) -> Any:
-    return pickle.loads(zlib.decompress(data))
+    return pickle.loads(data if data.startswith(pickle.PROTO) else zlib.decompress(data))
 
 
 def copy_cache(source: Path, target: Path) -> None:
@@ -68,7 +70,7 @@ class Cache:
             self._connection.executemany(
                 "DELETE FROM cache WHERE rowid IN"
                 " (SELECT rowid FROM cache WHERE namespace = ? AND slot = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-                [(namespace, slot, VERSIONS_KEPT) for _, slot, _, _ in rows],
+                [(namespace, slot, VERSIONS_KEPT) for _, slot, key, _ in rows if slot != key],
             )
 
     def clear(self) -> None:

@@ -8,6 +8,8 @@ import duckdb
 
 from librarian.model.reply import Row
 
+DATABASE_FILE = "librarian.duckdb"
+TEXT_FOLDER = "text"  # Beside it.
 # No downloads, and no table named after a Python variable.
 CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -20,6 +22,11 @@ _STREAM_ROWS = 2048
 def quoted(name: str) -> str:
     """A table's or column's name, which cannot be bound as a value can."""
     return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    """For the few statements that take no bound value."""
+    return "'" + text.replace("'", "''") + "'"
 
 
 class Database:

@@ -1,22 +1,20 @@
-"""Snapshots: published copies of the working database, never changed. All readers use these."""
+"""Snapshots: working databases that were published, and are never changed. All readers use these."""
 
 import json
-import os
 import shutil
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from librarian.errors import LibrarianError, NotIndexed
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
-from librarian.store.database import Database
+from librarian.store.database import DATABASE_FILE, TEXT_FOLDER, Database
 from librarian.store.files import Busy, exclusive_lock, shared_lock, sync, write_atomically
 from librarian.store.home import Repository, refuse_newer
-from librarian.store.working import DATABASE_FILE, TEXT_FOLDER
 
 FORMAT = 1
 _MANIFEST, _LEASE, _POINTER = "manifest.json", "lease", "current"
@@ -68,16 +66,15 @@ class Snapshot:
 
 
 def publish(repository: Repository, working_folder: Path, manifest: Manifest) -> None:
-    """The working database must be closed: a copy of an open one lacks what is in its write-ahead log."""
+    """The working database must have been saved. Its folder becomes the snapshot's."""
     folder = repository.folder / "snapshots" / f"{time.time_ns():x}"
     _prune(repository)
     try:
-        folder.mkdir(parents=True)
-        shutil.copyfile(working_folder / DATABASE_FILE, folder / DATABASE_FILE)
-        shutil.copytree(working_folder / TEXT_FOLDER, folder / TEXT_FOLDER, copy_function=_link_or_copy)
+        folder.parent.mkdir(exist_ok=True)
+        working_folder.rename(folder)
         (folder / _LEASE).touch()
-        sync(folder / DATABASE_FILE)
-        write_atomically(folder / _MANIFEST, json.dumps({"format": FORMAT, **asdict(manifest)}))
+        sync(folder.parent)
+        write_atomically(folder / _MANIFEST, json.dumps({"format": FORMAT, **vars(manifest)}, default=vars))
         write_atomically(repository.folder / _POINTER, folder.name)
     finally:
         _prune(repository)
@@ -157,11 +154,3 @@ def _prune(repository: Repository) -> None:
         with suppress(Busy), exclusive_lock(folder / _LEASE, patience=0):
             (folder / _MANIFEST).unlink()
             shutil.rmtree(folder)
-
-
-def _link_or_copy(source: str, target: str) -> None:
-    """The text index is rebuilt whole and never edited, so snapshots can share its files."""
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copyfile(source, target)

@@ -1,28 +1,83 @@
-"""BM25 over terms that are already split and stemmed. Each corpus is a Tantivy index of its own."""
+"""BM25 over terms that are already split and stemmed. Each corpus is a Tantivy index of its own.
 
+Tantivy's scores count deleted documents, so nothing is ever deleted. Instead each shard of the files is one segment,
+which is written again whole when any of them changes. Scores are over all segments, as if there were one.
+"""
+
+import json
 import math
 import shutil
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import zlib
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import tantivy
 
+from librarian.store.files import write_atomically
+
 _KEY, _FILE = "key", "file"
 _HEAP_BYTES = 200_000_000
+_DOCUMENTS_A_SHARD = 4_000  # At most, on average. These take about a tenth of a second to write.
+_MOST_SHARDS = 32  # A query looks each term up in each.
+_LISTING, _SHARDS = "meta.json", "shards.json"  # Tantivy's list of segments, and ours.
+
+Documents = Iterable[Sequence[str]]  # Each is its key, its file's path, then the terms of each field.
 
 
-def write_corpus(folder: Path, fields: Sequence[str], documents: Iterable[Sequence[str]]) -> int:
-    """Each document is its key, its file's path, then the terms of each field. Returns how many there were."""
+def shards_of(paths: Iterable[str], documents: int) -> list[list[str]]:
+    """Their number is a power of two, so it seldom changes."""
+    shards: list[list[str]] = [
+        [] for _ in range(min(_MOST_SHARDS, 1 << (documents // _DOCUMENTS_A_SHARD).bit_length()))
+    ]
+    for path in paths:
+        shards[zlib.crc32(path.encode()) % len(shards)].append(path)
+    return shards
+
+
+def write_corpus(
+    folder: Path,
+    fields: Sequence[str],
+    keys: Sequence[str],
+    produce: Callable[[list[int]], Iterable[tuple[int, Documents]]],
+) -> int:
+    """Writes the shards whose key has changed, and returns how many documents there are in all.
+
+    A shard's key must cover its documents. `produce` gives those of the shards that it is asked for, by number.
+    """
+    try:
+        stored = json.loads((folder / _SHARDS).read_bytes())
+    except (FileNotFoundError, ValueError):
+        stored = {}
+    folder.mkdir(parents=True, exist_ok=True)
+    segments: dict[str, list[Any]] = {key: stored[key] for key in keys if key in stored}
+    if outdated := [number for number, key in enumerate(keys) if key not in segments]:
+        for number, documents in produce(outdated):
+            listing = _write_shard(folder, fields, documents)
+            segments[keys[number]] = listing["segments"]
+    else:
+        listing = json.loads((folder / _LISTING).read_bytes())
+    listed = [segment for key in dict.fromkeys(keys) for segment in segments[key]]
+    write_atomically(folder / _LISTING, json.dumps(listing | {"segments": listed}))
+    write_atomically(folder / _SHARDS, json.dumps(segments), durable=False)
+    kept = {segment["segment_id"].replace("-", "") for segment in listed}
+    for file in folder.iterdir():
+        if file.stem not in kept and file.name not in (_LISTING, _SHARDS):
+            file.unlink()
+    return sum(segment["max_doc"] for segment in listed)
+
+
+def _write_shard(folder: Path, fields: Sequence[str], documents: Documents) -> dict[str, Any]:
+    """As an index of its own, whose segments are then moved into the folder. Returns that index's listing."""
     schema = tantivy.SchemaBuilder()
     schema.add_bytes_field(_KEY, stored=True)
     schema.add_text_field(_FILE, tokenizer_name="raw", index_option="basic")
     for field in fields:
         schema.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    # Whole, and on one thread: scores count deleted documents, and a second thread reorders ties.
-    writer = tantivy.Index(schema.build(), path=str(folder)).writer(_HEAP_BYTES, num_threads=1)
-    count = 0
+    shutil.rmtree(scratch := folder / "shard", ignore_errors=True)
+    scratch.mkdir()
+    # On one thread: a second reorders ties.
+    writer = tantivy.Index(schema.build(), path=str(scratch)).writer(_HEAP_BYTES, num_threads=1)
     for key, path, *terms in documents:
         document = tantivy.Document()
         document.add_bytes(_KEY, key.encode())
@@ -30,10 +85,14 @@ def write_corpus(folder: Path, fields: Sequence[str], documents: Iterable[Sequen
         for field, text in zip(fields, terms, strict=True):
             document.add_text(field, text)
         writer.add_document(document)
-        count += 1
     writer.commit()
     writer.wait_merging_threads()
-    return count
+    listing: dict[str, Any] = json.loads((scratch / _LISTING).read_bytes())
+    for segment in listing["segments"]:
+        for file in scratch.glob(f"{segment['segment_id'].replace('-', '')}.*"):
+            file.rename(folder / file.name)
+    shutil.rmtree(scratch)
+    return listing
 
 
 class Corpus:

@@ -1,7 +1,14 @@
-"""The working database: a checkout's tables while they are being built. Its one writer holds the checkout's lock."""
+"""The working database: a checkout's tables while they are being built. Its one writer holds the checkout's lock.
 
+It starts as a copy of the last snapshot, and becomes the next one. So it needs no write-ahead log: one that was not
+saved is thrown away.
+"""
+
+import copy
 import itertools
+import os
 import shutil
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,13 +18,14 @@ import duckdb
 
 from librarian.digest import digest
 from librarian.shipped import engine_version, sql
-from librarian.store.database import CONFIG, Database, quoted
+from librarian.store import arrow
+from librarian.store.database import CONFIG, DATABASE_FILE, TEXT_FOLDER, Database, literal, quoted
+from librarian.store.files import sync
 from librarian.store.home import Repository
 
-DATABASE_FILE = "librarian.duckdb"
-TEXT_FOLDER = "text"
-MEMORY_LIMIT = "768MB"  # DuckDB spills to disk beyond this. Its default is most of the machine's memory.
+MEMORY_LIMIT = "512MB"  # DuckDB spills to disk beyond this. Its default is most of the machine's memory.
 _BATCH_ROWS = 50_000
+_CATALOG = Path(DATABASE_FILE).stem
 
 Rows = Iterable[Sequence[Any]]
 
@@ -26,31 +34,80 @@ def working_folder(repository: Repository) -> Path:
     return repository.folder / f"work-{engine_version()[:12]}"
 
 
+def _mark(folder: Path) -> Path:
+    """It is there while the folder holds whole tables, which this version of the code built."""
+    return folder / f"saved-{engine_version()[:12]}"
+
+
+def prepare(repository: Repository, seed: Path | None) -> None:
+    """Unless the last build saved its work, starts from the snapshot in the folder `seed`, or else from nothing."""
+    folder = working_folder(repository)
+    for found in repository.folder.glob("work-*"):
+        if not _mark(found).exists():
+            shutil.rmtree(found)
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        if seed and _mark(seed).exists():
+            shutil.copyfile(seed / DATABASE_FILE, folder / DATABASE_FILE)
+            shutil.copytree(seed / TEXT_FOLDER, folder / TEXT_FOLDER, copy_function=_link_or_copy)
+            _mark(folder).touch()
+            threading.Thread(target=_flush, args=[folder / DATABASE_FILE], daemon=True).start()
+
+
+def _flush(file: Path) -> None:
+    """Early, so that saving has only the changes to wait for. If it fails, so will that."""
+    with suppress(OSError):
+        sync(file)
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    """The text index's files are replaced and never edited, so snapshots can share them."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
 class WorkingDatabase(Database):
-    def __init__(self, repository: Repository, afresh: bool = False) -> None:
+    def __init__(self, repository: Repository, threads: int = 1, seed: Path | None = None) -> None:
         """Starts again where the file was built by other code, or is damaged."""
         self.folder = working_folder(repository)
         self._in_parts: set[str] = set()
-        for folder in repository.folder.glob("work-*"):
-            if afresh or folder != self.folder:
-                shutil.rmtree(folder)
+        prepare(repository, seed)
+        _mark(self.folder).unlink(missing_ok=True)
+        sync(self.folder)
         try:
-            super().__init__(self._connect())
+            super().__init__(self._connect(threads))
         except duckdb.Error:
             shutil.rmtree(self.folder)
-            super().__init__(self._connect())
+            self.folder.mkdir()
+            super().__init__(self._connect(threads))
+        self.is_open = True
 
-    def _connect(self) -> duckdb.DuckDBPyConnection:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        connection = duckdb.connect(str(self.folder / DATABASE_FILE), config=CONFIG | {"memory_limit": MEMORY_LIMIT})
+    def _connect(self, threads: int) -> duckdb.DuckDBPyConnection:
+        limits: dict[str, Any] = {
+            "memory_limit": MEMORY_LIMIT,
+            "threads": threads,
+            "temp_directory": str(self.folder / "spilled"),
+        }
+        connection = duckdb.connect(config=CONFIG | limits)
         try:
-            connection.execute("SET enable_progress_bar = false")
+            file = literal(str(self.folder / DATABASE_FILE))
+            connection.execute(f"ATTACH {file} AS {_CATALOG} (RECOVERY_MODE no_wal_writes)")
+            _enter(connection)
             if not connection.execute("SELECT 1 FROM duckdb_tables() WHERE table_name = 'build_log'").fetchall():
                 connection.execute(f"BEGIN; {sql('schema/_types')} {sql('schema/_bookkeeping')} COMMIT")
         except duckdb.Error:
             connection.close()
             raise
         return connection
+
+    def beside(self) -> "WorkingDatabase":
+        """The same database, for another thread."""
+        other = copy.copy(self)
+        other.connection = self.connection.cursor()
+        _enter(other.connection)
+        return other
 
     @property
     def text_folder(self) -> Path:
@@ -65,7 +122,8 @@ class WorkingDatabase(Database):
     def replace(self, table: str, rows: Rows) -> None:
         """Rows have the columns of `sql/schema/TABLE.sql`, in order."""
         self.connection.execute(f"DROP TABLE IF EXISTS {quoted(table)}; {sql(f'schema/{table}')}")
-        self._append(table, rows)
+        for _ in self._appending(table, rows):
+            pass
 
     def replace_parts(
         self, table: str, column: str, keys: Mapping[str, str], produce: Callable[[list[str]], Rows]
@@ -85,10 +143,13 @@ class WorkingDatabase(Database):
             self.tuples(f"DELETE FROM {quoted(table)} WHERE {quoted(column)} {among}", parts=outdated)
             self.tuples(f"DELETE FROM build.parts WHERE name = $table AND part {among}", table=table, parts=outdated)
         if stale:
-            self._append(table, produce(stale))
-            with self.offering("SELECT '' AS part, '' AS key", [(part, keys[part]) for part in stale]):
-                written = f"SELECT * FROM {quoted(table)} WHERE {quoted(column)} IN (SELECT part FROM incoming)"
-                self.tuples(sql("steps/record_parts").format(written=written, column=quoted(column)), table=table)
+            totals = dict.fromkeys(stale, (0, 0))
+            for _ in self._appending(table, produce(stale)):
+                for part, count, hashes in self.tuples(sql("steps/hash_parts").format(column=quoted(column))):
+                    totals[part] = (totals[part][0] + count, totals[part][1] + hashes)
+            parts = [(table, part, keys[part], count, str(hashes)) for part, (count, hashes) in totals.items()]
+            with self.offering("SELECT * REPLACE ('' AS row_hashes) FROM build.parts", parts):
+                self.connection.execute("INSERT INTO build.parts FROM incoming")
 
     def version(self, table: str) -> tuple[str, int]:
         """A digest of the table's content, whatever the order of its rows, and their number."""
@@ -107,25 +168,46 @@ class WorkingDatabase(Database):
         self.connection.execute(f"DROP {'VIEW' if is_view else 'TABLE'} IF EXISTS {quoted(table)}")
         self.tuples("DELETE FROM build.parts WHERE name = $table", table=table)
 
+    def save(self) -> None:
+        self.connection.execute(f"CHECKPOINT {_CATALOG}")
+        self.close()
+        _mark(self.folder).touch()
+
+    def close(self) -> None:
+        self.is_open = False
+        super().close()
+
     def discard(self) -> None:
+        with suppress(duckdb.Error):
+            self.connection.execute("PRAGMA disable_checkpoint_on_shutdown")
         with suppress(duckdb.Error):
             self.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _append(self, table: str, rows: Rows) -> None:
+    def disown(self) -> None:
+        """The damage may have come from the snapshot, so the next build starts from nothing."""
+        self.discard()
+        with suppress(OSError):
+            self.folder.mkdir()
+            _mark(self.folder).touch()
+
+    def _appending(self, table: str, rows: Rows) -> Iterator[None]:
+        """Pauses after each batch, while that is still `incoming`."""
         remaining = iter(rows)
         while batch := list(itertools.islice(remaining, _BATCH_ROWS)):
             with self.offering(f"SELECT * FROM {quoted(table)}", batch):
                 self.connection.execute(f"INSERT INTO {quoted(table)} SELECT * FROM incoming")
+                yield
 
     @contextmanager
     def offering(self, shape: str, rows: Sequence[Sequence[Any]]) -> Iterator[None]:
         """Offers the rows as the table `incoming`, with the columns of the query `shape`."""
-        import pyarrow
-
+        arrow.load()
         schema = self.connection.sql(f"{shape} LIMIT 0").to_arrow_table().schema
-        columns = zip(zip(*rows, strict=True), schema, strict=True)
-        arrays = [pyarrow.array(values, field.type) for values, field in columns]
-        self.connection.register("incoming", pyarrow.Table.from_arrays(arrays, schema=schema))
+        self.connection.register("incoming", arrow.table(rows, schema))
         yield
         self.connection.unregister("incoming")
+
+
+def _enter(connection: duckdb.DuckDBPyConnection) -> None:
+    connection.execute(f"USE {_CATALOG}; SET enable_progress_bar = false")

@@ -3,6 +3,7 @@
 A question is remembered by a 32-bit hash. Two that collide only make a file resolve again for nothing.
 """
 
+import marshal
 import pickle
 import zlib
 from array import array
@@ -89,9 +90,9 @@ class Resolving:
             rows = list(rows_of(path, resolution))
             self._locations.update((one, self._project.answer(one)) for one in asked if one[0] in (LOCATE, SUBMODULE))
             hashes = array("I", map(self._hash, asked)).tobytes()
-            self.memory.files[path] = self.memory.files[path]._replace(
-                asked=hashes, result=digest(list(map(tuple, rows)))
-            )
+            # Version 2 of the format is the last that does not depend on which objects are shared.
+            result = digest_bytes(marshal.dumps(list(map(tuple, rows)), 2))
+            self.memory.files[path] = self.memory.files[path]._replace(asked=hashes, result=result)
             yield rows
         known = pickle.loads(self.memory.locations)
         if not self._locations.keys() <= known.keys():

@@ -14,6 +14,7 @@ from librarian.model.entity import entity_id
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context
 from librarian.pipeline.step import Stage, step
+from librarian.pipeline.workers import Job
 
 READS = ("contents", "files")
 
@@ -32,16 +33,23 @@ class ParsedFiles:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        query = "SELECT path, language, lines, text_hash FROM files WHERE skipped IS NULL"
+        query = "SELECT path, language, lines, text_hash FROM files WHERE skipped IS NULL ORDER BY path"
         self.files = {row[0]: File(*row) for row in context.db.tuples(query)}
         self.keys = {path: parse_key(one.language, one.text_hash) for path, one in self.files.items()}
 
     def facts(self, paths: list[str]) -> Iterator[tuple[str, FileFacts]]:
         return self._context.cached("parsed", {path: self.keys[path] for path in paths}, extract, self._arguments)
 
+    def start(self) -> list[Job]:
+        return self._context.start("parsed", self.keys, extract, self._arguments)
+
     def _arguments(self, paths: list[str]) -> list[tuple[str, str]]:
         texts = self._context.texts(paths)
         return [(self.files[path].language, texts[path]) for path in paths]
+
+
+def start_parsing(context: Context) -> list[Job]:
+    return ParsedFiles(context).start()
 
 
 def write_from_facts(context: Context, table: str, rows_of: Callable[[File, FileFacts], Rows]) -> None:
@@ -54,7 +62,7 @@ def write_from_facts(context: Context, table: str, rows_of: Callable[[File, File
     context.db.replace_parts(table, "path", parsed.keys, rows)
 
 
-@step(Stage.EXTRACT, Domain.STRUCTURE, reads=READS)
+@step(Stage.EXTRACT, Domain.STRUCTURE, reads=READS, ahead=start_parsing)
 def entities(context: Context) -> None:
     """Each file, and what it defines: classes, functions, fields and constants."""
 
@@ -78,7 +86,7 @@ def entities(context: Context) -> None:
     write_from_facts(context, "entities", rows)
 
 
-@step(Stage.EXTRACT, Domain.RELATIONSHIPS, reads=READS)
+@step(Stage.EXTRACT, Domain.RELATIONSHIPS, reads=READS, ahead=start_parsing)
 def imports(context: Context) -> None:
     """Each import, as it is written."""
     write_from_facts(
@@ -86,7 +94,7 @@ def imports(context: Context) -> None:
     )
 
 
-@step(Stage.EXTRACT, Domain.STRUCTURE, reads=READS)
+@step(Stage.EXTRACT, Domain.STRUCTURE, reads=READS, ahead=start_parsing)
 def parse_problems(context: Context) -> None:
     """Syntax errors and limits that kept part of a file from being parsed."""
     parsed = ParsedFiles(context)

@@ -9,13 +9,13 @@ from librarian.model.entity import entity_id
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context
 from librarian.pipeline.step import Stage, step
-from librarian.pipeline.steps.extraction import READS, File, Rows, write_from_facts
+from librarian.pipeline.steps.extraction import READS, File, Rows, start_parsing, write_from_facts
 from librarian.shipped import sql
 
 MOST_DATED = 300  # Each costs about eight old versions of its file, and this many take about a second.
 
 
-@step(Stage.EXTRACT, Domain.QUALITY, reads=READS)
+@step(Stage.EXTRACT, Domain.QUALITY, reads=READS, ahead=start_parsing)
 def function_bodies(context: Context) -> None:
     """How deeply each function nests, and a digest that its copies share."""
 

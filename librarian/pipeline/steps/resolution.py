@@ -11,11 +11,11 @@ from librarian.languages import catalog
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context
 from librarian.pipeline.step import Stage, step
-from librarian.pipeline.steps.extraction import READS, ParsedFiles
+from librarian.pipeline.steps.extraction import READS, ParsedFiles, start_parsing
 from librarian.store.cache import pack
 
 
-@step(Stage.INFER, Domain.RELATIONSHIPS, reads=READS)
+@step(Stage.INFER, Domain.RELATIONSHIPS, reads=READS, ahead=start_parsing)
 def resolutions(context: Context) -> None:
     """What each call, import, base and other use of a name leads to, with the rule that found it."""
     parsed = ParsedFiles(context)

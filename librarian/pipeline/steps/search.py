@@ -1,7 +1,7 @@
 """Steps that prepare for search."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from librarian.analysis.chunks import Span, cut
@@ -9,30 +9,42 @@ from librarian.analysis.guides import is_guide, passages
 from librarian.analysis.terms import terms
 from librarian.digest import digest
 from librarian.model.staleness import Domain
-from librarian.pipeline.context import Context
+from librarian.pipeline.context import Context, batches
 from librarian.pipeline.step import Stage, step
+from librarian.pipeline.workers import Job
 from librarian.shipped import engine_version, sql
-from librarian.store.database import Database
-from librarian.store.text_index import write_corpus
+from librarian.store.text_index import shards_of, write_corpus
 
 _MOST_COMMITS = 20_000  # The newest. They are indexed again on each commit, and this many take under a second.
 _MOST_FILES = 30  # A message says little about any one file of a larger commit.
+# Each reading scans all chunks, and holds its own in memory.
+_SHARDS_AT_ONCE, _MOST_READINGS = 8, 8
 
 
-@step(Stage.EXTRACT, Domain.STRUCTURE, reads=("contents", "files", "entities"))
+def _chunk_keys(context: Context) -> dict[str, str]:
+    searchable = context.db.tuples("SELECT path, text_hash, language FROM files WHERE skipped IS NULL ORDER BY path")
+    return {row[0]: digest(engine_version(), row) for row in searchable}
+
+
+def _to_cut(context: Context, paths: list[str]) -> list[tuple[str, str, list[Span]]]:
+    texts, spans = context.texts(paths), {path: list[Span]() for path in paths}
+    for path, *span in context.db.tuples(sql("steps/entity_spans"), paths=paths):
+        spans[path].append(Span(*span))
+    return [(path, texts[path], spans[path]) for path in paths]
+
+
+def _start_cutting(context: Context) -> list[Job]:
+    return context.start("chunked", _chunk_keys(context), cut, partial(_to_cut, context))
+
+
+@step(Stage.EXTRACT, Domain.STRUCTURE, reads=("contents", "files", "entities"), ahead=_start_cutting)
 def chunks(context: Context) -> None:
     """The pieces that search ranks: functions, the rest of each class and file, and windows of plain text."""
-    searchable = context.db.tuples("SELECT path, text_hash, language FROM files WHERE skipped IS NULL")
-    keys = {row[0]: digest(engine_version(), row) for row in searchable}
-
-    def arguments(paths: list[str]) -> list[tuple[str, str, list[Span]]]:
-        texts, spans = context.texts(paths), {path: list[Span]() for path in paths}
-        for path, *span in context.db.tuples(sql("steps/entity_spans"), paths=paths):
-            spans[path].append(Span(*span))
-        return [(path, texts[path], spans[path]) for path in paths]
+    keys = _chunk_keys(context)
 
     def rows(paths: list[str]) -> Iterator[tuple[Any, ...]]:
-        for path, pieces in context.cached("chunked", {path: keys[path] for path in paths}, cut, arguments):
+        wanted = {path: keys[path] for path in paths}
+        for path, pieces in context.cached("chunked", wanted, cut, partial(_to_cut, context)):
             yield from ((path, *piece) for piece in pieces)
 
     context.db.replace_parts("chunks", "path", keys, rows)
@@ -56,24 +68,29 @@ def message_index(context: Context) -> int:
     """Tantivy's BM25 index of commit messages."""
     commits = context.db.tuples(sql("steps/commit_documents"), most_files=_MOST_FILES, most_commits=_MOST_COMMITS)
     documents = ((commit, "", terms(message)) for commit, message in commits)
-    return write_corpus(context.db.text_folder / "messages", ("body",), documents)
+    return write_corpus(context.db.text_folder / "messages", ("body",), [digest(commits)], lambda _: [(0, documents)])
 
 
 @step(Stage.SERVE, Domain.STRUCTURE, reads=("files", "chunks", "librarian_understanding"), has_table=False)
 def text_index(context: Context) -> int:
     """Tantivy's BM25 indexes of whole files and of chunks."""
-    folder = context.db.text_folder
-    whole, pieces = (Database(context.db.connection.cursor()) for _ in range(2))
-    files = (
-        (row["path"], row["path"], terms(row["path"]), row["names"], row["body"])
-        for row in whole.stream(sql("steps/file_documents"))
-    )
-    chunks = (list(row.values()) for row in pieces.stream(sql("steps/chunk_documents")))
-    with ThreadPoolExecutor(2) as pool:
-        written = [
-            pool.submit(write_corpus, folder / "files", ("path", "names", "body"), files),
-            pool.submit(write_corpus, folder / "chunks", ("name", "body"), chunks),
-        ]
-    whole.close()
-    pieces.close()
-    return sum(corpus.result() for corpus in written)
+    folder, db = context.db.text_folder, context.db
+    said = dict(db.tuples(sql("steps/summaries_by_file")))
+    files = {path: (key, said.get(path)) for path, key in _chunk_keys(context).items()}
+    shards = shards_of(files, db.value("SELECT count(*) FROM chunks"))
+    keys = [digest([files[path] for path in paths]) for paths in shards]
+
+    def documents(query: str, wanted: list[int]) -> Iterator[tuple[int, list[tuple[Any, ...]]]]:
+        for numbers in batches(wanted, max(_SHARDS_AT_ONCE, len(shards) // _MOST_READINGS)):
+            shard_of = {path: number for number in numbers for path in shards[number]}
+            found: dict[int, list[tuple[Any, ...]]] = {number: [] for number in numbers}
+            for row in db.tuples(sql(query), paths=list(shard_of)):
+                found[shard_of[row[1]]].append(row)
+            yield from found.items()
+
+    def whole_files(wanted: list[int]) -> Iterator[tuple[int, list[tuple[Any, ...]]]]:
+        for number, rows in documents("steps/file_documents", wanted):
+            yield number, [(key, path, terms(path), *rest) for key, path, *rest in rows]
+
+    count = write_corpus(folder / "files", ("path", "names", "body"), keys, whole_files)
+    return count + write_corpus(folder / "chunks", ("name", "body"), keys, partial(documents, "steps/chunk_documents"))

@@ -10,7 +10,7 @@ from librarian.model.entity import entity_id
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context, batches
 from librarian.pipeline.step import Stage, step
-from librarian.pipeline.steps.extraction import READS, File, Rows, write_from_facts
+from librarian.pipeline.steps.extraction import READS, File, Rows, start_parsing, write_from_facts
 from librarian.shipped import sql
 from librarian.sources import declared
 from librarian.sources.declared.schemas import statements
@@ -19,7 +19,7 @@ from librarian.sources.documents import storable
 _WIRING = ("sites", "files", "entities", "imports", "resolutions")
 
 
-@step(Stage.EXTRACT, Domain.SEMANTICS, reads=READS)
+@step(Stage.EXTRACT, Domain.SEMANTICS, reads=READS, ahead=start_parsing)
 def sites(context: Context) -> None:
     """Each place in code that matches a pattern: routes, settings, IO, logs, guards, models and the like."""
 

@@ -1,0 +1,2 @@
+-- The range is applied before any text is unpacked, which the list is not.
+SELECT path, text FROM contents WHERE path BETWEEN $first AND $last AND path IN (SELECT unnest($paths::VARCHAR[]))
