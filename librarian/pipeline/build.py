@@ -131,7 +131,7 @@ class Build:
             self._stop_helpers()
             self.context.workers.close(wait=False)
             manifest, db = self._manifest(), self.context.db
-            if self._published and _content(self._published) == _content(manifest):
+            if self._published and not self._new_lines and _content(self._published) == _content(manifest):
                 db.discard()
             else:
                 for table in set(db.tables()) - {*graph.steps(), "build_log"}:
