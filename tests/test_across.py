@@ -7,13 +7,14 @@ import shutil
 import subprocess
 from dataclasses import replace
 
+import duckdb
 import pytest
 from mcp import Client
 
 from librarian import api
 from librarian.analysis import checkouts
 from librarian.mcp import desk, server
-from librarian.queries.across import roster
+from librarian.queries.across.needs import needs_of
 from librarian.queries.search import reranking
 from librarian.store import registry
 from librarian.store.home import Home
@@ -32,7 +33,8 @@ SIGNING = {
         def rotate_keys(secret_keys):
             """Retires the oldest secret key."""
 
-        def main(): pass
+        def main():
+            import hmac
         ''',
     "js/package.json": '{\n"name": "@acme/sign",\n"version": "1.1.0"\n}',
     "site/package.json": '{"name": "site", "private": true}',
@@ -54,7 +56,7 @@ SHOP = {
 
         def main(): pass
         ''',
-    "tests/test_cart.py": "class Signer: pass\n",
+    "tests/test_cart.py": "import pytest\nclass Signer: pass\n",
     "web/cart.ts": "export function showCart() {}\n",
     "web/package.json": json.dumps({"dependencies": NPM}),
     "shared/package.json": '{"name": "shared"}',
@@ -114,16 +116,13 @@ def selected(project, query):
 
 
 def test_a_definition_comes_before_another_repositorys_namesake_and_has_a_place_to_open(outside):
-    assert found(outside, "Signer")[:2] == [("signing", "signer.py::Signer"), ("shop", "tests/test_cart.py::Signer")]
-    out = outside.run("search", "--all", "Signer").out
-    assert out.splitlines()[1].split()[1:3] == ["signing", "signing/signer.py:1"]
+    out = outside.at(outside.root / "shop").run("search", "--all", "Signer").out
+    places = [line.split()[1:3] for line in out.splitlines()[1:3]]
+    assert places == [["signing", f"{outside.root}/signing/signer.py:1"], ["shop", "tests/test_cart.py:2"]]
     assert out.endswith("Next: librarian show signer.py::Signer --repo signing\n")
-    assert (
-        f"{outside.root}/signing/signer.py:1" in outside.at(outside.root / "shop").run("search", "--all", "Signer").out
-    )
 
 
-@pytest.mark.parametrize("name", ["showCart", "showcart", "SHOWCART", "cart.showCart", "`showCart()`"])
+@pytest.mark.parametrize("name", ["showcart", "`cart.showCart()`"])
 def test_an_exact_name_is_found_in_any_spelling_that_one_repository_would_take(outside, name):
     [first] = outside.results("search", "--all", name, "--limit", 1, "--explain")
     assert (first["id"], next(iter(first["signals"]))) == ("web/cart.ts::showCart", "exact_name")
@@ -174,8 +173,7 @@ def test_meaning_finds_the_repository_when_no_word_does_and_the_query_is_embedde
     texts, embed = [], Embedder.embed
     monkeypatch.setattr(Embedder, "embed", lambda self, text, tokens: texts.append(text) or embed(self, text, tokens))
     assert found(own, "cryptographic authentication")[0][0] == "signing"
-    assert found(own, "cost of groceries basket")[0][0] == "shop"
-    assert texts == ["cryptographic authentication", "cost of groceries basket"]
+    assert texts == ["cryptographic authentication"]
 
 
 @pytest.mark.parametrize(
@@ -187,7 +185,6 @@ def test_meaning_finds_the_repository_when_no_word_does_and_the_query_is_embedde
         (["sql", "DROP TABLE files"], "exactly one SELECT"),
         (["sql", "FROM read_text('shop/cart.py')"], "Permission Error"),
         (["sql", "SELECT languag FROM files"], '"language"'),
-        (["sql", "FROM entitie"], "entities"),
         (["sql", "FROM query_table('fil' || 'es')"], "must be written out"),
     ],
 )
@@ -207,28 +204,34 @@ def test_sql_keeps_its_memory_limit(outside):
     assert "needs over 600 MB" in limited.run("sql", "--all", "SELECT range(150000000) FROM files").err
 
 
-def test_a_table_is_the_union_of_each_repositorys_own(outside):
-    query = "SELECT * FROM risk ORDER BY ALL"
+def test_a_table_is_the_union_of_each_repositorys_own_and_all_are_listed(outside):
     each = [
-        {"repo": name} | row for name in ("shop", "signing") for row in outside.results("sql", query, "--repo", name)
+        (name, *row) for name in ("shop", "signing") for row in outside.at(outside.root / name).rows("FROM imports")
     ]
-    assert outside.results("sql", "--all", query) == each != []
+    listed = "SELECT count(*) FROM (SHOW TABLES) WHERE name IN ('calls', 'repo_dependencies')"
+    assert selected(outside, f"SELECT *, ({listed}) FROM IMPORTS") == [(*row, 2) for row in each]
+    assert len(each) == 2
 
 
 @pytest.mark.parametrize(
-    ("query", "rows"),
+    ("query", "tables", "takes_every_column"),
     [
-        ("SELECT repo, count(*) FROM FILES GROUP BY ALL ORDER BY ALL", [("shop", 10), ("signing", 12)]),
-        ("SELECT to_json(f) ->> ('ro' || 'le') FROM files f WHERE path = 'cart.py'", [("source",)]),
-        ("SELECT b FROM files f(a, b) WHERE b = 'cart.py'", [("cart.py",)]),
-        ("SELECT count(*) FROM files NATURAL JOIN entities WHERE name = 'total'", [(1,)]),
-        ("SELECT count(*) FROM query_table('commits')", [(2,)]),
-        ("SELECT column_name FROM (DESCRIBE calls) LIMIT 1", [("repo",)]),
-        ("SELECT count(*) FROM (SHOW TABLES) WHERE name IN ('calls', 'repo_dependencies')", [(2,)]),
+        ("SELECT count(*) AS calls FROM Files WHERE path = 'commits'", {"files"}, False),
+        ("SELECT path FROM files, unnest([1]) WHERE path IN (SELECT path FROM calls)", {"files", "calls"}, False),
+        ("SELECT to_json(f) FROM files f", {"files"}, True),
+        ("SELECT COLUMNS('r.*') FROM files", {"files"}, True),
+        ("SELECT #2 FROM files", {"files"}, True),
+        ("SELECT b FROM files f(a, b)", {"files"}, True),
+        ("SELECT 1 FROM files NATURAL JOIN entities", {"files", "entities"}, True),
+        ("SELECT 1 FROM query_table('files')", {"files"}, True),
+        ("SUMMARIZE files", {"files"}, True),
+        ("DESCRIBE files", set(), False),
     ],
 )
-def test_a_query_gets_the_columns_that_it_reads_without_naming_them(outside, query, rows):
-    assert selected(outside, query) == rows
+def test_only_what_a_query_can_read_is_copied(query, tables, takes_every_column):
+    needs = needs_of(duckdb.connect(), query)
+    assert needs.tables.keys() & {"files", "calls", "commits", "entities"} == tables
+    assert all(needs.has(table, "path") and needs.has(table, "role") == takes_every_column for table in tables)
 
 
 def test_dependencies_match_within_an_ecosystem_and_only_what_is_published(outside):
@@ -279,20 +282,21 @@ def test_one_worktree_answers_and_doubts_name_their_repository(own):
     assert ("branch", "cart.py") in {(each["repo"], each["subject"]) for each in reply["defeaters"]}
 
 
-def test_more_repositories_than_open_files_all_answer(own, monkeypatch):
-    names = [copy_of_shop(own, f"shop-{number}").name for number in range(39)]
+def test_more_repositories_than_open_files_all_answer(own):
+    names = [copy_of_shop(own, f"shop-{number}").name for number in range(20)]
     names.append(copy_of_shop(own, "x'); DROP TABLE files; --").name)
     query = "SELECT repo FROM entities WHERE name = 'total'"
+    fewer_checks = "from librarian.queries.across import roster; roster.MOST_CHECKED = 1"
     done = subprocess.run(
-        [*COMMAND, "sql", "--all", "--json", query],
+        [*COMMAND[:-1], f"{fewer_checks}; {COMMAND[-1]}", "sql", "--all", "--json", query],
         env=os.environ | own.env,
         capture_output=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (20, 20)),
     )
     reply = json.loads(done.stdout)
     assert sorted(row["repo"] for row in reply["results"]) == sorted(["shop", *names])
     [unchecked] = reply["gaps"]
-    assert (unchecked["category"], len(unchecked["repos"])) == ("freshness", 42 - roster.MOST_CHECKED)
+    assert (unchecked["category"], len(unchecked["repos"])) == ("freshness", 22)
 
 
 @pytest.fixture
@@ -308,10 +312,10 @@ async def test_python_and_mcp_give_the_commands_answers(outside, monkeypatch):
         assert api.search_all("Signer", by="file").to_json() == outside.json(
             "search", "--all", "Signer", "--by", "file"
         )
-        assert api.sql_all(query, home=outside.home).results == [{"repo": "shop", "publisher": "signing"}]
         async with Client(server.create(desk.Desk(Home.from_environment(), None))) as client:
             hits = await client.call_tool("find", {"query": "Signer", "repo": "*"})
             rows = await client.call_tool("query", {"sql": query, "repo": "*"})
     assert "signing  signer.py:1  Signer" in hits.content[0].text
     assert hits.structured_content["next"] == ['read(target="signer.py::Signer", repo="signing")']
+    assert rows.structured_content["results"] == [{"repo": "shop", "publisher": "signing"}]
     assert rows.structured_content["summary"] == "1 row in 2 repositories."

@@ -25,6 +25,7 @@ from librarian.store.home import Home, Repository
 # What an exact name gains. One repository's test, heading or other spelling must not hide another's definition.
 _DEFINITION, _NAMESAKE = 2.0, 1.0
 _SHORTLIST = 10  # Repositories whose vectors count towards their relevance. Each one's take a while to open.
+_TIE = 1e-6  # Rounding must not make each of many forks look better than the last.
 _MEANING = 0.5  # Their share of it. Not fitted.
 
 
@@ -58,7 +59,7 @@ class _Search:
     held: dict[str, tuple[Matches, ExitStack]] = field(default_factory=dict)  # The leading repositories, still open.
 
     def could_place(self, score: float) -> bool:
-        return len(self.rows) < self.depth or score > _score(self.rows[-1])
+        return len(self.rows) < self.depth or score > _score(self.rows[-1]) + _TIE
 
     def add(self, candidate: _Candidate) -> None:
         repository = candidate.repository
@@ -98,10 +99,11 @@ class _Search:
         rows, _, _ = answer.rank(matches, self.by, {row["id"] for row in exact})
         for row in rows:
             row["parts"].pop(answer.EXACT, None)
-        share = relevance / (max(map(_score, rows), default=0) or 1)
+        best = dict(sorted((gains.get(row[key], 0), _score(row)) for row in rows))  # Among those that gain alike.
         where = {"repo": reading.repository.name, "root": str(reading.repository.root)}
         for row in rows:
             gain = {answer.EXACT: gains[row[key]]} if row[key] in gains else {}
+            share = relevance / (best[gains.get(row[key], 0)] or 1)
             row["parts"] = {name: part * share for name, part in row["parts"].items()} | gain
         return _ranked([where | row | {"role": matches.files[row["path"]].role} for row in rows])
 

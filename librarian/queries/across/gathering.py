@@ -18,7 +18,7 @@ from librarian.queries.across.needs import Needs, needs_of
 from librarian.queries.across.roster import UNREADABLE, gap_for, usable_snapshot
 from librarian.shipped import sql
 from librarian.store import registry
-from librarian.store.database import quoted
+from librarian.store.database import literal, quoted
 from librarian.store.home import Home, Repository
 
 DEPENDENCIES = "repo_dependencies"
@@ -119,7 +119,7 @@ def _gather(
         if table in needs.tables
     }
     connection.execute("SET enable_progress_bar = false")
-    connection.execute(f"ATTACH {_text(file)} AS scratch (RECOVERY_MODE no_wal_writes); USE scratch")
+    connection.execute(f"ATTACH {literal(str(file))} AS scratch (RECOVERY_MODE no_wal_writes); USE scratch")
     connection.execute(sql("schema/_types"))
     for table in sorted(shapes.keys() - copied.keys()):
         _create_unread(connection, table, shapes[table])
@@ -133,13 +133,13 @@ def _gather(
 def _create_unread(connection: duckdb.DuckDBPyConnection, table: str, columns: Mapping[str, str]) -> None:
     """It can be listed and described. Reading it is an error, as no rows would be a wrong answer."""
     selected = ", ".join(f"NULL::{kind} AS {quoted(name)}" for name, kind in columns.items())
-    refusal = _text(f"With --all, a table's name must be written out in the query, and {table} is not")
+    refusal = literal(f"With --all, a table's name must be written out in the query, and {table} is not")
     connection.execute(f"CREATE VIEW {quoted(table)} AS SELECT {selected} WHERE error({refusal})")
 
 
 def _copy(connection: duckdb.DuckDBPyConnection, name: str, database: Path, copied: Shapes) -> None:
     """All of a repository's tables or none."""
-    connection.execute(f"ATTACH {_text(database)} AS source (READ_ONLY); USE source; BEGIN")
+    connection.execute(f"ATTACH {literal(str(database))} AS source (READ_ONLY); USE source; BEGIN")
     try:
         for table, columns in copied.items():
             selected = ", ".join(["$repo", *map(quoted, list(columns)[1:])])
@@ -149,11 +149,6 @@ def _copy(connection: duckdb.DuckDBPyConnection, name: str, database: Path, copi
         connection.execute("ROLLBACK; USE scratch; DETACH source")
         raise
     connection.execute("COMMIT; USE scratch; DETACH source")
-
-
-def _text(value: object) -> str:
-    """A literal, for where nothing can be bound."""
-    return "'" + str(value).replace("'", "''") + "'"
 
 
 if __name__ == "__main__":

@@ -113,14 +113,14 @@ class Roster:
 
     def check(self, reading: Reading, rows: list[Row], step: str, confidence: Confidence) -> None:
         """Adds the doubts about one repository's rows. Its other changed files are only counted."""
-        name, doubts = reading.repository.name, reading.reply(rows, step=step, confidence=confidence).defeaters
-        kept = [each for each in doubts if (each.kind, each.severity) != ("file_changed", "low")]
+        name, own = reading.repository.name, reading.reply(rows, step=step, confidence=confidence)
+        kept = [each for each in own.defeaters if (each.kind, each.severity) != ("file_changed", "low")]
         if others := len(reading.drift.files) - sum(each.kind == "file_changed" for each in kept):
             kept.append(
                 Defeater("file_changed", "low", ".", f"Other files changed since the index was built: {others:,}.")
             )
         self._defeaters += [RepositoryDefeater(**vars(each), repo=name) for each in kept]
-        self._stale += [name] if reading.drift.since else []
+        self._stale += [name] if own.next else []  # All that it can suggest is to refresh.
 
     def leave_unchecked(self, names: Iterable[str]) -> None:
         missing = f"Not compared with the working tree: a reply checks {MOST_CHECKED} repositories for changes."
