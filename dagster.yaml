@@ -20,6 +20,11 @@ concurrency:
         value: { applyLimitPerUniqueValue: true }
         limit: 1
 
+# One sensor that is submitting runs does not hold up the others.
+sensors:
+  use_threads: true
+  num_workers: 4
+
 retention:
   sensor:
     purge_after_days: { skipped: 1, success: 1, failure: 7 }

@@ -19,13 +19,16 @@ BEHIND = "behind"
 # For the sensors to notice a change and build it. Without it, every edit would fail dozens of checks for a moment.
 GRACE = timedelta(seconds=30)
 _VIOLATIONS_SHOWN = 20
+_REPOSITORIES_NAMED = 20  # Every asset has this check, and a new fleet is behind for a thousand.
 
 
 def behind_result(asset: str, lags: Sequence[Lag]) -> dg.AssetCheckResult:
     """A warning within the domain's staleness limit, and an error beyond it."""
     late = sorted((lag for lag in lags if lag.age > GRACE), key=lambda lag: lag.repository)
-    is_stale = any(STALENESS[domains()[asset]].severity(lag.age) for lag in late)
+    is_stale = bool(late and STALENESS[domains()[asset]].severity(max(lag.age for lag in late)))
+    late, others = late[:_REPOSITORIES_NAMED], late[_REPOSITORIES_NAMED:]
     described = "; ".join(f"{lag.repository} is behind by {duration(lag.age)} ({lag.cause})" for lag in late)
+    described += f"; and {len(others):,} more" if others else ""
     return dg.AssetCheckResult(
         asset_key=asset,
         check_name=BEHIND,

@@ -1,5 +1,6 @@
 """`eval` in Dagster: an asset whose metadata is the figures, and a sensor for the recalibration triggers."""
 
+import json
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,6 +18,7 @@ from librarian.shipped import code_version
 from librarian.store.home import Repository
 from librarian.store.snapshots import open_snapshot
 from librarian_assets.assets import PARTITIONS, SNAPSHOT, window
+from librarian_assets.sensors import RUNS_A_TICK
 from librarian_resources.repositories import Repositories
 
 EVALUATION = "evaluation"
@@ -24,6 +26,7 @@ TICK_SECONDS = 60
 DOMAIN = Domain.QUALITY
 _MARGIN_SECONDS = 5 * TICK_SECONDS  # A report is due this long before the policy's window ends.
 _TREND_ROWS = 20
+_TURN_SECONDS = 3  # For one tick. Each evaluated repository's snapshot is opened and sampled.
 
 
 @dg.asset(
@@ -56,8 +59,14 @@ def recalibration(context: dg.SensorEvaluationContext, repositories: Repositorie
     While no repository needs measuring again, it repeats a result often enough to keep the freshness policy passing.
     """
     partitions = set(context.instance.get_dynamic_partitions(PARTITIONS.name or ""))
-    requests, events, standing = [], list[Any](), []
-    for name, repository in repositories.all().items():
+    requests, events, standing = list[dg.RunRequest](), list[Any](), list[tuple[str, Row]]()
+    started, first, cursor = time.monotonic(), json.loads(context.cursor or '""'), ""
+    for name, repository in sorted(repositories.all().items()):
+        if name < first:
+            continue
+        if len(requests) >= RUNS_A_TICK or (standing and time.monotonic() - started > _TURN_SECONDS):
+            cursor = name  # The next tick goes on from here.
+            break
         with suppress(LibrarianError):  # The build sensors meet the same error, and their run shows it.
             if name in partitions and (recorded := runs.recorded_runs(repository)):
                 fired, last = _fired(repository, recorded), recorded[-1]["id"]
@@ -72,7 +81,7 @@ def recalibration(context: dg.SensorEvaluationContext, repositories: Repositorie
     if standing and not (requests or events) and _is_report_due(context.instance):
         name, metadata = standing[0]
         events.append(dg.AssetMaterialization(EVALUATION, "No trigger calls for another run.", metadata, name))
-    return dg.SensorResult(requests, asset_events=events)
+    return dg.SensorResult(requests, cursor=json.dumps(cursor), asset_events=events)
 
 
 def _fired(repository: Repository, recorded: Sequence[Row]) -> list[Row]:

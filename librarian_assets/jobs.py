@@ -13,6 +13,7 @@ from librarian_resources.store import FETCH_TAG, REBUILD_TAG
 
 # The `behind` checks look at every repository, so a sensor evaluates them, and not each run.
 _ALL = dg.AssetSelection.assets(*ASSETS) - dg.AssetSelection.checks(behind)
+_AFTER_OTHERS = {"dagster/priority": "-1"}  # In the run queue, which the night fills with every repository.
 
 
 def _only(*assets: str) -> dg.AssetSelection:
@@ -50,7 +51,7 @@ rebuild = dg.define_asset_job(
     "rebuild",
     _ALL,
     description="Builds one repository again from its sources, compares, and runs the slow steps.",
-    run_tags=dict.fromkeys((FETCH_TAG, REBUILD_TAG, COMPLETE_TAG), "true"),
+    run_tags=dict.fromkeys((FETCH_TAG, REBUILD_TAG, COMPLETE_TAG), "true") | _AFTER_OTHERS,
     executor_def=dg.in_process_executor,
 )
 

@@ -1,18 +1,14 @@
 """Which repositories each asset is behind for. The `behind` checks and the freshness policies both follow from it."""
 
+import math
 import time
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 
-from librarian.analysis.drift import measure_drift
-from librarian.errors import LibrarianError
-from librarian.model.source import Source
-from librarian.pipeline import describing, embeddings
-from librarian.shipped import code_version
 from librarian.store.home import Repository
-from librarian.store.snapshots import Manifest, current_manifest, published_at
-from librarian_assets.assets import DOC_REVIEW, EMBEDDINGS, NARRATIVES, SNAPSHOT, SUMMARIES, domains
+from librarian_assets.assets import DOC_REVIEW, EMBEDDINGS, NARRATIVES, SUMMARIES, domains
+from librarian_assets.looks import Look, looks_at
 
 
 @dataclass(frozen=True)
@@ -24,46 +20,27 @@ class Lag:
 
 @dataclass(frozen=True)
 class Survey:
-    manifests: dict[str, Manifest]  # By repository, for those that have a usable snapshot.
+    built: dict[str, Look]  # By repository, for those that have a usable snapshot.
     lags: dict[str, list[Lag]]  # By asset.
+    is_complete: bool  # False if some have changed, and `seconds` did not allow another look at them.
 
 
-def survey(repositories: Iterable[Repository]) -> Survey:
-    found = Survey({}, {asset: [] for asset in domains()})
+def survey(repositories: Collection[Repository], seconds: float = math.inf) -> Survey:
+    looks, lags = looks_at(repositories, True, seconds), {asset: list[Lag]() for asset in domains()}
+    now = time.time()
     for repository in repositories:
-        try:
-            manifest = current_manifest(repository)
-            if manifest and manifest.code == code_version():
-                lags = _lags(repository, manifest)
-                found.manifests[repository.name] = manifest
-            else:
-                lags = _unbuilt(repository, "it has no snapshot from this version")
-        except (LibrarianError, OSError) as error:  # One repository's trouble must not hide the others' state.
-            lags = _unbuilt(repository, str(error))
-        for asset, lag in lags.items():
-            found.lags[asset].append(lag)
-    return found
+        look = looks[repository.name]
+        for since, cause, assets in [_unbuilt(repository, look.problem, lags)] if look.problem else look.behind:
+            lag = Lag(repository.name, timedelta(seconds=max(0.0, now - since)), cause)
+            for asset in assets:
+                lags[asset].append(lag)
+    built = {name: look for name, look in looks.items() if look.published_at and not look.problem}
+    return Survey(built, lags, all(look.holds for look in looks.values()))
 
 
-def _lags(repository: Repository, manifest: Manifest) -> dict[str, Lag]:
-    drift, lags = measure_drift(repository, manifest), {}
-    for asset, sources in (
-        {name: step.sources for name, step in manifest.steps.items()} | {SNAPSHOT: [*Source]}
-    ).items():
-        if (age := drift.age(sources)) is not None:
-            changed = ", ".join(source for source in sources if source in drift.since)
-            lags[asset] = Lag(repository.name, age, drift.problem or f"changed: {changed}")
-    if embeddings.is_due(repository):
-        lags[EMBEDDINGS] = Lag(repository.name, drift.age_from(published_at(repository)), "texts are waiting")
-    if describing.is_due(repository):
-        lags[SUMMARIES] = Lag(repository.name, drift.age_from(published_at(repository)), "summaries are waiting")
-    return lags
-
-
-def _unbuilt(repository: Repository, cause: str) -> dict[str, Lag]:
+def _unbuilt(repository: Repository, cause: str, assets: Collection[str]) -> tuple[float, str, list[str]]:
     registered_at = (repository.home.path / "repos.json").stat().st_mtime
-    lag = Lag(repository.name, timedelta(seconds=max(0.0, time.time() - registered_at)), cause)
     is_on = {EMBEDDINGS: repository.wants_vectors} | dict.fromkeys(
         (SUMMARIES, NARRATIVES, DOC_REVIEW), repository.home.settings.llm.enabled
     )
-    return {asset: lag for asset in domains() if is_on.get(asset, True)}
+    return registered_at, cause, [asset for asset in assets if is_on.get(asset, True)]

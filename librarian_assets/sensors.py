@@ -2,25 +2,16 @@
 
 import json
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import dagster as dg
 
 from librarian.analysis import checkouts
-from librarian.analysis.observation import Observation
-from librarian.digest import digest
-from librarian.errors import LibrarianError
-from librarian.model.source import Source
-from librarian.pipeline import describing, embeddings
-from librarian.shipped import code_version
-from librarian.sources.git import GitError
-from librarian.store.home import Repository
-from librarian.store.snapshots import Manifest, current_manifest
 from librarian_assets import jobs
 from librarian_assets.assets import PARTITIONS
+from librarian_assets.fetching import fetch_due
+from librarian_assets.looks import LOOK_SECONDS, Need, looks_at
 from librarian_assets.runs import busy_repositories
 from librarian_resources.llm import SECONDS_TAG
 from librarian_resources.repositories import Repositories
@@ -30,16 +21,8 @@ TICK_SECONDS = 5  # The shortest interval that Dagster's daemon keeps.
 SETTLE_SECONDS = 4  # Just under a tick: a change has settled once two ticks in a row have seen it the same.
 UNSETTLED_SECONDS = 120  # A file that never stops changing must not hold up the rest for ever.
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 30, 3600
-FETCH_EVERY_SECONDS = 60
-FETCH_SECONDS = 20  # For one fetch, and for starting more: Dagster ends a tick after 60 s. A run does longer ones.
 MODEL_SECONDS = 30  # A repository has one run at a time, so the model works in goes, and builds get their turn.
-_HISTORY = (Source.GIT, Source.REFS)
-
-
-@dataclass(frozen=True)
-class Cause:
-    state: str  # Changes when there is something new to build, which ends any back-off.
-    tags: dict[str, str] = field(default_factory=dict)
+RUNS_A_TICK = 3  # The daemon creates them within the tick, and benchmarks/fleet.py shows what each costs.
 
 
 class Pending(NamedTuple):
@@ -64,99 +47,43 @@ def advance(pending: Pending | None, state: str, now: float) -> tuple[Pending, b
     return pending._replace(due=now + back_off(pending.attempts + 1), attempts=pending.attempts + 1), True
 
 
-def _watch(
-    cause_of: Callable[[Repository], Cause | None],
-    job: Any,
-    prepare: Callable[[Iterable[Repository]], None] | None = None,
-) -> dg.SensorDefinition:
+def _watch(name: str, job: Any, needs: Mapping[Need, dict[str, str]], description: str) -> dg.SensorDefinition:
+    """`needs` are those that this sensor meets, the most urgent first, each with the tags of its run."""
+
     @dg.sensor(
-        name=cause_of.__name__,
-        description=cause_of.__doc__,
+        name=name,
+        description=description,
         job=job,
         minimum_interval_seconds=TICK_SECONDS,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def watch(context: dg.SensorEvaluationContext, repositories: Repositories) -> dg.SensorResult:
-        before = {name: Pending(*row) for name, row in json.loads(context.cursor or "{}").items()}
+        pending = {name: Pending(*row) for name, row in json.loads(context.cursor or "{}").items()}
         busy = busy_repositories(context.instance, repositories.open_home())
         partitions = set(context.instance.get_dynamic_partitions(PARTITIONS.name or ""))
+        pending = {name: row for name, row in pending.items() if name in partitions}
         idle = [each for name, each in repositories.all().items() if name in partitions and name not in busy]
-        if prepare:
-            prepare(idle)
-        pending, requests = {name: row for name, row in before.items() if name in busy}, []
-        for repository in idle:
-            try:
-                cause = cause_of(repository)
-            except (LibrarianError, OSError) as error:
-                # A run will meet the same error, and fail where it can be seen. One sensor's run is enough.
-                cause = Cause(digest(str(error))) if cause_of is new_commits else None
-            if cause:
-                pending[repository.name], is_due = advance(before.get(repository.name), cause.state, time.time())
+        if Need.FETCH in needs:
+            fetch_due(idle)
+        due, now = [], time.time()
+        for name, look in looks_at(idle, Need.EDITS in needs, LOOK_SECONDS).items():
+            if not look.holds:
+                continue
+            if need := next((need for need in needs if need in look.needs), None):
+                after, is_due = advance(pending.get(name), look.needs[need], now)
                 if is_due:
-                    requests.append(dg.RunRequest(partition_key=repository.name, tags=cause.tags))
+                    due.append((after.attempts, after.first_seen, name, after, needs[need]))
+                else:
+                    pending[name] = after
+            else:
+                pending.pop(name, None)
+        requests = []
+        for _, _, name, after, tags in sorted(due)[:RUNS_A_TICK]:  # The rest stay due. Failing ones go last.
+            pending[name] = after
+            requests.append(dg.RunRequest(partition_key=name, tags=tags))
         return dg.SensorResult(requests, cursor=json.dumps(pending))
 
     return watch
-
-
-def new_commits(repository: Repository) -> Cause | None:
-    """Builds a repository whose refs have moved, or that has no snapshot. Fetches those registered by URL."""
-    if repository.origin and checkouts.last_fetch(repository).error:
-        return Cause("fetch", {FETCH_TAG: "true"})
-    observed = Observation(repository)
-    return None if _at_head(observed) else Cause(digest([observed.digest(source) for source in _HISTORY]))
-
-
-def settled_edits(repository: Repository) -> Cause | None:
-    """Builds a repository whose working tree, tags or branches have changed, once they have been still for a tick."""
-    return _changed(repository, Source.TREE, Source.SETTINGS, Source.DOCUMENTS)
-
-
-def stored_changes(repository: Repository) -> Cause | None:
-    """Builds a repository whose ledger or stored vectors have changed."""
-    return _changed(repository, Source.LEDGER, Source.VECTORS)
-
-
-def waiting_texts(repository: Repository) -> Cause | None:
-    """Embeds what a commit has added. Uncommitted edits wait for their commit, or for the night."""
-    manifest = _at_head(Observation(repository))
-    return Cause(str(manifest.commit)) if manifest and embeddings.is_due(repository) else None
-
-
-def waiting_summaries(repository: Repository) -> Cause | None:
-    """Asks the model, if it is on, about what a commit has changed. No uncommitted edit starts it."""
-    if not (describing.is_due(repository) and (manifest := _at_head(Observation(repository)))):
-        return None
-    return Cause(digest(manifest.commit, describing.headway(repository)), {SECONDS_TAG: str(MODEL_SECONDS)})
-
-
-def _at_head(observed: Observation) -> Manifest | None:
-    """The snapshot's manifest, unless building is up to `new_commits`."""
-    manifest = current_manifest(observed.repository)
-    if not manifest or manifest.code != code_version():
-        return None
-    return manifest if all(manifest.sources[source] == observed.digest(source) for source in _HISTORY) else None
-
-
-def _changed(repository: Repository, *sources: Source) -> Cause | None:
-    observed = Observation(repository)
-    if not (manifest := _at_head(observed)):
-        return None
-    try:
-        now = [observed.digest(source) for source in sources]
-    except LibrarianError as error:  # Such as a broken .librarianignore. The run shows it.
-        return Cause(digest(str(error)))
-    return Cause(digest(now)) if now != [manifest.sources[source] for source in sources] else None
-
-
-def _fetch_due(repositories: Iterable[Repository]) -> None:
-    """The longest unfetched first. After a failure, runs retry the fetch."""
-    started = time.time()
-    fetched = [(checkouts.last_fetch(each), each) for each in repositories if each.origin]
-    for last, repository in sorted(fetched, key=lambda pair: pair[0].at):
-        if not last.error and started - last.at >= FETCH_EVERY_SECONDS and time.time() - started < FETCH_SECONDS:
-            with suppress(GitError):  # It is recorded, and `new_commits` acts on it.
-                checkouts.fetch(repository, timeout=FETCH_SECONDS)
 
 
 @dg.sensor(minimum_interval_seconds=TICK_SECONDS, default_status=dg.DefaultSensorStatus.RUNNING)
@@ -175,9 +102,34 @@ def registered_repositories(context: dg.SensorEvaluationContext, repositories: R
 
 SENSORS = [
     registered_repositories,
-    _watch(new_commits, jobs.build, prepare=_fetch_due),
-    _watch(settled_edits, jobs.build),
-    _watch(stored_changes, jobs.build),
-    _watch(waiting_texts, jobs.embed),
-    _watch(waiting_summaries, jobs.summarize),
+    _watch(
+        "new_commits",
+        jobs.build,
+        {Need.FETCH: {FETCH_TAG: "true"}, Need.COMMITS: {}},
+        "Builds a repository whose refs have moved, or that has no snapshot. Fetches those registered by URL.",
+    ),
+    _watch(
+        "settled_edits",
+        jobs.build,
+        {Need.EDITS: {}},
+        "Builds a repository whose working tree or documents have changed, once they have been still for a tick.",
+    ),
+    _watch(
+        "stored_changes",
+        jobs.build,
+        {Need.STORED: {}},
+        "Builds a repository whose ledger or stored vectors have changed.",
+    ),
+    _watch(
+        "waiting_texts",
+        jobs.embed,
+        {Need.TEXTS: {}},
+        "Embeds what a commit has added. Uncommitted edits wait for their commit, or for the night.",
+    ),
+    _watch(
+        "waiting_summaries",
+        jobs.summarize,
+        {Need.SUMMARIES: {SECONDS_TAG: str(MODEL_SECONDS)}},
+        "Asks the model, if it is on, about what a commit has changed. No uncommitted edit starts it.",
+    ),
 ]

@@ -4,28 +4,30 @@ A freshness policy looks only at an asset's last materialization, in any partiti
 current for an asset, this reports one marked as verified, just often enough to keep the policy passing.
 """
 
-import functools
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import dagster as dg
 
+from librarian.errors import NotIndexed
 from librarian.pipeline.execution import first_rows
 from librarian.store.home import Repository
-from librarian.store.snapshots import Manifest, open_snapshot, published_at
+from librarian.store.snapshots import open_snapshot
 from librarian_assets.assets import SLOW, domains, published, window
 from librarian_assets.checks import BEHIND, behind_result
 from librarian_assets.housekeeping import tidy
 from librarian_assets.lag import Survey, survey
+from librarian_assets.looks import LOOK_SECONDS
 from librarian_assets.preview import preview
 from librarian_resources.repositories import Repositories
 
 TICK_SECONDS = 10
 MARGIN_SECONDS = 30  # A report is due this long before its window ends: two ticks, and the time that they take.
 TIDY_SECONDS = 3600
-_PREVIEWS_KEPT = 500
+REFRESHES_A_TICK = 2  # Each is an event for every asset, which the daemon writes within the tick.
 _VERSION_TAG = "dagster/data_version"
 
 
@@ -34,56 +36,50 @@ def verify(context: dg.SensorEvaluationContext, repositories: Repositories) -> d
     """Compares every snapshot with its sources. Reports what is current, what is behind, and what `refresh` built."""
     instance, now, registered = context.instance, time.time(), repositories.all()
     cursor = json.loads(context.cursor or json.dumps({"looked_at": 0, "tidied_at": now}))
-    was_emptied = False
-    if now - cursor["tidied_at"] >= TIDY_SECONDS:
-        cursor["tidied_at"], was_emptied = now, tidy(instance, repositories.open_home())
-    found = survey(registered.values())
-    refreshed = {
-        name
-        for name, manifest in found.manifests.items()
-        if not manifest.by_dagster and published_at(registered[name]) > cursor["looked_at"]
-    }
-    events: list[Any] = [
-        *_materializations(instance, registered, found, refreshed, was_emptied),
-        *_checks(instance, found, was_emptied),
+    was_tidied = now - cursor["tidied_at"] >= TIDY_SECONDS and tidy(instance, repositories.open_home())
+    if was_tidied:
+        cursor["tidied_at"] = now
+    found = survey(registered.values(), LOOK_SECONDS)
+    events: list[Any] = list(_checks(instance, found, was_tidied))
+    if found.is_complete and found.built:
+        refreshed, cursor["looked_at"] = _refreshed(found, cursor["looked_at"], now)
+        for name in refreshed:
+            events += _reported(registered[name], [asset for asset in domains() if asset not in SLOW], "refresh")
+        witness, due = min(found.built), _due(instance, found)
+        events += [_repeated(instance, asset, witness) for asset in due if asset in SLOW]
+        if not refreshed and (steps := [asset for asset in due if asset not in SLOW]):
+            events += _reported(registered[witness], steps, "verified")
+    return dg.SensorResult(asset_events=events, cursor=json.dumps(cursor))
+
+
+def _refreshed(found: Survey, since: float, now: float) -> tuple[list[str], float]:
+    """The next few that were built without Dagster, and the time up to which all have then been reported."""
+    times = {name: look.published_at for name, look in found.built.items() if not look.by_dagster}
+    until = max(sorted(at for at in times.values() if at > since)[:REFRESHES_A_TICK], default=since)
+    return [name for name, at in times.items() if since < at <= until], min(until, now)
+
+
+def _due(instance: dg.DagsterInstance, found: Survey) -> list[str]:
+    """The assets that are current everywhere, and whose policy would soon fail."""
+    current = {asset: domain for asset, domain in domains().items() if not found.lags[asset]}
+    latest = instance.get_latest_materialization_events([dg.AssetKey(asset) for asset in current]) if current else {}
+    return [
+        asset
+        for asset, domain in current.items()
+        if not (last := latest.get(dg.AssetKey(asset)))
+        or time.time() - last.timestamp >= window(domain).total_seconds() - MARGIN_SECONDS
     ]
-    return dg.SensorResult(asset_events=events, cursor=json.dumps(cursor | {"looked_at": now}))
 
 
-def _materializations(
-    instance: dg.DagsterInstance,
-    registered: dict[str, Repository],
-    found: Survey,
-    refreshed: set[str],
-    report_all: bool,
-) -> Iterator[dg.AssetMaterialization]:
-    latest = instance.get_latest_materialization_events([dg.AssetKey(asset) for asset in domains()])
-    for asset, domain in domains().items():
-        last = latest.get(dg.AssetKey(asset))
-        verified = list(found.manifests) if not found.lags[asset] else []
-        if not report_all:
-            is_due = not last or time.time() - last.timestamp >= window(domain).total_seconds() - MARGIN_SECONDS
-            verified = verified[:1] if is_due else []
-        if asset in SLOW:
-            yield from (_repeated(instance, asset, name) for name in verified)
-            continue
-        for name in sorted({*verified, *refreshed}):
-            how = "refresh" if name in refreshed else "verified"
-            yield _reported(asset, registered[name], found.manifests[name], how)
-
-
-def _reported(asset: str, repository: Repository, manifest: Manifest, how: str) -> dg.AssetMaterialization:
-    version, metadata = published(manifest, asset)
-    if (step := manifest.steps.get(asset)) and step.is_map:
-        metadata["preview"] = _preview(repository, asset, step.order, version)
+def _reported(repository: Repository, assets: Sequence[str], how: str) -> Iterator[dg.AssetMaterialization]:
     description = "Built by `librarian refresh`." if how == "refresh" else "Verified against its sources."
-    return dg.AssetMaterialization(asset, description, metadata | {how: True}, repository.name, {_VERSION_TAG: version})
-
-
-@functools.lru_cache(_PREVIEWS_KEPT)
-def _preview(repository: Repository, name: str, order: str, _version: str) -> dg.MarkdownMetadataValue:
-    with open_snapshot(repository) as snapshot:
-        return preview(first_rows(snapshot.db, name, order))
+    with suppress(NotIndexed), open_snapshot(repository) as snapshot:  # It may just have been removed.
+        for asset in assets:
+            version, metadata = published(snapshot.manifest, asset)
+            if (step := snapshot.manifest.steps.get(asset)) and step.is_map:
+                metadata["preview"] = preview(first_rows(snapshot.db, asset, step.order))
+            tags = {_VERSION_TAG: version}
+            yield dg.AssetMaterialization(asset, description, metadata | {how: True}, repository.name, tags)
 
 
 def _repeated(instance: dg.DagsterInstance, asset: str, repository: str) -> dg.AssetMaterialization:

@@ -10,13 +10,15 @@ from unittest import mock
 import dagster as dg
 import duckdb
 import pytest
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
+from dagster._core.test_utils import create_run_for_test
 
 from librarian.model.staleness import STALENESS
 from librarian.pipeline import graph
 from librarian.pipeline.step import Check
 from librarian.store.ledger import Ledger
 from librarian.understanding.results import recorded
-from librarian_assets import housekeeping
+from librarian_assets import fetching, housekeeping
 from librarian_assets.assets import ASSETS, domains
 from librarian_assets.definitions import definitions
 from librarian_assets.instance import open_instance
@@ -77,6 +79,12 @@ class Deployment:
         return self.definitions.resolve_job_def(job).execute_in_process(
             instance=self.instance, partition_key="project", asset_selection=selection, raise_on_error=False
         )
+
+
+def submitted(instance, job, status, tags):
+    """The record of a run that the daemon has made."""
+    origin = RemoteJobOrigin(RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("librarian"), "repository"), job)
+    return create_run_for_test(instance, job, status=status, tags=tags, remote_job_origin=origin)
 
 
 @pytest.fixture
@@ -236,7 +244,8 @@ def test_a_vanished_repository_fails_alone_is_named_and_is_retried_with_back_off
     assert "verified" not in made["entities", "other"].metadata
 
 
-def test_a_repository_registered_by_url_is_fetched(project, tmp_path):
+def test_a_repository_registered_by_url_is_fetched(project, tmp_path, monkeypatch):
+    monkeypatch.setattr(fetching, "WAIT_SECONDS", None)
     project.commit({"a.py": "def one(): pass\n"})
     outside = project.at(tmp_path)
     outside.json("refresh", "--repo", project.root.as_uri())
@@ -279,9 +288,9 @@ def test_current_assets_are_verified_just_often_enough_and_others_are_not(projec
     assert (list(made), checks) == (["commits"], {"entities"})
 
 
-def test_tidying_bounds_the_instance_and_reports_versions_again(project, deployment, monkeypatch):
+def test_tidying_bounds_the_instance_and_keeps_each_last_materialization(project, deployment, monkeypatch):
     instance, key = deployment.instance, dg.AssetKey("entities")
-    oldest, newest = (deployment.run("build", ["head"]).run_id for _ in range(2))
+    shown, oldest, newest = (deployment.run("build", [name]).run_id for name in ("contents", "head", "head"))
     monkeypatch.setattr(housekeeping, "RUNS_KEPT", 1)
     monkeypatch.setattr(housekeeping, "CHECK_RESULTS_KEPT", 2)
     check = deployment.verify(store=["entities"])[1]["entities"]
@@ -290,10 +299,10 @@ def test_tidying_bounds_the_instance_and_reports_versions_again(project, deploym
         deployment.verify(40, store=["entities"])
     assert len(instance.fetch_materializations(key, 99).records) == 4
 
-    deployment.verify(3600, store=["entities"])
+    deployment.verify(3600)
     assert len(instance.fetch_materializations(key, 99).records) == 1
     assert len(instance.event_log_storage.get_asset_check_execution_history(check.asset_check_key, 99)) == 2
-    assert [run.run_id for run in instance.get_runs()] == [newest]
+    assert [run.run_id for run in instance.get_runs()] == [newest, shown]
     assert not list(deployment.home.dagster.rglob(f"{oldest}*"))
     assert instance.fetch_materializations(dg.AssetKey("head"), 99).records
 

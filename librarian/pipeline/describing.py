@@ -18,7 +18,7 @@ from librarian.understanding.results import Kind
 from librarian.understanding.subjects import Subject
 
 DOMAIN = Domain.SEMANTICS
-_MARKER = "summarized"
+MARKER = "summarized"
 
 Say = Callable[[str], None]
 
@@ -44,7 +44,7 @@ def summarize(
     done = _run(repository, lambda plan: plan.summaries(complete), say, again, seconds)
     if manifest and repository.home.settings.llm.enabled and (done.is_finished or done.added):
         reached = _quota(repository, manifest.commit) if done.is_finished else done.version
-        write_atomically(repository.folder / _MARKER, reached, durable=False)
+        write_atomically(repository.folder / MARKER, reached, durable=False)
     return done
 
 
@@ -60,7 +60,7 @@ def is_due(repository: Repository) -> bool:
 
 def headway(repository: Repository) -> str:
     """Changes with each go that achieved something, so that only the others need to back off."""
-    marker = repository.folder / _MARKER
+    marker = repository.folder / MARKER
     return marker.read_text() if marker.exists() else ""
 
 

@@ -22,7 +22,7 @@ from librarian.store.snapshots import open_snapshot
 from librarian.store.vectors import VectorSpace, VectorsUnavailable
 
 DOMAIN = Domain.SEMANTICS
-_MARKER = "embedded"
+MARKER = "embedded"
 _TEXTS_A_WRITE = 500  # Seconds of work: all that a kill can lose.
 
 
@@ -86,7 +86,7 @@ def is_due(repository: Repository) -> bool:
     if not repository.wants_vectors:
         return False
     with open_snapshot(repository) as snapshot:
-        marker, commit = repository.folder / _MARKER, snapshot.manifest.commit
+        marker, commit = repository.folder / MARKER, snapshot.manifest.commit
         if marker.exists() and marker.read_text() == _quota(repository, commit):
             return False
         if snapshot.db.value(sql("queries/first_texts_waiting")):
@@ -116,7 +116,7 @@ def _quota(repository: Repository, commit: str | None) -> str:
 
 
 def _mark_done(repository: Repository, commit: str | None) -> None:
-    write_atomically(repository.folder / _MARKER, _quota(repository, commit), durable=False)
+    write_atomically(repository.folder / MARKER, _quota(repository, commit), durable=False)
 
 
 def _queue(repository: Repository, wanted: list[Row], stored: set[str]) -> list[Row]:
