@@ -79,7 +79,8 @@ def open_comparison(home: Home, repo: str | None, wanted: Wanted, say: Say) -> I
             reading = stack.enter_context(_fresh(repository, say))
         else:
             reading = stack.enter_context(_side(repository, "head", change, head, say))
-        yield Comparison(reading, change, stack.enter_context(closing(Cache(repository.cache_file))), old_breaches)
+        cache = stack.enter_context(closing(Cache(repository.cache_file, repository.home.is_shared)))
+        yield Comparison(reading, change, cache, old_breaches)
 
 
 @contextmanager

@@ -21,6 +21,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 SLOWEST = (
+    "test_fleet.py",
     "test_up.py",
     "test_dagster.py",
     "test_purity.py",

@@ -71,7 +71,7 @@ class Build:
             # This refuses a newer format before anything is touched. Under the lock, nothing removes the snapshot.
             with suppress(NotIndexed), open_snapshot(repository) as snapshot:
                 self._published, seed = snapshot.manifest, snapshot.folder
-            cache = Cache(repository.cache_file)
+            cache = Cache(repository.cache_file, repository.home.is_shared)
             stack.callback(cache.close)
             observed = self._observed or Observation(repository)
             observed.project  # noqa: B018 (a broken librarian.toml is refused before any step runs)

@@ -35,8 +35,9 @@ def copy_cache(source: Path, target: Path) -> None:
 class Cache:
     """A key covers all that its value depends on. A slot, such as a path, says which older values it displaces."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, is_shared: bool = False) -> None:
         self.path = path
+        self._journal = "DELETE" if is_shared else "WAL"  # WAL needs memory that machines cannot share.
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             self._connection = self._connect()
@@ -48,6 +49,7 @@ class Cache:
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, check_same_thread=False)
+        connection.execute(f"PRAGMA journal_mode = {self._journal}")
         connection.executescript(sql("schema/_cache"))
         return connection
 

@@ -34,6 +34,14 @@ class Home:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     @property
+    def is_shared(self) -> bool:
+        """Whether several machines use it, as a fleet's do."""
+        return (self.path / "shared").exists()
+
+    def mark_shared(self) -> None:
+        (self.path / "shared").touch()
+
+    @property
     def clones(self) -> Path:
         return self.path / "clones"
 

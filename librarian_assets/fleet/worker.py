@@ -1,0 +1,42 @@
+"""What `celery --app librarian_assets.fleet.worker worker` loads. Its settings are those of the home's instance."""
+
+import sys
+from typing import Any
+
+from celery import Celery
+from dagster._grpc.types import ExecuteRunArgs
+from dagster._serdes import unpack_value
+from dagster_celery.config import TASK_EXECUTE_JOB_NAME
+
+from librarian.errors import BadInput, LibrarianError
+from librarian.store.home import Home
+from librarian_assets.fleet.launcher import Launcher
+from librarian_assets.fleet.supervising import execute
+from librarian_assets.instance import open_instance
+
+
+def create_app(home: Home) -> Celery:
+    vectors = home.settings.vectors
+    if vectors.enabled and not vectors.url:
+        raise BadInput("Machines cannot share embedded vectors. Set vectors.url, or set vectors.enabled to false")
+    instance = open_instance(home)
+    launcher = instance.run_launcher
+    if not isinstance(launcher, Launcher):
+        raise BadInput(f"{home.path} is not a fleet's home. Copy deploy/dagster.yaml into {home.dagster}")
+    home.mark_shared()
+
+    def execute_job(task: Any, execute_job_args_packed: Any) -> None:
+        run_id = unpack_value(execute_job_args_packed, ExecuteRunArgs).run_id
+        execute(instance, launcher.leases, home, run_id, task.request.hostname)
+
+    app = launcher.celery
+    app.conf.worker_concurrency = 1  # A build uses every core.
+    app.task(execute_job, name=TASK_EXECUTE_JOB_NAME, bind=True, shared=False)
+    return app
+
+
+try:
+    app = create_app(Home.from_environment())
+except LibrarianError as error:
+    print(f"error: {error}", file=sys.stderr)
+    sys.exit(error.exit_status)
