@@ -121,7 +121,8 @@ def test_no_history_is_a_gap_and_changed_code_triggers_a_run_in_dagster(project,
         assert (tick().run_requests, tick().asset_events) == ([], [])
 
         window = evaluation.get_asset_spec().freshness_policy.fail_window.to_timedelta().total_seconds()
-        monkeypatch.setattr("librarian_assets.evaluation.time", SimpleNamespace(time=lambda: time.time() + window))
+        later = SimpleNamespace(time=lambda: time.time() + window, monotonic=time.monotonic)
+        monkeypatch.setattr("librarian_assets.evaluation.time", later)
         (repeated,) = tick().asset_events
         assert (repeated.metadata["verified"].value, repeated.metadata["search recall@5"].value) == (True, 1)
 
