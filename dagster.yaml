@@ -23,7 +23,7 @@ concurrency:
 # One sensor that is submitting runs does not hold up the others.
 sensors:
   use_threads: true
-  num_workers: 4
+  num_workers: 8
 
 retention:
   sensor:

@@ -41,7 +41,7 @@ run_retries:
 # One sensor that is submitting runs does not hold up the others.
 sensors:
   use_threads: true
-  num_workers: 4
+  num_workers: 8
 
 retention:
   sensor:

@@ -6,6 +6,7 @@ kept beside the index, with stamps of the files that it rests on, and taken agai
 
 import json
 import math
+import threading
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -28,13 +29,15 @@ from librarian.store.snapshots import Manifest, current_manifest, published_at
 from librarian_assets import stamps
 from librarian_assets.assets import EMBEDDINGS, SNAPSHOT, SUMMARIES
 
-LOOK_SECONDS = 0.5  # In one tick. What is left over goes first in the next.
+LOOK_SECONDS = 1.0  # In one tick. What is left over goes first in the next.
 FEWEST_LOOKS = 4  # In one tick, however slow they are.
 HOLDS_SECONDS = 600  # For what no stamp covers, such as git's global ignore file.
 _FILE = "look.json"
 _HISTORY = (Source.GIT, Source.REFS)
 _EDITED = (Source.TREE, Source.SETTINGS, Source.DOCUMENTS)
 _STORED = (Source.LEDGER, Source.VECTORS)
+
+_one_at_a_time = threading.Lock()
 
 
 class Need(StrEnum):
@@ -65,6 +68,12 @@ class Look:
 
 def looks_at(repositories: Iterable[Repository], with_tree: bool, seconds: float = math.inf) -> dict[str, Look]:
     """By name. Without `with_tree`, what they say of the working tree may be outdated."""
+    deadline = time.monotonic() + seconds
+    with _one_at_a_time:  # Sensors tick together, and would all take the same looks.
+        return _looks_at(repositories, with_tree, deadline)
+
+
+def _looks_at(repositories: Iterable[Repository], with_tree: bool, deadline: float) -> dict[str, Look]:
     found, waiting, now = {}, [], time.time()
     for repository in repositories:
         look = _kept(repository)
@@ -75,9 +84,8 @@ def looks_at(repositories: Iterable[Repository], with_tree: bool, seconds: float
         if not look.holds or abs(now - look.at) > HOLDS_SECONDS:
             waiting.append(repository)
     waiting.sort(key=lambda each: (found[each.name].holds, found[each.name].at))
-    started = time.monotonic()
     for number, repository in enumerate(waiting):
-        if number >= FEWEST_LOOKS and time.monotonic() - started > seconds:
+        if number >= FEWEST_LOOKS and time.monotonic() > deadline:
             break
         found[repository.name] = _look_again(repository, found[repository.name])
     return found

@@ -29,8 +29,8 @@ def busy_repositories(instance: dg.DagsterInstance, home: Home) -> set[str]:
     """
     busy = set()
     for job in sorted(JOBS - {"rebuild"}):  # A commit need not wait for the night's queue: its build goes first.
-        queued = instance.get_run_partition_data(dg.RunsFilter(job_name=job, statuses=[_STATUS.QUEUED]))
-        busy |= {run.partition for run in queued}
+        if instance.get_runs_count(queued := dg.RunsFilter(job_name=job, statuses=[_STATUS.QUEUED])):
+            busy |= {run.partition for run in instance.get_run_partition_data(queued)}  # It inspects the schema first.
     for record in instance.get_run_records(dg.RunsFilter(statuses=_UNDER_WAY)):
         run = record.dagster_run
         if run.job_name not in JOBS or PARTITION_TAG not in run.tags:

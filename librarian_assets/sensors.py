@@ -17,12 +17,13 @@ from librarian_resources.llm import SECONDS_TAG
 from librarian_resources.repositories import Repositories
 from librarian_resources.store import FETCH_TAG
 
-TICK_SECONDS = 5  # The shortest interval that Dagster's daemon keeps.
+# The daemon goes round every 5 s. With an interval of just that, a tick that began late would miss the next round.
+TICK_SECONDS = 3
 SETTLE_SECONDS = 4  # Just under a tick: a change has settled once two ticks in a row have seen it the same.
 UNSETTLED_SECONDS = 120  # A file that never stops changing must not hold up the rest for ever.
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 30, 3600
 MODEL_SECONDS = 30  # A repository has one run at a time, so the model works in goes, and builds get their turn.
-RUNS_A_TICK = 3  # The daemon creates them within the tick, and benchmarks/fleet.py shows what each costs.
+RUNS_A_TICK = 2  # The daemon creates them within the tick, and benchmarks/fleet.py shows what each costs.
 
 
 class Pending(NamedTuple):

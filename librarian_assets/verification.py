@@ -24,7 +24,7 @@ from librarian_assets.looks import LOOK_SECONDS
 from librarian_assets.preview import preview
 from librarian_resources.repositories import Repositories
 
-TICK_SECONDS = 10
+TICK_SECONDS = 8  # Every second round of the daemon.
 MARGIN_SECONDS = 30  # A report is due this long before its window ends: two ticks, and the time that they take.
 TIDY_SECONDS = 3600
 REFRESHES_A_TICK = 2  # Each is an event for every asset, which the daemon writes within the tick.

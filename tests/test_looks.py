@@ -114,7 +114,7 @@ def test_ticks_that_are_out_of_time_still_reach_every_repository_once(many, monk
 def test_a_queued_build_holds_off_the_next_and_a_queued_rebuild_does_not(many):
     for name, job in (("r0", "build"), ("r1", "rebuild")):
         submitted(many.instance, job, dg.DagsterRunStatus.QUEUED, {"dagster/partition": name})
-    assert {name for _ in range(4) for _, name in many.requested()} == {"r1", "r2", "r3", "r4", "r5"}
+    assert {name for _ in range(5) for _, name in many.requested()} == {"r1", "r2", "r3", "r4", "r5"}
 
 
 def test_a_tick_does_not_wait_for_a_fetch_that_hangs(project):
