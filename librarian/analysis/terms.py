@@ -8,6 +8,7 @@ import tantivy
 
 _LONGEST = 64  # Longer words are hashes and encoded data.
 _WORD = re.compile(r"\w+")
+_WORDS_ALONE = re.sub(rb"\W", b" ", bytes(range(256)))
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\dA-Za-z_]+")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")  # Thai, Lao, CJK.
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -16,7 +17,12 @@ _STEMMER = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.F
 
 def terms(text: str) -> str:
     """Separated by spaces. `getSessionCookie` gives its stemmed parts, and itself."""
-    return " ".join(filter(None, map(_word_terms, _WORD.findall(text))))
+    return " ".join(filter(None, map(_word_terms, ascii_words(text) if text.isascii() else _WORD.findall(text))))
+
+
+def ascii_words(text: str) -> list[str]:
+    """Runs of ASCII letters, digits and underscores. A regular expression takes four times as long."""
+    return text.encode("ascii", "replace").translate(_WORDS_ALONE).decode().split()
 
 
 def spaced(name: str) -> str:

@@ -106,7 +106,7 @@ class _Search:
         for rows in self._resolving().rows(paths):
             found: dict[int, Break] = {}
             # Of several on one line, what is imported says more than its module does.
-            for row in sorted(rows, key=lambda row: row.kind == "module"):
+            for row in sorted(map(Row._make, rows), key=lambda row: row.kind == "module"):
                 for line in row.lines if row.target else ():
                     if line not in found and (one := self._judged(row, line, real[row.path, line])):
                         found[line] = one

@@ -112,6 +112,8 @@ class FileFacts:
     sightings: tuple[Sighting, ...] = field(default_factory=tuple)
 
     def __getstate__(self) -> dict[str, object]:
+        if "_pickled" in vars(self):
+            return {"_pickled": vars(self)["_pickled"]}
         parts = {each.name: getattr(self, each.name) for each in fields(self)}
         return {"_pickled": {name: pickle.dumps(part, pickle.HIGHEST_PROTOCOL) for name, part in parts.items()}}
 

@@ -27,7 +27,7 @@ def cores() -> int:
 
 class Workers:
     def __init__(self, count: int) -> None:
-        self._count = count
+        self.count = count
         self._pool: ProcessPoolExecutor | None = None
         self._last: Job | None = None
 
@@ -36,13 +36,18 @@ class Workers:
         return self._last is not None and not self._last.done()
 
     def is_worth(self, calls: int) -> bool:
-        return self._count > 1 and calls >= WORTH_A_POOL
+        return self.count > 1 and calls >= WORTH_A_POOL
+
+    def submit(self, function: Callable[..., object], *calls: Arguments) -> Job:
+        if self._pool is None:
+            # A fork would inherit the build's lock, and DuckDB's threads in whatever state they were.
+            self._pool = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), follow_parent)
+        with _deaths():
+            self._last = self._pool.submit(packed_results, function, calls)
+        return self._last
 
     def start(self, function: Callable[..., object], calls: Sequence[Arguments]) -> list[tuple[Job, int]]:
         """For each call, the job that has its packed result, and where in that. The longest texts go first."""
-        if self._pool is None:
-            # A fork would inherit the build's lock, and DuckDB's threads in whatever state they were.
-            self._pool = ProcessPoolExecutor(self._count, multiprocessing.get_context("spawn"), follow_parent)
         sizes = [_BYTES_A_CALL + sum(len(one) for one in call if isinstance(one, str | bytes)) for call in calls]
         places: dict[int, tuple[Job, int]] = {}
         group, size = [], 0
@@ -50,9 +55,8 @@ class Workers:
             group.append(number)
             size += sizes[number]
             if size >= _BYTES_A_JOB or len(places) + len(group) == len(calls):
-                with _deaths():
-                    self._last = self._pool.submit(packed_results, function, [calls[each] for each in group])
-                places |= {each: (self._last, at) for at, each in enumerate(group)}
+                job = self.submit(function, *(calls[each] for each in group))
+                places |= {each: (job, at) for at, each in enumerate(group)}
                 group, size = [], 0
         return [places[number] for number in range(len(calls))]
 

@@ -7,8 +7,10 @@ which is written again whole when any of them changes. Scores are over all segme
 import json
 import math
 import shutil
+import tempfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +42,7 @@ def write_corpus(
     fields: Sequence[str],
     keys: Sequence[str],
     produce: Callable[[list[int]], Iterable[tuple[int, Documents]]],
+    threads: int = 1,
 ) -> int:
     """Writes the shards whose key has changed, and returns how many documents there are in all.
 
@@ -52,8 +55,14 @@ def write_corpus(
     folder.mkdir(parents=True, exist_ok=True)
     segments: dict[str, list[Any]] = {key: stored[key] for key in keys if key in stored}
     if outdated := [number for number, key in enumerate(keys) if key not in segments]:
-        for number, documents in produce(outdated):
-            listing = _write_shard(folder, fields, documents)
+        with ThreadPoolExecutor(threads) as pool:
+            written: list[tuple[int, Future[dict[str, Any]]]] = []
+            for number, documents in produce(outdated):
+                if len(written) > threads:  # So that only a few shards' documents are held.
+                    written[-threads - 1][1].result()
+                written.append((number, pool.submit(_write_shard, folder, fields, documents)))
+        for number, shard in written:
+            listing = shard.result()
             segments[keys[number]] = listing["segments"]
     else:
         listing = json.loads((folder / _LISTING).read_bytes())
@@ -63,7 +72,7 @@ def write_corpus(
     kept = {segment["segment_id"].replace("-", "") for segment in listed}
     for file in folder.iterdir():
         if file.stem not in kept and file.name not in (_LISTING, _SHARDS):
-            file.unlink()
+            shutil.rmtree(file) if file.is_dir() else file.unlink()
     return sum(segment["max_doc"] for segment in listed)
 
 
@@ -74,8 +83,7 @@ def _write_shard(folder: Path, fields: Sequence[str], documents: Documents) -> d
     schema.add_text_field(_FILE, tokenizer_name="raw", index_option="basic")
     for field in fields:
         schema.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
-    shutil.rmtree(scratch := folder / "shard", ignore_errors=True)
-    scratch.mkdir()
+    scratch = Path(tempfile.mkdtemp(dir=folder))
     # On one thread: a second reorders ties.
     writer = tantivy.Index(schema.build(), path=str(scratch)).writer(_HEAP_BYTES, num_threads=1)
     for key, path, *terms in documents:

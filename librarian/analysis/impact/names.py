@@ -1,18 +1,17 @@
 """The names in a file, found without a parser so that any past version can be read cheaply."""
 
-import re
 from array import array
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from librarian.analysis.terms import spaced
+from librarian.analysis.terms import ascii_words, spaced
 from librarian.sources.roles import is_minified
 from librarian.sources.secrets import MASK, mask
 from librarian.text import decode, is_binary
 
-_NAME = re.compile(r"\b[A-Za-z_]\w{2,48}\b", re.ASCII)
+_SHORTEST, _LONGEST = 3, 49
 
 
 class Counts(NamedTuple):
@@ -35,7 +34,8 @@ def vocabulary_of(path: str, data: bytes) -> Vocabulary | None:
     """None if it is not text that someone wrote."""
     if is_binary(data) or is_minified(path, text := decode(data)):
         return None
-    names = Counter(_NAME.findall(mask(text, path).text.replace(MASK, " ")))
+    found = Counter(ascii_words(mask(text, path).text.replace(MASK, " ")))
+    names = {name: times for name, times in found.items() if _SHORTEST <= len(name) <= _LONGEST and name[0] > "9"}
     words: dict[str, int] = {}
     for name, times in names.items():
         for word in words_in(name):

@@ -1,7 +1,7 @@
 """A file's resolution as rows of the `resolutions` table."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from librarian.analysis.resolution.resolver import Resolution
 from librarian.analysis.resolution.rules import OUTSIDE
@@ -18,17 +18,18 @@ class Row(NamedTuple):
     lines: tuple[int, ...]
 
 
-def rows_of(path: str, resolution: Resolution) -> Iterator[Row]:
-    for call in resolution.calls:
-        yield Row(path, call.source, "call", call.name, call.target, call.rule, call.receiver, call.lines)
-    for use in resolution.references:
-        yield Row(path, use.source, use.kind, None, use.target, None, None, use.lines)
+Fields = tuple[Any, ...]  # Those of a `Row`. A plain tuple is made and pickled several times as fast.
+
+
+def rows_of(path: str, resolution: Resolution) -> Iterator[Fields]:
+    for source, *rest in resolution.calls:
+        yield path, source, "call", *rest
+    for source, kind, target, lines in resolution.references:
+        yield path, source, kind, None, target, None, None, lines
     modules: dict[tuple[str, str | None, str], dict[int, None]] = {}
     for one in resolution.imports:
         modules.setdefault((one.module, one.target_path, one.status), {})[one.line] = None
-    for key, lines in modules.items():
-        yield Row(path, path, "module", *key, None, tuple(lines))
+    for key, numbers in modules.items():
+        yield path, path, "module", *key, None, tuple(numbers)
     for heir in resolution.inheritance:
-        yield Row(
-            path, heir.source, heir.kind, heir.name, heir.target, None if heir.target else OUTSIDE, heir.owner, ()
-        )
+        yield path, heir.source, heir.kind, heir.name, heir.target, None if heir.target else OUTSIDE, heir.owner, ()

@@ -1,18 +1,26 @@
 """Steps that tie the names in each file to the entities that they mean."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from librarian.analysis.resolution.calibration import judge, shipped_counts
 from librarian.analysis.resolution.memory import CACHE_SPACE, Memory, Resolving, Source, cache_key
-from librarian.analysis.resolution.rows import Row
+from librarian.analysis.resolution.outcome import Outcome
+from librarian.analysis.resolution.parcel import resolve_share, shares, write_parcel
+from librarian.analysis.resolution.rows import Fields
 from librarian.analysis.resolution.rules import Rule
 from librarian.languages import catalog
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context
 from librarian.pipeline.step import Stage, step
 from librarian.pipeline.steps.extraction import READS, ParsedFiles, start_parsing
-from librarian.store.cache import pack
+from librarian.pipeline.workers import result_of
+from librarian.store.cache import pack, unpack
+
+_WORTH_SHARING = 300  # Files. Each worker first loads the declarations that it needs, as the others do.
 
 
 @step(Stage.INFER, Domain.RELATIONSHIPS, reads=READS, ahead=start_parsing)
@@ -31,9 +39,22 @@ def resolutions(context: Context) -> None:
     resolving = Resolving(memory, sources, text_hashes, lambda path: context.texts([path])[path] or "", parsed.facts)
     keys = {path: memory.files[path].result or "" for path in sources}
 
-    def rows(paths: list[str]) -> Iterator[Row]:
+    def in_workers(paths: list[str]) -> Iterator[Outcome]:
+        with TemporaryDirectory(dir=context.db.folder) as folder:
+            parcel = Path(folder, "parcel")
+            sizes = write_parcel(
+                parcel, resolving.listings, parsed.facts(list(sources)), context.texts(list(text_hashes))
+            )
+            jobs = deque(context.workers.submit(resolve_share, (parcel, share)) for share in shares(paths, sizes))
+            while jobs:
+                outcomes, texts_read = unpack(result_of(jobs.popleft(), 0))
+                resolving.note_read(texts_read)
+                yield from outcomes
+
+    def rows(paths: list[str]) -> Iterator[Fields]:
         context.work["resolved"] += len(paths)
-        for found in resolving.rows(paths):
+        is_much = len(paths) >= max(_WORTH_SHARING, len(sources) // 2) and context.workers.is_worth(len(paths))
+        for found in resolving.remembering(paths, in_workers(paths)) if is_much else resolving.rows(paths):
             yield from found
         keys.update((path, memory.files[path].result or "") for path in paths)
 

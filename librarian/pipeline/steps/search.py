@@ -92,5 +92,6 @@ def text_index(context: Context) -> int:
         for number, rows in documents("steps/file_documents", wanted):
             yield number, [(key, path, terms(path), *rest) for key, path, *rest in rows]
 
-    count = write_corpus(folder / "files", ("path", "names", "body"), keys, whole_files)
-    return count + write_corpus(folder / "chunks", ("name", "body"), keys, partial(documents, "steps/chunk_documents"))
+    write = partial(write_corpus, keys=keys, threads=context.workers.count)
+    count = write(folder / "files", ("path", "names", "body"), produce=whole_files)
+    return count + write(folder / "chunks", ("name", "body"), produce=partial(documents, "steps/chunk_documents"))
