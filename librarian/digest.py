@@ -1,6 +1,7 @@
 """Content digests: the keys of every cache and fingerprint."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -16,5 +17,9 @@ def digest(*parts: object) -> str:
     return digest_bytes(repr(parts).encode())
 
 
-def digest_files(paths: Iterable[Path]) -> str:
-    return digest(*((path.name, digest_bytes(path.read_bytes())) for path in sorted(paths)))
+def digest_files(paths: Iterable[Path] | Iterable[str]) -> str:
+    def described(path: str) -> tuple[str, str]:
+        with open(path, "rb", buffering=0) as file:
+            return os.path.basename(path), digest_bytes(file.readall())
+
+    return digest(*map(described, sorted(map(str, paths), key=lambda path: path.split("/"))))

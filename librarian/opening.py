@@ -35,12 +35,15 @@ class Reader:
                 self.say(f"Indexing {self.repository.name}: {reason}")
                 self.close()  # So that the build can delete the old snapshot.
                 refresh(self.repository, self.say)
-            reading = Reading(self.repository, self._newest())
-            if (fresh and reading.drift.since and not reading.drift.problem) or _lacks_answers(reading, query):
-                self.close()
-                self.catch_up()
-                reading = Reading(self.repository, self._newest())
-            yield reading
+            with Reading(self.repository, self._newest()).measuring() as reading:
+                is_behind = fresh and reading.drift.since and not reading.drift.problem
+                if not (is_behind or _lacks_answers(reading, query)):
+                    yield reading
+                    return
+            self.close()
+            self.catch_up()
+            with Reading(self.repository, self._newest()).measuring() as reading:
+                yield reading
 
     def catch_up(self) -> None:
         """As part of another job, and so it says only why it waits."""

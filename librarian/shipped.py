@@ -23,15 +23,20 @@ def sql(name: str) -> str:
     return (SQL / f"{name}.sql").read_text(encoding="utf-8")
 
 
-def files_under(*folders: Path) -> list[Path]:
-    return [path for folder in folders for path in folder.rglob("*.*") if path.suffix != ".pyc" and path.is_file()]
+def files_under(*folders: Path) -> list[str]:
+    """Without pathlib, which would be half of the cost. Every query comes here."""
+    found = []
+    for folder, below, names in (each for top in folders for each in os.walk(top)):
+        below[:] = [name for name in below if name != "__pycache__"]
+        found += [f"{folder}/{name}" for name in names if "." in name]
+    return found
 
 
 @functools.cache
 def engine_version() -> str:
     """Covers the Python that builds tables, their schemas, and the libraries whose output they hold."""
     folders = [*(PACKAGE / layer for layer in _BUILDING_LAYERS), SQL / "schema", SQL / "steps"]
-    modules = [PACKAGE / name for name in _BUILDING_MODULES]
+    modules = [f"{PACKAGE}/{name}" for name in _BUILDING_MODULES]
     return digest(digest_files([*files_under(*folders), *modules]), _library_versions())
 
 

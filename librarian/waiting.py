@@ -1,4 +1,4 @@
-"""Waiting only so long for work that cannot be interrupted."""
+"""Work on another thread, and waiting only so long for work that cannot be interrupted."""
 
 import threading
 from collections.abc import Callable
@@ -12,7 +12,8 @@ class StillRunning(Exception):
     """The work goes on, until it ends or the process does."""
 
 
-def within(seconds: float, work: Callable[[], T]) -> T:
+def meanwhile(work: Callable[[], T]) -> Future[T]:
+    """On a thread that does not keep the process alive."""
     outcome = Future[T]()
 
     def run() -> None:
@@ -22,6 +23,10 @@ def within(seconds: float, work: Callable[[], T]) -> T:
             outcome.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    if wait([outcome], seconds).not_done:
+    return outcome
+
+
+def within(seconds: float, work: Callable[[], T]) -> T:
+    if wait([outcome := meanwhile(work)], seconds).not_done:
         raise StillRunning
     return outcome.result()

@@ -13,12 +13,12 @@ import pytest
 import typer
 
 from librarian.cli.help import examples
-from librarian.cli.main import app
+from librarian.cli.main import application
 from librarian.cli.output import table
 from tests.harness import COMMAND, Project
 
 ROOT = Path(__file__).parents[1]
-COMMANDS = typer.main.get_command(app)
+COMMANDS = typer.main.get_command(application())
 
 
 def test_each_command_of_the_tour_prints_what_the_tour_says(tmp_path):

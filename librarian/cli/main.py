@@ -1,79 +1,78 @@
 """The `librarian` command. Each command imports what it needs when it runs, so that none pays for another."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Any
 
 import typer
 
-from librarian.cli import (
-    adding,
-    advising,
-    asking,
-    auditing,
-    building,
-    documenting,
-    evaluating,
-    finding,
-    graph,
-    judging,
-    orienting,
-    past,
-    predicting,
-    reviewing,
-    serving,
-    shelving,
-    tables,
-)
 from librarian.cli.help import Command, Commands
+from librarian.cli.plain import plain_call
 from librarian.errors import BadInput, LibrarianError
 from librarian.progress import say
 from librarian.store.arrow import spare_pandas
 from librarian.text import decode_path
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # At Python's 700, importing sets off hundreds that find nothing.
 
-app = typer.Typer(
-    help="Turns git repositories into knowledge, with its evidence, confidence and freshness.",
-    epilog="Start with: librarian index\n\nFor a command's options and examples: librarian COMMAND --help",
-    cls=Commands,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (  # Each also needs a group and an example in examples.toml.
-    building.index,
-    building.refresh,
-    building.status,
-    building.up,
-    finding.search,
-    finding.show,
-    orienting.overview,
-    orienting.context,
-    graph.callers,
-    graph.callees,
-    graph.references,
-    predicting.impact,
-    reviewing.check,
-    past.history,
-    past.owners,
-    adding.ingest,
-    adding.note,
-    judging.feedback,
-    advising.method,
-    auditing.audit,
-    asking.ask,
-    asking.explain,
-    tables.sql,
-    tables.export,
-    tables.map_,
-    evaluating.eval_,
-    serving.report,
-    serving.mcp,
-):
-    app.command(command.__name__.rstrip("_"), cls=Command)(command)
-app.add_typer(building.repos, name="repos")
-app.add_typer(documenting.docs, name="docs")
-app.add_typer(shelving.library, name="library")
+# By module. Each command also needs a group and an example in examples.toml.
+_COMMANDS = {
+    "building": ("index", "refresh", "status", "up", "repos"),
+    "finding": ("search", "show"),
+    "orienting": ("overview", "context"),
+    "graph": ("callers", "callees", "references"),
+    "predicting": ("impact",),
+    "reviewing": ("check",),
+    "past": ("history", "owners"),
+    "adding": ("ingest", "note"),
+    "judging": ("feedback",),
+    "advising": ("method",),
+    "auditing": ("audit",),
+    "asking": ("ask", "explain"),
+    "tables": ("sql", "export", "map_"),
+    "evaluating": ("eval_",),
+    "serving": ("report", "mcp"),
+    "documenting": ("docs",),
+    "shelving": ("library",),
+}
+_PLACES = {name.rstrip("_"): (module, name) for module, names in _COMMANDS.items() for name in names}
+
+
+def application(names: Iterable[str] = _PLACES) -> typer.Typer:
+    app = typer.Typer(
+        help="Turns git repositories into knowledge, with its evidence, confidence and freshness.",
+        epilog="Start with: librarian index\n\nFor a command's options and examples: librarian COMMAND --help",
+        cls=Commands,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        callback=lambda: None,  # Without one, a lone command would be run with no name.
+    )
+    for name in names:
+        command = _command(name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name, cls=Command)(command)
+    return app
+
+
+def _command(name: str) -> Any:
+    module, attribute = _PLACES[name]
+    return getattr(import_module(f"{__package__}.{module}"), attribute)
+
+
+def _call(arguments: list[str]) -> object:
+    name = arguments[0]
+    if name not in _PLACES:
+        return application()(arguments, prog_name="librarian", standalone_mode=False)
+    if plain := plain_call(name, arguments[1:]):
+        return _command(name)(*plain.given, as_json=plain.as_json)
+    return application([name])(arguments, prog_name="librarian", standalone_mode=False)
 
 
 def run(arguments: list[str]) -> int:
@@ -81,7 +80,7 @@ def run(arguments: list[str]) -> int:
     # An option's value cannot be optional here, so the revision after --diff is read as an argument.
     arguments = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--diff=") else [word])]
     try:
-        status = app(arguments or ["--help"], prog_name="librarian", standalone_mode=False)
+        status = _call(arguments or ["--help"])
         sys.stdout.flush()
         return status if isinstance(status, int) else 0
     except typer.TyperException as error:
@@ -118,4 +117,7 @@ def main() -> None:
     spare_pandas()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(run([decode_path(os.fsencode(argument)) for argument in sys.argv[1:]]))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = run([decode_path(os.fsencode(argument)) for argument in sys.argv[1:]])
+    gc.freeze()  # Otherwise Python looks through every object before it exits.
+    sys.exit(status)

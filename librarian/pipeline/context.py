@@ -1,5 +1,6 @@
 """What a step's function is given."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,17 +27,12 @@ class Context:
     workers: Workers
     work: Counter[str] = field(default_factory=Counter)  # What was really done, such as "parsed", by count.
     report_problems: dict[str, str] = field(default_factory=dict)  # Why reports in librarian.toml were not imported.
-    # Those that this build has written or read. To read one from the table is to unpack its 2,047 neighbours too.
-    known_texts: dict[str, Any] = field(default_factory=dict)
     _started: dict[tuple[str, str], tuple[Job, int]] = field(default_factory=dict)
 
     def texts(self, paths: Sequence[str]) -> dict[str, str]:
         """Decoded and masked. A step that calls this reads `contents`."""
-        if unknown := [path for path in paths if path not in self.known_texts]:
-            self.known_texts.update(
-                self.db.tuples(sql("steps/texts"), paths=unknown, first=min(unknown), last=max(unknown))
-            )
-        return {path: self.known_texts[path] for path in paths if path in self.known_texts}
+        ends = {"first": min(paths, default=""), "last": max(paths, default="")}
+        return dict(self.db.tuples(sql("steps/texts"), paths=json.dumps(list(paths)), **ends))
 
     def start(self, work: str, keys: Mapping[str, str], function: Callable[..., object], calls: Calls) -> list[Job]:
         """Has the workers compute what `cached` will be asked for, if there is enough to do."""
@@ -74,7 +70,6 @@ class Context:
     def forget(self) -> None:
         """For a rebuild, which takes nothing from before."""
         self.cache.clear()
-        self.known_texts.clear()
         self._started.clear()
 
 

@@ -1,5 +1,6 @@
 """Who calls an entity and what it calls, with the reasons to think that there is more."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -26,7 +27,7 @@ def callers(reading: Reading, target: str, within: str | None, depth: int, limit
     found = targets.resolve(reading, target, within)
     roots = found[: targets.MOST_DEFINITIONS]
     doubts = [doubt for root in roots for doubt in caller_doubts(reading, root)]
-    rows = [neighbours(reading, root["id"], upward=True, depth=depth) for root in roots]
+    rows = neighbours_of_each(reading, [root["id"] for root in roots], upward=True, depth=depth)
     return grouped_reply(reading, found, rows, limit, doubts, [reading.command("references", roots[0]["id"])])
 
 
@@ -41,7 +42,7 @@ def callees(reading: Reading, target: str, within: str | None, depth: int, limit
                 said = f"{counted(row['calls'], 'call')} could not be resolved: {', '.join(names) or 'no name'}."
                 doubts.append(Defeater("coverage_gap", "medium", root["id"], said))
         doubts += _unread(reading, root)
-    rows = [neighbours(reading, root["id"], upward=False, depth=depth) for root in roots]
+    rows = neighbours_of_each(reading, [root["id"] for root in roots], upward=False, depth=depth)
     return grouped_reply(reading, found, rows, limit, doubts, [])
 
 
@@ -52,23 +53,29 @@ def summary(reading: Reading, entity: str) -> Row:
     return {**{name: rows[:MOST_IN_SUMMARY] for name, rows in found.items()}, **totals}
 
 
-def neighbours(reading: Reading, root: str, upward: bool, depth: int = 1) -> list[Row]:
-    """Each entity once, at its least depth. Only confident edges are followed further."""
-    rows: dict[str, Row] = {}
-    frontier, followed = [root], {root}
+def neighbours(reading: Reading, root: str, upward: bool) -> list[Row]:
+    return neighbours_of_each(reading, [root], upward, depth=1)[0]
+
+
+def neighbours_of_each(reading: Reading, roots: list[str], upward: bool, depth: int) -> list[list[Row]]:
+    """For each root, each entity once, at its least depth. Only confident edges are followed further."""
+    found: dict[str, dict[str, Row]] = {root: {} for root in roots}
+    frontiers, followed = {root: {root} for root in roots}, {root: {root} for root in roots}
     for level in range(1, depth + 1):
-        values = {"ids": frontier, "upward": upward, "whole_files": level == 1, "most_sites": MOST_SITES}
-        frontier = []
-        for row in reading.db.rows(sql("queries/call_neighbours"), **values):
-            if row["id"] not in rows or (row["confident"] and not rows[row["id"]]["confident"]):
-                rows.pop(row["id"], None)
-                rows[row["id"]] = {**row, "depth": level, "of": root}
-            if row["confident"] and row["id"] not in followed and row["kind"] != "file":
-                followed.add(row["id"])
-                frontier.append(row["id"])
-        if not frontier:
+        if not (ids := sorted(set().union(*frontiers.values()))):
             break
-    return list(rows.values())
+        values = {"ids": json.dumps(ids), "upward": upward, "whole_files": level == 1, "most_sites": MOST_SITES}
+        edges = reading.db.rows(sql("queries/call_neighbours"), **values)
+        for root, rows in found.items():
+            frontier, frontiers[root] = frontiers[root], set()
+            for row in (row for row in edges if row["via"] in frontier):
+                if row["id"] not in rows or (row["confident"] and not rows[row["id"]]["confident"]):
+                    rows.pop(row["id"], None)
+                    rows[row["id"]] = {**row, "depth": level, "of": root}
+                if row["confident"] and row["id"] not in followed[root] and row["kind"] != "file":
+                    followed[root].add(row["id"])
+                    frontiers[root].add(row["id"])
+    return [list(found[root].values()) for root in roots]
 
 
 def caller_doubts(reading: Reading, entity: Row) -> Iterator[Defeater]:

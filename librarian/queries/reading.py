@@ -1,9 +1,11 @@
 """One query's view of a snapshot, and the one place that turns its rows into a reply."""
 
 import shlex
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 
 from librarian.analysis.drift import Drift, measure_drift
@@ -17,6 +19,7 @@ from librarian.store.database import Database
 from librarian.store.demand import record_demand
 from librarian.store.home import Repository
 from librarian.store.snapshots import Snapshot
+from librarian.waiting import meanwhile
 
 GAP_SUBJECTS = 10  # A gap can name thousands of files. `librarian export gaps` has them all.
 FAILING_FILES_NAMED = 10  # Likewise, `librarian export outcomes`.
@@ -26,6 +29,7 @@ FAILING_FILES_NAMED = 10  # Likewise, `librarian export outcomes`.
 class Reading:
     repository: Repository
     snapshot: Snapshot
+    _measured: Future[Drift] | None = field(default=None, init=False)
 
     @property
     def db(self) -> Database:
@@ -33,7 +37,16 @@ class Reading:
 
     @cached_property
     def drift(self) -> Drift:
-        return measure_drift(self.repository, self.snapshot.manifest)
+        return self._measured.result() if self._measured else measure_drift(self.repository, self.snapshot.manifest)
+
+    @contextmanager
+    def measuring(self) -> Iterator["Reading"]:
+        """Compares the checkout with the snapshot while the query waits for DuckDB, as most replies need that."""
+        self._measured = meanwhile(partial(measure_drift, self.repository, self.snapshot.manifest))
+        try:
+            yield self
+        finally:
+            wait([self._measured])
 
     def gaps(self, categories: Sequence[str], about: Sequence[str] | None = None) -> list[Gap]:
         """Of these categories. With `about`, only those on these subjects or on the whole repository."""

@@ -84,18 +84,16 @@ class Location:
 
 def locate(folder: Path) -> Location | None:
     """The repository that holds a folder, or None outside any."""
+    asked = ("--path-format=absolute", "--is-inside-work-tree", "--git-dir", "--git-common-dir", "--show-cdup")
     try:
-        described = run(
-            folder, "rev-parse", "--path-format=absolute", "--is-inside-work-tree", "--git-dir", "--git-common-dir"
-        )
+        described = run(folder, "rev-parse", *asked)
     except GitError as error:
         if "not a git repository" in str(error):
             return None
         raise
-    inside, git_dir, common_dir = os.fsdecode(described).removesuffix("\n").split("\n")
+    inside, git_dir, common_dir, *upward = os.fsdecode(described).removesuffix("\n").split("\n")
     if inside == "true":
-        root = Path(os.fsdecode(run(folder, "rev-parse", "--show-toplevel")).removesuffix("\n"))
-        return Location(root, Path(git_dir), Path(common_dir), bare=False)
+        return Location((folder / upward[0]).resolve(), Path(git_dir), Path(common_dir), bare=False)
     if run(folder, "rev-parse", "--is-bare-repository").strip() == b"false" and Path(git_dir).name == ".git":
         return locate(Path(git_dir).parent)
     return Location(Path(git_dir), Path(git_dir), Path(common_dir), bare=True)

@@ -1,24 +1,32 @@
 -- The entities one call away from those in $ids: their callers if $upward, and otherwise their callees.
 -- A class is called when its constructor is. A file stands for all in it, and so does any caller.
-WITH asked AS (
-    SELECT outer_one.id AS via, inner_one.id AS member, outer_one.kind = 'file' AS is_file, outer_one.path
-    FROM entities AS outer_one JOIN entities AS inner_one USING (path)
-    WHERE outer_one.id IN (SELECT unnest($ids::VARCHAR[])) AND (
-        inner_one.id = outer_one.id
+WITH asked AS MATERIALIZED (
+    SELECT outer_one.id AS via, inner_one.id AS member, outer_one.kind = 'file' AS is_file, path, inner_one.kind
+    FROM (SELECT id, kind, path FROM entities WHERE id IN (SELECT unnest($ids::JSON::VARCHAR[]))) AS outer_one
+    JOIN entities AS inner_one USING (path)
+    WHERE inner_one.id = outer_one.id
         OR (outer_one.kind = 'file' AND $whole_files)
         OR (NOT $upward AND starts_with(inner_one.id, outer_one.id || '.') AND outer_one.kind <> 'file')
-    )
+),
+-- The one scan of the large table, for the few rows that can matter.
+near AS MATERIALIZED (
+    SELECT path, source, target, lines, rule, kind, type
+    FROM resolutions
+    SEMI JOIN (
+        SELECT member FROM asked UNION ALL SELECT method FROM dispatches JOIN asked ON override = member WHERE $upward
+    ) ON member = if($upward, target, source)
 ),
 sites AS (
-    SELECT path, source, target, lines, rule FROM resolutions WHERE kind = 'call' AND target IS NOT NULL
+    SELECT path, source, target, lines, rule FROM near WHERE kind = 'call' AND target IS NOT NULL
     UNION ALL
     SELECT path, source, override, lines, dispatches.rule
-    FROM resolutions JOIN dispatches ON dispatches.type = resolutions.type AND method = target
+    FROM near JOIN dispatches ON dispatches.type = near.type AND method = target
     WHERE kind = 'call'
     UNION ALL
-    SELECT resolutions.path, source, target, lines, 'constructor'
-    FROM resolutions JOIN entities ON id = target
-    WHERE $upward AND resolutions.kind = 'called' AND entities.kind NOT IN ('field', 'variable', 'constant', 'method')
+    SELECT path, source, target, lines, 'constructor'
+    FROM near
+    WHERE $upward AND kind = 'called'
+        AND target IN (SELECT member FROM asked WHERE kind NOT IN ('field', 'variable', 'constant', 'method'))
 ),
 found AS (
     SELECT via, if($upward, source, target) AS id, sites.path AS site_path, sites.lines, rule, confident, confidence

@@ -1,15 +1,15 @@
 -- Reasons to think that an entity has more callers than the graph shows.
--- Finding a few texts means unpacking all, so a connection does it once.
-CREATE TEMP TABLE IF NOT EXISTS unsure_texts AS
-SELECT reason, path, line, text
-FROM (
-    SELECT 'unparsed' AS reason, path, min(line) AS line FROM parse_problems GROUP BY path
-    UNION ALL
-    SELECT 'unread', path, 1 FROM files WHERE is_code AND depth <> 'resolved'
-)
-JOIN contents USING (path);
-
-WITH places (reason, path, line) AS (
+-- Materialized, or the search for the name would be moved into the scan, and read every text.
+WITH unsure_texts AS MATERIALIZED (
+    SELECT reason, path, line, text
+    FROM (
+        SELECT 'unparsed' AS reason, path, min(line) AS line FROM parse_problems GROUP BY path
+        UNION ALL
+        SELECT 'unread', path, 1 FROM files WHERE is_code AND depth <> 'resolved'
+    )
+    JOIN contents USING (path)
+),
+places (reason, path, line) AS (
     SELECT 'unresolved', path, unnest(lines) FROM resolutions WHERE kind = 'call' AND rule = 'unresolved' AND name = $name
     UNION
     SELECT 'value', path, unnest(lines) FROM resolutions WHERE kind = 'value' AND target = $id AND $is_function

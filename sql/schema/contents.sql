@@ -1,6 +1,7 @@
 CREATE TABLE contents (
     path VARCHAR NOT NULL,
-    text VARCHAR,  -- Decoded, with LF line ends and secrets masked
+    -- Decoded, with LF line ends and secrets masked. Compressed, no text could be read without 2,047 others.
+    text VARCHAR USING COMPRESSION uncompressed,
     text_hash VARCHAR,
     bytes BIGINT,  -- Of the text, as UTF-8
     skipped VARCHAR,  -- Why there is no text

@@ -26,14 +26,13 @@ def contents(context: Context) -> None:
             data = tree.read(path)
             keys[path] = tree.entries[path].content_hash
             context.work["read"] += 1
-            context.known_texts[path] = None
             if data is None:
                 yield path, None, None, None, tree.entries[path].skipped, []
             elif reason := roles.unreadable_reason(data):
                 yield path, None, None, None, reason, []
             else:
                 masked = mask(decode(data), path)
-                text, context.known_texts[path] = masked.text.encode(), masked.text
+                text = masked.text.encode()
                 secrets = [{"line": line, "kind": kind} for line, kind in masked.found]
                 yield path, masked.text, digest_bytes(text), len(text), None, secrets
 
