@@ -16,6 +16,8 @@ from dagster._core.storage.event_log import SqliteEventLogStorage
 from dagster._core.storage.event_log.sqlite.sqlite_event_log import INDEX_SHARD_NAME
 from dagster._core.storage.sqlite import SQLITE_BUSY_TIMEOUT_SECONDS
 
+from librarian_resources.remembering import Remembering
+
 _ENGINES_KEPT = 8  # The index, the events of no run, and the runs that are being written or watched.
 
 
@@ -31,11 +33,7 @@ def _engine(address: str) -> sqlalchemy.Engine:
     return engine
 
 
-class EventLog(SqliteEventLogStorage):
-    @classmethod
-    def from_config_value(cls, inst_data: Any, config_value: Any) -> "EventLog":
-        return cls(inst_data=inst_data, **config_value)
-
+class _Connected(SqliteEventLogStorage):
     def has_table(self, table_name: str) -> bool:
         # Without the lock: Dagster asks this while it holds that.
         with _engine(self.conn_string_for_shard(INDEX_SHARD_NAME)).connect() as connection:
@@ -55,3 +53,9 @@ class EventLog(SqliteEventLogStorage):
                 # The UI follows a run by watching this file, and the write went to the log beside it.
                 with suppress(FileNotFoundError):
                     os.utime(self.path_for_shard(shard))
+
+
+class EventLog(Remembering, _Connected):
+    @classmethod
+    def from_config_value(cls, inst_data: Any, config_value: Any) -> "EventLog":
+        return cls(inst_data=inst_data, **config_value)

@@ -15,6 +15,7 @@ from librarian.pipeline.builder import Builder
 from librarian.progress import Passing, say
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Home
+from librarian_resources.remembering import Remembering
 from librarian_resources.repositories import Repositories
 
 FETCH_TAG = "librarian/fetch"
@@ -59,6 +60,8 @@ class Store(dg.ConfigurableResource["Store"]):
                 lease = lease_file(self.repositories.open_home(), context.run.run_id)
                 stack.callback(lease.unlink, missing_ok=True)
                 stack.enter_context(exclusive_lock(lease))
+                if context.instance and isinstance(events := context.instance.event_log_storage, Remembering):
+                    stack.enter_context(events.for_one_run())
             stack.enter_context(self._run.stack)
             yield self
 

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from librarian.analysis.observation import Observation
 from librarian.pipeline.workers import Arguments, Job, Workers, packed_results, result_of
