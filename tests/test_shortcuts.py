@@ -1,0 +1,82 @@
+"""Each shortcut gives what the long way does."""
+
+import inspect
+import re
+from functools import wraps
+
+import dagster as dg
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from librarian.analysis.terms import ascii_words, terms
+from librarian.cli import main
+from librarian.cli.plain import plain_call
+from librarian.sources.secrets import mask
+from librarian.store.home import Home
+from librarian_assets.instance import open_instance
+from tests.test_secrets import GITHUB, PEM, PIECES
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        ["search", "two", "words", "--json"],
+        ["search", "-"],
+        ["callers", "--json", "a.py::one"],
+        ["callees", "one"],
+        ["references", ""],
+        ["show", "one"],
+        ["refresh"],
+    ],
+)
+def test_a_plain_call_gives_a_command_what_typer_would(line, monkeypatch):
+    command, calls = main._command(line[0]), []
+
+    @wraps(command)
+    def record(*given, **named):
+        bound = inspect.signature(command).bind(*given, **named)
+        bound.apply_defaults()
+        calls.append(bound.arguments)
+
+    monkeypatch.setattr(main, "_command", lambda _: record)
+    assert plain_call(line[0], line[1:])
+    main.run(line)
+    monkeypatch.setattr(main, "plain_call", lambda *_: None)
+    main.run(line)
+    plain, parsed = calls
+    assert plain == parsed
+
+
+@pytest.mark.parametrize("line", ["search", "search a --limit 2", "search -- a", "show a b", "refresh a", "impact a"])
+def test_anything_else_is_left_to_typer(line):
+    command, *arguments = line.split()
+    assert plain_call(command, arguments) is None
+
+
+@given(st.lists(st.sampled_from([*PIECES, GITHUB, PEM, "PWD", "Bearer ", "a1" * 10, "Fix it"])).map("".join))
+def test_a_message_is_masked_as_a_text_file_is(text):
+    assert mask(text) == mask(text, "notes.txt")
+
+
+@given(st.text(st.characters(max_codepoint=127) | st.sampled_from("é字")))
+def test_ascii_is_split_as_other_text_is(text):
+    assert ascii_words(text) == re.findall(r"\w+", text, re.ASCII)
+    assert terms(text) == terms(text + " …")
+
+
+def test_the_event_log_remembers_only_until_an_event_changes_the_answer(tmp_path):
+    def latest():
+        (record,) = instance.get_asset_records([dg.AssetKey("a")])
+        return record
+
+    def materialize(description):
+        instance.report_runless_asset_event(dg.AssetMaterialization("a", description))
+
+    with open_instance(Home(tmp_path)) as instance:
+        materialize("first")
+        with instance.event_log_storage.for_one_run():
+            assert latest() is latest()
+            materialize("second")
+            assert latest().asset_entry.last_materialization.asset_materialization.description == "second"
+        assert latest() is not latest()
