@@ -158,6 +158,22 @@ def test_a_call_may_reach_the_overrides_of_its_receivers_subtypes_only(shop):
     assert names(shop.results("callees", "Bucket.sync")) == ["Cloud.save"]
 
 
+def test_many_callers_of_many_overrides_are_not_multiplied_out_but_still_found(project):
+    def hierarchy(name, overrides, callers):
+        return (
+            f"class {name}:\n    def run(self): ...\n"
+            + "".join(f"class {name}{n}({name}):\n    def run(self): ...\n" for n in range(overrides))
+            + "".join(f"def use{n}(it: {name}): it.run()\n" for n in range(callers))
+        )
+
+    project.commit({"a.py": hierarchy("A", 101, 101), "b.py": hierarchy("B", 101, 100)})
+    project.json("index")
+    edges = project.rows("SELECT source[1], count(*) FROM call_edges GROUP BY ALL ORDER BY ALL")
+    assert edges == [("a", 101), ("b", 100 * 102)]
+    assert project.column("SELECT subjects FROM gaps WHERE category = 'dispatch'") == [["a.py::A.run"]]
+    assert project.json("callers", "A7.run")["total"] == 101
+
+
 def test_a_class_and_a_file_have_callers(shop):
     assert names(shop.results("callers", "Store")) == ["main"]
     assert names(shop.results("callers", "shop/stock.py")) == ["report", "main"]

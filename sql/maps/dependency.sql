@@ -2,7 +2,7 @@
 -- domain: relationships
 -- evidence: Imports, calls, manifests, lock files
 -- reads: file_links, file_ranks, file_roles, call_rules, package_uses, unimported_packages, declared_dependencies, manifests
--- gaps: manifest, lock_file, language, parsing
+-- gaps: manifest, lock_file, language, parsing, dispatch
 -- view: yes
 -- order: kind <> 'package', role <> 'source', list_position(['undeclared', 'unused', 'cycle', 'used'], status),
 --   cycle_files, uses DESC

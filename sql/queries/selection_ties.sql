@@ -5,7 +5,7 @@ WITH uses AS (
     UNION ALL
     SELECT path, source, kind, override, dispatches.rule, lines
     FROM resolutions JOIN dispatches ON dispatches.type = resolutions.type AND method = target
-    WHERE kind = 'call'
+    WHERE kind = 'call' AND NOT is_crowded
     UNION ALL
     SELECT resolutions.path, source, 'call', namesakes.id, NULL, resolutions.lines
     FROM resolutions

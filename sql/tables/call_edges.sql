@@ -8,7 +8,7 @@ WITH edges AS (
     UNION ALL
     SELECT path, source, override, dispatches.rule
     FROM resolutions JOIN dispatches ON dispatches.type = resolutions.type AND method = target
-    WHERE kind = 'call'
+    WHERE kind = 'call' AND NOT is_crowded
 ),
 ranked AS (
     SELECT

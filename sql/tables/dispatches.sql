@@ -1,12 +1,14 @@
 -- stage: infer
 -- domain: relationships
--- description: For a method that is called on a type, the overrides in its subtypes that may run instead.
+-- description: For a method that is called on a type, the overrides in its subtypes that may run instead. With over
+--   100 callers and over 100 overrides it `is_crowded`: their product is left out of `calls` and `call_edges`.
 -- reads: resolutions, inheritance
 WITH RECURSIVE overridden AS (
-    SELECT DISTINCT call.type, call.target AS method
+    SELECT call.type, call.target AS method, count(DISTINCT call.source) AS callers
     FROM resolutions AS call
     WHERE call.kind = 'call' AND call.type IS NOT NULL
         AND call.target IN (SELECT target FROM inheritance WHERE kind = 'overrides')
+    GROUP BY ALL
 ),
 subtypes (type, subtype) AS (
     SELECT DISTINCT type, type FROM overridden
@@ -14,11 +16,15 @@ subtypes (type, subtype) AS (
     SELECT type, source FROM subtypes JOIN inheritance ON target = subtype AND kind <> 'overrides'
 ),
 possible AS (
-    SELECT DISTINCT overridden.type, method, source AS override
+    SELECT DISTINCT overridden.type, method, source AS override, callers
     FROM overridden
     JOIN inheritance ON target = method AND kind = 'overrides'
     JOIN subtypes ON subtypes.type = overridden.type AND subtype = owner AND subtype <> overridden.type
 )
--- One of a few overrides is likely to be the one that runs, and one of many is not: the two are measured apart.
-SELECT *, CASE WHEN count(*) OVER (PARTITION BY type, method) <= 8 THEN 'dispatch' ELSE 'wide_dispatch' END AS rule
+SELECT
+    type, method, override,
+    -- One of a few overrides is likely to be the one that runs, and one of many is not: the two are measured apart.
+    CASE WHEN count(*) OVER overrides <= 8 THEN 'dispatch' ELSE 'wide_dispatch' END AS rule,
+    least(callers, count(*) OVER overrides) > 100 AS is_crowded
 FROM possible
+WINDOW overrides AS (PARTITION BY type, method)

@@ -1,11 +1,18 @@
 -- stage: infer
 -- domain: testing
 -- description: What test code can reach, by its shortest way through confident calls and uses, with the nearest tests.
--- reads: call_edges, function_uses, file_roles
+-- reads: call_edges, function_uses, dispatches, call_rules, files, file_roles
 WITH RECURSIVE edges AS MATERIALIZED (
     -- Nobody has measured how often a use leads to a call, so it has no chance.
     SELECT source, target, max(chance) AS chance
-    FROM (SELECT source, target, chance FROM call_edges WHERE confident UNION ALL BY NAME FROM function_uses)
+    FROM (
+        SELECT source, target, chance FROM call_edges WHERE confident
+        UNION ALL BY NAME FROM function_uses
+        UNION ALL BY NAME
+        SELECT method AS source, override AS target FROM dispatches JOIN files ON path = split_part(method, '::', 1)
+        SEMI JOIN (FROM call_rules WHERE confident) USING (language, rule)
+        WHERE is_crowded
+    )
     WHERE split_part(target, '::', 1) NOT IN (SELECT path FROM file_roles WHERE role = 'test')
     GROUP BY ALL
 ),
