@@ -62,7 +62,8 @@ class Reader:
 
     def _reason_to_build(self, fresh: bool) -> str | None:
         try:
-            is_outdated = self._newest().manifest.code != code_version()
+            (snapshot := self._newest()).start_opening()
+            is_outdated = snapshot.manifest.code != code_version()
         except NotIndexed:
             known = registry.registered(self.repository.home).values()
             if any(current_manifest(other) for other in known if other.family == self.repository.family):

@@ -223,6 +223,13 @@ print(*{name.partition(".")[0] for name in sys.modules})
     assert not loaded & {"dagster", "pandas", "anthropic", "qdrant_client", "pyarrow", "git", "networkx", "torch"}
 
 
+@pytest.mark.parametrize("command", ["search", "callers"])
+def test_the_commonest_queries_do_not_load_typer(shop, command):
+    program = "import sys; from librarian.cli.main import run; print(run(sys.argv[1:]), 'typer' in sys.modules)"
+    line, env = [sys.executable, "-c", program, command, "Cart"], os.environ | shop.env
+    assert subprocess.check_output(line, cwd=shop.root, env=env, text=True).splitlines()[-1] == "0 False"
+
+
 def test_a_reader_that_stops_early_causes_no_error(shop):
     export = shop.start("export", "entities")
     export.stdout.close()

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 import typer
 
+from librarian.cli.application import application
 from librarian.cli.help import examples
-from librarian.cli.main import application
 from librarian.cli.output import table
 from tests.harness import COMMAND, Project
 

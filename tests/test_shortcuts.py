@@ -31,7 +31,7 @@ from tests.test_secrets import GITHUB, PEM, PIECES
     ],
 )
 def test_a_plain_call_gives_a_command_what_typer_would(line, monkeypatch):
-    command, calls = main._command(line[0]), []
+    command, calls = plain_call(line[0], line[1:]).func, []
 
     @wraps(command)
     def record(*given, **named):
@@ -39,8 +39,7 @@ def test_a_plain_call_gives_a_command_what_typer_would(line, monkeypatch):
         bound.apply_defaults()
         calls.append(bound.arguments)
 
-    monkeypatch.setattr(main, "_command", lambda _: record)
-    assert plain_call(line[0], line[1:])
+    monkeypatch.setattr(f"{command.__module__}.{line[0]}", record)
     main.run(line)
     monkeypatch.setattr(main, "plain_call", lambda *_: None)
     main.run(line)

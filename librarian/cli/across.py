@@ -1,12 +1,10 @@
-"""What `--all` adds to a command: its flag, and words that say which repository each thing is in."""
+"""What `--all` adds to a command: words that say which repository each thing is in."""
 
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from librarian.cli.output import emit
 from librarian.errors import BadInput
@@ -15,8 +13,6 @@ from librarian.text import some
 
 if TYPE_CHECKING:
     from librarian.store.home import Home
-
-All = Annotated[bool, typer.Option("--all", help="Answer from every registered repository.")]
 
 
 def home_of_all(repo: str | None) -> "Home":

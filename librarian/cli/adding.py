@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import Json, Repo, Target, Within, reader, text_or_stdin
+from librarian.cli.inputs import reader, text_or_stdin
+from librarian.cli.options import Json, Repo, Target, Within
 from librarian.cli.output import emit, place, table, write
 from librarian.model.reply import Row
 

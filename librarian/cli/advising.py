@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import Json, Repo, Within, reading
+from librarian.cli.inputs import reading
+from librarian.cli.options import Json, Repo, Within
 from librarian.cli.output import emit, table, write, write_wrapped
 from librarian.cli.statements import write_statement
 from librarian.model.reply import Row

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import Json, Repo, Within, reader, reading, text_or_stdin
+from librarian.cli.inputs import reader, reading, text_or_stdin
+from librarian.cli.options import Json, Repo, Within
 from librarian.cli.output import confidence_cell, emit, write, write_wrapped
 from librarian.cli.statements import write_code, write_statement
 from librarian.model.reply import Row

@@ -1,6 +1,7 @@
 """The `audit` command."""
 
-from librarian.cli.options import Json, Limit, Repo, reading
+from librarian.cli.inputs import reading
+from librarian.cli.options import Json, Limit, Repo
 from librarian.cli.output import emit, table, warn, write
 from librarian.text import counted
 

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from librarian.cli.help import Subcommands
-from librarian.cli.options import Json, Limit, Repo, reading
+from librarian.cli.inputs import reading
+from librarian.cli.options import Json, Limit, Repo
 from librarian.cli.output import emit, table, write
 from librarian.errors import BadInput, LibrarianError, NotIndexed
 from librarian.model.reply import Row

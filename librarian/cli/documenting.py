@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from librarian.cli.help import Subcommands
-from librarian.cli.options import Json, Repo, reader
+from librarian.cli.inputs import reader
+from librarian.cli.options import Json, Repo
 from librarian.cli.output import emit, write, write_wrapped
 from librarian.model.reply import Reply, Row
 

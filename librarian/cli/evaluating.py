@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import Json, Limit, Repo, reading
+from librarian.cli.inputs import reading
+from librarian.cli.options import Json, Limit, Repo
 from librarian.cli.output import emit, table, write
 from librarian.errors import BadInput
 from librarian.model.reply import Row

@@ -4,12 +4,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from librarian.cli.across import All, emit_all, home_of_all, openable
+from librarian.cli import hits
+from librarian.cli.call_lists import write_summary
 from librarian.cli.domains import write_domains
-from librarian.cli.graph import write_summary
-from librarian.cli.options import Json, Limit, Repo, Target, Within, reading, text_or_stdin
+from librarian.cli.inputs import reading
+from librarian.cli.options import All, Json, Limit, Repo, Target, Within
 from librarian.cli.output import emit, place, table, write
-from librarian.model.entity import ID_SEPARATOR, Role
+from librarian.model.entity import Role
 from librarian.model.reply import Row
 from librarian.text import counted
 
@@ -28,16 +29,7 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Find code, from a name or a whole bug report."""
-    from librarian.queries import search as searching
-
-    text, filters = text_or_stdin(" ".join(query)), searching.Filters(role, language, path)
-    if every:
-        from librarian.queries.across.finding import search_all
-
-        emit_all(search_all(home_of_all(repo), text, by, filters, limit, explain, rerank), as_json, _hits)
-        return
-    with reading(repo) as opened:
-        emit(searching.search(opened, text, by, filters, limit, explain, rerank), as_json, _hits)
+    hits.search(query, by, role, language, path, explain, rerank, limit, every, repo, as_json)
 
 
 def show(
@@ -52,27 +44,6 @@ def show(
 
     with reading(repo) as opened:
         emit(showing.show(opened, target, path, limit), as_json, _definitions)
-
-
-def _hits(reply: Row) -> None:
-    def described(row: Row) -> Row:
-        if "id" not in row:
-            return {"role": row["role"]} | (
-                {"chance": f"{row['confidence']['value']:.2f}"} if "confidence" in row else {}
-            )
-        return {"kind": row["kind"], "name": row["id"].removeprefix(row["path"]).removeprefix(ID_SEPARATOR)}
-
-    def located(row: Row) -> Row:
-        return ({"repo": row["repo"]} if "repo" in row else {}) | {"place": place(openable(row))}
-
-    rows = reply["results"]
-    table([{"score": f"{row['score']:.2f}", **located(row), **described(row)} for row in rows])
-    if rows and "query_kind" in reply:
-        write()
-        write(f"Ranked as a {reply['query_kind']}. Each signal's share of the score:")
-        for row in rows:
-            write(place(openable(row)), bold=True)
-            write("  " + ", ".join(f"{name} {share:.0%}" for name, share in row["signals"].items()))
 
 
 def _definitions(reply: Row) -> None:

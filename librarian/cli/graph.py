@@ -1,14 +1,14 @@
 """Commands that follow calls and other uses."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from librarian.cli.options import Json, Limit, Repo, Target, Within, reading
-from librarian.cli.output import confidence_cell, emit, place, table, write
-from librarian.model.entity import ID_SEPARATOR
-from librarian.model.reply import Row
+from librarian.cli import call_lists
+from librarian.cli.call_lists import write_callees, write_references
+from librarian.cli.inputs import reading
+from librarian.cli.options import Json, Limit, Repo, Target, Within
+from librarian.cli.output import emit
 
 Depth = Annotated[int, typer.Option(min=1, max=50, metavar="N", help="Follow confident calls this many steps.")]
 
@@ -17,10 +17,7 @@ def callers(
     target: Target, depth: Depth = 1, path: Within = None, limit: Limit = 50, repo: Repo = None, as_json: Json = False
 ) -> None:
     """List what calls a function, a class or a file."""
-    from librarian.queries import calls
-
-    with reading(repo) as opened:
-        emit(calls.callers(opened, target, path, depth, limit), as_json, write_callers)
+    call_lists.callers(target, depth, path, limit, repo, as_json)
 
 
 def callees(
@@ -41,67 +38,3 @@ def references(
 
     with reading(repo) as opened:
         emit(referring.references(opened, target, path, limit), as_json, write_references)
-
-
-def write_summary(row: Row) -> None:
-    """An entity's callers and callees, as `show` gives them."""
-    for name, columns in (("callers", _callers), ("callees", _callees)):
-        shown, total = len(row[name]), row[f"{name}_total"]
-        write(f"{name.title()}: {f'{shown} of {total:,}' if shown < total else total or 'none found'}")
-        table(columns(row[name]), indent="  ")
-
-
-def _short_name(entity_id: str) -> str:
-    return entity_id.partition(ID_SEPARATOR)[2] or "(top level)"
-
-
-def _grouped(title: str, columns: Callable[[list[Row]], list[Row]]) -> Callable[[Row], None]:
-    def render(reply: Row) -> None:
-        for definition in reply["definitions"]:
-            write(
-                f"{title} of {definition['id']} ({place(definition)}): {definition['total'] or 'none found'}", bold=True
-            )
-            table(columns([row for row in reply["results"] if row["of"] == definition["id"]]), indent="  ")
-            if outside := definition.get("outside_calls"):
-                write(f"  Outside the repository: {', '.join(outside['names']) or outside['count']}")
-        if more := reply["definitions_total"] - len(reply["definitions"]):
-            write(f"{more:,} more definitions have that name. Narrow it with --path.")
-
-    return render
-
-
-def _edges(rows: list[Row], heading: str, place_of: Callable[[Row], Row]) -> list[Row]:
-    is_deep = any(row["depth"] > 1 for row in rows)
-    return [
-        {
-            "place": place(place_of(row)),
-            heading: _short_name(row["id"]),
-            **({"depth": row["depth"], "via": _short_name(row["via"])} if is_deep else {}),
-            "rule": row["rule"],
-            "confidence": confidence_cell(row["confidence"]) + ("" if row["confident"] else ", a guess"),
-        }
-        for row in rows
-    ]
-
-
-def _callers(rows: list[Row]) -> list[Row]:
-    return _edges(rows, "caller", lambda row: row["evidence"][0])
-
-
-def _callees(rows: list[Row]) -> list[Row]:
-    return _edges(rows, "callee", lambda row: row)
-
-
-def _references(rows: list[Row]) -> list[Row]:
-    return [
-        {
-            "kind": row["kind"] + "?" * bool(row["rule"] and not row["confident"]),
-            "place": place(row),
-            "line": row["text"],
-        }
-        for row in rows
-    ]
-
-
-write_callers, write_callees = _grouped("Callers", _callers), _grouped("Callees", _callees)
-write_references = _grouped("References", _references)

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from librarian.cli.options import Json, Repo, reader
+from librarian.cli.inputs import reader
+from librarian.cli.options import Json, Repo
 from librarian.cli.output import emit, write
 from librarian.model.reply import Row
 from librarian.text import counted

@@ -1,21 +1,10 @@
-"""What the commands share."""
+"""The options that commands share."""
 
-import sys
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from librarian.cli.help import repository_names
-from librarian.errors import BadInput
-from librarian.progress import say
-from librarian.text import decode
-
-if TYPE_CHECKING:
-    from librarian.opening import Reader
-    from librarian.queries.reading import Reading
-
-_INPUT_BYTES = 1_000_000
 
 Repo = Annotated[
     str | None,
@@ -32,26 +21,4 @@ Target = Annotated[str, typer.Argument(metavar="TARGET", help="A path, path:line
 Within = Annotated[
     str | None, typer.Option("--path", metavar="PATH", help="Only under this path, or matching this glob.")
 ]
-
-
-def reader(repo: str | None, register: bool = False) -> AbstractContextManager["Reader"]:
-    from librarian.opening import open_reader
-    from librarian.store.home import Home
-
-    return open_reader(Home.from_environment(), repo, say, register)
-
-
-def reading(repo: str | None, query: str = "") -> AbstractContextManager["Reading"]:
-    from librarian.opening import open_reading
-    from librarian.store.home import Home
-
-    return open_reading(Home.from_environment(), repo, say, query)
-
-
-def text_or_stdin(argument: str) -> str:
-    if argument != "-":
-        return argument
-    data = sys.stdin.buffer.read(_INPUT_BYTES + 1)
-    if len(data) > _INPUT_BYTES:
-        raise BadInput(f"Standard input is over {_INPUT_BYTES:,} bytes")
-    return decode(data)
+All = Annotated[bool, typer.Option("--all", help="Answer from every registered repository.")]

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from librarian.cli.options import Json, Repo, Within, reading, text_or_stdin
+from librarian.cli.inputs import reading, text_or_stdin
+from librarian.cli.options import Json, Repo, Within
 from librarian.cli.output import emit, warn, write
 from librarian.errors import BadInput
 from librarian.model.reply import Reply, Row

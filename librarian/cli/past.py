@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from librarian.cli import review_text
-from librarian.cli.options import Json, Limit, Repo, Target, Within, reading
+from librarian.cli.inputs import reading
+from librarian.cli.options import Json, Limit, Repo, Target, Within
 from librarian.cli.output import emit, table, write, write_wrapped
 from librarian.cli.reviewing import Diff, Staged, comparing
 from librarian.errors import BadInput

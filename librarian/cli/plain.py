@@ -1,26 +1,30 @@
 """The commonest command lines, which have nothing to convert or check.
 
-Typer loads pydantic to read any, and that is a fifth of a query's time.
+Typer loads pydantic to read any, and the two are a third of a query's time.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 
-_OF_ONE_TARGET = frozenset({"callers", "callees", "references", "show"})
+# The module of each command's function, and how many arguments it takes. `hits` and `call_lists` do not load Typer.
+COMMANDS = {
+    "search": ("hits", None),
+    "callers": ("call_lists", 1),
+    "callees": ("graph", 1),
+    "references": ("graph", 1),
+    "show": ("finding", 1),
+    "refresh": ("building", 0),
+}
 
 
-class PlainCall(NamedTuple):
-    given: tuple[object, ...]
-    as_json: bool
-
-
-def plain_call(command: str, arguments: list[str]) -> PlainCall | None:
+def plain_call(command: str, arguments: list[str]) -> Callable[[], object] | None:
     """None for anything else: an option other than --json, a wrong number of arguments, or another command."""
     words = [word for word in arguments if word != "--json"]
-    as_json = len(words) < len(arguments)
-    if any(word.startswith("-") and word != "-" for word in words):
+    if command not in COMMANDS or any(word.startswith("-") and word != "-" for word in words):
         return None
-    if command == "search" and words:
-        return PlainCall((words,), as_json)
-    if (command in _OF_ONE_TARGET and len(words) == 1) or (command == "refresh" and not words):
-        return PlainCall(tuple(words), as_json)
-    return None
+    module, count = COMMANDS[command]
+    if not (words if count is None else len(words) == count):
+        return None
+    function = getattr(import_module(f"{__package__}.{module}"), command)
+    return partial(function, *([words] if count is None else words), as_json=len(words) < len(arguments))

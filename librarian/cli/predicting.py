@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from librarian.cli import review_text
-from librarian.cli.options import Json, Limit, Repo, Within, reading
+from librarian.cli.inputs import reading
+from librarian.cli.options import Json, Limit, Repo, Within
 from librarian.cli.output import confidence_cell, emit, place, table, write
 from librarian.cli.reviewing import Diff, Staged, comparing
 from librarian.cli.selecting import render_selection

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from librarian.cli import review_text
-from librarian.cli.options import Json, Repo, Within, reader
+from librarian.cli.inputs import reader
+from librarian.cli.options import Json, Repo, Within
 from librarian.cli.output import emit, warn, write
 from librarian.errors import BadInput
 from librarian.progress import say

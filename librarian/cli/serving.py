@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import Json, Repo, reading
+from librarian.cli.inputs import reading
+from librarian.cli.options import Json, Repo
 from librarian.cli.output import emit, write
 from librarian.errors import BadInput
 from librarian.model.reply import Row

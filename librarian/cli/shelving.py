@@ -9,7 +9,8 @@ import typer
 
 from librarian.cli.asking import HEADINGS, Most
 from librarian.cli.help import Subcommands
-from librarian.cli.options import Json, Limit, Repo, reader, text_or_stdin
+from librarian.cli.inputs import reader, text_or_stdin
+from librarian.cli.options import Json, Limit, Repo
 from librarian.cli.output import emit, table, write, write_wrapped
 from librarian.cli.statements import write_statement
 from librarian.model.reply import Row

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from librarian.cli.across import All, emit_all, home_of_all
+from librarian.cli.across import emit_all, home_of_all
 from librarian.cli.help import map_names
-from librarian.cli.options import Json, Limit, Repo, reading, text_or_stdin
+from librarian.cli.inputs import reading, text_or_stdin
+from librarian.cli.options import All, Json, Limit, Repo
 from librarian.cli.output import cell, confidence_cell, emit, place, table, warn
 from librarian.errors import BadInput
 from librarian.model.reply import Row

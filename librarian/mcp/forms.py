@@ -9,7 +9,7 @@ from librarian.cli import (
     adding,
     advising,
     asking,
-    graph,
+    call_lists,
     judging,
     orienting,
     past,
@@ -93,9 +93,9 @@ METHOD = Form(advising.write_pack, _keys(api.Statement), "line", has_pages=False
 HITS = Form(_write_hits, _keys(api.Hit))
 SOURCE = Form(_write_source, _keys(Source), "definition", has_pages=False)
 TRACES = {
-    "references": Form(graph.write_references, _keys(api.Reference), "reference"),
-    "callers": Form(graph.write_callers, _keys(api.Call), "caller"),
-    "callees": Form(graph.write_callees, _keys(api.Call), "callee"),
+    "references": Form(call_lists.write_references, _keys(api.Reference), "reference"),
+    "callers": Form(call_lists.write_callers, _keys(api.Call), "caller"),
+    "callees": Form(call_lists.write_callees, _keys(api.Call), "callee"),
 }
 COMMITS = Form(past.write_commits, _keys(api.Change), "commit")
 OWNERS = Form(past.write_owners, _keys(api.Ownership))

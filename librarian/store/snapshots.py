@@ -4,9 +4,10 @@ import json
 import shutil
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 
 from librarian.errors import LibrarianError, NotIndexed
@@ -15,6 +16,7 @@ from librarian.model.staleness import Domain
 from librarian.store.database import DATABASE_FILE, TEXT_FOLDER, Database
 from librarian.store.files import Busy, exclusive_lock, shared_lock, sync, write_atomically
 from librarian.store.home import Repository, refuse_newer
+from librarian.waiting import meanwhile
 
 FORMAT = 1
 _MANIFEST, _LEASE, _POINTER = "manifest.json", "lease", "current"
@@ -51,10 +53,20 @@ class Manifest:
 class Snapshot:
     folder: Path
     manifest: Manifest
+    _opening: Future[Database] | None = field(default=None, init=False)
+
+    def start_opening(self) -> None:
+        """DuckDB reads its catalog meanwhile, without Python's lock."""
+        if not (self._opening or "db" in vars(self)):
+            self._opening = meanwhile(partial(Database.read_only, self.database_file))
 
     @cached_property
     def db(self) -> Database:
-        return Database.read_only(self.database_file)
+        return self._opening.result() if self._opening else Database.read_only(self.database_file)
+
+    def close(self) -> None:
+        if "db" in vars(self) or (self._opening and not self._opening.exception()):
+            self.db.close()
 
     @property
     def database_file(self) -> Path:
@@ -88,8 +100,7 @@ def open_snapshot(repository: Repository) -> Iterator[Snapshot]:
         try:
             yield snapshot
         finally:
-            if "db" in vars(snapshot):
-                snapshot.db.close()
+            snapshot.close()
 
 
 def current_manifest(repository: Repository) -> Manifest | None:

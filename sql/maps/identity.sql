@@ -12,11 +12,13 @@ WITH frameworks (module, framework) AS (
         ('hono', 'Hono'), ('vitest', 'Vitest'), ('github.com/gin-gonic/gin', 'Gin'), ('org.springframework', 'Spring'),
         ('org.junit', 'JUnit'), ('rails', 'Rails')
 ),
+modules AS (
+    SELECT imported.module, framework
+    FROM (SELECT DISTINCT module FROM imports) AS imported JOIN frameworks
+        ON starts_with(imported.module || '.', frameworks.module || '.') OR starts_with(imported.module, frameworks.module || '/')
+),
 used AS (
-    SELECT path, list(DISTINCT framework ORDER BY framework) AS frameworks
-    FROM imports JOIN frameworks
-        ON starts_with(imports.module || '.', frameworks.module || '.') OR starts_with(imports.module, frameworks.module || '/')
-    GROUP BY path
+    SELECT path, list(DISTINCT framework ORDER BY framework) AS frameworks FROM imports JOIN modules USING (module) GROUP BY path
 )
 SELECT
     id AS subject,

@@ -5,7 +5,6 @@ import math
 import weakref
 from collections import Counter
 from functools import cached_property
-from posixpath import basename, dirname
 from typing import NamedTuple
 
 from librarian.queries.reading import Reading
@@ -55,8 +54,8 @@ class Catalog:
     def places(self) -> dict[str, tuple[str, list[str]]]:
         """Each file's name and its folders, as `squashed` writes them."""
         folders = functools.cache(lambda folder: [squashed(part) for part in folder.split("/")])
-        modules = {path: module_of(path) for path in self.files}
-        return {path: (squashed(basename(module)), folders(dirname(module))) for path, module in modules.items()}
+        modules = {path: module_of(path).rpartition("/") for path in self.files}
+        return {path: (squashed(name), folders(folder)) for path, (folder, _, name) in modules.items()}
 
     @cached_property
     def namesakes(self) -> Counter[str]:

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from posixpath import basename, dirname, splitext
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from posixpath import basename, splitext
 
 from librarian.model.entity import ID_SEPARATOR
 
@@ -19,18 +20,29 @@ def squashed(name: str) -> str:
 
 def module_of(path: str) -> str:
     stem = splitext(path)[0]
-    return dirname(stem) if basename(stem) in _PACKAGE_FILES and "/" in stem else stem
+    folder, _, name = stem.rpartition("/")
+    return folder if folder and name in _PACKAGE_FILES else stem
 
 
 class Paths:
     """Finds files by the end of a path, since a trace has the folders of another machine in front."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        self._by_module: dict[str, list[str]] = defaultdict(list)
-        for path in paths:
-            self._by_name[basename(path)].append(path)
-            self._by_module[basename(module_of(path))].append(path)
+    def __init__(self, paths: Collection[str]) -> None:
+        self._paths = paths
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return self._by(basename)
+
+    @cached_property
+    def _by_module(self) -> dict[str, list[str]]:
+        return self._by(lambda path: basename(module_of(path)))
+
+    def _by(self, key: Callable[[str], str]) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._paths:
+            found[key(path)].append(path)
+        return found
 
     def files(self, mention: str) -> list[str]:
         """A file name that is shared with another project's file, in another folder, is not a match."""
