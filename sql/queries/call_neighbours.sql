@@ -8,19 +8,20 @@ WITH asked AS MATERIALIZED (
         OR (outer_one.kind = 'file' AND $whole_files)
         OR (NOT $upward AND starts_with(inner_one.id, outer_one.id || '.') AND outer_one.kind <> 'file')
 ),
+dispatched AS MATERIALIZED (
+    FROM dispatches WHERE NOT $upward OR override IN (SELECT member FROM asked)
+),
 -- The one scan of the large table, for the few rows that can matter.
 near AS MATERIALIZED (
     SELECT path, source, target, lines, rule, kind, type
     FROM resolutions
-    SEMI JOIN (
-        SELECT member FROM asked UNION ALL SELECT method FROM dispatches JOIN asked ON override = member WHERE $upward
-    ) ON member = if($upward, target, source)
+    SEMI JOIN (SELECT member FROM asked UNION ALL SELECT method FROM dispatched WHERE $upward) ON member = if($upward, target, source)
 ),
 sites AS (
     SELECT path, source, target, lines, rule FROM near WHERE kind = 'call' AND target IS NOT NULL
     UNION ALL
-    SELECT path, source, override, lines, dispatches.rule
-    FROM near JOIN dispatches ON dispatches.type = near.type AND method = target
+    SELECT path, source, override, lines, dispatched.rule
+    FROM near JOIN dispatched ON dispatched.type = near.type AND method = target
     WHERE kind = 'call'
     UNION ALL
     SELECT path, source, target, lines, 'constructor'
