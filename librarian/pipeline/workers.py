@@ -1,5 +1,6 @@
 """Runs pure functions on all cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -16,6 +17,7 @@ from librarian.store.cache import pack
 WORTH_A_POOL = 60  # Files. Starting workers costs about as much as parsing this many ordinary ones.
 _BYTES_A_JOB = 100_000  # About a sixth of a second of parsing. Each job costs a message either way.
 _BYTES_A_CALL = 1_000  # What a call costs, however short its text.
+_COLLECTIONS = (10_000, 1_000, 1_000)  # What outlives a job is kept for the next, so old objects are seldom garbage.
 
 Arguments = Sequence[Any]
 Job = Future[list[bytes]]
@@ -41,7 +43,7 @@ class Workers:
     def submit(self, function: Callable[..., object], *calls: Arguments) -> Job:
         if self._pool is None:
             # A fork would inherit the build's lock, and DuckDB's threads in whatever state they were.
-            self._pool = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), follow_parent)
+            self._pool = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _begin)
         with _deaths():
             self._last = self._pool.submit(packed_results, function, calls)
         return self._last
@@ -81,6 +83,11 @@ def _deaths() -> Iterator[None]:
         yield
     except BrokenProcessPool as error:
         raise LibrarianError("A worker process died, perhaps for lack of memory. Run the command again") from error
+
+
+def _begin() -> None:
+    gc.set_threshold(*_COLLECTIONS)
+    follow_parent()
 
 
 def follow_parent() -> None:
