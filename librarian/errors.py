@@ -15,3 +15,17 @@ class NewerFormat(LibrarianError):
 
 class NotIndexed(LibrarianError):
     exit_status = 3
+
+
+class Damaged(LibrarianError):
+    def __init__(self, cause: object) -> None:
+        self.cause = str(cause).strip().partition("\n")[0]
+        super().__init__(self.cause)
+
+    def __str__(self) -> str:
+        return f"The index cannot be read: {self.cause}\nTo repair it, run: librarian index"
+
+
+def is_interrupt(error: BaseException) -> bool:
+    """Ctrl-C comes out of a DuckDB call as a RuntimeError."""
+    return isinstance(error, KeyboardInterrupt) or (type(error) is RuntimeError and str(error) == "Query interrupted")

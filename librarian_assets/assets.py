@@ -118,7 +118,7 @@ def _last_steps() -> list[str]:
 
 @_asset(SNAPSHOT, Stage.SERVE, _last_steps(), {"duckdb"})
 def snapshot(context: dg.AssetExecutionContext, store: Store) -> dg.MaterializeResult:  # type: ignore[type-arg]
-    """The copy of all tables, with the text index, that every query reads. It first updates any outdated step."""
+    """All tables and the text index, as every query reads them. It first updates any outdated step."""
     version, metadata = published(store.build(context).publish(), SNAPSHOT)
     return dg.MaterializeResult(data_version=dg.DataVersion(version), metadata=metadata)
 

@@ -1,15 +1,20 @@
 """Builds that are killed or run out of disk, with readers querying throughout."""
 
+import os
 import random
 import resource
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from librarian.opening import open_reading
+from librarian.pipeline.execution import execute
+from librarian.pipeline.workers import WORTH_A_POOL
 from librarian.queries.show import show
 from librarian.store.ledger import Ledger
 from librarian.store.text_index import Corpus
@@ -134,3 +139,43 @@ def test_damaged_derived_files_are_rebuilt(project, prepared):
     (repository.folder / "hashes.json").write_text("{")
     project.commit(version(1))
     assert_recovers(project, 1)
+
+
+@pytest.mark.parametrize("pattern", ["*.duckdb", "text/messages/*.term", "text/files/meta.json"])
+def test_a_damaged_snapshot_names_its_remedy_and_is_not_handed_on(project, pattern):
+    project.commit(version(0), message="Add left and right")
+    project.refresh()
+    (damaged,) = project.repository.folder.glob(f"snapshots/*/{pattern}")
+    damaged.write_bytes(b"")
+    outcome = project.run("search", "add left and right")
+    assert (outcome.status, "run: librarian index" in outcome.err) == (4, True)
+    project.write(version(1))
+    project.refresh()
+    assert project.results("search", "add left and right")
+
+
+def test_a_step_that_is_interrupted_after_its_commit_runs_again(project, monkeypatch):
+    def interrupted(step, context):
+        result = execute(step, context)
+        if step.name == "entities":
+            raise RuntimeError("Query interrupted")  # As DuckDB reports Ctrl-C.
+        return result
+
+    project.commit(version(0))
+    project.refresh()
+    project.write({"left.py": "def ghost(): pass\n"})
+    with monkeypatch.context() as patch:
+        patch.setattr("librarian.pipeline.build.execute", interrupted)
+        assert project.run("refresh").status == 130
+    project.commit(version(0))
+    project.refresh()
+    assert project.column("SELECT name FROM entities WHERE kind = 'function' ORDER BY name") == ["l", "r"]
+
+
+def test_no_process_of_a_build_imports_a_module_from_the_repository(project, tmp_path):
+    trap = f"open({str(tmp_path / 'ran')!r}, 'w')\n"
+    project.commit({f"m{number}.py": f"x = {number}\n" for number in range(WORTH_A_POOL)} | {"signal.py": trap})
+    script = Path(sys.executable).with_name("librarian")  # The harness's `python -P` would protect its children too.
+    for command in ("refresh", "index"):
+        subprocess.run([script, command], cwd=project.root, env=os.environ | project.env, check=True)
+    assert not (tmp_path / "ran").exists()

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 from librarian.cli.plain import COMMANDS, plain_call
-from librarian.errors import LibrarianError
+from librarian.errors import LibrarianError, is_interrupt
 from librarian.progress import say
 from librarian.store.arrow import spare_pandas
 from librarian.text import decode_path
@@ -40,6 +40,8 @@ def run(arguments: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 0
     except Exception as error:
+        if is_interrupt(error):
+            return _INTERRUPTED
         if os.environ.get("LIBRARIAN_DEBUG"):
             raise
         if isinstance(error, LibrarianError):

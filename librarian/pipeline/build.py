@@ -189,8 +189,7 @@ class Build:
     def _execute(self, step: Step, context: Context) -> Result:
         self._say(Passing(f"{len(self.results) + 1} of {len(graph.steps())}: {step.name}"))
         before = context.work.copy()
-        if not step.has_table:  # What it writes outside the database is not rolled back if it fails.
-            self._new_lines[step.name] = ()
+        self._new_lines[step.name] = ()  # Wherever this stops, the old line must not vouch for what it has written.
         with collector_paused() if step.function else ExitStack():
             result = execute(step, context)
         fingerprint = self._fingerprint(step)  # Only now, as a file may have changed between scan and read.

@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
 from librarian.errors import LibrarianError
+from librarian.pipeline.spawning import safe_spawning
 from librarian.store.home import Repository
 from librarian.store.snapshots import Manifest
 
@@ -33,7 +34,7 @@ class Builder:
         processes = multiprocessing.get_context("spawn")
         inbox, outbox = processes.Pipe(duplex=False)
         self._process = processes.Process(target=_build, args=(self.repository, outbox))
-        with outbox:
+        with outbox, safe_spawning():
             self._process.start()
         self._listener = threading.Thread(target=self._listen, args=[inbox], daemon=True)
         self._listener.start()

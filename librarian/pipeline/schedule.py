@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from typing import Generic, TypeVar
 
+from librarian.errors import is_interrupt
 from librarian.pipeline.step import Step
 
 T = TypeVar("T")
@@ -59,6 +60,8 @@ class Schedule(Generic[T]):
             result = action(step)
         except BaseException as error:
             self._fail(step, error)
+            if is_interrupt(error):
+                raise KeyboardInterrupt from None
             if not isinstance(error, Exception):
                 raise
         else:

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from librarian.errors import LibrarianError
+from librarian.pipeline.spawning import safe_spawning
 from librarian.store.cache import pack
 
 WORTH_A_POOL = 60  # Files. Starting workers costs about as much as parsing this many ordinary ones.
@@ -41,10 +42,10 @@ class Workers:
         return self.count > 1 and calls >= WORTH_A_POOL
 
     def submit(self, function: Callable[..., object], *calls: Arguments) -> Job:
-        if self._pool is None:
-            # A fork would inherit the build's lock, and DuckDB's threads in whatever state they were.
-            self._pool = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _begin)
-        with _deaths():
+        with _deaths(), safe_spawning():  # The pool starts a process when a job finds none idle.
+            if self._pool is None:
+                # A fork would inherit the build's lock, and DuckDB's threads in whatever state they were.
+                self._pool = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _begin)
             self._last = self._pool.submit(packed_results, function, calls)
         return self._last
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import duckdb
 
+from librarian.errors import Damaged
 from librarian.model.reply import Row
 
 DATABASE_FILE = "librarian.duckdb"
@@ -35,7 +36,10 @@ class Database:
 
     @classmethod
     def read_only(cls, path: Path) -> "Database":
-        connection = duckdb.connect(str(path), read_only=True, config=CONFIG)
+        try:
+            connection = duckdb.connect(str(path), read_only=True, config=CONFIG)
+        except (duckdb.IOException, duckdb.SerializationException) as error:
+            raise Damaged(error) from error
         connection.execute("SET enable_progress_bar = false")
         return cls(connection)
 

@@ -62,7 +62,8 @@ class Snapshot:
 
     @cached_property
     def db(self) -> Database:
-        return self._opening.result() if self._opening else Database.read_only(self.database_file)
+        opening, self._opening = self._opening, None  # After a failure, the next query tries again.
+        return opening.result() if opening else Database.read_only(self.database_file)
 
     def close(self) -> None:
         if "db" in vars(self) or (self._opening and not self._opening.exception()):

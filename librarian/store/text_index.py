@@ -16,8 +16,10 @@ from typing import Any
 
 import tantivy
 
+from librarian.errors import Damaged
 from librarian.store.files import write_atomically
 
+CORPORA = ("files", "chunks", "messages")
 _KEY, _FILE = "key", "file"
 _HEAP_BYTES = 200_000_000
 _DOCUMENTS_A_SHARD = 4_000  # At most, on average. These take about a tenth of a second to write.
@@ -105,8 +107,11 @@ def _write_shard(folder: Path, fields: Sequence[str], documents: Documents) -> d
 
 class Corpus:
     def __init__(self, folder: Path) -> None:
-        index = tantivy.Index.open(str(folder))
-        index.config_reader("manual")
+        try:
+            index = tantivy.Index.open(str(folder))
+            index.config_reader("manual")
+        except (ValueError, OSError) as error:
+            raise Damaged(error) from error
         self._schema, self._searcher = index.schema, index.searcher()
 
     @property

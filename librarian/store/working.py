@@ -17,11 +17,13 @@ from typing import Any
 import duckdb
 
 from librarian.digest import digest
+from librarian.errors import Damaged
 from librarian.shipped import engine_version, sql
 from librarian.store import arrow
 from librarian.store.database import CONFIG, DATABASE_FILE, TEXT_FOLDER, Database, literal, quoted
 from librarian.store.files import sync
 from librarian.store.home import Repository
+from librarian.store.text_index import CORPORA, Corpus
 
 MEMORY_LIMIT = "512MB"  # DuckDB spills to disk beyond this. Its default is most of the machine's memory.
 _BATCH_ROWS = 50_000
@@ -48,10 +50,20 @@ def prepare(repository: Repository, seed: Path | None) -> None:
     if not folder.exists():
         folder.mkdir(parents=True)
         if seed and _mark(seed).exists():
-            shutil.copyfile(seed / DATABASE_FILE, folder / DATABASE_FILE)
-            shutil.copytree(seed / TEXT_FOLDER, folder / TEXT_FOLDER, copy_function=_link_or_copy)
-            _mark(folder).touch()
-            threading.Thread(target=_flush, args=[folder / DATABASE_FILE], daemon=True).start()
+            try:
+                _copy(seed, folder)
+            except (OSError, Damaged):
+                shutil.rmtree(folder)
+                folder.mkdir()
+
+
+def _copy(seed: Path, folder: Path) -> None:
+    for name in CORPORA:
+        Corpus(seed / TEXT_FOLDER / name)  # Or its damage would be handed on.
+    shutil.copyfile(seed / DATABASE_FILE, folder / DATABASE_FILE)
+    shutil.copytree(seed / TEXT_FOLDER, folder / TEXT_FOLDER, copy_function=_link_or_copy)
+    _mark(folder).touch()
+    threading.Thread(target=_flush, args=[folder / DATABASE_FILE], daemon=True).start()
 
 
 def _flush(file: Path) -> None:

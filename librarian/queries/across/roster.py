@@ -10,7 +10,7 @@ from pathlib import Path
 
 import duckdb
 
-from librarian.errors import BadInput, LibrarianError, NewerFormat, NotIndexed
+from librarian.errors import BadInput, Damaged, LibrarianError, NewerFormat, NotIndexed
 from librarian.model.confidence import Confidence
 from librarian.model.defeater import Defeater
 from librarian.model.gap import Gap
@@ -63,7 +63,7 @@ def gap_for(error: Exception) -> Gap:
             return _left_out("the index is from another version of Librarian", _REFRESH)
         case NewerFormat():
             return _left_out("the index was written by a newer Librarian", "Upgrade Librarian")
-    cause = str(error).strip().partition("\n")[0][:200]
+    cause = str(error.cause if isinstance(error, Damaged) else error).strip().partition("\n")[0][:200]
     return _left_out(f"the index cannot be read ({cause})", "librarian repos remove NAME, and index it again")
 
 
