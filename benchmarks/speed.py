@@ -96,7 +96,7 @@ def compare(librarian: Librarian, peer: Tool, args: argparse.Namespace) -> None:
     )
 
     librarian.output("index")
-    if not librarian.rows("SELECT count(*) AS stored FROM vectors")[0]["stored"]:
+    if not librarian.rows("SELECT len(text_hashes) AS stored FROM vectors")[0]["stored"]:
         raise SystemExit("No vectors were made. See: librarian status")
     in_turns(
         "search REPORT, with vectors / context",
