@@ -20,9 +20,17 @@ _CONNECTIONS_KEPT = 2  # In each process. Dagster nests some statements, and so 
 @functools.cache
 def _engine(url: str, _process: int) -> sqlalchemy.Engine:
     """A forked process must not share its parent's connections. Each sensor tick opens the storage anew."""
-    return sqlalchemy.create_engine(
+    engine = sqlalchemy.create_engine(
         url, isolation_level="AUTOCOMMIT", pool_size=_CONNECTIONS_KEPT, max_overflow=-1, pool_pre_ping=True
     )
+    sqlalchemy.event.listen(engine, "connect", _commit_without_waiting)
+    return engine
+
+
+def _commit_without_waiting(connection: Any, _record: object) -> None:
+    """Creating a run is hundreds of commits. A crash of Postgres may then lose the last ones, and corrupts nothing."""
+    with connection.cursor() as cursor:
+        cursor.execute("SET synchronous_commit = off")
 
 
 class _EventLog(Remembering, PostgresEventLogStorage):
