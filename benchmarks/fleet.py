@@ -35,7 +35,8 @@ from librarian_assets.definitions import definitions
 from librarian_assets.instance import open_instance
 
 FLEET_SETTINGS = Path(__file__).parents[1] / "deploy" / "dagster.yaml"
-FIRST_SECONDS, IDLE_SECONDS, BURST_SECONDS = 40, 65, 30  # The second covers a fetch of every URL.
+FIRST_SECONDS_EACH = 0.25
+IDLE_SECONDS, BURST_SECONDS = 65, 30  # The first covers a fetch of every URL.
 ROUND_SECONDS = 5  # The daemon starts ticks only this often.
 AUTHOR = ("-c", "user.name=Author One", "-c", "user.email=one@example.com")
 
@@ -85,7 +86,7 @@ def watch(home, instance, clones):
             if daemon.poll() is not None:
                 sys.exit("Dagster did not start")
             time.sleep(0.2)
-        phase("first look", FIRST_SECONDS)
+        phase("first look", max(BURST_SECONDS, FIRST_SECONDS_EACH * len(clones)))
         phase("idle", IDLE_SECONDS)
         if instance.get_runs_count():
             sys.exit("The sensors took the copied snapshots for outdated")

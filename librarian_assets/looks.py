@@ -87,7 +87,11 @@ def _looks_at(repositories: Iterable[Repository], with_tree: bool, deadline: flo
     for number, repository in enumerate(waiting):
         if number >= FEWEST_LOOKS and time.monotonic() > deadline:
             break
-        found[repository.name] = _look_again(repository, found[repository.name])
+        last = found[repository.name]
+        look = _look_again(repository, last)
+        if (look.paths, look.tree_paths, look.report_patterns) != (last.paths, last.tree_paths, last.report_patterns):
+            look = _look_again(repository, look)  # In a later tick, it would wait behind all the others.
+        found[repository.name] = look
     return found
 
 

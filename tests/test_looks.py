@@ -22,8 +22,7 @@ from tests.test_up import eventually
 
 def settled(repository):
     """Its needs, once a look is kept that starts no process."""
-    for _ in range(2):
-        looks_at([repository], with_tree=True)
+    looks_at([repository], with_tree=True)
     with mock.patch.object(subprocess, "Popen", side_effect=AssertionError):
         return set(looks_at([repository], with_tree=True)[repository.name].needs)
 
@@ -109,6 +108,12 @@ def test_ticks_that_are_out_of_time_still_reach_every_repository_once(many, monk
     ticks = [[run.partition_key for run in many.tick("new_commits", 5).run_requests] for _ in range(6)]
     assert max(map(len, ticks)) == sensors.RUNS_A_TICK
     assert sorted(name for tick in ticks for name in tick) == [f"r{number}" for number in range(6)]
+
+
+def test_a_first_run_does_not_wait_for_a_look_at_every_other_repository(many, monkeypatch):
+    monkeypatch.setattr(sensors, "LOOK_SECONDS", 0)
+    monkeypatch.setattr(looks, "FEWEST_LOOKS", 1)
+    assert [len(many.tick("new_commits", 5).run_requests) for _ in range(3)] == [0, 1, 1]
 
 
 def test_a_queued_build_holds_off_the_next_and_a_queued_rebuild_does_not(many):
