@@ -87,11 +87,7 @@ def _looks_at(repositories: Iterable[Repository], with_tree: bool, deadline: flo
     for number, repository in enumerate(waiting):
         if number >= FEWEST_LOOKS and time.monotonic() > deadline:
             break
-        last = found[repository.name]
-        look = _look_again(repository, last)
-        if (look.paths, look.tree_paths, look.report_patterns) != (last.paths, last.tree_paths, last.report_patterns):
-            look = _look_again(repository, look)  # In a later tick, it would wait behind all the others.
-        found[repository.name] = look
+        found[repository.name] = _look_again(repository, found[repository.name])
     return found
 
 
@@ -111,7 +107,7 @@ def _stamp(repository: Repository, look: Look) -> str:
     return digest(repr(setup), stamps.stamp(look.paths))
 
 
-def _look_again(repository: Repository, last: Look) -> Look:
+def _look_again(repository: Repository, last: Look, is_second: bool = False) -> Look:
     """Stamps are taken first, so that a change during the look is not missed. With new paths, that takes two looks."""
     before, tree_before, look = _stamp(repository, last), stamps.stamp(last.tree_paths), Look(time.time())
     try:
@@ -121,6 +117,8 @@ def _look_again(repository: Repository, last: Look) -> Look:
     else:  # No stamp says when an error has passed, so a look that met one is taken again.
         look.stamp = before if (look.paths, look.report_patterns) == (last.paths, last.report_patterns) else ""
         look.tree_stamp = tree_before if look.tree_paths == last.tree_paths else ""
+        if not (is_second or (look.stamp and look.tree_stamp)):  # In a later tick, it would wait behind all the others.
+            return _look_again(repository, look, is_second=True)
     if repository.origin and last_fetch(repository).error:
         look.needs |= {Need.FETCH: "fetch"}
     with suppress(OSError):  # It has been removed, or the disk is full. The next tick looks again.
