@@ -3,39 +3,32 @@
 import codecs
 import re
 
-# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_ANY_MARK = tuple(mark for mark, _ in _MARKS)
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)  # UTF-32 LE starts as UTF-16 LE does.
+_DECLARATION = re.compile(rb"coding ?[:=]|charset ?=")  # A rare encoding is believed only where the file names one.
 _BINARY_PROBE = 8000  # Git looks this far for a NUL too.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def is_binary(data: bytes) -> bool:
-    return b"\0" in data[:_BINARY_PROBE] and not data.startswith(_ANY_MARK)
+    return b"\0" in data[:_BINARY_PROBE] and not data.startswith(_WIDE_MARKS)
 
 
 def decode(data: bytes) -> str:
-    """Honours a byte-order mark, then tries UTF-8, then Latin-1. Lines end in LF afterwards."""
-    encoding = next(name for mark, name in _MARKS if data.startswith(mark)) if data.startswith(_ANY_MARK) else None
-    try:
-        text = data.decode(encoding, errors="replace") if encoding else data.decode()
-    except UnicodeDecodeError:
-        text = data.decode("latin-1")
+    """Lines end in LF afterwards."""
+    text = data.decode(encoding_of(data), errors="replace")
     return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
 def encoding_of(data: bytes) -> str:
-    """For editing in place: the codec that reads a file with its byte-order mark, and writes the same bytes."""
-    exact = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
-    if marked := next((name for name in exact if data.startswith("\ufeff".encode(name))), None):
-        return marked
-    return "utf-8" if data.decode(errors="ignore").encode() == data else "latin-1"
+    """As chardet judges it, from the lines that can tell. Among all the rest, a few comments in GBK pass for cp1252."""
+    if data.isascii():
+        return "utf-8"
+    import chardet
+
+    lines = [data] if data.startswith(_WIDE_MARKS) else data.splitlines(keepends=True)
+    sample = b"".join(line for line in lines if not line.isascii() or _DECLARATION.search(line))
+    era = chardet.EncodingEra.ALL if _DECLARATION.search(sample) else chardet.EncodingEra.MODERN_WEB
+    return (chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"] or "utf-8").lower()
 
 
 def decode_path(raw: bytes) -> str:

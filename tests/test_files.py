@@ -197,12 +197,34 @@ def test_a_role_follows_convention(path, text, is_code, role):
 
 
 @given(
-    st.text(st.characters(codec="utf-8", exclude_characters="\r\0\ufeff")),
+    st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\r\0\ufeff"))).map("\n".join),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
     st.sampled_from(["\n", "\r\n", "\r"]),
 )
 def test_any_text_survives_any_way_of_saving_it(text, encoding, line_end):
     assert decode(text.replace("\n", line_end).encode(encoding)) == text
+
+
+NOTICE = "/* Permission is hereby granted, free of charge, to any person obtaining a copy of this software. */\n" * 30
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("shift_jis", NOTICE + "// 合計を計算する機能\nint total(void);\n"),  # 能 ends in the byte of a backslash.
+        ("gbk", NOTICE + "// 计算订单的总金额\nint total(void);\n"),
+        ("euc-kr", NOTICE + "// 주문의 합계를 계산합니다\nint total(void);\n"),
+        ("cp1251", NOTICE + "// Считает сумму заказа\nint total(void);\n"),
+        ("cp1252", NOTICE + "// The “total” is in €, for the café\nint total(void);\n"),
+        ("koi8-r", "# -*- coding: koi8-r -*-\nx = 'Пр'\n"),
+        ("iso8859-2", "# coding: iso-8859-2\nx = 'ą'\n"),
+        ("mac-roman", "# coding: mac-roman\nx = 'é'\n"),
+        ("utf-8", "# coding: latin-1\nx = 'é'\n"),
+        ("utf-8", "a+AGE-b ~{<:Ky~} \x1b[1mé\x1b[0m\n"),
+    ],
+)
+def test_a_few_words_in_an_older_encoding_are_read_right(encoding, text):
+    assert decode(text.encode(encoding)) == text
 
 
 @given(st.text())

@@ -1,5 +1,6 @@
 """Adding, proposing, approving and deprecating. Nothing is ever deleted, and no id is given twice."""
 
+import codecs
 import fcntl
 import os
 import re
@@ -215,6 +216,8 @@ def _editing(repository: Repository) -> Iterator[tuple[str, bool, Callable[[str]
     with exclusive_lock(repository.family_folder / "library.lock"), _locked_folder(repository.root):
         data = read_settings_file(repository.root, FILE)
         encoding = encoding_of(data)
+        if data.startswith(codecs.BOM_UTF16_BE):  # Python's "utf-16" would write it back in the machine's byte order.
+            encoding = "utf-16-be"
 
         def write(text: str) -> None:
             if len(changed := text.encode(encoding)) > SETTINGS_FILE_BYTES:
@@ -225,7 +228,7 @@ def _editing(repository: Repository) -> Iterator[tuple[str, bool, Callable[[str]
             text = data.decode(encoding)
         except UnicodeDecodeError as error:
             raise BadInput(f"{FILE} is not valid {encoding}") from error
-        yield text, encoding != "latin-1", write
+        yield text, encoding.startswith("utf"), write
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """The paragraphs of a document, each with its page or section: text, Markdown, reStructuredText, HTML, PDF and EPUB."""
 
-import codecs
 import io
 import logging
 import posixpath
@@ -8,7 +7,6 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from html.parser import HTMLParser
 from itertools import accumulate, groupby
 from typing import NamedTuple
@@ -17,7 +15,7 @@ from urllib.parse import unquote
 from librarian.analysis.library.content import MOST_BYTES
 from librarian.languages.prose import FORMATS
 from librarian.sources import documents
-from librarian.text import decode, encoding_of, is_binary, lines_of
+from librarian.text import decode, is_binary, lines_of
 
 MOST_PAGES = 3_000
 _MOST_TEXT_BYTES = 15_000_000  # More would not fit the passages that a document may have, and is slow to parse.
@@ -25,7 +23,6 @@ _PROSE = {".md": "markdown", ".markdown": "markdown", ".mdx": "markdown", ".rst"
 _HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype\s+html|html)\b", re.I | re.S
 )
-_CHARSET = re.compile(rb"""<(?:meta|\?xml)\b[^>]*?(?:charset|encoding)\s*=\s*["']?([\w-]{1,30})""", re.I)
 _BLOCKS = frozenset(
     "p div li dt dd tr pre blockquote section article table ul ol figcaption hr body header main footer aside caption"  # noqa: SIM905
     " summary details figure".split()
@@ -63,7 +60,7 @@ def paragraphs(data: bytes, name: str) -> list[Paragraph]:
     elif is_binary(data):
         raise Unreadable("it is not text, HTML, PDF or EPUB")
     elif suffix in (".html", ".htm", ".xhtml") or (suffix not in _PROSE and _HTML.match(data[:2000])):
-        found = _html(_declared(data))
+        found = _html(decode(data))
     elif len(data) > _MOST_TEXT_BYTES:
         raise Unreadable(f"it has over {_MOST_TEXT_BYTES:,} bytes of text")
     else:
@@ -71,15 +68,6 @@ def paragraphs(data: bytes, name: str) -> list[Paragraph]:
     if not (found := [each for each in found if each.text.strip()]):
         raise Unreadable("it has no text. A scan needs OCR first")
     return found
-
-
-def _declared(page: bytes) -> str:
-    """In the encoding that it names, unless it is UTF-8 whatever it says. As in browsers, Latin-1 is Windows-1252."""
-    if encoding_of(page) == "latin-1" and (named := _CHARSET.search(page[:2000])):
-        with suppress(LookupError, UnicodeError):
-            name = codecs.lookup(named[1].decode()).name
-            return page.decode("cp1252" if name in ("iso8859-1", "ascii") else name, "replace")
-    return decode(page)
 
 
 def _plain(text: str) -> Iterator[Paragraph]:
@@ -230,7 +218,7 @@ def _epub(data: bytes) -> list[Paragraph]:
                     raise Unreadable(f"it unpacks to over {MOST_BYTES:,} bytes")
                 if is_binary(data := book.read(name)) and name.lower().endswith(("html", "htm", "xml")):
                     raise Unreadable("its chapters are encrypted")
-                return "" if is_binary(data) else _declared(data)
+                return "" if is_binary(data) else decode(data)
 
             opening = next(documents.from_xml(text_of("META-INF/container.xml")).iter("rootfile")).attrib["full-path"]
             package, folder = documents.from_xml(text_of(opening)), posixpath.dirname(opening)
