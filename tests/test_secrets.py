@@ -31,7 +31,7 @@ PEM = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{KEY_LINE}\nq2w=\n-----END RSA " +
         ("pom.xml", "<password>hunter22</password>", "<password>REDACTED</password>"),
         ("a.py", 'URL = "postgres://app:p@ss@db/x"', 'URL = "postgres://app:REDACTED@db/x"'),
         (".env", "# ANY=old\nexport ANY=value\nEMPTY=\n", "# ANY=REDACTED\nexport ANY=REDACTED\nEMPTY=\n"),
-        ("deploy/.env.local", 'A="two\nlines"\nB=1', "A=REDACTED\n\nB=REDACTED"),
+        ("deploy/.env.local", 'A="two\nlines"\nB=1', "A=REDACTED\nREDACTED\nB=REDACTED"),
         ("id_rsa", PEM, PEM.replace(KEY_LINE, "REDACTED").replace("q2w=", "REDACTED")),
         ("", "Rotate the key, it was password=hunter22x", "Rotate the key, it was password=REDACTED"),
     ],
@@ -75,10 +75,54 @@ def test_a_secret_is_masked_and_the_text_around_it_is_kept(path, text, expected)
         ("compose.yml", "DB: ${DB_PASSWORD:-§}\nPASSWORD: ${PASSWORD_PROD-§}"),
         ("a.properties", "db=${DB_PASSWORD:§}"),
         ("locales/de.json", '{"apiKey": "§"}'),
+        ("task.json", '{"environment": [{"name": "DB_PASSWORD", "value": "§"}, {"name": "PORT", "value": "8080"}]}'),
+        ("task.json", '[{"value": "§",\n  "name": "API_TOKEN"}]'),
+        ("stack.ts", 'const variables = [{ name: "DB_PASSWORD", value: "§" }, { name: "REGION", value: "eu-west-1" }]'),
+        ("variables.tf", 'variable "db_password" {\n  type    = string\n  default = "§"\n}'),
+        ("terraform.tfstate", '{"outputs": {"database": {"value": "§", "type": "string", "sensitive": true}}}'),
+        ("terraform.tfstate", '{"type": "random_password", "instances": [{"attributes": {"result": "§"}}]}'),
+        ("appsettings.json", '{"Jwt": {"Issuer": "shop.example.com", "Key": "§"}}'),
+        ("settings.toml", '[jwt]\nissuer = "shop"\nkey = "§"'),
+        ("a.properties", "Jwt.Key=§"),
+        ("a.yml", "JWT_KEY: §\nDB_PW: §"),
+        ("a.py", 'JWT_KEY = "§"\nDB_PW = "§"'),
+        ("backup.sh", "mysqldump -u root -p§ shop > shop.sql"),
+        ("Makefile", "DB_PASSWORD := §\nPORT := 8080"),
+        ("Dockerfile", "RUN SECRET_KEY=§ ./manage.py collectstatic --noinput && ./manage.py compress"),
+        ("", "To restore, run mysql -uroot -p§ shop"),
+        ("", 'The task has {"name": "DB_PASSWORD", "value": "§"} and JWT_KEY=§, and DB_PW := §'),
+        ("", "The staging password is §."),
     ],
 )
 def test_a_password_is_masked_however_it_is_given(path, template):
     assert mask(template.replace("§", "no-zebra9fish"), path).text == template.replace("§", "REDACTED")
+
+
+@pytest.mark.parametrize("password", ["zebrafish", "Ze_bra_fish", "Ze$bra9", "zebra*fish", "zebra.fish", "Z.e_b$r*a"])
+@pytest.mark.parametrize(
+    ("path", "template"),
+    [
+        ("", "Staging is at Server=db;User Id=sa;Password=§;Encrypt=true"),
+        ("", "Staging is at postgres://app:§@db/shop"),
+        ("appsettings.json", '{"ConnectionStrings": {"Shop": "Server=db;User Id=sa;Password=§"}}'),
+        ("web.config", '<add name="Shop" connectionString="Data Source=db;Pwd=§;Uid=sa" />'),
+        ("a.cs", 'class A { string shop = "Host=db;Username=app;Password=§;"; }'),
+        ("a.yml", "shop: Server=db;Password=§;Database=shop"),
+        ("a.go", 'package a\nvar dsn = "app:§@tcp(db:3306)/shop"'),
+        ("a.properties", "url=jdbc:postgresql://db/shop?user=app&password=§&ssl=true"),
+    ],
+)
+def test_a_password_in_a_connection_string_is_masked_however_it_is_spelled(path, template, password):
+    assert mask(template.replace("§", password), path).text == template.replace("§", "REDACTED")
+
+
+def test_a_test_keeps_its_made_up_logins_and_loses_a_generated_key():
+    made_up = 'self.client.login(username="alice@example.org", password="password")\nTOKEN = "test-token-123"\n'
+
+    assert (
+        mask(made_up + 'API_KEY = "q8Zr2LmX9vTb4KcW7nHs"', "tests/test_login.py").text
+        == made_up + 'API_KEY = "REDACTED"'
+    )
 
 
 @pytest.mark.parametrize(
@@ -110,6 +154,16 @@ def test_a_password_is_masked_however_it_is_given(path, template):
         ("a.json", '{"./basic-auth": "./src/auth.ts", "private_key": "/etc/tls/key.pem"}'),
         ("web/locales/de.json", '{"password": "Kennwort"}'),
         (".env.example", "PORT=8080"),
+        ("a.php", "<?php $rules = ['password' => 'required|min:8', 'token' => ['required', 'string']];"),
+        ("a.ts", 'const routes = { resetPassword: "/auth/reset-password", token: "/oauth/token" }'),
+        ("routes.rb", 'post "/settings/2fa_auth" => "settings#twofa_auth"'),
+        ("public/intl/messages/fi-FI.json", '{"label.password": "Salasana", "label.new-password": "Uusi salasana"}'),
+        ("countries/el.json", '{"PW": "\\u03a0\\u03b1\\u03bb\\u03ac\\u03bf\\u03c5", "PW-150": "Koror"}'),
+        ("bun.lock", '"path-key": ["path-key@3.1.1", "sha512-ojmeN0qd+y0jszEtoY48r0Peq5dwMEkIlCOu6Q5f41lfkswXuKt=="]'),
+        ("a.go", "package a\nvar query = `UPDATE users SET token=$106, password=$2`"),
+        ("a.go", 'package a\nvar failure = fmt.Errorf("no access token: url=%s", url)'),
+        ("a.sh", 'case "${PASSWORD:+has-password}" in'),
+        ("README.md", "Use postgres://user:password@host/db, or `?api_key=TOKEN`."),
         ("a.md", "See https://example.com:8080/a@b and the task-0123456789012345678901234 label."),
     ],
 )
@@ -126,6 +180,19 @@ def test_masking_never_moves_a_line(text, path):
     assert masked.text.count("\n") == text.count("\n") + 1
     assert not masked.text.endswith(AWS)
     assert all("REDACTED" in masked.text.split("\n")[line - 1] for line, _ in masked.found)
+
+
+BRACKETS = ["{", "}", "[", "]", "<a>", "</a>", "- ", "name", "value", ",", "(", ")", "|", "é", "\\u00e9", "\r\n", "`"]
+PATHS = ["", "a.py", "a.rb", "a.go", "a.php", "a.ts", "a.yml", "a.json", "a.xml", "a.tf", "a.sh", "Makefile"]
+
+
+@given(st.lists(st.sampled_from(PIECES + BRACKETS), max_size=30).map("".join), st.sampled_from(PATHS))
+def test_masking_changes_only_the_lines_that_it_names(text, path):
+    masked = mask(text, path)
+
+    before, after = text.split("\n"), masked.text.split("\n")
+    changed = {number for number, (old, new) in enumerate(zip(before, after, strict=True), 1) if old != new}
+    assert changed == {line for line, _ in masked.found} == set(masked.digests)
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from itertools import count, islice
 from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
 
-from librarian.languages.catalog import FOLDER
+from librarian.languages.catalog import FOLDER, family
 from librarian.languages.facts import Problem
 from librarian.languages.syntax import Syntax, line
 
@@ -55,6 +57,18 @@ def parse(folder: str, syntax: Syntax, text: str) -> Parsed:
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(MAX_NESTING)
     return Parsed(tree.root_node, source, cursor.matches(tree.root_node), query, problems)
+
+
+def syntax_tree(language: str, text: str) -> Node | None:
+    """The tree alone, as the text is written. None if it is too complex."""
+    syntax: Syntax = import_module(f"{__package__}.{family(language)}.syntax").SYNTAX
+    trees = []
+    with suppress(TooComplexError):
+        for load in syntax.grammars:
+            trees.append(_tree(_grammar(load), text.encode(errors="replace")))
+            if not trees[-1].root_node.has_error:
+                break
+    return min(trees, key=_damage).root_node if trees else None
 
 
 def _readings(syntax: Syntax, text: str) -> Iterator[tuple[bytes, Callable[[], object]]]:
