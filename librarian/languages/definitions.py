@@ -8,6 +8,7 @@ from tree_sitter import Node
 from librarian.languages.bodies import body_digest
 from librarian.languages.facts import FUNCTION_KINDS, Definition
 from librarian.languages.outline import Outline
+from librarian.languages.relatives import children, earlier
 from librarian.languages.scopes import Draft
 from librarian.languages.syntax import line, text
 
@@ -44,14 +45,14 @@ def file_doc(outline: Outline) -> str:
     """The file's docstring, or else its first run of comments that is neither a licence nor a definition's doc."""
     if outline.doc:
         return _doc(outline, outline.doc)
-    root = outline.file.node
     runs: list[list[Node]] = []
-    node = root.child(0) if root.child_count else None
+    following = iter(children(outline.file.node))
+    node = next(following, None)
     while node and "comment" in node.type:
         if not runs or line(node) > _last_line(runs[-1][-1]) + 1:
             runs.append([])
         runs[-1].append(node)
-        node = node.next_sibling
+        node = next(following, None)
     if runs and node and outline.drafts and outline.drafts[0].extent == node and _leading(outline, node)[0]:
         runs.pop()
     return next((doc for doc in map(_comment_text, runs) if not _LICENCE.search(doc)), "")
@@ -60,7 +61,9 @@ def file_doc(outline: Outline) -> str:
 def _leading(outline: Outline, extent: Node) -> tuple[list[Node], Node]:
     """The comments right above a definition, and the first node that belongs to it."""
     comments, first = [], extent
-    while (before := first.prev_sibling) and _last_line(before) >= line(first) - 1:
+    for before in earlier(extent):
+        if _last_line(before) < line(first) - 1:
+            break
         if "comment" in before.type:
             line_start = before.start_byte - before.start_point[1]
             if outline.source[line_start : before.start_byte].strip() or text(before).startswith("#!"):
@@ -88,17 +91,17 @@ def _comment_text(comments: list[Node]) -> str:
 def _signature(outline: Outline, draft: Draft) -> str:
     start, bodies = _after_decorators(draft), draft.captures.get("body")
     end = min(bodies[0].start_byte if bodies else draft.node.end_byte, start + 4 * MAX_SIGNATURE)
-    if bodies and (before := bodies[0].prev_sibling):
-        while before.is_extra and before.prev_sibling:
-            before = before.prev_sibling
+    for before in earlier(bodies[0]) if bodies else ():
         end = min(end, before.end_byte)
+        if not before.is_extra:
+            break
     written = " ".join(outline.source[start:end].decode(errors="ignore").split()).rstrip(" :;{,").removesuffix(" =")
     written = written.replace("( ", "(").replace(", )", ")").replace(" )", ")")
     return written if len(written) <= MAX_SIGNATURE else written[: MAX_SIGNATURE - 1] + "…"
 
 
 def _after_decorators(draft: Draft) -> int:
-    pending = draft.node.children[:MAX_SIGNATURE][::-1]
+    pending = children(draft.node)[:MAX_SIGNATURE][::-1]
     while pending:
         node = pending.pop()
         if node.type == "modifiers":

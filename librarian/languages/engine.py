@@ -16,9 +16,10 @@ from librarian.languages.embedded import Source
 from librarian.languages.facts import FileFacts, Problem
 from librarian.languages.lowering import Lowering
 from librarian.languages.outline import Outline
-from librarian.languages.parsing import TooComplexError, parse
+from librarian.languages.parsing import parse
 from librarian.languages.patterns.finder import sightings
 from librarian.languages.syntax import Syntax
+from librarian.languages.work import TooComplexError, allowance_for
 
 
 def extract(language: str, text: str) -> FileFacts:
@@ -31,7 +32,7 @@ def extract(language: str, text: str) -> FileFacts:
     syntax: Syntax = import_module(f"{__package__}.{folder}.syntax").SYNTAX
     source = syntax.embedded[language](text) if language in syntax.embedded else Source(text)
     try:
-        with collector_paused():
+        with collector_paused(), allowance_for(source.text):
             facts = _read(folder, syntax, source.text, resolved=catalog.depth(language) == "resolved")
     except (TooComplexError, RecursionError):
         return FileFacts(problems=(Problem(1, "too complex to parse"),))

@@ -7,6 +7,7 @@ from operator import itemgetter
 from tree_sitter import Node, Query
 
 from librarian.languages.parsing import Captures, Parsed
+from librarian.languages.relatives import of_type
 from librarian.languages.syntax import Syntax
 
 # The captures that say what a match is. Of those that start together on one node, the earlier here is handled first.
@@ -16,6 +17,7 @@ ROLES = (
 )
 _RANKED = (*ROLES, "call", "reference")
 _FIRST_USE = len(ROLES)
+_NAME_TYPES = ("identifier", "field_identifier")  # The children of a `@names` that are each a `@name`.
 
 Settings = dict[str, str | None]
 # Both start with what they are sorted by: start, minus the end, the role's rank, and the pattern's number.
@@ -74,7 +76,11 @@ def _add(events: list[Event], uses: list[Use], pattern: int, capture: str, captu
     if known := _ROLE_OF[capture]:
         rank, role, detail = known
         for node in captures[capture]:
-            if rank < _FIRST_USE:
+            if "names" in captures:
+                for name in of_type(captures["names"][0], *_NAME_TYPES):
+                    named = {**captures, "name": [name]}
+                    events.append((node.start_byte, -node.end_byte, rank, pattern, node, role, detail, named, own))
+            elif rank < _FIRST_USE:
                 events.append((node.start_byte, -node.end_byte, rank, pattern, node, role, detail, captures, own))
             else:
                 name = captures["name"][0] if "name" in captures else node

@@ -204,6 +204,8 @@ class Lowering:
             if scope.kind == TYPE and scope.draft:
                 return (ex.SELF, ex.instance((ex.DEFINITION, scope.draft.key)))
             if scope.kind == OBJECT and function and function.draft and "arrow" not in function.draft.modifiers:
+                if len(scope.members) > MAX_PARTS // 2:  # Each is two parts.
+                    return UNKNOWN
                 methods = tuple((name, (ex.DEFINITION, draft.key)) for name, draft in scope.members.items())
                 return _bounded((ex.SELF, (ex.RECORD, methods)))
             scope = scope.parent

@@ -326,7 +326,7 @@ class Outline:
 
     def _modifiers(self, match: Match, extent: Node, name: Node) -> frozenset[str]:
         start = max(extent.start_byte, name.start_byte - _LONGEST_HEADER)
-        found = {word.decode() for word in _HEADER_WORD.findall(self.source[start : name.start_byte])}
+        found = set(map(bytes.decode, _HEADER_WORD.findall(self.source[start : name.start_byte])))
         found &= _MODIFIERS if self.syntax.modifiers is None else self.syntax.modifiers
         found.update((match.settings.get("modifiers") or "").split())
         if match.detail in FUNCTION_KINDS - {"macro"} and ("body" not in match.captures or "overload" in found):

@@ -11,6 +11,7 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
 from librarian.languages.catalog import FOLDER
 from librarian.languages.facts import Problem
 from librarian.languages.syntax import Syntax, line
+from librarian.languages.work import TooComplexError, spend
 
 Captures = dict[str, list[Node]]
 
@@ -19,14 +20,14 @@ MAX_PROBLEMS = 10  # After the first few, syntax errors are echoes.
 # Tree-sitter reports progress every 100 operations, and ordinary code takes about one for each byte. Counting
 # operations instead of seconds gives every machine the same result.
 _OPERATIONS_PER_BYTE = 20
+_STEPS_PER_REPORT = 1000  # Of a query: tree-sitter's WORK_PER_QUERY_CALLBACK_CHECK.
+# Tree-sitter compares these in pairs, and does not count that. Each level of nesting can hold several.
+_MAX_PARTIAL_MATCHES = 10 * MAX_NESTING
 _REPAIR_ATTEMPTS = 6  # Each is one more parse.
-_CHUNK = 1 << 16
+_CHUNK = 1 << 12  # Bytes. What is read again within one chunk is not counted.
+_BYTES_PER_STEP = 16  # That the parser reads.
 _INHERITS = re.compile(r"^; inherits: (\w+)$", re.MULTILINE)
 _CONFLICT = re.compile(r"(<{7}|\|{7}|={7}|>{7})(?: |$)")
-
-
-class TooComplexError(Exception):
-    """The parser or the query used up its operations."""
 
 
 class Parsed(NamedTuple):
@@ -52,9 +53,21 @@ def parse(folder: str, syntax: Syntax, text: str) -> Parsed:
     if deep := _too_deep(tree.root_node):
         problems.append(Problem(line(deep), f"code nested more than {MAX_NESTING} levels deep is not read"))
     query = _query(folder, load)
-    cursor = QueryCursor(query)
+    return Parsed(tree.root_node, source, _matches(query, tree.root_node), query, problems)
+
+
+def _matches(query: Query, root: Node) -> list[tuple[int, Captures]]:
+    cursor = QueryCursor(query, match_limit=_MAX_PARTIAL_MATCHES)
     cursor.set_max_start_depth(MAX_NESTING)
-    return Parsed(tree.root_node, source, cursor.matches(tree.root_node), query, problems)
+
+    def charge(_offset: int) -> bool:
+        spend(_STEPS_PER_REPORT)
+        return cursor.did_exceed_match_limit
+
+    matches = cursor.matches(root, progress_callback=charge)
+    if cursor.did_exceed_match_limit:
+        raise TooComplexError
+    return matches
 
 
 def _readings(syntax: Syntax, text: str) -> Iterator[tuple[bytes, Callable[[], object]]]:
@@ -83,10 +96,22 @@ def _query(folder: str, load: Callable[[], object]) -> Query:
 
 def _tree(grammar: Language, source: bytes) -> Tree:
     reports, allowed = count(), 1000 + len(source) * _OPERATIONS_PER_BYTE // 100
+    unpaid = 0
+
+    def read(offset: int, _point: object) -> bytes:
+        nonlocal unpaid
+        unpaid += len(chunk := source[offset : offset + _CHUNK])
+        return chunk
+
+    def charge(*_: object) -> bool:
+        """Some grammars look through a whole run of comments or annotations at each one, in a single operation."""
+        nonlocal unpaid
+        steps, unpaid = divmod(unpaid, _BYTES_PER_STEP)
+        spend(steps)
+        return next(reports) > allowed
+
     try:
-        tree = Parser(grammar).parse(
-            lambda offset, _: source[offset : offset + _CHUNK], progress_callback=lambda *_: next(reports) > allowed
-        )
+        tree = Parser(grammar).parse(read, progress_callback=charge)
     except ValueError as error:
         raise TooComplexError from error
     # Only a tree that was parsed from bytes can give a node's text quickly. The second parse reuses the first.

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.lowering import MAX_OPTIONS, Lowering, as_instance
+from librarian.languages.relatives import shared_parts
 from librarian.languages.syntax import Shape, parts
 
 Part = str | int
@@ -19,7 +20,7 @@ MAX_RESULT_PARTS = 30  # Of a lambda's result. More would push the call that it 
 def child(node: Node, part: Part) -> Node | None:
     if isinstance(part, str):
         return node.child_by_field_name(part)
-    children = parts(node)
+    children = shared_parts(node)
     return children[part] if -len(children) <= part < len(children) else None
 
 
@@ -133,16 +134,16 @@ def generic_type(of: Part, arguments: Part) -> Shape:
 
 
 def union_type(lower: Lowering, node: Node) -> Expr:
-    return ex.union(map(lower.type, parts(node)[:MAX_ITEMS]))
+    return ex.union(map(lower.type, parts(node, MAX_ITEMS)))
 
 
 def tuple_type(lower: Lowering, node: Node) -> Expr:
-    return (ex.TUPLE, tuple(map(lower.type, parts(node)[:MAX_ITEMS])))
+    return (ex.TUPLE, tuple(map(lower.type, parts(node, MAX_ITEMS))))
 
 
 def passed_to(callee: Expr, arguments: Node, argument: Node) -> Expr:
     """For `Syntax.expected`: the parameter of `callee` that an argument fills."""
-    given = parts(arguments)[:MAX_ITEMS]
+    given = parts(arguments, MAX_ITEMS)
     return (ex.PARAMETER, callee, given.index(argument)) if argument in given else UNKNOWN
 
 

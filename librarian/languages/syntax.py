@@ -9,10 +9,14 @@ from tree_sitter import Node
 from librarian.languages.embedded import Source
 from librarian.languages.expressions import Expr
 from librarian.languages.facts import Import
+from librarian.languages.relatives import STEPS_PER_NODE, WIDE, shared_parts
+from librarian.languages.work import spend
 
 if TYPE_CHECKING:
     from librarian.languages.lowering import Lowering
     from librarian.languages.scopes import Draft
+
+_LONG_TEXT = 4096  # Bytes. Reading a shorter text is not worth counting.
 
 Shape = Callable[["Lowering", Node], Expr]
 Step = tuple[Any, ...]  # An operator and its other operands, applied to the value: (ITEM, 0), (MEMBER, "x"), (ELEMENT,)
@@ -31,16 +35,24 @@ def reading(role: str, node: Node, settings: Mapping[str, str | None] | None = N
 
 
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+    written = (node.text or b"") if node else b""
+    if len(written) > _LONG_TEXT:
+        spend(len(written))
+    return written.decode(errors="replace")
 
 
 def line(node: Node) -> int:
     return node.start_point[0] + 1
 
 
-def parts(node: Node | None) -> list[Node]:
-    """The named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
+def parts(node: Node | None, limit: int | None = None) -> list[Node]:
+    """The named children, without comments. With a limit, the cost does not depend on how many there are."""
+    if node is None:
+        return []
+    found = shared_parts(node)[:limit]
+    if len(found) > WIDE:
+        spend(STEPS_PER_NODE * len(found))
+    return found
 
 
 def keyword_visibility(name: str, modifiers: frozenset[str], parent_kind: str | None) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from librarian.languages.relatives import of_type
 from librarian.languages.shapes import child
 from librarian.languages.syntax import Reading, parts, reading, text
 
@@ -87,7 +88,7 @@ def _access(body: Node, current: str) -> Iterator[tuple[int, str]]:
 
 
 def _specifiers(node: Node) -> set[str]:
-    return {text(one) for one in node.children if one.type in ("storage_class_specifier", "type_qualifier")}
+    return {text(one) for one in of_type(node, "storage_class_specifier", "type_qualifier")}
 
 
 def read_declarations(nodes: list[Node]) -> Iterator[Reading]:
@@ -153,7 +154,7 @@ def _function(node: Node, declarator: Node, what: Declared, places: _Places) -> 
     if not what.function or is_macro:
         yield from _made_by_macro(node, what, modifiers) if body else ()
         return
-    if any(one.type == "delete_method_clause" for one in node.children):
+    if of_type(node, "delete_method_clause"):
         return
     if node.type != "function_definition" and not child(node, "default_value"):
         modifiers.append("prototype")

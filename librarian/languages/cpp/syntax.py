@@ -71,7 +71,7 @@ def _named(lower: Lowering, node: Node) -> Expr:
 
 
 def _template_arguments(lower: Lowering, node: Node) -> list[Expr]:
-    return [lower.type(one) for one in parts(child(_innermost(node), "arguments"))[: shapes.MAX_ITEMS]]
+    return [lower.type(one) for one in parts(child(_innermost(node), "arguments"), shapes.MAX_ITEMS)]
 
 
 def _type(lower: Lowering, node: Node) -> Expr:

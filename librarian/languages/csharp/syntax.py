@@ -13,8 +13,10 @@ from librarian.languages.csharp.semantics import KEYWORDS, VALUE_TYPES
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import EXTENDING, WILDCARD, Import
 from librarian.languages.lowering import Lowering, as_instance
+from librarian.languages.relatives import of_type
 from librarian.languages.shapes import child
 from librarian.languages.syntax import Reading, Syntax, Unpacked, keyword_visibility, line, parts, reading, text
+from librarian.languages.work import once_per_node
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _NUMBER_SUFFIXES = {"ul": "ulong", "l": "long", "u": "uint", "f": "float", "m": "decimal"}
@@ -69,7 +71,7 @@ def _unpack(node: Node) -> Unpacked:
 
 
 def _modifiers(node: Node, found: frozenset[str]) -> frozenset[str]:
-    stated = {text(one) for one in node.children if one.type == "modifier"}
+    stated = {text(one) for one in of_type(node, "modifier")}
     holder = node.parent.parent if node.parent else None
     if not stated & {"public", "protected", "internal", "private"}:
         if holder is None or holder.type in ("namespace_declaration", "compilation_unit"):
@@ -145,10 +147,18 @@ def _attribute(lower: Lowering, node: Node) -> Expr:
     return as_instance(lower.free_name(name.removesuffix("Attribute") + "Attribute"))
 
 
+@once_per_node
+def _where(holder: Node) -> dict[str, list[Node]]:
+    """The constraints, by type parameter."""
+    found: dict[str, list[Node]] = {}
+    for clause in map(parts, of_type(holder, "type_parameter_constraints_clause")):
+        found.setdefault(text(clause[0]), []).extend(clause[1:])
+    return found
+
+
 def _constraints(lower: Lowering, node: Node) -> Expr:
     name, holder = lower.text(child(node, "name")), node.parent.parent if node.parent else None
-    clauses = [parts(one) for one in parts(holder) if one.type == "type_parameter_constraints_clause"]
-    stated = (one for clause in clauses if lower.text(clause[0]) == name for one in clause[1:])
+    stated = _where(holder).get(name, []) if holder else []
     return ex.union(lower.type(child(one, "type")) for one in stated)
 
 
@@ -158,7 +168,7 @@ def _delegate(lower: Lowering, node: Node) -> Expr:
 
 
 def _tuple_type(lower: Lowering, node: Node) -> Expr:
-    return (ex.TUPLE, tuple(lower.type(child(one, "type")) for one in parts(node)[: shapes.MAX_ITEMS]))
+    return (ex.TUPLE, tuple(lower.type(child(one, "type")) for one in parts(node, shapes.MAX_ITEMS)))
 
 
 def _tested(lower: Lowering, node: Node) -> Expr:

@@ -8,6 +8,7 @@ import tree_sitter_elixir
 from tree_sitter import Node
 
 from librarian.languages.facts import Import
+from librarian.languages.relatives import earlier_named
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
 from librarian.languages.syntax import Reading, Syntax, line, parts, reading, text
@@ -65,8 +66,10 @@ def _attribute(node: Node | None) -> tuple[str, Node | None]:
 def _described(node: Node) -> dict[str, Node | None]:
     """The doc among the attributes right above a definition, and the first of them."""
     doc, first = None, node
-    while (found := _attribute(first.prev_named_sibling))[0] in _DESCRIBING and first.prev_named_sibling:
-        first = first.prev_named_sibling
+    for before in earlier_named(node):
+        if (found := _attribute(before))[0] not in _DESCRIBING:
+            break
+        first = before
         if found[0].endswith("doc") and found[1] and found[1].type in ("string", "sigil"):
             doc = found[1]
     return {"doc": doc, "extent": first}

@@ -21,9 +21,10 @@
 ((field_declaration !name type: (qualified_type) @_type @site) (#eq? @_type "gorm.Model") (#set! site "model") (#set! category "gorm"))
 ((keyed_element key: (_) @_key value: (literal_element (true))) @site
   (#eq? @_key "InsecureSkipVerify") (#set! site "danger") (#set! category "unverified TLS"))
-((composite_literal
-  body: (literal_value (keyed_element key: (_) @_key value: (_) @part.name) (keyed_element key: (_) @_next value: (_) @part.target)) @site)
-  (#any-of? @_key "Pattern" "Path") (#any-of? @_next "Handler" "HandlerFunc") (#set! site "route") (#set! category "net/http"))
-((literal_element
-  (literal_value (keyed_element key: (_) @_key value: (_) @part.name) (keyed_element key: (_) @_next value: (_) @part.target)) @site)
-  (#any-of? @_key "Pattern" "Path") (#any-of? @_next "Handler" "HandlerFunc") (#set! site "route") (#set! category "net/http"))
+
+((literal_value (keyed_element key: (_) @_key value: (_) @part.name)) @shared
+  (#any-of? @_key "Pattern" "Path") (#set! gives "path"))
+((composite_literal body: (literal_value (keyed_element key: (_) @_key value: (_) @part.target)) @shared @site)
+  (#any-of? @_key "Handler" "HandlerFunc") (#set! needs "path") (#set! site "route") (#set! category "net/http"))
+((literal_element (literal_value (keyed_element key: (_) @_key value: (_) @part.target)) @shared @site)
+  (#any-of? @_key "Handler" "HandlerFunc") (#set! needs "path") (#set! site "route") (#set! category "net/http"))

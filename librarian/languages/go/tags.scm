@@ -5,7 +5,7 @@
 
 (function_declaration name: (_) @name result: (_)? @type body: (_)? @body) @definition.function
 (method_declaration
-  receiver: (parameter_list (parameter_declaration type: (_) @receiver))
+  receiver: (parameter_list . (comment)* . (parameter_declaration type: (_) @receiver))
   name: (_) @name result: (_)? @type body: (_)? @body) @definition.method
 (method_elem name: (_) @name result: (_)? @type) @definition.method
 
@@ -19,10 +19,10 @@
 (type_spec type: (struct_type (field_declaration_list (field_declaration !name type: (_) @base))))
 (type_spec type: (interface_type (type_elem . (_) @base .)))
 
-(type_spec type: (struct_type (field_declaration_list (field_declaration name: (_) @name type: (_) @type) @definition.field)))
+(type_spec type: (struct_type (field_declaration_list (field_declaration type: (_) @type) @names @definition.field)))
 (const_spec name: (identifier) @name type: (_)? @type) @definition.constant
-(var_spec name: (identifier) @name type: (_) @type) @definition.variable
-(var_spec name: (identifier) @name !type value: (expression_list . (_) @value)) @definition.variable
+(var_spec type: (_) @type) @names @definition.variable
+(var_spec !type value: (expression_list . (_) @value)) @names @definition.variable
 
 ; Scopes and what they bind
 
@@ -33,12 +33,12 @@
   (expression_case) (type_case) (default_case) (communication_case)
 ] @scope
 
-(_ parameters: (parameter_list (parameter_declaration name: (_) @name type: (_) @type) @parameter))
+(_ parameters: (parameter_list (parameter_declaration type: (_) @type) @names @parameter))
 (_ parameters: (parameter_list (parameter_declaration !name type: (_) @type) @parameter))
 (variadic_parameter_declaration name: (_)? @name type: (_) @type) @parameter.variadic
-(method_declaration receiver: (parameter_list (parameter_declaration name: (_) @name type: (_) @type) @local))
-(_ result: (parameter_list (parameter_declaration name: (_) @name type: (_) @type) @local))
-(type_parameter_declaration name: (_) @name type: (_) @type) @type_parameter
+(method_declaration receiver: (parameter_list (parameter_declaration type: (_) @type) @names @local))
+(_ result: (parameter_list (parameter_declaration type: (_) @type) @names @local))
+(type_parameter_declaration type: (_) @type) @names @type_parameter
 
 (short_var_declaration left: (_) @pattern right: (_) @value) @local
 (receive_statement left: (_) @pattern right: (_) @value) @local

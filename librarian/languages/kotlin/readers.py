@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from librarian.languages.facts import EXTENDING
+from librarian.languages.relatives import of_type
 from librarian.languages.syntax import Reading, parts, reading, text
 
 _TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
@@ -12,7 +13,7 @@ _MAX_CONDITION_DEPTH = 20
 
 
 def first(node: Node | None, *types: str) -> Node | None:
-    return next((one for one in node.children if one.type in types), None) if node else None
+    return next(iter(of_type(node, *types)), None)
 
 
 def after(node: Node | None, token: str, *types: str) -> Node | None:

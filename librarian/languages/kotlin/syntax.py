@@ -16,6 +16,7 @@ from librarian.languages.lowering import Lowering
 from librarian.languages.scopes import FUNCTION, TYPE, Scope
 from librarian.languages.shapes import child
 from librarian.languages.syntax import Syntax, Unpacked, line, parts, text
+from librarian.languages.work import once_per_node
 
 MAX_RECEIVERS = 4  # Lambdas and extensions around a name. Builders nest deeper, but name the innermost.
 MAX_RECEIVER_PARTS = 50  # Each receiver holds those outside it, so without a limit they double at each level.
@@ -40,7 +41,7 @@ def _imports(node: Node) -> Iterator[Import]:
 
 def _unpack(node: Node) -> Unpacked:
     if node.type != "multi_variable_declaration":
-        return [(name, ()) for name in parts(node)[:2] if name.type == "identifier"][:1]
+        return [(name, ()) for name in parts(node, 2) if name.type == "identifier"][:1]
     return [(name, ((ex.ITEM, at),)) for at, one in enumerate(parts(node)) if (name := first(one, "identifier"))]
 
 
@@ -256,9 +257,18 @@ def _function_type(lower: Lowering, node: Node) -> Expr:
     return (ex.FUNCTION, taken, lower.type(child(node, -1)), *receiver)
 
 
+@once_per_node
+def _constraints(holder: Node) -> dict[str, list[Node]]:
+    """What follows `where`, by type parameter."""
+    found: dict[str, list[Node]] = {}
+    for one in parts(first(holder, "type_constraints")):
+        found.setdefault(text(first(one, "identifier")), []).append(one)
+    return found
+
+
 def _bounds(lower: Lowering, node: Node) -> Expr:
     name, holder = lower.text(first(node, "identifier")), node.parent.parent if node.parent else None
-    stated = [one for one in parts(first(holder, "type_constraints")) if lower.text(first(one, "identifier")) == name]
+    stated = _constraints(holder).get(name, []) if holder else []
     return ex.union(lower.type(readers.declared_type(one)) for one in [node, *stated])
 
 

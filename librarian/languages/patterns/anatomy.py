@@ -7,6 +7,7 @@ import re
 
 from tree_sitter import Node
 
+from librarian.languages.relatives import shared_parts
 from librarian.languages.semantics import words
 from librarian.languages.syntax import parts, text
 
@@ -96,7 +97,7 @@ def callee(call: Node) -> tuple[Node | None, Node] | None:
 def arguments(call: Node) -> tuple[list[Node], dict[str, Node]]:
     """By position and by keyword. The keys of an object literal count as keywords."""
     listed = argument_list(call)
-    given = [listed] if listed and is_string(listed) else parts(listed)[:_MAX_ITEMS]
+    given = [listed] if listed and is_string(listed) else parts(listed, _MAX_ITEMS)
     positional, keywords = [], {}
     for node in given:
         label = node.child_by_field_name("name") if node.type.endswith("argument") else None
@@ -119,8 +120,8 @@ def arguments(call: Node) -> tuple[list[Node], dict[str, Node]]:
 
 def _entries(node: Node) -> list[Node]:
     if node.type == "composite_literal":
-        return parts(node.child_by_field_name("body"))[:_MAX_ITEMS]
-    return parts(node)[:_MAX_ITEMS] if node.type in _OBJECTS else []
+        return parts(node.child_by_field_name("body"), _MAX_ITEMS)
+    return parts(node, _MAX_ITEMS) if node.type in _OBJECTS else []
 
 
 def items(node: Node, depth: int = 0) -> list[Node]:
@@ -128,7 +129,7 @@ def items(node: Node, depth: int = 0) -> list[Node]:
     node = bare(node)
     if node.type not in _LISTS or depth > _MAX_DEPTH:
         return [node]
-    return [item for element in parts(node)[:_MAX_ITEMS] for item in items(element, depth + 1)][:_MAX_ITEMS]
+    return [item for element in parts(node, _MAX_ITEMS) for item in items(element, depth + 1)][:_MAX_ITEMS]
 
 
 def template(node: Node, depth: int = 0) -> str:
@@ -139,11 +140,11 @@ def template(node: Node, depth: int = 0) -> str:
         return text(node).strip(":")
     if node.type in FUNCTIONS:
         return "${}"
-    inner = parts(node)
+    inner = shared_parts(node)
     if depth < _MAX_DEPTH:
         is_sum = node.type in _SUMS and text(node.child_by_field_name("operator") or node.child(1)) in ("+", ".")
         if is_sum or node.type in ("concatenated_string", "chained_string"):
-            return "".join(template(one, depth + 1) for one in inner)[:MAX_TEXT]
+            return "".join(template(one, depth + 1) for one in parts(node, MAX_TEXT))[:MAX_TEXT]
         if inner and _FORMATTERS.match(code(inner[0])) and (given := arguments(node)[0]):
             values = (template(one, depth + 1) for one in given[1:])
             return _PLACEHOLDER.sub(lambda _: next(values, "${}"), template(given[0], depth + 1))

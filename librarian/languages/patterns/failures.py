@@ -1,7 +1,6 @@
 """What a function refuses, and what it does with an error that it catches."""
 
 import re
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -31,9 +30,9 @@ def is_explained(handler: Node, captures: Captures) -> bool:
     return any("comment" in child.type for holder in holders for child in holder.children)
 
 
-def refusal(guard: Node, condition: str, function: Node | None) -> str | None:
+def refusal(guard: Node, condition: str, enclosing: list[Node]) -> str | None:
     """The condition, marked if others enclose it. None inside a handler, where it only sorts errors."""
-    around = [node.type for node in _ancestors(guard, function)]
+    around = [node.type for node in enclosing]
     if any(map(_HANDLER.match, around)):
         return None
     if _OUTCOME.fullmatch(condition):
@@ -43,8 +42,3 @@ def refusal(guard: Node, condition: str, function: Node | None) -> str | None:
     if not any(map(_BRANCH.match, around)):
         return condition
     return f"… and ({condition})" if "||" in condition or " or " in condition else f"… and {condition}"
-
-
-def _ancestors(node: Node, stop: Node | None) -> Iterator[Node]:
-    while (outer := node.parent) and outer != stop:
-        yield (node := outer)

@@ -4,17 +4,19 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import count, takewhile
 
 from tree_sitter import Node, Query
 
-from librarian.languages.events import pattern_settings
+from librarian.languages.events import Settings, pattern_settings
 from librarian.languages.facts import FUNCTION_KINDS, Sighting
 from librarian.languages.outline import Outline
-from librarian.languages.parsing import Parsed
+from librarian.languages.parsing import Captures, Parsed
 from librarian.languages.patterns import anatomy, failures
 from librarian.languages.patterns.origins import MAX_STEPS, Origins
 from librarian.languages.patterns.rules import Patterns, Rule, patterns_of
 from librarian.languages.patterns.uses import Use
+from librarian.languages.relatives import ancestors, of_type
 from librarian.languages.scopes import Draft, Scope
 from librarian.languages.syntax import line, parts, text
 
@@ -22,6 +24,7 @@ _LONGEST_WORD = 60  # Bytes. No pattern names anything longer.
 _ROUTING = ("route", "router", "mount")
 _CONTRACT = ("assert", "guard", "raise")
 _LOOP_INPUTS = ("right", "value", "initializer", "init")  # Fields of a loop that run once.
+_JOINED = ("concatenated_string", "binary_expression")
 _SQL = re.compile(
     rb"""["'`]\s{0,40}(?:SELECT\s|INSERT INTO|UPDATE\s|DELETE FROM|CREATE TABLE|ALTER TABLE|WITH \w+ AS"""
     rb"""|select [*\w.]+(?:,| from)|insert into|update \w+ set|delete from|create table)"""
@@ -40,7 +43,9 @@ class _Finder:
         self.origins = Origins(outline)
         self.modules = "\n".join(f"{entry.module}.{entry.name or ''}" for entry, _ in outline.imports)
         self._imported: dict[Rule, bool] = {}
-        self._enclosing: list[tuple[Node, str]] = []  # Routers that hold their routes, outermost first.
+        # Routers that hold their routes, by the bytes that they span. Each has a number, which grows inwards.
+        self._enclosing: dict[tuple[int, int], list[tuple[int, Node, str]]] = {}
+        self._numbers = count()
 
     def find(self) -> tuple[Sighting, ...]:
         found = [*self._by_name(), *self._by_shape(), *self._statements()]
@@ -104,7 +109,8 @@ class _Finder:
         if rule.kind == "router":
             found["id"] = [_router_id(use.node)]
             if rule.encloses:
-                self._enclosing.append((use.decorated.extent if use.decorated else use.node, found["id"][0]))
+                whole = use.decorated.extent if use.decorated else use.node
+                self._enclosing.setdefault(whole.byte_range, []).append((next(self._numbers), whole, found["id"][0]))
         if use.decorated:
             found["decorates"] = [use.decorated.kind]
         operation = use.word.lower() if rule.operation == "@word" else rule.operation
@@ -122,36 +128,34 @@ class _Finder:
         return anatomy.code(outer if outer and outer.start_byte == use.node.start_byte else use.node)
 
     def _by_shape(self) -> Iterator[Sighting]:
-        shapes = _shapes(self.parsed.query)
         seen = set()
-        for index, captures in self.parsed.matches:
-            if index in shapes:
-                node, given = captures["site"][0], shapes[index]
-                kind = given["site"] or ""
-                if kind == "annotation":
-                    yield from self._annotated(node, captures["word"][0])
-                    continue
-                if (kind, node.id) in seen or (kind in _CONTRACT and self._is_in_a_test(node)):
-                    continue
-                seen.add((kind, node.id))
-                found = {
-                    name.removeprefix("part."): [anatomy.template(item) for one in nodes for item in anatomy.items(one)]
-                    for name, nodes in captures.items()
-                    if name.startswith("part.")
-                }
-                for body in captures.get("fields", ()):
-                    found["fields"] = [text(name) for one in parts(body) if (name := one.child_by_field_name("name"))]
-                label = found.pop("name", None) or [anatomy.code(one) for one in captures.get("label", ())]
-                category, operation = given.get("category") or "", given.get("operation") or ""
-                title: str | None = "".join(label[:1])
-                if kind == "handler":
-                    category = "explained" if failures.is_explained(node, captures) else ""
-                    operation = failures.handling(captures)
-                elif kind == "guard":
-                    owner = self._owner(node)
-                    title = failures.refusal(node, title or "", owner.node if owner else None)
-                if title is not None:
-                    yield self._sighting(node, kind, category, operation, title, found)
+        for captures, given in _shaped(self.parsed):
+            node = captures["site"][0]
+            kind = given["site"] or ""
+            if kind == "annotation":
+                yield from self._annotated(node, captures["word"][0])
+                continue
+            if (kind, node.id) in seen or (kind in _CONTRACT and self._is_in_a_test(node)):
+                continue
+            seen.add((kind, node.id))
+            found = {
+                name.removeprefix("part."): [anatomy.template(item) for one in nodes for item in anatomy.items(one)]
+                for name, nodes in captures.items()
+                if name.startswith("part.")
+            }
+            for body in captures.get("fields", ()):
+                found["fields"] = [text(name) for one in parts(body) if (name := one.child_by_field_name("name"))]
+            label = found.pop("name", None) or [anatomy.code(one) for one in captures.get("label", ())]
+            category, operation = given.get("category") or "", given.get("operation") or ""
+            title: str | None = "".join(label[:1])
+            if kind == "handler":
+                category = "explained" if failures.is_explained(node, captures) else ""
+                operation = failures.handling(captures)
+            elif kind == "guard":
+                owner = self._owner(node)
+                title = failures.refusal(node, title or "", self._ancestors(node, owner.node if owner else None))
+            if title is not None:
+                yield self._sighting(node, kind, category, operation, title, found)
 
     def _is_in_a_test(self, node: Node) -> bool:
         """A test's assertions promise nothing to a caller, and there are very many."""
@@ -162,12 +166,14 @@ class _Finder:
         source = self.outline.source
         if not any(hint in source for hint in _SQL_HINTS):
             return
+        last: tuple[Node, Sighting] | None = None
         for found in _SQL.finditer(source):
             node = self.parsed.root.descendant_for_byte_range(found.start(), found.end())
             if node and anatomy.is_string(node) and found.start() - node.start_byte < len('rb"""'):
-                while node.parent and node.parent.type in ("concatenated_string", "binary_expression"):
-                    node = node.parent
-                yield self._sighting(node, "sql", "", "", "", {"statement": [anatomy.template(node)]})
+                whole = [node, *takewhile(lambda outer: outer.type in _JOINED, self._ancestors(node))][-1]
+                if last is None or last[0] != whole:
+                    last = whole, self._sighting(whole, "sql", "", "", "", {"statement": [anatomy.template(whole)]})
+                yield last[1]
 
     def _routers_passed(self, types: re.Pattern[str]) -> Iterator[Sighting]:
         """`register(router)` mounts whatever that function adds to its parameter."""
@@ -182,8 +188,17 @@ class _Finder:
                     yield self._sighting(node, "mount", "argument", "", "", found)
 
     def _within(self, node: Node) -> str:
-        around = (name for holder, name in reversed(self._enclosing) if _holds(holder, node) and holder != node)
-        return next((name for name in around if name != _router_id(node)), "")
+        if not self._enclosing:
+            return ""
+        own, innermost = _router_id(node), (-1, "")
+        for outer in (node, *self._ancestors(node)):
+            routers = reversed(self._enclosing.get(outer.byte_range, ()))
+            others = ((number, name) for number, holder, name in routers if holder != node and name != own)
+            innermost = max(innermost, next(others, innermost))
+        return innermost[1]
+
+    def _ancestors(self, node: Node, stop: Node | None = None) -> list[Node]:
+        return list(takewhile(lambda outer: outer != stop, ancestors(node, self.parsed.root)))
 
     def _router(self, node: Node, scope: Scope) -> str:
         """`@place` if this file makes it, `<function` if that takes it as a parameter, or else a template."""
@@ -258,7 +273,7 @@ class _Finder:
     def _is_in_a_loop(self, node: Node, owner: Draft | None) -> bool:
         stop = owner.node if owner and owner.kind in FUNCTION_KINDS else None
         inner = node
-        while (outer := inner.parent) and outer != stop:
+        for outer in self._ancestors(node, stop):
             if outer.type in self.patterns.loops and not _runs_once(outer, inner):
                 return True
             called = anatomy.callee(outer)
@@ -268,10 +283,28 @@ class _Finder:
         return False
 
 
+def _shaped(parsed: Parsed) -> Iterator[tuple[Captures, Settings]]:
+    """The matches of `patterns.scm`. One that `needs` another takes the captures of the first that `gives` it.
+
+    As one pattern, the two would make tree-sitter try every pair of siblings.
+    """
+    shapes = _shapes(parsed.query)
+    given: dict[tuple[str | None, int], Captures] = {}
+    for index, captures in parsed.matches:
+        if (settings := shapes.get(index)) is None:
+            continue
+        if "gives" in settings:
+            given.setdefault((settings["gives"], captures["shared"][0].id), captures)
+        elif "needs" not in settings:
+            yield captures, settings
+        elif other := given.get((settings["needs"], captures["shared"][0].id)):
+            yield other | captures, settings
+
+
 @cache
-def _shapes(query: Query) -> dict[int, dict[str, str | None]]:
+def _shapes(query: Query) -> dict[int, Settings]:
     """The settings of each pattern that came from `patterns.scm`."""
-    return {index: given for index, given in enumerate(pattern_settings(query)) if "site" in given}
+    return {index: given for index, given in enumerate(pattern_settings(query)) if given.keys() & {"site", "gives"}}
 
 
 def _is_in_header(node: Node, draft: Draft) -> bool:
@@ -281,8 +314,9 @@ def _is_in_header(node: Node, draft: Draft) -> bool:
 
 
 def _runs_once(loop: Node, part: Node) -> bool:
-    first = next((one for one in parts(loop) if one.type in ("for_in_clause", "range_clause")), None)
-    return part == first or any(part == loop.child_by_field_name(name) for name in _LOOP_INPUTS)
+    return part in of_type(loop, "for_in_clause", "range_clause")[:1] or any(
+        part == loop.child_by_field_name(name) for name in _LOOP_INPUTS
+    )
 
 
 def _holds(outer: Node, inner: Node) -> bool:

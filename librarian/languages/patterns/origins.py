@@ -1,13 +1,14 @@
 """Where a value comes from, as far as its own file says: `sqlalchemy.orm.Session()` for a parameter of that type."""
 
 import re
+from bisect import bisect_right
 
 from tree_sitter import Node
 
 from librarian.languages.facts import WILDCARD
 from librarian.languages.outline import Outline
 from librarian.languages.patterns.anatomy import bare, callee, member
-from librarian.languages.scopes import TYPE, Binding, Scope
+from librarian.languages.scopes import TYPE, VISIBLE_FROM, Binding, Scope
 from librarian.languages.syntax import text
 
 LOCAL = "<local>"
@@ -36,8 +37,8 @@ class Origins:
             return field.bindings[0] if field and field.bindings else None
         around: Scope | None = scope
         while around:
-            if visible := [one for one in around.names.get(word, ()) if one.visible_from <= node.start_byte]:
-                return visible[-1]
+            if visible := bisect_right(around.names.get(word, ()), node.start_byte, key=VISIBLE_FROM):
+                return around.names[word][visible - 1]
             if (draft := around.members.get(word)) and draft.bindings:
                 return draft.bindings[0]
             around = around.parent

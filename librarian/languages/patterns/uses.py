@@ -9,6 +9,7 @@ from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS
 from librarian.languages.patterns import anatomy
 from librarian.languages.patterns.origins import Origins
 from librarian.languages.patterns.rules import Rule
+from librarian.languages.relatives import shared_parts
 from librarian.languages.scopes import Draft, Scope
 from librarian.languages.syntax import parts, text
 
@@ -119,13 +120,13 @@ class Use:
     def _around(self, selector: str) -> Selected:
         """The key or property that is read from the value, or the fallback after `||`."""
         outer = self.node.parent
-        inner = parts(outer)
+        inner = shared_parts(outer) if outer else []
         if not outer or len(inner) < 2:
             return list[str]()
         if selector == "||":
             whole = outer if self.is_call else outer.parent
             operator = text(whole.child_by_field_name("operator")) if whole else ""
-            is_first = parts(whole)[:1] in ([outer], [self.node])
+            is_first = parts(whole, 1) in ([outer], [self.node])
             return parts(whole)[-1:] if is_first and operator in ("||", "??", "or") else list[Node]()
         if selector == "[]":
             is_index = any(word in outer.type for word in ("subscript", "element_", "index"))

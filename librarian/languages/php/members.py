@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from librarian.languages.relatives import of_type
 from librarian.languages.shapes import child
 from librarian.languages.syntax import Reading, parts, reading, text
+from librarian.languages.work import once_per_node
 
 _TAG = re.compile(r"@(var|param|return)[ \t]+((?:[^\s<$]|\$this|<[^\n$]{0,200}>)+)(?:[ \t]+(?:\.\.\.|&)?(\$\w+))?")
 _VAGUE_TYPES = ("array", "iterable", "?array", "mixed", "object")
@@ -21,8 +23,19 @@ def doc_comment(node: Node | None) -> Node | None:
 
 def documented(comment: Node | None, tag: str, variable: str = "") -> str:
     """The type that a tag states. One that names no variable is about whatever follows."""
-    found = (one for one in _TAG.finditer(text(comment)) if one[1] == tag)
-    return next((one[2] for one in found if not variable or one[3] == variable or (tag == "var" and not one[3])), "")
+    tags = _tags(comment) if comment else {}
+    keys = [(tag, variable), (tag, None)] if tag == "var" else [(tag, variable)]
+    return min((tags[key] for key in keys if key in tags), default=(0, ""))[1]
+
+
+@once_per_node
+def _tags(comment: Node) -> dict[tuple[str, str | None], tuple[int, str]]:
+    """The place and type of the first tag for each variable: None where it names none, and "" for any."""
+    tags: dict[tuple[str, str | None], tuple[int, str]] = {}
+    for one in _TAG.finditer(text(comment)):
+        for variable in (one[3], ""):
+            tags.setdefault((one[1], variable), (one.start(), one[2]))
+    return tags
 
 
 def _stated(written: Node | None, comment: Node | None, tag: str, variable: str = "") -> bool:
@@ -31,7 +44,7 @@ def _stated(written: Node | None, comment: Node | None, tag: str, variable: str 
 
 
 def clause(node: Node, kind: str) -> list[Node]:
-    return [name for one in node.children if one.type == kind for name in parts(one) if name.type != "use_list"]
+    return [name for one in of_type(node, kind) for name in parts(one) if name.type != "use_list"]
 
 
 def read_types(nodes: list[Node]) -> Iterator[Reading]:

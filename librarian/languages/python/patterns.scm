@@ -21,10 +21,10 @@
   name: (_) @_meta body: (block (expression_statement (assignment left: (identifier) @_name right: (true)) @site)))
   (#eq? @_meta "Meta") (#eq? @_name "abstract") (#set! site "model") (#set! operation "abstract"))
 
+((class_definition superclasses: (argument_list (identifier) @_base)) @shared (#eq? @_base "BaseSettings") (#set! gives "settings"))
 ((class_definition
-  superclasses: (argument_list (identifier) @_base)
-  body: (block (expression_statement (assignment left: (identifier) @label type: (_) right: (_)? @part.default) @site)))
-  (#eq? @_base "BaseSettings") (#set! site "setting") (#set! category "field") (#set! operation "define"))
+  body: (block (expression_statement (assignment left: (identifier) @label type: (_) right: (_)? @part.default) @site))) @shared
+  (#set! needs "settings") (#set! site "setting") (#set! category "field") (#set! operation "define"))
 ((class_definition body: (block (expression_statement (assignment left: (identifier) @_name right: (_) @part.target) @site)))
   (#any-of? @_name "permission_classes" "authentication_classes") (#set! site "access"))
 ((class_definition superclasses: (argument_list (identifier) @part.target @site))

@@ -7,12 +7,14 @@ from librarian.languages import expressions as ex
 from librarian.languages import shapes
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.lowering import Lowering, as_instance
+from librarian.languages.relatives import of_type
 from librarian.languages.rust import macros, uses
 from librarian.languages.rust.semantics import POINTERS
 from librarian.languages.scopes import Scope
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
 from librarian.languages.syntax import Step, Syntax, Unpacked, parts, text
+from librarian.languages.work import once_per_node
 
 _WRAPPING_VARIANTS = {"Some": "Option", "Ok": "Result"}
 _CELLS = words("Cell RefCell Mutex RwLock OnceCell OnceLock")
@@ -58,7 +60,7 @@ def _modifiers(node: Node, found: frozenset[str]) -> frozenset[str]:
     added = {"public" if is_public or _is_exported_macro(node) else "internal" if stated else "private"}
     if implements:
         added.add("implements")
-    if (taken := child(node, "parameters")) and not any(map(_is_self, parts(taken)[:1])):
+    if (taken := child(node, "parameters")) and not any(map(_is_self, parts(taken, 1))):
         added.add("static")
     return found - {"default", "static", "pub"} | added
 
@@ -68,12 +70,7 @@ def _is_self(parameter: Node) -> bool:
 
 
 def _is_exported_macro(node: Node) -> bool:
-    before = node.prev_named_sibling if node.type == "macro_definition" else None
-    while before and (before.type == "attribute_item" or before.is_extra):
-        if text(before).startswith("#[macro_export"):
-            return True
-        before = before.prev_named_sibling
-    return False
+    return node.type == "macro_definition" and any(one.startswith("#[macro_export") for one in uses.attributes(node))
 
 
 def _name(lower: Lowering, node: Node) -> Expr:
@@ -93,16 +90,25 @@ def _type_name(lower: Lowering, node: Node) -> Expr:
     return UNKNOWN if written == "_" else shapes.type_name(lower, node)
 
 
+@once_per_node
+def _predicates(item: Node) -> dict[str, list[Node]]:
+    """What follows `where`, by the type that it is about."""
+    found: dict[str, list[Node]] = {}
+    for clause in of_type(item, "where_clause"):
+        for one in parts(clause):
+            found.setdefault(text(child(one, "left")), []).append(one)
+    return found
+
+
 def _bounds(lower: Lowering, parameter: Node, name: str) -> Expr:
     """Those beside a type parameter, and those in its item's `where` clause."""
     item = parameter.parent.parent if parameter.parent else None
-    clauses = [one for part in parts(item) if part.type == "where_clause" for one in parts(part)]
-    stated = [parameter, *(one for one in clauses if lower.text(child(one, "left")) == name)]
+    stated = [parameter, *(_predicates(item).get(name, []) if item else [])]
     return ex.union(lower.type(child(one, "bounds")) for one in stated)
 
 
 def _traits(lower: Lowering, node: Node) -> Expr:
-    found = map(lower.type, parts(node)[: shapes.MAX_ITEMS])
+    found = map(lower.type, parts(node, shapes.MAX_ITEMS))
     return ex.union(one for one in found if ex.last_name(one) not in _MARKERS)
 
 
@@ -202,7 +208,7 @@ def _if(lower: Lowering, node: Node) -> Expr:
 
 def _match(lower: Lowering, node: Node) -> Expr:
     """Every arm has the same type, so the first few are enough to learn it."""
-    return ex.first(*(_scoped(lower, arm, child(arm, "value")) for arm in parts(child(node, "body"))[:3]))
+    return ex.first(*(_scoped(lower, arm, child(arm, "value")) for arm in parts(child(node, "body"), 3)))
 
 
 def _expected(lower: Lowering, node: Node) -> Expr:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from tree_sitter import Node
 
 from librarian.languages.facts import WILDCARD, Import
+from librarian.languages.relatives import earlier_named
 from librarian.languages.syntax import line, parts, text
 
 _PATH_ATTRIBUTE = re.compile(r'#\[\s*path\s*=\s*"([^"]+)"')
@@ -29,13 +31,13 @@ def imports(node: Node) -> Iterator[Import]:
                 yield Import(last, None, alias, number)
 
 
+def attributes(item: Node) -> Iterator[str]:
+    """The attributes and comments above an item, nearest first."""
+    return map(text, takewhile(lambda one: one.type == "attribute_item" or one.is_extra, earlier_named(item)))
+
+
 def _stated_path(module: Node) -> str | None:
-    before = module.prev_named_sibling
-    while before and (before.type == "attribute_item" or before.is_extra):
-        if found := _PATH_ATTRIBUTE.match(text(before)):
-            return found[1]
-        before = before.prev_named_sibling
-    return None
+    return next((found[1] for one in attributes(module) if (found := _PATH_ATTRIBUTE.match(one))), None)
 
 
 def _leaves(node: Node | None, prefix: list[str], depth: int) -> Iterator[tuple[list[str], str, int]]:

@@ -20,8 +20,8 @@
 
 (class_definition "case" class_parameters: (class_parameters (class_parameter name: (_) @name) @definition.field))
 (class_parameter ["val" "var"] name: (_) @name) @definition.field
-(val_definition pattern: [(identifier) @name (identifiers (identifier) @name) (tuple_pattern (identifier) @name)] value: (_) @body) @definition.variable
-(var_definition pattern: [(identifier) @name (identifiers (identifier) @name)] value: (_) @body) @definition.variable
+(val_definition pattern: [(identifier) @name (identifiers) @names (tuple_pattern) @names] value: (_) @body) @definition.variable
+(var_definition pattern: [(identifier) @name (identifiers) @names] value: (_) @body) @definition.variable
 (val_declaration name: (_) @name) @definition.variable
 (var_declaration name: (_) @name) @definition.variable
 (given_definition name: (_) @name body: (_)? @body) @definition.variable

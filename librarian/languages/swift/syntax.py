@@ -5,6 +5,7 @@ import re
 import tree_sitter_swift
 from tree_sitter import Node
 
+from librarian.languages.relatives import of_type
 from librarian.languages.syntax import Syntax, parts, text
 
 _ACCESS = {"open": "public", "public": "public", "private": "private", "fileprivate": "private"}
@@ -13,7 +14,7 @@ _EMPTY_TUPLE = re.compile(r"(?<=[(:,=] )\(\)(?=[,)])|(?<=\()\(\)(?=\))")
 
 def _access(node: Node | None) -> set[str]:
     """`private(set)` is about writing only."""
-    written = (one for part in parts(node) if part.type == "modifiers" for one in parts(part))
+    written = (one for part in of_type(node, "modifiers") for one in parts(part))
     return {
         _ACCESS.get(text(one), "internal")
         for one in written

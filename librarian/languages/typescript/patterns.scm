@@ -1,7 +1,7 @@
 ((throw_statement [(new_expression constructor: (_) @label) (call_expression function: (_) @label) (identifier) @label]?) @site
   (#set! site "raise"))
 ((if_statement
-  condition: (parenthesized_expression (_) @label) consequence: [(throw_statement) (statement_block . (throw_statement))]) @site
+  condition: (parenthesized_expression . (_) @label) consequence: [(throw_statement) (statement_block . (throw_statement))]) @site
   (#set! site "guard"))
 ((catch_clause parameter: (_)? @caught body: (_) @body) @site (#set! site "handler"))
 

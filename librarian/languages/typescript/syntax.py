@@ -86,7 +86,7 @@ def _unpack(node: Node) -> Unpacked:
     if node.type in ("identifier", "shorthand_property_identifier_pattern"):
         yield node, ()
     elif node.type in ("assignment_pattern", "object_assignment_pattern", "rest_pattern"):
-        yield from (found for inner in parts(node)[:1] for found in _unpack(inner))
+        yield from (found for inner in parts(node, 1) for found in _unpack(inner))
     elif node.type == "array_pattern":
         position = 0
         for item in node.children:
@@ -137,7 +137,7 @@ def _cast(lower: Lowering, node: Node) -> Expr:
 
 def _object(lower: Lowering, node: Node) -> Expr:
     members, spread = [], []
-    for item in parts(node)[:MAX_RECORD]:
+    for item in parts(node, MAX_RECORD):
         if item.type == "shorthand_property_identifier":
             members.append((lower.text(item), shapes.name(lower, item)))
         elif item.type == "method_definition":
@@ -152,7 +152,7 @@ def _object(lower: Lowering, node: Node) -> Expr:
 
 def _object_type(lower: Lowering, node: Node) -> Expr:
     members = []
-    for item in parts(node)[:MAX_RECORD]:
+    for item in parts(node, MAX_RECORD):
         if item.type == "index_signature":
             return ex.builtin("Record", lower.type(child(item, "type")))
         value = lower.type(child(item, "type")) if item.type == "property_signature" else _function_type(lower, item)
