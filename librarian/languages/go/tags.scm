@@ -5,7 +5,10 @@
 
 (function_declaration name: (_) @name result: (_)? @type body: (_)? @body) @definition.function
 (method_declaration
-  receiver: (parameter_list . (comment)* . (parameter_declaration type: (_) @receiver))
+  receiver: [
+    (parameter_list . (parameter_declaration type: (_) @receiver))
+    (parameter_list (comment) . (parameter_declaration type: (_) @receiver))
+  ]
   name: (_) @name result: (_)? @type body: (_)? @body) @definition.method
 (method_elem name: (_) @name result: (_)? @type) @definition.method
 

@@ -45,7 +45,7 @@
 (call method: (_) @name) @call
 (super) @call
 (element_reference) @call.operator
-(binary operator: ["<<" "+" "-" "*" "/" "==" "<=>" "=~" "|" "&"] @name) @call.operator
+((binary operator: _ @name) @call.operator (#any-of? @name "<<" "+" "-" "*" "/" "==" "<=>" "=~" "|" "&"))
 (identifier) @call.bare
 (setter (identifier) @ignore)
 (alias [(identifier)] @ignore)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import takewhile
 
 from tree_sitter import Node
@@ -10,6 +9,7 @@ from tree_sitter import Node
 from librarian.languages.facts import WILDCARD, Import
 from librarian.languages.relatives import earlier_named
 from librarian.languages.syntax import line, parts, text
+from librarian.languages.work import once_per_node
 
 _PATH_ATTRIBUTE = re.compile(r'#\[\s*path\s*=\s*"([^"]+)"')
 MAX_LIST_NESTING = 20  # Of `use a::{b::{c}}`.
@@ -90,7 +90,7 @@ def inline_modules(node: Node) -> list[str]:
     return names[::-1]
 
 
-@lru_cache(maxsize=4)
+@once_per_node
 def _modules_of(holder: Node) -> frozenset[str]:
     """The modules that it declares, and those that it imports from its own crate."""
     names = set()
