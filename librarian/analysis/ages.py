@@ -17,7 +17,10 @@ Comment = tuple[str, str]  # A path, and a text.
 def first_commits(
     root: Path, comments: Sequence[Comment], versions: Mapping[str, Sequence[Version]]
 ) -> dict[Comment, str]:
-    """A commit that has the comment, where the version before lacks it. Uncommitted comments are left out."""
+    """A commit that has the comment, where the version before lacks it.
+
+    Left out are uncommitted comments, and those that need a version that git cannot read.
+    """
     patterns = {comment: r"\W+".join(re.findall(r"\w+", comment[1])[:_WORDS]) for comment in comments}
     bounds = {comment: (0, len(versions[comment[0]])) for comment in comments if patterns[comment]}
     while True:
@@ -31,6 +34,7 @@ def first_commits(
         for ((_, middle), waiting), blob in zip(asked.items(), blobs, strict=True):
             text = decode(blob or b"")
             for comment in waiting:
-                low, high = bounds[comment]
-                bounds[comment] = (low, middle) if re.search(patterns[comment], text) else (middle + 1, high)
+                low, high = bounds.pop(comment)
+                if blob is not None:
+                    bounds[comment] = (low, middle) if re.search(patterns[comment], text) else (middle + 1, high)
     return {key: versions[key[0]][first][0] for key, (first, _) in bounds.items() if first < len(versions[key[0]])}

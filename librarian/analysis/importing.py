@@ -186,7 +186,10 @@ def _committed_with(observed: Observation, name: str) -> str | None:
     entry, head = observed.tree.entries.get(name), observed.refs.head
     if not entry or not head or _hashes_at(observed, head, [name]).get(name) != entry.content_hash:
         return None
-    return git.run(observed.repository.root, "rev-list", "-1", head, "--", name).decode().strip() or None
+    try:
+        return git.run(observed.repository.root, "rev-list", "-1", head, "--", name).decode().strip() or None
+    except git.GitError:  # Old commits or folders cannot be read, so only the file's time is known.
+        return None
 
 
 def _hashes_at(observed: Observation, commit: str, paths: list[str]) -> dict[str, str]:

@@ -15,7 +15,7 @@ from librarian.errors import BadInput
 from librarian.model.source import Source
 from librarian.settings import PROJECT_FILE, ProjectSettings, parse_project_settings
 from librarian.sources import git
-from librarian.sources.refs import NamedRefs, Refs, read_named_refs, read_refs
+from librarian.sources.refs import NamedRefs, Refs, is_treeless, read_named_refs, read_refs
 from librarian.sources.reports.files import configured
 from librarian.sources.tree import KnownHashes, Tree, read_settings_file
 from librarian.store.files import exclusive_lock, write_atomically
@@ -41,6 +41,10 @@ class Observation:
     @cached_property
     def refs(self) -> Refs:
         return read_refs(self.location) if self.location else Refs()
+
+    @cached_property
+    def is_treeless(self) -> bool:
+        return is_treeless(self.repository.root, self.refs)
 
     @cached_property
     def named_refs(self) -> NamedRefs:

@@ -15,6 +15,8 @@ from typing import NamedTuple
 from librarian.errors import BadInput
 from librarian.sources import git
 from librarian.sources.blobs import read_objects
+from librarian.sources.objects import cat_file
+from librarian.sources.refs import read_refs
 from librarian.sources.tree import Tree
 from librarian.text import decode_path
 
@@ -67,19 +69,12 @@ class Versions:
     def read(self, files: Sequence[tuple[str, Blob]]) -> Iterator[bytes | str]:
         """For each, its bytes, which are not masked, or the reason that they are not read."""
         stored = {blob.id for path, blob in files if blob.kind == FILE and self.working.get(path) != blob}
-        asked = "".join(f"{each}\n" for each in stored).encode()
-        missing = BadInput(
-            "This partial clone lacks old versions of the changed files, and Librarian never fetches."
-            " Run: git fetch --refetch --no-filter"
-        )
-        try:
-            answers = git.run(self.location.root, "cat-file", "--batch-check=%(objectname) %(objectsize)", stdin=asked)
-        except git.GitError as error:
-            raise (missing if "promisor" in str(error) else error) from None
-        sizes = dict(map(str.split, answers.decode().splitlines()))
-        if "missing" in sizes.values():
-            raise missing
-        small = [blob.id for _, blob in files if blob.id in sizes and int(sizes[blob.id]) <= self.max_bytes]
+        sizes = {}
+        for found in cat_file(self.location.root, sorted(stored), content=False):
+            if not found:
+                raise self._unreadable()
+            sizes[found.id] = found.size
+        small = [blob.id for _, blob in files if blob.id in sizes and sizes[blob.id] <= self.max_bytes]
         contents = read_objects(self.location.root, small)
         for path, blob in files:
             if blob.kind != FILE:
@@ -87,10 +82,20 @@ class Versions:
             elif blob.id not in sizes:
                 data = self.tree.read(path)
                 yield self.tree.entries[path].skipped or "unreadable" if data is None else data
-            elif int(sizes[blob.id]) > self.max_bytes:
+            elif sizes[blob.id] > self.max_bytes:
                 yield f"too large: over {self.max_bytes:,} bytes"
+            elif (data := next(contents)) is None:
+                raise self._unreadable()
             else:
-                yield next(contents) or b""
+                yield data
+
+    def _unreadable(self) -> BadInput:
+        if read_refs(self.location).filtered_packs:
+            return BadInput(
+                "This partial clone lacks old versions of the changed files, and Librarian never fetches."
+                " Run: git fetch --refetch --no-filter"
+            )
+        return BadInput("Git cannot read old versions of the changed files. Run: git fsck")
 
     @cached_property
     def _index_file(self) -> Path:

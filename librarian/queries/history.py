@@ -59,18 +59,22 @@ def _trail(reading: Reading, subject: Row, gaps: list[Gap]) -> lines.Trail | Non
         return None
     file = reading.db.rows("SELECT language, text FROM files JOIN contents USING (path) WHERE path = $path", path=path)
     name = lines.Name(subject["name"], subject["id"].removeprefix(f"{path}::")) if "name" in subject else None
-    if head["is_partial"]:
-        cause, action = "old versions of it are not in this clone", "Clone again without --filter"
-    else:
-        try:
-            wanted = lines.Span(head["commit"], path, subject["start_line"], subject["end_line"])
-            span = lines.committed_span(root, wanted, file[0]["text"])
-            return lines.follow(root, span, name, head["boundary"]) if span else lines.Trail()
-        except GitError as error:
-            cause, action = str(error), reading.command("refresh")
+    try:
+        wanted = lines.Span(head["commit"], path, subject["start_line"], subject["end_line"])
+        span = lines.committed_span(root, wanted, file[0]["text"])
+        return lines.follow(root, span, name, head["boundary"]) if span else lines.Trail()
+    except GitError as error:
+        cause, action = _cause_and_action(reading, error)
     missing = f"These are the commits of the whole file, since its lines cannot be followed: {cause}."
     gaps.append(Gap("history", "medium", (subject["id"],), missing, action))
     return None
+
+
+def _cause_and_action(reading: Reading, error: GitError) -> tuple[str, str]:
+    [(is_partial, is_filtered)] = reading.db.tuples("SELECT is_partial, is_filtered FROM head")
+    if is_partial and is_filtered:
+        return "old versions of files are not in this clone", "Clone again without --filter"
+    return str(error), "git fsck" if is_partial else reading.command("refresh")
 
 
 def _commits(reading: Reading, subject: Row, trail: lines.Trail | None) -> list[Row]:
@@ -86,14 +90,15 @@ def _commits(reading: Reading, subject: Row, trail: lines.Trail | None) -> list[
 
 def _add_changelogs(reading: Reading, rows: list[Row], gaps: list[Gap]) -> None:
     """The lines that each commit added to a changelog, or else that another commit of its pull request did."""
-    if not rows or reading.db.value("SELECT is_partial FROM head"):
+    if not rows:
         return
     query, ids = sql("queries/changelog_commits"), [row["commit"] for row in rows]
     sources = reading.db.rows(query, ids=ids, pattern=CHANGELOG.pattern)
     try:
         added = _added_lines(reading.repository.root, sources)
     except GitError as error:
-        gaps.append(Gap("history", "low", (), f"Changelogs cannot be read: {error}.", reading.command("refresh")))
+        cause, action = _cause_and_action(reading, error)
+        gaps.append(Gap("history", "low", (), f"Changelogs cannot be read: {cause}.", action))
         return
     by_commit = {source["commit"]: added.get(source["source"], []) for source in sources}
     cited = dict(reading.db.tuples(sql("queries/changelog_entries"), numbers=[row["pull_request"] for row in rows]))

@@ -1,13 +1,16 @@
 """Running git so that neither the repository's settings nor the user's can run code or change the output."""
 
 import os
+import re
 import subprocess
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from librarian.errors import LibrarianError
 from librarian.sources.secrets import mask
 
+LEAST_VERSION = (2, 34)  # Ubuntu 22.04 has it, and it is the oldest that has been tried.
 _SETTINGS = {
     "core.fsmonitor": "false",
     "core.hooksPath": os.devnull,
@@ -20,6 +23,8 @@ _SETTINGS = {
     "maintenance.auto": "false",
     "protocol.ext.allow": "never",
     "submodule.recurse": "false",
+    "init.defaultObjectFormat": "sha1",
+    "init.defaultRefFormat": "files",
 }
 _VARIABLES = {
     "LC_ALL": "C",
@@ -33,19 +38,36 @@ _VARIABLES = {
 _REDIRECTS = frozenset(
     {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
 )
+_NEW_REPOSITORY_FORMATS = frozenset({"GIT_DEFAULT_HASH", "GIT_DEFAULT_REF_FORMAT"})
+# Older gits ignore GIT_NO_LAZY_FETCH. With no protocol allowed, they cannot fetch what a partial clone lacks either.
+_OFFLINE = {"GIT_ALLOW_PROTOCOL": ""}
 
 
 class GitError(LibrarianError):
-    pass
+    output = b""  # What git wrote before it failed.
+
+
+@cache
+def _require_version() -> None:
+    try:
+        said = subprocess.run(["git", "--version"], env=environment(), stdin=subprocess.DEVNULL, capture_output=True)
+    except FileNotFoundError as error:
+        raise LibrarianError("git is not installed, or not on PATH") from error
+    found = re.search(rb"(\d+)\.(\d+)[.\d]*", said.stdout)
+    if found and (int(found[1]), int(found[2])) < LEAST_VERSION:
+        least = ".".join(map(str, LEAST_VERSION))
+        raise LibrarianError(f"Librarian needs git {least} or later, and the git on PATH is {found[0].decode()}")
 
 
 def command(*arguments: str) -> list[str]:
+    _require_version()
     return ["git", *(part for key, value in _SETTINGS.items() for part in ("-c", f"{key}={value}")), *arguments]
 
 
-def environment() -> dict[str, str]:
-    inherited = (name for name in os.environ if name not in _REDIRECTS and not name.startswith("ANTHROPIC_"))
-    return {**{name: os.environ[name] for name in inherited}, **_VARIABLES}
+def environment(may_fetch: bool = False) -> dict[str, str]:
+    dropped = _REDIRECTS | _NEW_REPOSITORY_FORMATS
+    inherited = (name for name in os.environ if name not in dropped and not name.startswith("ANTHROPIC_"))
+    return {**{name: os.environ[name] for name in inherited}, **_VARIABLES, **({} if may_fetch else _OFFLINE)}
 
 
 def failure(folder: Path, stderr: bytes) -> GitError:
@@ -59,7 +81,7 @@ def failure(folder: Path, stderr: bytes) -> GitError:
 def run(
     folder: Path, *arguments: str, stdin: bytes = b"", timeout: float | None = None, index: Path | None = None
 ) -> bytes:
-    variables = environment() | ({"GIT_INDEX_FILE": str(index)} if index else {})
+    variables = environment(may_fetch=arguments[0] == "fetch") | ({"GIT_INDEX_FILE": str(index)} if index else {})
     try:
         done = subprocess.run(
             command("-C", str(folder), *arguments), env=variables, input=stdin, capture_output=True, timeout=timeout
@@ -70,7 +92,9 @@ def run(
         # Its message quotes the command, and so any password in a URL.
         raise GitError(f"git {arguments[0]} did not finish in {timeout:.0f} s") from None
     if done.returncode:
-        raise failure(folder, done.stderr)
+        failed = failure(folder, done.stderr)
+        failed.output = done.stdout
+        raise failed
     return done.stdout
 
 
@@ -90,6 +114,8 @@ def locate(folder: Path) -> Location | None:
     except GitError as error:
         if "not a git repository" in str(error):
             return None
+        if "cannot use bare repository" in str(error):
+            return _locate_bare(folder)
         raise
     inside, git_dir, common_dir, *upward = os.fsdecode(described).removesuffix("\n").split("\n")
     if inside == "true":
@@ -97,3 +123,17 @@ def locate(folder: Path) -> Location | None:
     if run(folder, "rev-parse", "--is-bare-repository").strip() == b"false" and Path(git_dir).name == ".git":
         return locate(Path(git_dir).parent)
     return Location(Path(git_dir), Path(git_dir), Path(common_dir), bare=True)
+
+
+def _locate_bare(folder: Path) -> Location | None:
+    """Under `safe.bareRepository=explicit`. Nothing but a fetch ever reads a bare repository, and git allows that."""
+    for git_dir in (folder.resolve(), *folder.resolve().parents):
+        if git_dir.name == ".git" and not _is_bare(git_dir):
+            return locate(git_dir.parent)
+        if (git_dir / "HEAD").is_file() and (git_dir / "objects").is_dir():
+            return Location(git_dir, git_dir, git_dir, bare=True)
+    return None
+
+
+def _is_bare(git_dir: Path) -> bool:
+    return run(git_dir, f"--git-dir={git_dir}", "rev-parse", "--is-bare-repository").strip() == b"true"

@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 from git.cmd import Git
 
 from librarian.sources import git
+from librarian.sources.objects import absent, readable_ancestors
 from librarian.sources.refs import Refs
 from librarian.sources.secrets import mask
 from librarian.text import decode, decode_path
@@ -16,6 +17,7 @@ from librarian.text import decode, decode_path
 MESSAGE_CHARACTERS = 20_000  # Longer messages are pasted logs.
 _FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%ct", "%B")
 _LAST_SECOND = 253_402_300_799  # Of the year 9999. Git accepts later dates, and Python does not.
+_NO_BLOB = ("000000", "160000")  # The modes of no file, and of a submodule.
 _OPTIONS = (
     "--no-walk=unsorted",
     "--stdin",
@@ -54,10 +56,24 @@ class Commit(NamedTuple):
     subject: str
     body: str
     changes: list[Change]
+    unread: list[str]  # The objects that it needs and git cannot read. Its own id, if its changes are unknown.
+
+
+class _Blob(NamedTuple):
+    id: str
+    is_added_or_deleted: bool
+
+
+_Logged = tuple[Commit, list[_Blob]]
 
 
 def commit_ids(root: Path, refs: Refs) -> list[str]:
-    return git.run(root, "rev-list", refs.head, "--").decode().split() if refs.head else []
+    if not refs.head:
+        return []
+    try:
+        return git.run(root, "rev-list", refs.head, "--").decode().split()
+    except git.GitError:
+        return readable_ancestors(root, refs.head, refs.boundary)
 
 
 def unmerged(root: Path, tips: Iterable[str], bases: Iterable[str]) -> dict[str, tuple[int, list[str]]]:
@@ -73,14 +89,49 @@ def paths_at(root: Path, commit: str | None) -> list[str]:
     return [decode_path(raw) for raw in listing.split(b"\0")[:-1]]
 
 
-def read_commits(root: Path, ids: Sequence[str], refs: Refs) -> list[Commit]:
+def read_commits(root: Path, ids: Sequence[str], refs: Refs, treeless: bool = False) -> list[Commit]:
     """A shallow clone's boundary commits have no changes: to git they seem to add every file."""
-    # Without old file contents, only a rename that changed nothing can be seen.
-    changes = ["--no-patch"] if refs.treeless else ["--raw", "-M100%" if refs.partial else "-M50%"]
-    return [each._replace(changes=[]) if each.id in refs.boundary else each for each in _log(root, ids, changes)]
+    compared = [] if treeless else [commit for commit in ids if commit not in refs.boundary]
+    # A rename that changed nothing can be seen without reading any file.
+    logged = {commit.id: (commit, blobs) for commit, blobs in _readable(root, compared, ["--raw", "-M100%"])}
+    lacking = absent(root, {blob.id for _, blobs in logged.values() for blob in blobs}, bool(refs.filtered_packs))
+    moves = {
+        commit.id: candidates
+        for commit, blobs in logged.values()
+        if {change.status for change in commit.changes} >= {"A", "D"}
+        and lacking.isdisjoint(candidates := {blob.id for blob in blobs if blob.is_added_or_deleted})
+    }
+    renamed = {commit.id: commit for commit, _ in _readable(root, list(moves), ["--raw", "-M50%"])}
+    found = {}
+    for commit, blobs in logged.values():
+        damaged = set() if commit.id in renamed else moves.get(commit.id, set())
+        unread = sorted(damaged.union(blob.id for blob in blobs if blob.id in lacking))
+        found[commit.id] = renamed.get(commit.id, commit)._replace(unread=unread)
+    failed = set(compared) - found.keys()
+    for commit, _ in _log(root, [commit for commit in ids if commit not in found], ["--no-patch"]):
+        found[commit.id] = commit._replace(unread=[commit.id] if commit.id in failed else [])
+    return [found[commit] for commit in ids]
 
 
-def _log(root: Path, ids: Sequence[str], options: list[str]) -> Iterator[Commit]:
+def _readable(root: Path, ids: Sequence[str], options: list[str]) -> list[_Logged]:
+    """Leaves out the commits on which git fails, and finds those by halving."""
+    logged: list[_Logged] = []
+    try:
+        for each in _log(root, ids, options):
+            logged.append(each)
+    except git.GitError:
+        if not logged:
+            list(_log(root, ids[:1], ["--no-patch"]))  # Raises if no object is at fault, as with a bad setting.
+        del logged[-1:]  # It may have been cut short.
+        if len(rest := ids[len(logged) :]) > 1:
+            half = len(rest) // 2
+            logged += _readable(root, rest[:half], options) + _readable(root, rest[half:], options)
+        elif logged:
+            logged += _readable(root, rest, options)
+    return logged
+
+
+def _log(root: Path, ids: Sequence[str], options: list[str]) -> Iterator[_Logged]:
     with tempfile.TemporaryFile() as wanted:
         wanted.write("".join(f"{commit}\n" for commit in ids).encode())
         if not wanted.tell():
@@ -107,29 +158,31 @@ def _tokens(stream: IO[bytes]) -> Iterator[bytes]:
         yield from whole
 
 
-def _parse(tokens: Iterator[bytes]) -> Iterator[Commit]:
+def _parse(tokens: Iterator[bytes]) -> Iterator[_Logged]:
     """Fields are counted, never searched for, so no message or path can pass for another field."""
-    commit = None
+    commit, blobs = None, list[_Blob]()
     for token in tokens:
         token = token.lstrip(b"\n")
         if commit and token.startswith(b":"):
-            *_, old_blob, new_blob, scored_status = token.decode().split(" ")
+            old_mode, new_mode, old_blob, new_blob, scored_status = token[1:].decode().split(" ")
             status = scored_status[0]
             old_path = decode_path(next(tokens, b"")) if status in "RC" else None
             commit.changes.append(Change(status, decode_path(next(tokens, b"")), old_path, old_blob != new_blob))
+            sides = (old_mode, old_blob), (new_mode, new_blob)
+            blobs += (_Blob(blob, status in "AD") for mode, blob in sides if mode not in _NO_BLOB)
         elif token:
             if commit:
-                yield commit
-            commit = _header(token, *(next(tokens, b"") for _ in _FIELDS[1:]))
+                yield commit, blobs
+            commit, blobs = _header(token, *(next(tokens, b"") for _ in _FIELDS[1:])), []
     if commit:
-        yield commit
+        yield commit, blobs
 
 
 def _header(*fields: bytes) -> Commit:
     commit, parents, name, email, authored, committed, message = map(decode, fields)
     subject, _, body = mask(message).text[:MESSAGE_CHARACTERS].strip().partition("\n")
     return Commit(
-        commit, parents.split(), name, email, _seconds(authored), _seconds(committed), subject, body.strip(), []
+        commit, parents.split(), name, email, _seconds(authored), _seconds(committed), subject, body.strip(), [], []
     )
 
 

@@ -60,6 +60,14 @@ def patches_of(root: Path, commits: Sequence[str], paths: Sequence[str] = ()) ->
     return _patches(root, "log", *_PLAIN, *options, *commits, "--", *map(spelled_for_git, paths)) if commits else []
 
 
+def removals_of(root: Path, commit: str) -> list[Patch]:
+    """The files that it added are not read."""
+    options = ("--no-walk", "--diff-merges=off", "--patch", "--unified=0", "--diff-filter=DMRT")
+    return [
+        patch for patch in _patches(root, "log", *_PLAIN, *options, commit, "--") if patch.removed and patch.old_path
+    ]
+
+
 def lines_changed(root: Path, commits: Sequence[str], paths: Sequence[str]) -> dict[tuple[str, str], int]:
     """By commit and path. A table depends on it, so neither a time limit nor an attribute of a file has a say."""
     if not (commits and paths):

@@ -12,6 +12,8 @@ FETCH_SECONDS = 3600  # For a first fetch. Long enough for the largest repositor
 _URL = re.compile(r"(?:https?|ssh|git|file)://.+|[\w.-]+@[\w.-]+:.+")
 _WEB_LOGIN = re.compile(r"^(https?://)[^/]*@")
 _PASSWORD = re.compile(r"^(\w+://[^/:@]*):[^/]*@")
+# What git says over protocol 2, and over protocol 0.
+_OTHER_OBJECT_FORMAT = re.compile("mismatched algorithms|does not support this repository's object format")
 _TIP = "refs/remotes/origin/HEAD"
 
 
@@ -33,7 +35,21 @@ def origin_of(root: Path) -> str:
 def fetch(clone: Path, url: str, timeout: float = FETCH_SECONDS) -> None:
     """Makes `clone` a working copy of the default branch at `url`, which is not stored. The caller holds its lock."""
     _create(clone)
-    for left_by_a_kill in (*(clone / ".git").glob("*.lock"), *(clone / ".git" / "refs").rglob("*.lock")):
+    try:
+        _fetch(clone, url, timeout)
+    except git.GitError as error:
+        if not _OTHER_OBJECT_FORMAT.search(str(error)):
+            raise
+        tried = git.run(clone, "rev-parse", "--show-object-format").strip()
+        shutil.rmtree(clone)
+        _create(clone, f"--object-format={'sha256' if tried == b'sha1' else 'sha1'}")
+        _fetch(clone, url, timeout)
+    git.run(clone, "reset", "--quiet", "--hard", _TIP)
+
+
+def _fetch(clone: Path, url: str, timeout: float) -> None:
+    git_dir = clone / ".git"
+    for left_by_a_kill in (*git_dir.glob("*.lock"), *git_dir.glob("ref*/**/*.lock")):
         left_by_a_kill.unlink()
     options = ("--quiet", "--prune", "--update-shallow", "--no-write-fetch-head")
     try:
@@ -43,7 +59,6 @@ def fetch(clone: Path, url: str, timeout: float = FETCH_SECONDS) -> None:
             raise
         advice = "Push one, or choose another branch there: git symbolic-ref HEAD refs/heads/NAME"
         raise git.GitError(f"git found nothing to fetch: its default branch has no commit. {advice}") from error
-    git.run(clone, "reset", "--quiet", "--hard", _TIP)
 
 
 def borrow(clone: Path, source: Path, commit: str) -> None:

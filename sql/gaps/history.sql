@@ -5,12 +5,20 @@ FROM head, LATERAL (VALUES
     (is_repository AND commit IS NULL, 'history', 'high', 'There are no commits yet.', 'git commit'),
     (len(boundary) > 0, 'history', 'high', 'The clone is shallow, so older commits are missing.', 'git fetch --unshallow'),
     (
-        is_partial AND NOT is_treeless, 'history', 'medium',
-        'The clone is partial, so a file that was renamed and edited at once looks new.', 'Clone again without --filter'
+        is_filtered AND is_partial AND NOT is_treeless, 'history', 'medium',
+        'The clone is partial, so a file that was renamed and edited at once may look new.', 'Clone again without --filter'
     ),
     (
-        is_treeless, 'history', 'high',
+        is_filtered AND is_treeless, 'history', 'high',
         'The clone is treeless, so it does not show which files a commit changed.', 'Clone again without --filter'
+    ),
+    (
+        NOT is_filtered AND is_partial AND NOT is_treeless, 'history', 'medium',
+        'Git cannot read some old versions of files, so a file that was renamed and edited at once may look new.', 'git fsck'
+    ),
+    (
+        NOT is_filtered AND is_treeless, 'history', 'high',
+        'Git cannot read some old commits or folders, so what those commits changed is unknown.', 'git fsck'
     ),
     (
         commit IS NOT NULL AND NOT EXISTS (FROM releases), 'releases', 'low',

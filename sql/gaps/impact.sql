@@ -3,10 +3,10 @@ SELECT
     'impact', 'medium', []::VARCHAR[],
     format(
         '{}, so the chance that files change together comes from {}.',
-        if(is_partial, 'The clone lacks old files', 'Too few commits change several code files'), dataset
+        if(is_partial, 'Too few commits that git can read in full', 'Too few commits') || ' change several code files', dataset
     ),
     CASE
-        WHEN is_partial THEN 'Clone again without --filter'
+        WHEN is_partial THEN if(is_filtered, 'Clone again without --filter', 'git fsck')
         WHEN len(boundary) > 0 THEN 'git fetch --unshallow'
         ELSE 'librarian refresh, when there is more history'
     END

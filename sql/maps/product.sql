@@ -70,7 +70,7 @@ placed AS (
 ),
 shipped AS (
     -- A release note names its commit, or its pull request or issue.
-    SELECT item, commit FROM (SELECT item, unnest(regexp_extract_all(text, '\b[0-9a-f]{7,40}\b')) AS id FROM items WHERE kind = 'release_note')
+    SELECT item, commit FROM (SELECT item, unnest(regexp_extract_all(text, '\b[0-9a-f]{7,64}\b')) AS id FROM items WHERE kind = 'release_note')
     JOIN commit_facts ON left(commit, 7) = left(id, 7)
     UNION
     SELECT item, commit

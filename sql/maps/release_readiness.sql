@@ -115,7 +115,7 @@ judged AS (
             WHEN report <> 'docs' AND imported.kind IS NULL THEN 'No report is imported.'
             WHEN report IS NULL AND since IS NULL THEN 'There is no tag to compare with.'
             WHEN outdated IS NOT NULL THEN format('The code has changed since {} was written.', outdated)
-            WHEN report IS NULL AND is_treeless THEN 'The clone lacks the released tree.'
+            WHEN report IS NULL AND EXISTS (FROM release_changes WHERE status = 'X') THEN 'The clone lacks the released tree.'
             ELSE lack
         END AS unknown,
         coalesce(

@@ -9,5 +9,6 @@ CREATE TABLE commits (
     body VARCHAR NOT NULL,
     -- Empty for merges, and at a shallow clone's boundary. The status is git's: A, M, D, R or T.
     -- is_edit is false where only the name or the mode changed
-    changes STRUCT(status VARCHAR, path VARCHAR, old_path VARCHAR, is_edit BOOLEAN)[] NOT NULL
+    changes STRUCT(status VARCHAR, path VARCHAR, old_path VARCHAR, is_edit BOOLEAN)[] NOT NULL,
+    unread VARCHAR[] NOT NULL  -- The objects that it needs and git cannot read. Its own id, if its changes are unknown
 );

@@ -2,7 +2,8 @@
 WITH todos AS (
     SELECT path, text
     FROM comments JOIN file_roles USING (path)
-    WHERE kind = 'todo' AND is_source AND text <> '' AND NOT (SELECT is_partial FROM head)
+    WHERE kind = 'todo' AND is_source AND text <> ''
+        AND path NOT IN (SELECT path FROM file_history JOIN commits ON id = commit WHERE len(unread) > 0)
     GROUP BY path, text
     ORDER BY NOT bool_or(marker = 'FIXME'), NOT bool_or(marker = 'TODO'), path, text
     LIMIT $most

@@ -1,6 +1,8 @@
 """Repositories in the states that people have them in. A whole index is built only where a command is under test."""
 
 import os
+import re
+import shutil
 import subprocess
 from contextlib import contextmanager
 
@@ -10,7 +12,9 @@ from librarian.analysis import checkouts
 from librarian.analysis.observation import Observation
 from librarian.model.source import Source
 from librarian.pipeline.build import Build
-from librarian.sources import patches
+from librarian.sources import git, patches
+from librarian.sources.blobs import read_blobs
+from librarian.sources.refs import head_moved_at, read_named_refs
 from librarian.store.home import Home
 from tests.harness import Project
 
@@ -22,6 +26,7 @@ FILLER = "".join(f"\n\ndef filler_{n}(argument):\n    return argument + {n}\n" f
 ODD_NAMES = ["日本 語.py", '-say "hi".py', "line\nbreak.py", os.fsdecode(b"caf\xe9.py")]
 TOKEN = "ghp_" + "a1B2c3" * 6
 OWNERS = "\ufeff* @everyone\r\n/pkg/ @login @org/team\r\n/pkg/free.py\r\n/pkg/ nobody\r\n"
+GIT_VERSION = tuple(map(int, re.findall(r"\d+", subprocess.check_output(["git", "--version"], text=True))[:2]))
 
 
 def kept(version):
@@ -290,3 +295,134 @@ def test_a_ref_to_a_missing_commit_fails_no_build(origin, tmp_path):
             [("origin/topic", "active")],
             [("", "unreadable")],
         )
+
+
+def completeness(build):
+    return build.context.db.tuples("SELECT is_partial, is_treeless FROM head")[0]
+
+
+def loose_copy(origin, folder):
+    """Each object is a file of its own, which a test can take away."""
+    shutil.copytree(origin.root / ".git", folder / ".git", ignore=shutil.ignore_patterns("worktrees"))
+    project = Project(folder, folder.parent / "home")
+    project.git("reset", "-q", "--hard")
+    return project
+
+
+def object_file(project, name):
+    found = project.git("rev-parse", name)
+    return project.root / ".git/objects" / found[:2] / found[2:]
+
+
+def test_a_clone_that_was_filtered_and_has_every_object_is_whole(origin, tmp_path):
+    project = clone(origin, tmp_path / "copy", "--filter=blob:limit=1m")
+    assert list(project.root.glob(".git/objects/pack/*.promisor"))
+    project.git("config", "remote.origin.partialclonefilter", "tree:0")
+    with built(project, "head", "file_history") as build:
+        assert completeness(build) == (False, False)
+        assert history_of(build.context.db) == snapshot_history(origin)
+
+
+def test_a_partial_clone_is_whole_once_the_old_files_have_arrived(origin, tmp_path):
+    project = clone(origin, tmp_path / "copy", "--filter=blob:none")
+    with built(project, "head") as build:
+        assert completeness(build) == (True, False)
+    project.git("-c", "diff.renames=false", "log", "--patch", "--format=")
+    with built(project, "head") as build:
+        assert completeness(build) == (False, False)
+        assert build.context.db.tuples("FROM commits ORDER BY id") == origin.rows("FROM commits ORDER BY id")
+
+
+def test_an_unreadable_old_file_costs_only_the_answers_that_need_it(origin, tmp_path):
+    project = loose_copy(origin, tmp_path / "copy")
+    lost, damaged = object_file(project, f"HEAD~4:{CORE}"), object_file(project, f"v1.0:{CORE}")
+    whole = damaged.read_bytes()
+    damaged.unlink()
+    damaged.write_bytes(whole[:-20])
+    lost.unlink()
+    project.refresh()
+    assert project.rows("SELECT * FROM file_history ORDER BY ALL") == snapshot_history(origin)
+    assert project.rows("SELECT severity, action FROM gaps WHERE category = 'history'") == [("medium", "git fsck")]
+    assert [row["change"] for row in project.results("history", "mover")] == ["moved", "introduced"]
+    reply = project.json("history", "kept")
+    assert reply["results"][-1]["message"] == "Start"
+    assert any("commits of the whole file" in gap["missing"] for gap in reply["gaps"])
+    assert project.column(f"SELECT public_then FROM release_changes WHERE path = '{CORE}'") == [None]
+    refused = project.run("check", "--diff", "v1.0")
+    assert (refused.status, "git fsck" in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize(("name", "commits"), [("HEAD~2^{tree}", 12), ("HEAD~4", 4)])
+def test_a_lost_folder_or_commit_leaves_the_rest_of_history(origin, tmp_path, name, commits):
+    project = loose_copy(origin, tmp_path / "copy")
+    file = object_file(project, name)
+    file.rename(tmp_path / "aside")
+    with built(project, "head", "file_history", "branches", "release_changes", "impact_pairs") as build:
+        assert completeness(build) == (True, True)
+        assert build.context.db.value("SELECT count(*) FROM commits") == commits
+        assert build.context.db.value("SELECT count(*) FROM file_history WHERE path = '.mailmap'") == 1
+    (tmp_path / "aside").rename(file)
+    project.commit(date="2024-01-11T12:00:00Z")
+    with built(project, "head", "file_history") as build:
+        assert completeness(build) == (False, False)
+        assert history_of(build.context.db) == snapshot_history(origin)
+
+
+def test_a_setting_that_breaks_git_is_an_error_and_not_an_empty_history(origin, tmp_path):
+    project = clone(origin, tmp_path / "copy")
+    project.git("config", "log.date", "nonsense")
+    with pytest.raises(git.GitError, match="nonsense"), built(project, "commits"):
+        pass
+
+
+def test_old_files_are_read_under_any_name_and_past_those_that_are_absent(origin):
+    places = [("HEAD", path) for path in ("line\nbreak.py", "no\nfile", "pkg", "absent 1 2", "日本 語.py")]
+    odd = [f"def odd_{n}():\n    return 1\n".encode() for n in range(3)]
+    assert list(read_blobs(origin.root, places)) == [odd[2], None, None, None, odd[0]]
+
+
+def test_a_git_that_is_too_old_is_named_with_the_least_version(project, tmp_path):
+    (old := tmp_path / "bin/git").parent.mkdir()
+    old.write_text("#!/bin/sh\necho git version 2.30.2\n")
+    old.chmod(0o755)
+    project.env["PATH"] = str(old.parent)
+    assert "needs git 2.34 or later, and the git on PATH is 2.30.2" in project.start("refresh").communicate()[1]
+
+
+@pytest.mark.parametrize("default", ["sha1", "sha256"])
+@pytest.mark.parametrize("objects", ["sha1", "sha256"])
+def test_a_url_is_fetched_whatever_its_object_format_and_the_users_default(tmp_path, objects, default):
+    (tmp_path / "served").mkdir()
+    served = Project(tmp_path / "served", tmp_path / "home")
+    served.git("init", "-q", f"--object-format={objects}")
+    commit = served.commit({"a.py": "x = 1\n"})
+    (tmp_path / "settings").write_text(f"[init]\ndefaultObjectFormat = {default}\n")
+    served.env |= {"GIT_CONFIG_GLOBAL": str(tmp_path / "settings"), "GIT_DEFAULT_HASH": default}
+    with served.environment():
+        copy = checkouts.register(Home.from_environment(), served.root.as_uri(), say=lambda _: None)
+    assert (Observation(copy).refs.head, (copy.root / "a.py").read_text()) == (commit, "x = 1\n")
+
+
+def test_a_bare_repository_is_read_where_git_uses_only_those_that_are_named(origin, tmp_path):
+    bare = clone(origin, tmp_path / "bare.git", "--bare")
+    (tmp_path / "settings").write_text("[safe]\nbareRepository = explicit\n")
+    bare.env["GIT_CONFIG_GLOBAL"] = str(tmp_path / "settings")
+    with built(bare, "head") as build:
+        assert build.context.db.value("SELECT commit FROM head") == origin.git("rev-parse", "HEAD")
+        assert git.locate(bare.root / "refs").root == bare.root
+        assert git.locate(origin.root / ".git/objects").root == origin.root
+
+
+@pytest.mark.parametrize("form", ["files", "reftable"])
+def test_detached_worktrees_and_the_time_that_head_moved_are_read_in_each_form_of_refs(origin, tmp_path, form):
+    if form == "reftable" and GIT_VERSION < (2, 45):
+        pytest.skip("git makes reftable repositories from 2.45 on")
+    project = clone(origin, tmp_path / "copy", *["--ref-format=reftable"] * (form == "reftable"))
+    project.git("worktree", "add", "-q", "--detach", str(tmp_path / "aside"), "HEAD~1")
+    location = git.locate(project.root)
+    detached = [(ref.object, ref.worktree) for ref in read_named_refs(location).refs if not ref.name]
+    assert detached == [(project.git("rev-parse", "HEAD~1"), str(tmp_path / "aside"))]
+    project.git("switch", "-q", "-c", "same", date="@4000000100 +0000")
+    project.commit(date="@4000000200 +0000")
+    project.commit(date="@4000000300 +0000")
+    assert head_moved_at(location, 4_000_000_000) == 4_000_000_200

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from librarian.languages import catalog
-from librarian.sources.patches import Patch, line_log, patches_of, text_at
+from librarian.sources.patches import Patch, line_log, removals_of, text_at
 from librarian.text import lines_of
 
 MOST_MOVES = 10
@@ -75,7 +75,7 @@ def _introduces(patch: Patch, name: Name) -> bool:
 
 def _origin(root: Path, birth: Patch, name: Name | None) -> Span | None:
     """What the commit removed elsewhere: a definition of the same name, or else much the same text."""
-    removals = [patch for patch in patches_of(root, [birth.commit]) if patch.removed and patch.old_path]
+    removals = removals_of(root, birth.commit)
     return (name and _same_name(root, birth, name, removals)) or _same_text(birth, removals)
 
 

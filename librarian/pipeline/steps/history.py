@@ -5,7 +5,7 @@ from typing import Any
 
 from librarian.analysis.history import ancestry, messages, renames
 from librarian.analysis.history.people import Signature, coauthors, merge_people
-from librarian.digest import digest_files
+from librarian.digest import digest, digest_files
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context, batches
@@ -13,46 +13,62 @@ from librarian.pipeline.step import Stage, step
 from librarian.shipped import PACKAGE, files_under, sql
 from librarian.sources.codeowners import PLACES, CodeOwners
 from librarian.sources.history import Commit, commit_ids, paths_at, read_commits
-from librarian.sources.refs import Refs
+from librarian.sources.objects import absent
 from librarian.store.cache import pack
 
 MICROSECONDS = 1_000_000
 _COMMITS_AT_ONCE = 20_000
 
 
-@step(Stage.OBSERVE, Domain.HISTORY, sources=(Source.GIT,))
+@step(Stage.OBSERVE, Domain.HISTORY, reads=("commits",), sources=(Source.GIT,))
 def head(context: Context) -> None:
     """The commit that is checked out, and how complete the history behind it is."""
-    refs = context.observed.refs
-    context.db.replace("head", [(refs.head, refs.is_repository, list(refs.boundary), refs.partial, refs.treeless)])
+    refs, treeless = context.observed.refs, context.observed.is_treeless
+    [(lacks_files, lacks_changes)] = context.db.tuples(sql("steps/unread_history"))
+    lacks = treeless or lacks_files or lacks_changes, treeless or lacks_changes, bool(refs.filtered_packs)
+    context.db.replace("head", [(refs.head, refs.is_repository, list(refs.boundary), *lacks)])
 
 
 @step(Stage.OBSERVE, Domain.HISTORY, sources=(Source.GIT,))
 def commits(context: Context) -> None:
     """Each commit that leads to HEAD, with the files that it changed."""
     root, refs = context.observed.repository.root, context.observed.refs
-    keys = _commit_keys(refs, commit_ids(root, refs))
-    context.db.replace_parts("commits", "id", keys, lambda wanted: load_commits(context, wanted))
+    whole = _commit_keys(context, commit_ids(root, refs))
+    # A commit that lacked objects is read again once any of them has arrived.
+    query = "SELECT id, unread FROM commits WHERE len(unread) > 0"
+    is_built = "commits" in context.db.tables()
+    waiting = {c: unread for c, unread in context.db.tuples(query) if c in whole} if is_built else {}
+    lacking = absent(root, {each for unread in waiting.values() for each in unread}, bool(refs.filtered_packs))
+    keys = whole | {commit: digest(whole[commit], sorted(lacking.intersection(waiting[commit]))) for commit in waiting}
+
+    def rows(wanted: list[str]) -> Iterator[Commit]:
+        for commit in load_commits(context, wanted):
+            keys[commit.id] = digest(whole[commit.id], commit.unread) if commit.unread else whole[commit.id]
+            yield commit
+
+    context.db.replace_parts("commits", "id", keys, rows)
 
 
 def load_commits(context: Context, ids: list[str]) -> Iterator[Commit]:
     """From the cache, or else from git. Times are in microseconds, as tables take them."""
-    root, refs = context.observed.repository.root, context.observed.refs
+    observed = context.observed
     for batch in batches(ids, _COMMITS_AT_ONCE):
-        keys = _commit_keys(refs, batch)
+        keys = _commit_keys(context, batch)
         found = {c.id: c for _, c in context.cache.get_many("commits", [c + keys[c] for c in batch])}
-        new = read_commits(root, [commit for commit in batch if commit not in found], refs)
-        context.cache.put("commits", ((c.id, c.id + keys[c.id], pack(c)) for c in new))
+        wanted = [commit for commit in batch if commit not in found]
+        new = read_commits(observed.repository.root, wanted, observed.refs, observed.is_treeless)
+        context.cache.put("commits", ((c.id, c.id + keys[c.id], pack(c)) for c in new if not c.unread))
         context.work["commits"] += len(new)
         for commit in (*found.values(), *new):
             times = commit.authored_at * MICROSECONDS, commit.committed_at * MICROSECONDS
             yield commit._replace(authored_at=times[0], committed_at=times[1])
 
 
-def _commit_keys(refs: Refs, ids: list[str]) -> dict[str, str]:
+def _commit_keys(context: Context, ids: list[str]) -> dict[str, str]:
     """What git shows of a commit depends on how much of the repository it has."""
-    version, boundary = digest_files(files_under(PACKAGE / "sources"))[:8], set(refs.boundary)
-    return {commit: f"{version}{refs.partial:d}{refs.treeless:d}{commit in boundary:d}" for commit in ids}
+    refs, version = context.observed.refs, digest_files(files_under(PACKAGE / "sources"))[:8]
+    shared, boundary = f"{version}{bool(refs.filtered_packs):d}{context.observed.is_treeless:d}", set(refs.boundary)
+    return {commit: f"{shared}{commit in boundary:d}" for commit in ids}
 
 
 @step(Stage.INFER, Domain.HISTORY, reads=("commits", "git_files"))

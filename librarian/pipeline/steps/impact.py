@@ -4,6 +4,8 @@ Both load NumPy only when they run.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from librarian.analysis.impact.names import Vocabulary, vocabulary_of
@@ -14,6 +16,7 @@ from librarian.pipeline.context import Context
 from librarian.pipeline.step import Stage, step
 from librarian.shipped import engine_version, sql
 from librarian.sources.blobs import blobs_at, read_blobs
+from librarian.sources.git import GitError
 from librarian.sources.patches import lines_changed
 from librarian.store.cache import pack
 
@@ -68,17 +71,24 @@ def impact_model(context: Context) -> None:
 
     prior = fitting.prior()
     model = False, prior.commits, prior.dataset, prior.uncorrected.tolist()
-    if not context.observed.refs.partial and (chosen := stretches(read_history(context))):
+    unread = set(context.db.column("SELECT id FROM commits WHERE len(unread) > 0"))
+    chosen = [
+        replace(stretch, asked=readable)
+        for stretch in stretches(read_history(context))
+        if (readable := [each for each in stretch.asked if each.id not in unread])
+    ]
+    if sum(len(stretch.asked) for stretch in chosen) >= fitting.FEWEST_COMMITS:
         asked = [(stretch.asked, _paths_before(context, stretch)) for stretch in chosen]
         key = digest(engine_version(), chosen[-1].before, asked)
         if fitted := context.cache.get("fitted", key):
             model = fitted
         else:
-            found = [cases_of(context, stretch) for stretch in chosen]
-            if (commits := sum(count for _, count in found)) >= fitting.FEWEST_COMMITS:
-                weights = prior.correction([case for cases, _ in found for case in cases])
-                model = True, commits, "this repository's own commits", weights.tolist()
-            context.cache.put("fitted", [("impact", key, pack(model))])
+            with suppress(GitError):  # An old object is damaged. The prior serves, and a gap says so.
+                found = [cases_of(context, stretch) for stretch in chosen]
+                if (commits := sum(count for _, count in found)) >= fitting.FEWEST_COMMITS:
+                    weights = prior.correction([case for cases, _ in found for case in cases])
+                    model = True, commits, "this repository's own commits", weights.tolist()
+                context.cache.put("fitted", [("impact", key, pack(model))])
     context.db.replace("impact_model", [model])
 
 

@@ -27,7 +27,7 @@ def function_bodies(context: Context) -> None:
     write_from_facts(context, "function_bodies", rows)
 
 
-@step(Stage.INFER, Domain.QUALITY, reads=("comments", "file_roles", "file_history", "head"))
+@step(Stage.INFER, Domain.QUALITY, reads=("comments", "file_roles", "file_history", "commits"))
 def todo_ages(context: Context) -> None:
     """The commit since which each TODO in a source file has been there."""
     files = {path: rest for path, *rest in context.db.tuples(sql("steps/todos_to_date"), most=MOST_DATED)}

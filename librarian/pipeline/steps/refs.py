@@ -13,6 +13,7 @@ from librarian.pipeline.context import Context
 from librarian.pipeline.step import Stage, step
 from librarian.pipeline.steps.history import MICROSECONDS, load_commits
 from librarian.shipped import sql
+from librarian.sources.git import GitError
 from librarian.sources.history import Commit, unmerged
 from librarian.sources.refs import peel
 from librarian.text import decode_path
@@ -53,7 +54,12 @@ def branches(context: Context) -> None:
     root, named = context.observed.repository.root, context.observed.named_refs
     here = decode_path(os.fsencode(root))
     bases, others = split_default(named.refs, here)
-    graph = unmerged(root, (each.tip for each in others), (each.tip for each in bases)) if bases and others else {}
+    graph, problem = {}, named.problem
+    try:
+        if bases and others:
+            graph = unmerged(root, (each.tip for each in others), (each.tip for each in bases))
+    except GitError as error:
+        problem = str(error).partition(": ")[2]
     parents = {commit: own for commit, (_, own) in graph.items()}
     head_at = context.db.value(sql("steps/commit_seconds"), id=context.observed.refs.head) or 0
     listed = [branch for branch in others if bases and (branch.tip in graph or branch.worktree not in (None, here))]
@@ -83,8 +89,8 @@ def branches(context: Context) -> None:
         size = None if own is None else len(own)
         return branch.name, branch.tip, *place, state, size, last and last * MICROSECONDS, *_summary(work)
 
-    unreadable: tuple[Any, ...] = "", "", None, False, "unreadable", None, None, [], [], named.problem
-    context.db.replace("branches", [unreadable] if named.problem else map(describe, listed))
+    unreadable: tuple[Any, ...] = "", "", None, False, "unreadable", None, None, [], [], problem
+    context.db.replace("branches", [unreadable] if problem else map(describe, listed))
 
 
 def _summary(work: list[Commit]) -> tuple[Any, ...]:

@@ -26,12 +26,16 @@ class Change(NamedTuple):
     old_path: str | None
 
 
-@step(Stage.INFER, Domain.HISTORY, reads=("last_release", "head"), sources=(Source.SETTINGS,))
+@step(Stage.INFER, Domain.HISTORY, reads=("last_release",), sources=(Source.SETTINGS, Source.GIT))
 def release_changes(context: Context) -> None:
     """Each file that differs between the last release and HEAD, with the public names that it may have lost."""
     root, release = context.observed.repository.root, context.db.value("SELECT commit FROM last_release")
-    [(head, is_partial, is_treeless)] = context.db.tuples("SELECT commit, is_partial, is_treeless FROM head")
-    changes = list(_changes(root, release, head, is_partial)) if release and not is_treeless else []
+    head = context.observed.refs.head or ""
+    try:
+        changes = list(_changes(root, release, head)) if release else []
+    except git.GitError:
+        context.db.replace("release_changes", [(".", "X", None, None)])
+        return
     declared = roles.declared_roles(context.observed.project.roles)
 
     def is_public_source(path: str | None) -> bool:
@@ -39,28 +43,34 @@ def release_changes(context: Context) -> None:
         return bool(path and is_parsed and (declared(path) or roles.usual_role(path, "", True)) == Role.SOURCE)
 
     candidates = [change for change in changes if is_public_source(change.old_path)]
-    names = {} if is_partial else _public_then(context, release, head, candidates)
+    names = _public_then(context, release, head, candidates)
     unread = {change.path for change in candidates} - names.keys()
     context.db.replace("release_changes", [(*c, None if c.path in unread else names.get(c.path, [])) for c in changes])
 
 
-def _changes(root: Path, old: str, new: str, is_partial: bool) -> Iterator[Change]:
-    renames = ["--no-renames"] if is_partial else ["-M50%", "-l1000"]
-    fields = iter(git.run(root, "diff-tree", "-r", "-z", "--name-status", *renames, old, new).split(b"\0")[:-1])
+def _changes(root: Path, old: str, new: str) -> Iterator[Change]:
+    asked = ("diff-tree", "-r", "-z", "--name-status")
+    try:
+        listing = git.run(root, *asked, "-M50%", "-l1000", old, new)
+    except git.GitError:  # Finding renames reads old files, which git may lack.
+        listing = git.run(root, *asked, "-M100%", old, new)
+    fields = iter(listing.split(b"\0")[:-1])
     for field in fields:
         status, first = field[:1].decode(), decode_path(next(fields))
         yield Change(decode_path(next(fields)) if status == "R" else first, status, None if status == "A" else first)
 
 
 def _public_then(context: Context, release: str, head: str, changes: list[Change]) -> dict[str, list[dict[str, str]]]:
-    """Leaves out the files that are beyond the limit."""
+    """Leaves out the files that are beyond the limit, or that git cannot read."""
     root, room = context.observed.repository.root, MOST_OLD_BYTES
     olds = read_blobs(root, [(release, change.old_path or "") for change in changes])
     news = read_blobs(root, [(head, change.path) for change in changes])
     names: dict[str, list[dict[str, str]]] = {}
     wanted: dict[str, tuple[str, str]] = {}
     for change, old_blob, new_blob in zip(changes, olds, news, strict=True):
-        path, old = change.old_path or "", decode(old_blob or b"")
+        if old_blob is None:
+            continue
+        path, old = change.old_path or "", decode(old_blob)
         language = catalog.detect(path, old)
         # A Go file's name is no part of how it is imported, but another language's is.
         is_suspect = (change.status == "R" and language != "go") or may_have_lost_names(old, decode(new_blob or b""))

@@ -1,0 +1,86 @@
+"""Git's objects, read so that one that is missing or damaged does not stop the rest."""
+
+import io
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from librarian.sources import git
+
+_CONTENTS_AT_ONCE, _HEADERS_AT_ONCE = 200, 20_000  # Bounds how much is in memory.
+_HEADER = re.compile(rb"([0-9a-f]+) (blob|tree|commit|tag) (\d+)\n")
+
+
+class Object(NamedTuple):
+    id: str
+    kind: str
+    size: int
+    content: bytes
+
+
+def cat_file(root: Path, names: Sequence[str], content: bool = True) -> Iterator[Object | None]:
+    """For each name, such as an id or `commit:path`, its object. None if there is none, or git cannot read it."""
+    done, most = 0, _CONTENTS_AT_ONCE if content else _HEADERS_AT_ONCE
+    while asked := names[done : done + most]:
+        lines = b"".join(_on_one_line(root, name) + b"\n" for name in asked)
+        try:
+            output = git.run(root, "cat-file", "--batch" if content else "--batch-check", stdin=lines)
+        except git.GitError as error:
+            if not (done or error.output):
+                git.run(root, "cat-file", "--batch")  # Raises if no object is at fault.
+            output = error.output
+        answers = list(_parse(io.BytesIO(output), content))
+        if len(answers) < len(asked):  # Git stopped at the next one.
+            answers.append(None)
+        done += len(answers)
+        yield from answers
+
+
+def _on_one_line(root: Path, name: str) -> bytes:
+    """`cat-file -z` would take any name, but needs git 2.38."""
+    if "\n" not in name and "\r" not in name:
+        return os.fsencode(name)
+    try:
+        return git.run(root, "rev-parse", "--verify", "--end-of-options", name).strip()
+    except git.GitError:
+        return b""
+
+
+def _parse(output: io.BytesIO, has_content: bool) -> Iterator[Object | None]:
+    for line in output:
+        if not (header := _HEADER.fullmatch(line)):
+            yield None
+            continue
+        size = int(header[3])
+        content = output.read(size) if has_content else b""
+        if has_content and not output.read(1):
+            return
+        yield Object(header[1].decode(), header[2].decode(), size, content)
+
+
+def absent(root: Path, ids: Collection[str], is_filtered: bool) -> set[str]:
+    """Those that the repository lacks. In a filtered clone, git would try to fetch each one that it was asked about."""
+    if is_filtered and ids:
+        return set(ids).difference(_every_id(root))
+    asked = sorted(ids)
+    return {name for name, found in zip(asked, cat_file(root, asked, content=False), strict=True) if not found}
+
+
+def readable_ancestors(root: Path, tip: str, boundary: Collection[str] = ()) -> list[str]:
+    """`tip` and the commits that lead to it. Git's own walk fails at a commit that is lost; this goes round it."""
+    stored = cat_file(root, list(_every_id(root)), content=False)
+    commits = cat_file(root, [found.id for found in stored if found and found.kind == "commit"])
+    headers = {found.id: found.content.partition(b"\n\n")[0].decode("latin-1") for found in commits if found}
+    reached, waiting = [], [tip]
+    for commit in waiting:
+        if header := headers.pop(commit, None):
+            reached.append(commit)
+            waiting += [] if commit in boundary else re.findall(r"\nparent (\w+)", header)
+    return reached
+
+
+def _every_id(root: Path) -> Iterator[str]:
+    listing = git.run(root, "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+    return (line.decode().strip() for line in io.BytesIO(listing))
