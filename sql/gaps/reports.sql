@@ -1,4 +1,4 @@
--- reads: reports, work_items
+-- reads: reports, work_items, findings
 SELECT category, severity, []::VARCHAR[], missing, action
 FROM (VALUES
     ('coverage_lines', 'coverage', 'medium', 'No coverage report, so which lines the tests run is unknown.', 'librarian ingest coverage.xml'),
@@ -26,6 +26,16 @@ UNION ALL
 SELECT 'reports', 'high', [], format('{}, named in librarian.toml, cannot be imported: {}.', name, problem), 'Write it again, then: librarian refresh'
 FROM reports
 WHERE problem IS NOT NULL
+
+UNION ALL
+
+SELECT
+    'findings', 'medium', coalesce(list(DISTINCT path ORDER BY path) FILTER (path IS NOT NULL), []),
+    format('{} reported errors of its own, as for a file that does not parse, so findings may be missing.', tool),
+    'Correct those files, run it again, and import its report'
+FROM findings
+WHERE rule = 'tool-error'
+GROUP BY tool
 
 UNION ALL
 

@@ -87,7 +87,10 @@ items (item, report, lack, estimate) AS (
             (SELECT format('The tier is {}. A review is a model''s opinion, and uncalibrated.', tier) FROM doc_feedback WHERE tier <> 'BLOCKED')
         ),
         ('no known vulnerability', 'advisories', NULL, NULL),
-        ('no security finding', 'findings', NULL, 'It rests on the rules that the imported tools ran, which may have none on security.'),
+        (
+            'no security finding', 'findings', if(EXISTS (FROM findings WHERE rule = 'tool-error'), 'A tool could not check every file.', NULL),
+            'It rests on the rules that the imported tools ran, which may have none on security.'
+        ),
         ('changed files have tests', NULL, NULL, 'Without a coverage report, tests are linked to code by the call graph.'),
         (
             'no risky change', NULL,

@@ -120,3 +120,33 @@ def test_the_shards_of_one_commit_stand_together_and_a_rerun_replaces_its_own():
 def test_a_worktree_keeps_its_own_report():
     known = {"own": report("1.sarif", "c1", ["ruff"]), "theirs": report("1.sarif", "c2", ["ruff"], "there")}
     assert (set(standing(known, "here")), set(standing(known, "third"))) == ({"own"}, {"theirs"})
+
+
+def verdict(project, item):
+    return project.column(f"SELECT verdict FROM release_readiness WHERE subject = '{item}'")
+
+
+def test_a_run_of_no_tests_is_imported_and_is_no_pass(project, commit_and_index):
+    commit_and_index(project, CODE)
+    project.write({"out/junit.xml": '<testsuites><testsuite name="pytest" errors="0" tests="0"/></testsuites>'})
+    assert [(row["format"], row["records"]) for row in project.results("ingest", "out/junit.xml")] == [("JUnit XML", 0)]
+    assert verdict(project, "tests pass") == ["unknown"]
+
+
+def test_a_file_that_a_linter_could_not_parse_is_a_gap_and_the_other_results_stand(project, commit_and_index):
+    def said(text, path):
+        place = {"physicalLocation": {"artifactLocation": {"uri": path}, "region": {"startLine": 1}}}
+        return {"level": "error", "message": {"text": text}, "locations": [place]}
+
+    run = {
+        "tool": {"driver": {"name": "ESLint"}},
+        "results": [said("Unused", "a.py") | {"ruleId": "no-unused-vars"}],
+        "invocations": [{"executionSuccessful": False, "toolConfigurationNotifications": [said("Parsing", "b.py")]}],
+    }
+    commit_and_index(project, CODE).write({"out/lint.sarif": json.dumps({"version": "2.1.0", "runs": [run]})})
+    project.json("ingest", "out/lint.sarif")
+    found = project.rows("SELECT path, rule FROM findings ORDER BY path")
+    assert found == [("a.py", "no-unused-vars"), ("b.py", "tool-error")]
+    gaps = project.json("map", "quality")["gaps"]
+    assert [gap["subjects"] for gap in gaps if gap["category"] == "findings"] == [["b.py"]]
+    assert verdict(project, "no security finding") == ["unknown"]

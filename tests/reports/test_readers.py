@@ -59,6 +59,13 @@ def test_junit_reads_nested_suites_errors_and_mavens_times():
     ]
 
 
+def test_a_test_that_did_not_run_is_not_a_pass():
+    text = """<testsuite name="A"><testcase name="Ran" status="run" result="completed"/>
+        <testcase name="DISABLED_Off" status="notrun" result="suppressed"/>
+        <testcase name="Skips" status="run" result="skipped"/><testcase name="ctest" status="disabled"/></testsuite>"""
+    assert records(text, "outcome") == [("passed",), ("skipped",), ("skipped",), ("skipped",)]
+
+
 def test_sarif_follows_indexes_and_leaves_out_what_is_suppressed():
     rule = {
         "id": "sqli",
@@ -147,6 +154,12 @@ def test_a_truncated_report_is_refused_with_that_cause(name):
         ('<coverage><project><file name="clover.php"/></project></coverage>', "no records"),
         ("SF:a.c\nDA:99999999999,1\nend_of_record", "covered is 99999999999"),
         ('{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "x"}}}]}', "x did not finish"),
+        (
+            '{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "x"}}, "results": [], "invocations": [{'
+            '"executionSuccessful": false, "toolExecutionNotifications": [{"level": "error"}]}]}]}',
+            "x did not finish",
+        ),
+        ('<testsuite tests="2" errors="2"/>', "counts failures and names no test"),
         ('[{"title": "no number"}]', "--json"),
     ],
     ids=lambda value: value[:20],

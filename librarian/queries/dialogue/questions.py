@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from librarian.analysis.terms import terms
+from librarian.colours import without_colours
 from librarian.errors import BadInput
 from librarian.queries.search.query import telling_terms
 from librarian.sources.secrets import mask
@@ -91,6 +92,7 @@ class Question:
 
 def parse(text: str, project: str) -> Question:
     """`project` is the repository's name, which says no more than "this project" does."""
+    text = without_colours(text)
     if len(text) > LONGEST_QUESTION:
         raise BadInput(f"A question has at most {LONGEST_QUESTION:,} characters. For a whole report: librarian context")
     text = " ".join(mask(text).text.split())

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from librarian.colours import without_colours
 from librarian.errors import BadInput
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
@@ -27,7 +28,7 @@ def context(
     """Rows from the top down to `level`. The reply adds `budget`, the rows' `tokens`, and the `question_kind`."""
     if budget < 1:
         raise BadInput("The budget must be at least 1 token")
-    levels, taste = Levels(reading), TASTES[strategy]
+    query, levels, taste = without_colours(query), Levels(reading), TASTES[strategy]
     question = classify(query, levels.components, reading.repository.name)
     entities, gaps = candidates(levels, query, question, taste) if level >= COMPONENT else ([], [])
     components = _components(levels, question, entities, taste) if level >= COMPONENT else []

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from librarian.analysis.terms import spaced, terms
+from librarian.colours import without_colours
 from librarian.errors import BadInput
 from librarian.queries.search import wording
 
@@ -81,7 +82,7 @@ class Query:
 
 
 def parse(text: str) -> Query:
-    text = text.strip()
+    text = without_colours(text).strip()
     if not text:
         raise BadInput("The query is empty. Give a name, some words, or - to read a bug report from standard input")
     if len(text) > QUERY_CHARACTERS:

@@ -9,6 +9,7 @@ from librarian.sources.reports.records import Advisory, Finding, Malformed, Pars
 
 Json = dict[str, Any]
 
+_TOOL_ERROR = "tool-error"  # The rule of a tool's own error in a file. sql/gaps/reports.sql looks for it.
 _SECURITY_TAG = re.compile(r"security|\bcwe\b|owasp|bandit|vulnerab", re.I)
 _CVSS_FLOORS = (("critical", 9.0), ("high", 7.0), ("medium", 4.0), ("low", 0.0))  # CVSS v3's rating scale.
 _NAMED_SEVERITY = {"critical": "critical", "high": "high", "moderate": "medium", "medium": "medium", "low": "low"}
@@ -20,13 +21,41 @@ def sarif(document: Json) -> Parsed:
     runs = document["runs"]
     for run in runs:
         # An empty list means that nothing was found. No list, or a failed run, means that nobody knows.
-        if run.get("results") is None or any(i.get("executionSuccessful") is False for i in run.get("invocations", [])):
+        if run.get("results") is None or any(map(_broke_off, run.get("invocations", []))):
             raise Malformed(f"the run of {run['tool']['driver']['name']} did not finish")
     roots = [
         unquote(base["uri"]) for run in runs for base in run.get("originalUriBaseIds", {}).values() if "uri" in base
     ]
     tools = [run["tool"]["driver"]["name"] for run in runs]
-    return Parsed("findings", [finding for run in runs for finding in _results(run)], roots, tools)
+    return Parsed("findings", [each for run in runs for each in (*_results(run), *_tool_errors(run))], roots, tools)
+
+
+def _broke_off(invocation: Json) -> bool:
+    """ESLint calls a run failed if one file did not parse. Where each error names a file, the others were checked."""
+    errors = _errors(invocation)
+    is_confined = bool(errors) and all(_place(error).get("artifactLocation") for error in errors)
+    return invocation.get("executionSuccessful") is False and not is_confined
+
+
+def _errors(invocation: Json) -> list[Json]:
+    lists = (invocation.get(key) or [] for key in ("toolExecutionNotifications", "toolConfigurationNotifications"))
+    return [notification for listed in lists for notification in listed if notification.get("level") == "error"]
+
+
+def _tool_errors(run: Json) -> Iterator[Finding]:
+    """As findings, so that a file which could not be checked does not pass for a clean one."""
+    tool = run["tool"]["driver"]["name"]
+    for invocation in run.get("invocations", []):
+        for error in _errors(invocation):
+            place = _place(error)
+            if path := _artifact(run, place.get("artifactLocation", {})):
+                line = place.get("region", {}).get("startLine")
+                yield Finding(tool, _TOOL_ERROR, "error", _message(error["message"], {}), False, None, path, line, line)
+
+
+def _place(result: Json) -> Json:
+    place: Json = next(iter(result.get("locations") or [{}])).get("physicalLocation", {})
+    return place
 
 
 def _results(run: Json) -> Iterator[Finding]:
@@ -42,7 +71,7 @@ def _results(run: Json) -> Iterator[Finding]:
         properties = rule.get("properties", {}) | result.get("properties", {})
         score = properties.get("security-severity") or None
         tags = " ".join(map(str, [*properties.get("tags", []), properties.get("kind", "")]))
-        place = next(iter(result.get("locations") or [{}])).get("physicalLocation", {})
+        place = _place(result)
         region = place.get("region", {})
         yield Finding(
             driver["name"],

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element, ParseError
 import pydantic
 from defusedxml import DefusedXmlException, ElementTree
 
+from librarian.colours import without_colours
 from librarian.sources.reports import coverage, findings, github, junit, profiles, traces
 from librarian.sources.reports.records import KINDS, Malformed, Parsed
 from librarian.sources.secrets import mask
@@ -40,6 +41,8 @@ _UNKNOWN = (
     " SARIF, osv-scanner JSON, OTLP JSON, folded stacks, speedscope, and the JSON of gh issue list and gh pr list"
 )
 _NOT_SPACE = re.compile(r"\S")
+# XML allows no control characters but white space. Test runners copy them from a test's output all the same.
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#0*(?:[0-8]|1[124-9]|2\d|3[01]);|&#x0*(?i:[0-8bcef]|1[\da-f]);")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,7 +74,7 @@ def read_report(text: str) -> Read:
     except (AttributeError, IndexError, OverflowError, TypeError, ValueError) as error:
         raise Malformed(f"it looks like {name}, but a value has the wrong form: {clean(str(error))[:100]}") from error
     # Other tools' files share these outermost names, and would pass for a report of nothing.
-    if not records and not scopes and parsed.kind != "work_items":
+    if not records and not scopes and parsed.kind not in ("work_items", "test_results"):
         raise Malformed(f"it looks like {name}, but holds no records")
     return Read(name, parsed.kind, [clean(vars(record)) for record in records], clean(roots), clean(scopes))
 
@@ -116,7 +119,7 @@ def _recognise_json(documents: list[Any]) -> tuple[str, Callable[[Any], Parsed],
 
 def _xml(text: str) -> Element:
     try:
-        root: Element = ElementTree.fromstring(text)
+        root: Element = ElementTree.fromstring(_NOT_XML.sub("\ufffd", without_colours(text)))
     except ParseError as error:
         raise Malformed(f"its XML is cut short or broken: {error}") from error
     except DefusedXmlException as error:
@@ -148,7 +151,7 @@ def _cleaner() -> Callable[[Any], Any]:
     @functools.cache
     def clean_text(text: str) -> str:
         # JSON can spell half of a surrogate pair, which no table can hold.
-        masked = mask(text.encode(errors="replace").decode()).text
+        masked = mask(without_colours(text).encode(errors="replace").decode()).text
         return masked if len(masked) <= LONGEST_TEXT else f"{masked[:LONGEST_TEXT]}…"
 
     def clean(value: Any) -> Any:

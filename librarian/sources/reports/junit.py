@@ -4,18 +4,30 @@ from collections.abc import Iterator
 from typing import Literal
 from xml.etree.ElementTree import Element
 
-from librarian.sources.reports.records import CaseResult, Parsed
+from librarian.sources.reports.records import CaseResult, Malformed, Parsed
 
 _OUTCOMES: dict[str, Literal["failed", "error", "skipped"]] = {
     "failure": "failed",
     "error": "error",
     "skipped": "skipped",
 }
+# GoogleTest and CTest may say it only in a case's `status` or `result`, with no element inside.
+_STATUSES: dict[str, Literal["failed", "skipped"]] = {
+    "notrun": "skipped",
+    "disabled": "skipped",
+    "suppressed": "skipped",
+    "skipped": "skipped",
+    "fail": "failed",
+    "failed": "failed",
+}
 
 
 def junit(root: Element) -> Parsed:
-    suites = (element for element in root.iter() if element.tag in ("testsuite", "testsuites"))
-    return Parsed("test_results", [result for suite in suites for result in _cases(suite)])
+    suites = [element for element in root.iter() if element.tag in ("testsuite", "testsuites")]
+    results = [result for suite in suites for result in _cases(suite)]
+    if not results and any(int(suite.get(count) or 0) for suite in suites for count in ("failures", "errors")):
+        raise Malformed("it counts failures and names no test")
+    return Parsed("test_results", results)
 
 
 def _cases(suite: Element) -> Iterator[CaseResult]:
@@ -24,11 +36,16 @@ def _cases(suite: Element) -> Iterator[CaseResult]:
         yield CaseResult(
             case.get("classname") or suite.get("name", ""),
             case.get("name", ""),
-            "passed" if verdict is None else _OUTCOMES[verdict.tag],
+            _stated_outcome(case) if verdict is None else _OUTCOMES[verdict.tag],
             _seconds(case.get("time", "")),
             "" if verdict is None else (verdict.get("message") or verdict.text or "").strip(),
             case.get("file") or suite.get("file"),
         )
+
+
+def _stated_outcome(case: Element) -> Literal["passed", "failed", "skipped"]:
+    stated = (case.get(key, "").lower() for key in ("status", "result"))
+    return next((_STATUSES[word] for word in stated if word in _STATUSES), "passed")
 
 
 def _seconds(text: str) -> float | None:
