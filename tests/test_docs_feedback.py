@@ -157,7 +157,7 @@ def test_another_tools_file_is_shown_ages_and_is_kept_without_a_model(project, c
     assert json.loads((project.root / FILE).read_text()) == unrated
 
 
-def test_a_review_keeps_only_what_is_cited_and_the_asset_writes_only_when_asked(project, commit_and_index, llm):
+def test_a_badly_quoted_risk_still_holds_the_tier_and_the_asset_writes_only_when_asked(project, commit_and_index, llm):
     llm.serve(commit_and_index(project, FILES))
     invented = {"text": "It deletes data.", "citations": [{"evidence": 1, "quote": "rm -rf everything"}]}
     llm.script.append(
@@ -187,5 +187,6 @@ def test_a_review_keeps_only_what_is_cited_and_the_asset_writes_only_when_asked(
         "PRD": {"one_liner": "ready", "paragraph": ""},
     }
     reply = project.json("docs", "review")
-    assert (reply["header"], reply["rejected"], len(llm.requests)) == ("DOCS L:4/5 (PASS+)", 1, 1)
-    assert readiness(project) == ("pass", [])
+    assert (reply["header"], reply["rejected"], len(llm.requests)) == ("DOCS L:4/5! (REVIEW)", 1, 1)
+    risk = "Unverified, as its quote is not in the evidence that it names: It deletes data."
+    assert readiness(project) == ("fail", [risk])

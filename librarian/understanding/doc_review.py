@@ -15,7 +15,7 @@ from librarian.shipped import sql
 from librarian.store.database import Database
 from librarian.store.home import Repository
 from librarian.text import counted
-from librarian.understanding.citations import Statement
+from librarian.understanding.citations import Statement, fault
 from librarian.understanding.client import Answer, Client
 from librarian.understanding.exchanges import Provenance
 from librarian.understanding.failure import Unavailable, Unusable
@@ -73,7 +73,7 @@ def review(repository: Repository, db: Database, write: bool) -> Reviewed:
             stored.write_feedback(repository.root, Feedback(docs=hints))
         damage = [] if is_free or not before.problem else [Gap("docs", "medium", (), f"{before.problem}.", _REMOVE)]
         return Reviewed(Feedback(docs=hints), [error.gap(), *damage], write and is_free)
-    risks = tuple(_said(answer, risk) for risk in answer.reply.critical_risks)
+    risks = (*(_said(answer, risk) for risk in answer.reply.critical_risks), *_unverified_risks(answer))
     remarks = {each["name"]: _remark(answer, each) for each in documents}
     feedback = Feedback(answer.reply.overall_quality, answer.reply.confidence, risks, remarks)
     if answer.rejected:
@@ -120,6 +120,13 @@ def _remark(answer: Answer[DocsReview], document: Row) -> Remark:
     hint = " ".join((findings[0].hint or findings[0].text).split())[:_LONGEST_HINT] if findings else None
     sentences = filter(None, [document["detail"], *(_said(answer, finding) for finding in findings)])
     return Remark(document["fault"] or hint or ("ready" if is_ready else UNASSESSED), " ".join(sentences))
+
+
+def _unverified_risks(answer: Answer[DocsReview]) -> Iterator[str]:
+    """A bad quote does not show that a risk is false, and dropping the risk would raise the tier."""
+    for risk in answer.unchecked.critical_risks:
+        if risk.text.strip() and (reason := fault(risk, answer.excerpts)):
+            yield f"Unverified, as {reason}: {' '.join(risk.text.split())}"
 
 
 def _said(answer: Answer[DocsReview], statement: Statement) -> str:
