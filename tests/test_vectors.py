@@ -2,15 +2,18 @@
 
 import shutil
 import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from qdrant_client import QdrantClient
 
+from librarian.analysis.embedding import vector_space
 from librarian.digest import digest
 from librarian.pipeline.embeddings import embed, is_due
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Home, Repository
-from librarian.store.vectors import ServerVectors, VectorSpace
+from librarian.store.vectors import ServerVectors, VectorSpace, VectorsUnavailable, _server
 from tests.harness import Project
 
 FILES = {
@@ -117,6 +120,54 @@ def test_an_unreachable_server_is_a_gap(project, model_folder, closed_port):
     project.env |= {"LIBRARIAN_VECTORS__URL": f"http://127.0.0.1:{closed_port}", "no_proxy": "127.0.0.1"}
     project.write(FILES).refresh()
     assert "did not answer" in embed(project.repository, False, print).problem
+
+
+@pytest.mark.parametrize(
+    ("status", "retry_after", "body"),
+    [
+        (429, "1", b'{"status": {"error": "Rate limiting exceeded"}}'),
+        (429, "Fri, 01 Jan 2100 00:00:00 GMT", b""),
+        (200, "", b"<html>Sign in</html>"),
+    ],
+)
+def test_a_server_that_refuses_leaves_search_to_the_text(indexed, status, retry_after, body):
+    class Refusing(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(status)
+            self.send_header("Retry-After", retry_after)
+            self.end_headers()
+            self.wfile.write(body)
+
+    with HTTPServer(("127.0.0.1", 0), Refusing) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        other = indexed.at(indexed.root)
+        other.env |= {"LIBRARIAN_VECTORS__URL": f"http://127.0.0.1:{server.server_port}", "no_proxy": "127.0.0.1"}
+        try:
+            with pytest.raises(VectorsUnavailable, match="did not answer"), vector_space(other.repository).writing():
+                pass
+            reply = other.json("search", "bake the bread")
+        finally:
+            server.shutdown()
+    assert reply["results"][0]["path"] == "kitchen.py"
+    assert "used text alone: the Qdrant server" in vector_gaps(reply)[0]
+
+
+@pytest.mark.parametrize(
+    ("url", "address"),
+    [
+        ("https://localhost/qdrant", "https://localhost:443/qdrant"),
+        ("https://localhost:6333", "https://localhost:6333"),
+        ("http://localhost", "http://localhost:6333"),
+    ],
+)
+def test_https_has_its_own_port(url, address):
+    with _server(url, "") as client:  # Nothing is sent.
+        assert client.http.client.host == address
+
+
+def test_an_address_that_is_no_url_is_named():
+    with pytest.raises(VectorsUnavailable, match="not an http or https address"), _server("grpc://localhost", ""):
+        pass
 
 
 @pytest.fixture(params=["edge", "client"])

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from json import JSONDecodeError
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -167,12 +168,19 @@ class ServerVectors:
 @contextmanager
 def _server(url: str, api_key: str) -> Iterator["QdrantClient"]:
     from qdrant_client import QdrantClient
+    from qdrant_client.common.client_exceptions import QdrantException
     from qdrant_client.http.exceptions import ApiException
 
-    client = QdrantClient(url=url, api_key=api_key or None, timeout=_SERVER_SECONDS, check_compatibility=False)
+    port = 443 if url.lower().startswith("https://") else 6333  # Used only if the URL names none.
+    try:
+        client = QdrantClient(
+            url=url, port=port, api_key=api_key or None, timeout=_SERVER_SECONDS, check_compatibility=False
+        )
+    except ValueError as error:  # Its message repeats the URL, which may hold a password.
+        raise VectorsUnavailable("vectors.url is not an http or https address") from error
     try:
         yield client
-    except ApiException as error:
+    except (ApiException, QdrantException, JSONDecodeError) as error:  # The second is for 429, too many requests.
         cause = str(error).partition("\n")[0]
         raise VectorsUnavailable(f"the Qdrant server at vectors.url did not answer: {cause}") from error
     finally:
