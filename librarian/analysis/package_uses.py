@@ -8,6 +8,8 @@ from typing import NamedTuple
 from librarian.analysis import package_names as names
 from librarian.sources.manifests.facts import canonical
 
+_Use = tuple[str, str, bool, str | None]  # The key, the manifest, whether it is declared, and the alias.
+
 
 class Declared(NamedTuple):
     """A manifest, once for each package that it declares and once with none."""
@@ -42,22 +44,24 @@ def match(
                 spelled[each.directory, each.ecosystem, words].append((doubt, each))
 
     @cache
-    def used(ecosystem: str, module: str, lineage: tuple[str, ...], is_outside: bool) -> list[tuple[str, str, bool]]:
+    def used(ecosystem: str, module: str, lineage: tuple[str, ...], is_outside: bool) -> list[_Use]:
         if module.startswith(".") or names.is_standard(ecosystem, module):
             return []
         for words in names.beginnings(ecosystem, module):
             for directory in lineage:
                 if found := spelled.get((directory, ecosystem, words)):
                     surest = min(doubt for doubt, _ in found)
-                    return [(each.key or "", each.manifest, True) for doubt, each in found if doubt == surest]
+                    return [
+                        (each.key or "", each.manifest, True, each.alias) for doubt, each in found if doubt == surest
+                    ]
         nearest = next((manifests[each, ecosystem] for each in lineage if (each, ecosystem) in manifests), None)
         name = names.package_named_by(ecosystem, module) if is_outside else None
-        return [(name, nearest, False)] if name and nearest and canonical("pypi", name) not in own else []
+        return [(name, nearest, False, None)] if name and nearest and canonical("pypi", name) not in own else []
 
     seen = set()
     for path, line, module, is_outside, language, lineage in imports:
         for ecosystem in names.ECOSYSTEMS.get(language, ()):
-            for key, manifest, is_declared in used(ecosystem, module, tuple(lineage), is_outside):
-                if (path, key, manifest) not in seen:
-                    seen.add((path, key, manifest))
-                    yield path, line, ecosystem, key, manifest, is_declared
+            for key, manifest, is_declared, alias in used(ecosystem, module, tuple(lineage), is_outside):
+                if (path, key, manifest, alias) not in seen:
+                    seen.add((path, key, manifest, alias))
+                    yield path, line, ecosystem, key, manifest, is_declared, alias

@@ -6,9 +6,13 @@
 -- view: yes
 -- order: kind <> 'package', role <> 'source', list_position(['undeclared', 'unused', 'cycle', 'used'], status),
 --   cycle_files, uses DESC
-WITH importers AS (
+-- A package can be declared twice, under an alias.
+WITH declarations AS (
+    SELECT *, coalesce(alias, key) AS called FROM declared_dependencies
+),
+importers AS (
     SELECT
-        manifest, ecosystem, key, is_declared, count(*) AS uses, first(role ORDER BY NOT is_source, role) AS importer_role,
+        manifest, ecosystem, key, coalesce(alias, key) AS called, is_declared, count(*) AS uses, first(role ORDER BY NOT is_source, role) AS importer_role,
         list(span(path, line, line) ORDER BY NOT is_source, path)[:5] AS places
     FROM package_uses JOIN file_roles USING (path)
     GROUP BY ALL
@@ -33,10 +37,10 @@ declared AS (
             status = 'unused', 'coverage_gap', 'medium', manifest,
             'Nothing imports or names it, but another package may need it as a plugin, driver or peer.'
         ) AS defeaters
-    FROM declared_dependencies
+    FROM declarations
     JOIN file_roles ON path = manifest
-    LEFT JOIN importers USING (manifest, ecosystem, key)
-    LEFT JOIN unimported_packages AS unimported USING (manifest, key)
+    LEFT JOIN importers USING (manifest, ecosystem, key, called)
+    LEFT JOIN (SELECT manifest, key, coalesce(alias, key) AS called, named_in FROM unimported_packages) AS unimported USING (manifest, key, called)
 ),
 undeclared AS (
     SELECT
@@ -56,8 +60,10 @@ package_edges AS (
         CASE WHEN is_declared THEN 'used' ELSE 'undeclared' END AS status,
         role, scope, range, locked, [span(path, package_uses.line, package_uses.line)] AS evidence,
         absent('Imports are matched to packages by name.') AS confidence, no_defeaters() AS defeaters
-    FROM package_uses JOIN file_roles USING (path) LEFT JOIN declared_dependencies USING (manifest, ecosystem, key)
-    QUALIFY row_number() OVER (PARTITION BY path, ecosystem, key ORDER BY locked IS NULL, manifest) = 1
+    FROM (SELECT *, coalesce(alias, key) AS called FROM package_uses) AS package_uses
+    JOIN file_roles USING (path)
+    LEFT JOIN declarations USING (manifest, ecosystem, key, called)
+    QUALIFY row_number() OVER (PARTITION BY path, ecosystem, key, called ORDER BY locked IS NULL, manifest) = 1
 ),
 between_files AS (
     SELECT

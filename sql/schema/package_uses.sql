@@ -4,5 +4,6 @@ CREATE TABLE package_uses (
     ecosystem VARCHAR NOT NULL,
     key VARCHAR NOT NULL,  -- As in `declared_dependencies`
     manifest VARCHAR NOT NULL,  -- The nearest that declares it, or else the nearest that could
-    is_declared BOOLEAN NOT NULL
+    is_declared BOOLEAN NOT NULL,
+    alias VARCHAR  -- The name that the manifest gives it, if not its own
 );

@@ -5,4 +5,4 @@ FROM (
     UNION ALL
     SELECT directory, ecosystem, manifest, key, alias FROM declared_dependencies
 )
-ORDER BY key IS NOT NULL, manifest, key
+ORDER BY key IS NOT NULL, manifest, key, alias

@@ -3,8 +3,10 @@
 -- description: Each package that is declared for run time and never imported, with a file that names it in another way.
 -- reads: declared_dependencies, package_uses, manifests, directories, files, contents
 WITH suspects AS (
-    SELECT manifest, directory, key, CASE WHEN ecosystem = 'cargo' THEN replace(coalesce(alias, key), '-', '_') ELSE name END AS word
-    FROM declared_dependencies ANTI JOIN package_uses USING (manifest, key)
+    SELECT manifest, directory, key, alias, CASE WHEN ecosystem = 'cargo' THEN replace(coalesce(alias, key), '-', '_') ELSE coalesce(alias, name) END AS word
+    FROM declared_dependencies AS declared
+    ANTI JOIN package_uses AS used
+        ON used.manifest = declared.manifest AND used.key = declared.key AND used.alias IS NOT DISTINCT FROM declared.alias
     -- In the other ecosystems an import does not spell its package's name.
     WHERE scope = 'runtime' AND ecosystem IN ('pypi', 'npm', 'go', 'cargo') AND key NOT LIKE '@types/%'
 ),
@@ -22,6 +24,6 @@ texts AS MATERIALIZED (
 named AS (
     SELECT path, unnest([word FOR word IN words IF contains(text, word)]) AS word FROM words JOIN texts USING (path)
 )
-SELECT manifest, key, min(path) AS named_in
+SELECT manifest, key, min(path) AS named_in, alias
 FROM suspects LEFT JOIN (SELECT * FROM named JOIN nearby USING (path)) USING (directory, word)
 GROUP BY ALL

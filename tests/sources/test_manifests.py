@@ -120,6 +120,31 @@ LOCKED = {
     "Gemfile.lock": "GEM\n  specs:\n    a (1.2-x86_64-linux)\n      b (>= 1)\n",
     "composer.lock": '{"packages": [{"name": "a", "version": "1.2"}]}',
 }
+CATALOG = """
+    [versions]
+    k = { strictly = "[3, 4[", prefer = "3.1" }
+    [libraries]
+    k-io = { module = "k:io", version.ref = "k" }
+    k_net = { module = "k:net", version = { require = "2" } }
+    log = "l:log:1!!"
+    pinned = "p:pinned:1"
+    [bundles]
+    k-all = ["k-io", "k.net"]
+"""
+BUILD = """
+    val late = "7"
+    dependencies {
+        implementation(libs.bundles.k.all)
+        testImplementation(testFixtures(projects.core.dataTest))
+        api(libs.log.get())
+        api(libs.pinned) { version { strictly("0.9") } }
+        api("s:plain:1")
+        api("s:strict:1") {
+            because("of a bug")
+            version { prefer("5"); strictly("${late}.0") }
+        }
+    }
+"""
 
 
 def read(path, text):
@@ -163,6 +188,7 @@ def test_yaml_aliases_merge_but_cannot_blow_up():
 
 
 SAMPLES = {path: case[0] for path, case in DECLARED.items()} | LOCKED
+SAMPLES |= {"gradle/libs.versions.toml": CATALOG, "build.gradle": BUILD}
 KEYS = st.sampled_from(["name", "dependencies", "packages", "bin", "exports", "workspaces", "version", "require", "."])
 VALUES = st.recursive(st.none() | st.integers() | KEYS, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner))
 
@@ -229,3 +255,82 @@ def test_a_broken_manifest_is_a_gap(monorepo):
     (gap,) = [gap for gap in monorepo.json("map", "structure")["gaps"] if gap["category"] == "manifest"]
     assert gap["subjects"] == ["js/broken/package.json"]
     assert "not valid JSON" in gap["missing"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("pnpm-lock.yaml", "importers: {.: {dependencies: {a: {version: '@s/b_c@1.2.3(d@4.0.0)'}}}}"),
+        ("pnpm-lock.yaml", "dependencies: {a: {version: /b@1.2.3}}"),
+        ("pnpm-lock.yaml", "dependencies: {a: /@s/b/1.2.3_d@4.0.0}"),
+        ("pnpm-lock.yaml", "dependencies: {a: 1.2.3_d@4.0.0}"),
+        ("package-lock.json", '{"dependencies": {"a": {"version": "npm:b@1.2.3"}}}'),
+        ("bun.lock", '{"packages": {"a": ["b@1.2.3"]}}'),
+    ],
+    ids=range(6),
+)
+def test_a_lock_file_gives_the_version_behind_an_alias(path, text):
+    assert [each[:2] for each in read(path, text).locked] == [("a", "1.2.3")]
+
+
+@given(
+    st.from_regex(r"(@[a-z]{1,3}/)?[a-z\d][a-z_.-]{0,5}", fullmatch=True, alphabet=st.characters(codec="ascii")),
+    st.sampled_from(["^1.2", "1.2.3", ">=1 <3", "latest"]),
+)
+def test_an_alias_names_its_package_and_matches_yarns_lock(name, wanted):
+    [declared] = read("package.json", json.dumps({"dependencies": {"the-alias": f"npm:{name}@{wanted}"}})).dependencies
+    [locked] = read("yarn.lock", f'"the-alias@npm:{name}@{wanted}":\n  version "1.2.3"\n').locked
+    assert (declared.name, declared.range, declared.alias) == (name, wanted, "the-alias")
+    assert locked[:3] == ("the-alias", "1.2.3", wanted)
+
+
+@pytest.fixture(scope="module")
+def aliased(indexed_project):
+    wanted = {"ms": "2.0.0", "old": "npm:ms@^1", "idle": "npm:ms@^0.7", "odd": "catalog:", "bee": "workspace:@x/b@*"}
+    locked = {"ms": "2.0.0", "old": "ms@1.1.0", "idle": "ms@0.7.3", "odd": "is-odd@3.0.1"}
+    importer = {"dependencies": {name: {"version": version} for name, version in locked.items()}}
+    return indexed_project(
+        {
+            "package.json": json.dumps({"name": "root", "dependencies": wanted}),
+            "pnpm-workspace.yaml": "packages: [b]\ncatalog:\n  odd: npm:is-odd@^3\n",
+            "pnpm-lock.yaml": json.dumps({"importers": {".": importer}}),
+            "b/package.json": '{"name": "@x/b"}',
+            "a.js": "import now from 'ms'\nimport then from 'old'\nimport odd from 'odd'\n",
+            "kt/settings.gradle.kts": 'include(":app", ":core:data-test")',
+            "kt/gradle/libs.versions.toml": CATALOG,
+            "kt/app/build.gradle.kts": BUILD,
+            "kt/core/data-test/build.gradle.kts": "",
+        }
+    )
+
+
+def test_gradles_bundles_project_accessors_and_rich_versions_are_read(aliased):
+    query = "SELECT name, range, scope, local_package FROM declared_dependencies WHERE ecosystem = 'maven' ORDER BY ALL"
+    assert aliased.rows(query) == [
+        (":core:data-test", None, "dev", "kt/core/data-test"),
+        ("k:io", "[3, 4[", "runtime", None),
+        ("k:net", "2", "runtime", None),
+        ("l:log", "1", "runtime", None),
+        ("p:pinned", "0.9", "runtime", None),
+        ("s:plain", "1", "runtime", None),
+        ("s:strict", "7.0", "runtime", None),
+    ]
+
+
+def test_each_alias_of_a_package_has_its_own_version_and_imports(aliased):
+    query = "SELECT name, alias, locked, local_package FROM declared_dependencies WHERE ecosystem = 'npm' ORDER BY ALL"
+    assert aliased.rows(query) == [
+        ("@x/b", "bee", None, "b"),
+        ("is-odd", "odd", "3.0.1", None),
+        ("ms", "idle", "0.7.3", None),
+        ("ms", "old", "1.1.0", None),
+        ("ms", None, "2.0.0", None),
+    ]
+    query = "SELECT subject, range, status FROM dependency WHERE target IN ('ms', 'is-odd') ORDER BY ALL"
+    assert aliased.rows(query) == [
+        *(("a.js", wanted, "used") for wanted in ("2.0.0", "^1", "^3")),
+        ("package.json", "2.0.0", "used"),
+        ("package.json", "^0.7", "unused"),
+        ("package.json", "^1", "used"),
+        ("package.json", "^3", "used"),
+    ]

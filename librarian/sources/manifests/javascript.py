@@ -13,13 +13,17 @@ _SECTIONS: dict[str, Scope] = {
 }
 _YARN_ENTRY = re.compile(r'^([^\s#][^\n]*):\n(?:[ \t][^\n]*\n){0,3}?  version:? "?([^"\n]+)', re.M)
 _NAME_AND_RANGE = re.compile(r"(@?[^@]+)@(?:npm:)?(.*)")
+_NAME = r"(?:@[\w.-]+/)?\w[\w.-]*"
+# Another package, installed under this name. Yarn also writes `npm:` before a plain range.
+_ALIAS = re.compile(rf"(?:npm:(?!\d[^@]*$)|(?P<local>workspace:)(?=.+@))(?P<name>{_NAME})(?:@(?P<range>.*))?")
+_BEFORE_ALIASED_VERSION = re.compile(rf"^(?:/{_NAME}[@/]|(?:npm:)?{_NAME}@)")  # The first is pnpm's, before version 9.
 
 
 def package(path: str, text: str) -> Manifest:
     document, lines = from_json(text), Lines(text)
     name = string(document, "name")
     dependencies = [
-        Dependency(each, "" if string(wanted).startswith("catalog:") else string(wanted), scope, lines.of(key, each))
+        _dependency(each, string(wanted), scope, lines.of(key, each))
         for key, scope in _SECTIONS.items()
         for each, wanted in table(document, key).items()
     ]
@@ -42,10 +46,17 @@ def package(path: str, text: str) -> Manifest:
     )
 
 
+def _dependency(name: str, wanted: str, scope: Scope, line: int) -> Dependency:
+    if found := _ALIAS.fullmatch(wanted):
+        alias = name if name != found["name"] else ""
+        return Dependency(found["name"], (found["local"] or "") + (found["range"] or "*"), scope, line, alias)
+    return Dependency(name, "" if wanted.startswith("catalog:") else wanted, scope, line)
+
+
 def pnpm_workspace(path: str, text: str) -> Manifest:
     document, lines = from_yaml(text), Lines(text)
     catalogs = [table(document, "catalog"), *map(table, table(document, "catalogs").values())]
-    managed = [Dependency(name, string(each), "managed", lines.of(name)) for c in catalogs for name, each in c.items()]
+    managed = [_dependency(name, string(each), "managed", lines.of(name)) for c in catalogs for name, each in c.items()]
     return Manifest(members=strings(document, "packages"), dependencies=managed)
 
 
@@ -57,7 +68,9 @@ def npm_lock(path: str, text: str) -> Manifest:
     for place, each in installed.items():
         folder, is_installed, name = place.rpartition("node_modules/")
         if is_installed and "node_modules/" not in folder:
-            locked.append(Locked(name, string(each, "version"), folder.rstrip("/"), string(each, "license")))
+            locked.append(
+                Locked(name, _unaliased(string(each, "version")), folder.rstrip("/"), string(each, "license"))
+            )
     return Manifest(locked=locked)
 
 
@@ -66,7 +79,7 @@ def pnpm_lock(path: str, text: str) -> Manifest:
     document = from_yaml(re.sub(r"^(?:packages|snapshots):\n(?:[ \t][^\n]*\n?|\n)*+", "", text, flags=re.M))
     return Manifest(
         locked=[
-            Locked(name, re.split(r"[(_]", string(each, "version") or string(each))[0], folder)
+            Locked(name, _pnpm_version(string(each, "version") or string(each)), folder)
             for folder, importer in (table(document, "importers") or {".": document}).items()
             for key in _SECTIONS
             for name, each in table(importer, key).items()
@@ -74,10 +87,21 @@ def pnpm_lock(path: str, text: str) -> Manifest:
     )
 
 
+def _pnpm_version(written: str) -> str:
+    """Without the peers that it was installed with, as in `1.2(react@18)` or, before version 8, `1.2_react@18`."""
+    version = written if re.match(r"\d+\.\d+\.\d", written) else _unaliased(written)
+    return re.split(r"[(_]", version)[0]
+
+
+def _unaliased(version_or_range: str) -> str:
+    """A lock file lists an alias under its own name, and puts the package's name before the version."""
+    return _BEFORE_ALIASED_VERSION.sub("", version_or_range)
+
+
 def yarn_lock(path: str, text: str) -> Manifest:
     entries = ((each.strip(' "'), version) for keys, version in _YARN_ENTRY.findall(text) for each in keys.split(","))
     found = ((_NAME_AND_RANGE.fullmatch(key), version) for key, version in entries)
-    return Manifest(locked=[Locked(key[1], version, key[2]) for key, version in found if key])
+    return Manifest(locked=[Locked(key[1], version, _unaliased(key[2])) for key, version in found if key])
 
 
 def bun_lock(path: str, text: str) -> Manifest:
@@ -85,7 +109,7 @@ def bun_lock(path: str, text: str) -> Manifest:
     found = (
         (key, _NAME_AND_RANGE.fullmatch(string(first))) for key in packages for first in several(packages[key])[:1]
     )
-    return Manifest(locked=[Locked(key, pinned[2]) for key, pinned in found if pinned and pinned[1] == key])
+    return Manifest(locked=[Locked(key, pinned[2]) for key, pinned in found if pinned and re.fullmatch(_NAME, key)])
 
 
 def _sources(file: str) -> list[str]:

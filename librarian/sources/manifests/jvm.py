@@ -1,23 +1,28 @@
 """Maven and Gradle. A package's name is `group:artifact`."""
 
 import re
+from typing import Any
 from xml.etree.ElementTree import Element
 
-from librarian.sources.documents import Lines, from_toml, from_xml, string, table
+from librarian.sources.documents import Lines, at, from_toml, from_xml, string, strings, table
 from librarian.sources.manifests.facts import Dependency, EntryPoint, Locked, Manifest, Scope
 
 _MAVEN_SCOPES: dict[str, Scope] = {"test": "dev", "provided": "peer"}
 _COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S)
 _GRADLE_DEPENDENCY = re.compile(
     r"""\b(\w{0,40}(?:[iI]mplementation|[aA]pi|[cC]ompile(?:Only)?|[rR]untimeOnly|[aA]nnotationProcessor)|classpath|kapt|ksp)
-    [ \t(]+(?:(?:enforcedP|p)latform\()?
+    [ \t(]+(?:(?:enforcedPlatform|platform|testFixtures)\()?
     (?: ["'](?P<group>[\w.-]+):(?P<name>[\w.-]+)(?::(?P<version>[^"'\n:@]*))?
       | group\s*[:=]\s*["'](?P<group2>[\w.-]+)["'],\s*name\s*[:=]\s*["'](?P<name2>[\w.-]+)["']
         (?:,\s*version\s*[:=]\s*["'](?P<version2>[^"'\n]*))?
-      | libs\.(?!bundles\.)(?P<alias>[\w.]+)
+      | (?P<accessor>(?:libs|projects)\.[\w.]+)
       | project\(\s*(?:path\s*[:=]\s*)?["'](?P<project>[\w:.-]+) )""",
     re.X,
 )
+# What may follow a dependency: `) { version { strictly("1.2") } }`.
+_VERSION_BLOCK = re.compile(r"(?:\(\))?[^\n{}(;]{0,100}\{[^{}]{0,500}?\bversion\s*\{((?:\$\{[\w.]*\}|[^{}]){0,500})")
+_VERSION_TERMS = ("strictly", "require", "prefer")  # Gradle's rich versions, the strongest first.
+_VERSION_TERM = re.compile(rf"""\b({"|".join(_VERSION_TERMS)})[ \t(]+(?:["']([^"'\n]*)|([\w.]+))""")
 _SETTING = re.compile(r"""\b([\w.]{1,80})(?:[ \t]*=[ \t]*|\.set\(|[ \t]+)["']([^"'\n$]*)["']""")
 _INCLUDE = re.compile(r"""\binclude[ \t(]\s*((?:["'][^"'\n]*["'][\s,]*)+)""")
 
@@ -60,9 +65,14 @@ def gradle_build(path: str, text: str) -> Manifest:
         is_tool = found[1] in ("classpath", "kapt", "ksp") or found[1].endswith("Processor")
         scope: Scope = "dev" if "test" in found[1].lower() else "build" if is_tool else "runtime"
         group, artifact, version = (found[key] or found[f"{key}2"] or "" for key in ("group", "name", "version"))
+        if block := _VERSION_BLOCK.match(text, found.end()):
+            terms = {term: literal or settings.get(name) for term, literal, name in _VERSION_TERM.findall(block[1])}
+            version = _range({"require": version} | terms)
         version = re.sub(r"\$\{?([\w.]+)\}?", lambda name: settings.get(name[1], name[0])[:200], version)
-        name = found["project"] or (f"libs.{found['alias']}" if found["alias"] else f"{group}:{artifact}")
-        dependencies.append(Dependency(name, version, scope, lines.at(found.start())))
+        name = (
+            found["project"] or re.sub(r"\.(?:get|asProvider)$", "", found["accessor"] or "") or f"{group}:{artifact}"
+        )
+        dependencies.append(Dependency(name, _range(version), scope, lines.at(found.start())))
     mains = [settings[key] for key in ("mainClass", "mainClassName", "application.mainClass") if key in settings]
     entry_points = [_main_class(each, lines) for each in mains]
     return Manifest(True, version=settings.get("version", ""), entry_points=entry_points, dependencies=dependencies)
@@ -76,14 +86,32 @@ def gradle_settings(path: str, text: str) -> Manifest:
 
 
 def gradle_catalog(path: str, text: str) -> Manifest:
-    document, lines, managed = from_toml(text), Lines(text), []
+    """A library is listed under its own accessor, and again under that of each bundle that holds it."""
+    document, lines, libraries = from_toml(text), Lines(text), {}
     for alias, each in table(document, "libraries").items():
         written = string(each) or string(each, "module") or f"{string(each, 'group')}:{string(each, 'name')}"
         group, artifact, version, *_ = [*written.split(":"), "", ""]
-        version = version or string(each, "version") or string(document, "versions", string(each, "version", "ref"))
-        accessor = "libs." + re.sub(r"[-_]", ".", alias)
-        managed.append(Dependency(f"{group}:{artifact}", version, "managed", lines.of("libraries", alias), accessor))
-    return Manifest(dependencies=managed)
+        shared = at(document, "versions", string(each, "version", "ref"))
+        version = _range(version or shared or at(each, "version"))
+        line, accessor = lines.of("libraries", alias), _accessor(alias)
+        libraries[accessor] = Dependency(f"{group}:{artifact}", version, "managed", line, accessor)
+    bundled = [
+        libraries[member]._replace(alias=_accessor(f"bundles.{bundle}"))
+        for bundle in table(document, "bundles")
+        for member in map(_accessor, strings(document, "bundles", bundle))
+        if member in libraries
+    ]
+    return Manifest(dependencies=[*libraries.values(), *bundled])
+
+
+def _accessor(alias: str) -> str:
+    return "libs." + re.sub(r"[-_]", ".", alias)
+
+
+def _range(version: Any) -> str:
+    """Of a rich version, its strongest term. `RANGE!!PREFERRED` is short for `strictly` and `prefer`."""
+    strongest = next(filter(None, (string(version, term) for term in _VERSION_TERMS)), string(version))
+    return strongest.partition("!!")[0]
 
 
 def gradle_lock(path: str, text: str) -> Manifest:
