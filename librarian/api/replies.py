@@ -75,6 +75,7 @@ class Hit(TypedDict):
     score: float
     confidence: NotRequired[Confidence]
     signals: NotRequired[dict[str, float]]
+    deprecated: NotRequired[bool]
 
 
 class Call(Entity):
@@ -170,6 +171,7 @@ class Passage(TypedDict):
     tokens: int
     start_line: NotRequired[int]
     is_partial: NotRequired[bool]
+    deprecated: NotRequired[bool]
     defeaters: list[Defeater]
 
 

@@ -49,7 +49,12 @@ def _hits(reply: Row) -> None:
         return ({"repo": row["repo"]} if "repo" in row else {}) | {"place": place(openable(row))}
 
     rows = reply["results"]
-    table([{"score": f"{row['score']:.2f}", **located(row), **described(row)} for row in rows])
+    lines = [{"score": f"{row['score']:.2f}", **located(row), **described(row)} for row in rows]
+    if any(row.get("deprecated") for row in rows):
+        lines = [
+            line | {"note": "deprecated" * row.get("deprecated", 0)} for line, row in zip(lines, rows, strict=True)
+        ]
+    table(lines)
     if rows and "query_kind" in reply:
         write()
         write(f"Ranked as a {reply['query_kind']}. Each signal's share of the score:")

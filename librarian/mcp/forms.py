@@ -74,7 +74,8 @@ def _write_hits(reply: Row) -> None:
         chance = f"chance {row['confidence']['value']:.2f}" if "confidence" in row else None
         name = row["id"].partition(ID_SEPARATOR)[2] if "id" in row else None
         signature = " ".join((row.get("signature") or row.get("kind") or row["role"]).split())[:_LONGEST_SIGNATURE]
-        write("  ".join(filter(None, [f"{row['score']:.2f}", row.get("repo"), place(row), name, signature, chance])))
+        notes = [signature, chance, "[deprecated]" if row.get("deprecated") else None]
+        write("  ".join(filter(None, [f"{row['score']:.2f}", row.get("repo"), place(row), name, *notes])))
 
 
 def _keys(row_type: type) -> set[str]:

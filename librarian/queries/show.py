@@ -3,6 +3,7 @@
 from librarian.model.defeater import Defeater
 from librarian.model.reply import Reply, Row
 from librarian.queries import calls, targets
+from librarian.queries.deprecated import deprecated_paths, deprecation_doubts, marked
 from librarian.queries.domains import domains_of, note_facts
 from librarian.queries.reading import Reading
 from librarian.shipped import sql
@@ -19,6 +20,8 @@ def show(reading: Reading, target: str, within: str | None, limit: int, facts: b
     notes = (fact for row in rows for fact in row["domains"]["tribal"] if fact["source"] == "note")
     said = (fact for row in rows for fact in row["domains"].get("semantics", []) if fact["source"] == "llm")
     doubts += dict.fromkeys(Defeater(**doubt) for fact in (*notes, *said) for doubt in fact["defeaters"])
+    deprecated = deprecated_paths(reading.repository.root)
+    doubts += deprecation_doubts(marked(row, deprecated) for row in rows)
     return reading.reply(
         rows,
         step="entities",

@@ -289,3 +289,23 @@ def test_an_edit_keeps_the_files_encoding(project, repository, encoding):
     changes.add(repository, Draft("図書館"))
     assert (project.root / "library.yaml").read_bytes().startswith(before)
     assert [entry.title for entry in read_catalog(project.root).active] == ["Two", "図書館"]
+
+
+def test_a_deprecated_source_falls_behind_its_replacement_and_is_marked(project, commit_and_index):
+    old = "# Leashes\n\nDogs must stay on a leash. A dog's leash is short.\n"
+    new = "# Dogs and leashes\n\nIn the park, and in some other places, dogs may now run with no leash.\n"
+    entry = entry_text(id="LIB-0001", title="Old rules", source="path", location="docs/old.md")
+    commit_and_index(project, {"docs/old.md": old, "docs/new.md": new, "library.yaml": f"entries:\n{entry}"})
+    question = "dogs must stay on a leash"
+    assert project.results("search", question)[0]["path"] == "docs/old.md"
+
+    changes.deprecate(project.repository, "LIB-0001")
+    searches = [(question,), (question, "--by", "file"), (question, "--all"), ("Leashes",)]
+    for command in (*(("search", *words) for words in searches), ("context", question)):
+        reply = project.json(*command)
+        marks = {row["path"]: row.get("deprecated") for row in reply["results"] if row.get("path")}
+        assert list(marks.items()) == [("docs/new.md", None), ("docs/old.md", True)], command
+        assert ("user_override", "docs/old.md") in [(each["kind"], each["subject"]) for each in reply["defeaters"]]
+        assert "deprecated" in project.run(*command).out
+    assert project.results("search", "docs/old.md")[0]["path"] == "docs/old.md"
+    assert "marks this source as deprecated" in project.run("show", "docs/old.md").err

@@ -14,6 +14,7 @@ from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.queries.across.relevance import Scale, corpora_of, may_define
 from librarian.queries.across.roster import MOST_CHECKED, Roster, usable_snapshot
+from librarian.queries.deprecated import deprecation_doubts
 from librarian.queries.reading import Reading
 from librarian.queries.search import answer, reranking
 from librarian.queries.search.catalog import catalog_of
@@ -193,7 +194,7 @@ def _check(search: _Search, results: list[Row]) -> None:
         matches, _ = search.held[name]
         reading, rows = matches.reading, [row for row in results if row["repo"] == name]
         with roster.excusing(reading.repository):
-            roster.check(reading, rows, "chunks", answer.CONFIDENCE)
+            roster.check(reading, rows, "chunks", answer.CONFIDENCE, deprecation_doubts(rows))
             unparsed = reading.gaps(["language", "parsing"], about=[row["path"] for row in rows])
             roster.add_gaps(name, [*answer.vector_gaps(matches), *unparsed])
     roster.leave_unchecked(names[MOST_CHECKED:])

@@ -111,9 +111,11 @@ class Roster:
             action = command[1] + _NAME if (command := _COMMAND.fullmatch(gap.action)) else gap.action
             self._gaps[Gap(gap.category, gap.severity, gap.subjects, gap.missing, action)].append(name)
 
-    def check(self, reading: Reading, rows: list[Row], step: str, confidence: Confidence) -> None:
+    def check(
+        self, reading: Reading, rows: list[Row], step: str, confidence: Confidence, doubts: Sequence[Defeater] = ()
+    ) -> None:
         """Adds the doubts about one repository's rows. Its other changed files are only counted."""
-        name, own = reading.repository.name, reading.reply(rows, step=step, confidence=confidence)
+        name, own = reading.repository.name, reading.reply(rows, step=step, confidence=confidence, defeaters=doubts)
         kept = [each for each in own.defeaters if (each.kind, each.severity) != ("file_changed", "low")]
         if others := len(reading.drift.files) - sum(each.kind == "file_changed" for each in kept):
             kept.append(

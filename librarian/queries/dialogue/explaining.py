@@ -7,10 +7,10 @@ from functools import partial
 
 from librarian.errors import BadInput
 from librarian.model.reply import Reply
+from librarian.queries.deprecated import deprecated_paths
 from librarian.queries.dialogue.answering import MOST, answer
 from librarian.queries.dialogue.described import described
 from librarian.queries.dialogue.gathering import Gathered, describe, gather
-from librarian.queries.dialogue.library import withdrawn
 from librarian.queries.dialogue.questions import parse
 from librarian.queries.dialogue.subjects import Subject
 from librarian.queries.dialogue.writings import best
@@ -31,14 +31,15 @@ def explain(reading: Reading, target: str, within: str | None = None, limit: int
             raise
         found = gather(Subject(reading, question), limit)
         found.quote("reasons", found.writings.reasons)
-        found.withdraw(withdrawn(reading))
+        found.withdraw(deprecated_paths(reading.repository.root))
         return answer(found, KIND, f"{KIND} {question.key}", partial(described, scope=None), started)
     name = (
         scope.entities[0]["name"].rpartition(".")[0] or scope.entities[0]["name"] if scope.entities else scope.package
     )
     found = Gathered(Subject(reading, replace(question, words=(name,) if name else ()), scope), limit)
     _gather(found, scope)
-    found.withdraw(withdrawn(reading) - set(scope.files if scope.entities else ()))  # Unless it was asked for by name.
+    asked_for = set(scope.files if scope.entities else ())
+    found.withdraw(deprecated_paths(reading.repository.root) - asked_for)
     return answer(found, KIND, f"{KIND} {scope.name or '.'}", partial(described, scope=scope), started)
 
 

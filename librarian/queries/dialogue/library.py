@@ -1,16 +1,15 @@
 """`library ask`: an answer from approved sources alone, or the word that they have none."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 
-from librarian.analysis.library.catalog import FILE, Catalog, Entry, read_catalog
-from librarian.analysis.library.content import path_in
+from librarian.analysis.library.catalog import FILE, Entry, read_catalog
 from librarian.analysis.observation import Observation
 from librarian.model.confidence import absent
 from librarian.model.evidence import Evidence
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
+from librarian.queries.deprecated import deprecated_paths
 from librarian.queries.dialogue.questions import Question, parse
 from librarian.queries.dialogue.shelves import look_up
 from librarian.queries.library import unreadable
@@ -56,19 +55,10 @@ def consult(reading: Reading, question: Question, most: int, may_ask_model: bool
     ]
     # A fault that leaves its entry in use has no bearing on an answer. `library list` names those too.
     faults = [gap for gap in reading.gaps(["library"]) if gap.severity != "low"]
-    consulted = Consulted(quoted[:most], recommended, [*found.gaps, *faults], withdrawn(reading, catalog))
+    consulted = Consulted(
+        quoted[:most], recommended, [*found.gaps, *faults], deprecated_paths(reading.repository.root, catalog)
+    )
     return _voiced(reading, question, quoted, consulted) if has_model and quoted else consulted
-
-
-def withdrawn(reading: Reading, catalog: Catalog | None = None) -> frozenset[str]:
-    """Paths of the repository's files that only deprecated entries name."""
-    root = reading.repository.root
-    catalog = catalog or read_catalog(root)
-
-    def paths(entries: Iterable[Entry]) -> frozenset[str]:
-        return frozenset(filter(None, (path_in(root, entry.location) for entry in entries if entry.location)))
-
-    return paths(entry for entry in catalog.entries if entry.status == "deprecated") - paths(catalog.active)
 
 
 def ask_library(reading: Reading, text: str, limit: int = 3, fallback: bool = False) -> Reply:

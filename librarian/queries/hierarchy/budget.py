@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from librarian.model.reply import Reply, Row
+from librarian.queries.deprecated import MARK
 from librarian.text import printable
 
 CHARACTERS_PER_TOKEN = 4  # The specification's estimate.
@@ -22,10 +23,11 @@ def heading(row: Row) -> str:
             f"# System [{row['origin']}]" if row["level"] == SYSTEM else f"## Component {row['id']} [{row['origin']}]"
         )
     name = row["id"].removeprefix(row["path"]).removeprefix("::")
+    mark = f", {MARK}" if row.get(MARK) else ""
     if row["level"] == SOURCE:
         part = ", in part" if row["is_partial"] else ""
-        return f"### {row['path']}:{row['start_line']}-{row['end_line']} {name}".rstrip() + f" [source{part}]"
-    notes = ", ".join(filter(None, [row["origin"], row["relation"]]))
+        return f"### {row['path']}:{row['start_line']}-{row['end_line']} {name}".rstrip() + f" [source{part}{mark}]"
+    notes = ", ".join(filter(None, [row["origin"], row["relation"]])) + mark
     return f"- {row['path']}:{row['line']} {name} [{notes}]" if name else f"- {row['path']} [{notes}]"
 
 

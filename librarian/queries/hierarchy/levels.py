@@ -12,6 +12,7 @@ from librarian.model.defeater import Defeater
 from librarian.model.evidence import Evidence
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
+from librarian.queries.deprecated import deprecated_paths, deprecation_doubts, marked
 from librarian.queries.hierarchy.budget import ENTITY, SOURCE, tokens
 from librarian.queries.reading import Reading
 from librarian.shipped import sql
@@ -36,10 +37,14 @@ class Levels:
         """The most important first."""
         return {row["id"]: row for row in self.reading.db.rows(sql("queries/component_level"))}
 
+    @cached_property
+    def deprecated(self) -> frozenset[str]:
+        return deprecated_paths(self.reading.repository.root)
+
     def entities(self, ids: Sequence[str]) -> dict[str, Row]:
         """In the order given. `relation` is for the caller to say how one bears on what was asked."""
         found = {row["id"]: row for row in self.reading.db.rows(sql("queries/entity_level"), ids=json.dumps(ids))}
-        return {id: found[id] for id in ids if id in found}
+        return {id: marked(found[id], self.deprecated) for id in ids if id in found}
 
     def central(self, components: Sequence[str], folder: str = ROOT) -> list[str]:
         """The ids of the entities that say most about these components. Where there is no code, of the files."""
@@ -67,7 +72,7 @@ class Levels:
         text = "\n".join(self.lines(entity["path"])[start - 1 : end])
         return {
             "level": SOURCE,
-            **{name: entity[name] for name in _PLACE},
+            **marked({name: entity[name] for name in _PLACE}, self.deprecated),
             "start_line": start,
             "end_line": end,
             "text": text,
@@ -100,7 +105,7 @@ class Levels:
             rows,
             step="component_summaries",
             total=total,
-            defeaters=list(dict.fromkeys(doubts)),
+            defeaters=list(dict.fromkeys([*deprecation_doubts(rows), *doubts])),
             gaps=list(dict.fromkeys(gaps)),
             next=hints,
             extra={"tokens": sum(row["tokens"] for row in rows), **extra},

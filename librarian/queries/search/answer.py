@@ -8,6 +8,7 @@ from librarian.model.confidence import absent
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.queries import targets
+from librarian.queries.deprecated import MARK, deprecated_paths, deprecation_doubts
 from librarian.queries.reading import Reading
 from librarian.queries.search import ranking, reranking
 from librarian.queries.search.matches import DEPTH, Filters, Matches, Scores
@@ -18,6 +19,7 @@ from librarian.shipped import sql
 EXACT = "exact_name"
 CONFIDENCE = absent("A score orders results. It is not the chance that one is right.")
 _LONGEST_NAME = 1000
+_DEPRECATED_SHARE = 0.5  # A choice: low enough to fall behind what replaces it, and high enough to be found.
 
 
 def search(
@@ -46,6 +48,7 @@ def search(
         step="chunks",  # Not the text index, which each new entry of the ledger would put in doubt.
         total=len(rows),
         confidence=CONFIDENCE,
+        defeaters=deprecation_doubts(results),
         gaps=[*gaps, *reading.gaps(["language", "parsing"], about=[row["path"] for row in results])],
         next=[reading.command("show", row.get("id") or row["path"]) for row in results[:1]],
         extra={"query_kind": matches.query.kind} if explain else None,
@@ -61,7 +64,27 @@ def rank(
     rows = _entities(matches, files, entity_model, exact)
     if by == "file":
         rows = _files(rows, files, {row["path"] for row in rows if row["id"] in exact})
+    if deprecated := deprecated_paths(matches.reading.repository.root):
+        share = _deprecated_share(rows, deprecated)
+        rows = _ranked(
+            [
+                row | {"parts": _scaled(row["parts"], share), MARK: True} if row["path"] in deprecated else row
+                for row in rows
+            ]
+        )
+        files = {path: _scaled(parts, share) if path in deprecated else parts for path, parts in files.items()}
     return rows, files, file_model
+
+
+def _deprecated_share(rows: list[Row], deprecated: frozenset[str]) -> float:
+    """What the scores of deprecated files are multiplied by, so that none comes before the best of the rest."""
+    retired = max((_score(row["parts"]) for row in rows if row["path"] in deprecated), default=0)
+    current = max((_score(row["parts"]) for row in rows if row["path"] not in deprecated), default=0)
+    return _DEPRECATED_SHARE * (current / retired if 0 < current < retired else 1)
+
+
+def _scaled(parts: Scores, share: float) -> Scores:
+    return {name: part if name == EXACT else part * share for name, part in parts.items()}
 
 
 def as_name(text: str) -> str | None:
@@ -69,7 +92,10 @@ def as_name(text: str) -> str | None:
 
 
 def exactly_named(reading: Reading, text: str) -> list[Row]:
-    return targets.named(reading, name) if (name := as_name(text)) else []
+    """A deprecated file is named by its path, and not by a word that is one of its headings."""
+    rows = targets.named(reading, name) if (name := as_name(text)) else []
+    deprecated = deprecated_paths(reading.repository.root) if rows else frozenset()
+    return [row for row in rows if row["kind"] != "heading" or row["path"] not in deprecated]
 
 
 def _entities(matches: Matches, files: ranking.Parts, model: ranking.Model, exact: set[str]) -> list[Row]:
