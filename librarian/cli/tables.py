@@ -80,7 +80,8 @@ def export(
                 raise BadInput(f"{out} cannot be written: {error.strerror}") from error
             with file:
                 exporting.export(opened, name, form, file)
-        warn(opened.reply([], step=name if name in opened.snapshot.manifest.steps else "files"))
+        step = name if name in opened.snapshot.manifest.steps else "files"
+        warn(opened.reply([], step=step, gaps=exporting.table_gaps(opened, [name])))
 
 
 def write_rows(reply: Row) -> None:

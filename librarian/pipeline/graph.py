@@ -6,12 +6,14 @@ import importlib
 import pkgutil
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.pipeline import steps as step_modules
 from librarian.pipeline.step import Check, Stage, Step
+from librarian.pipeline.table_gaps import gaps_of_table
 from librarian.shipped import SQL
 
 _HEADER_LINE = re.compile(r"^-- (\w+): (.*(?:\n--  .*)*)", re.M)
@@ -25,7 +27,12 @@ def steps() -> dict[str, Step]:
     if len(by_name) != len(set(declared)):
         raise ValueError("two steps have the same name")
     order = graphlib.TopologicalSorter({name: by_name[name].reads for name in sorted(by_name)}).static_order()
-    return {name: by_name[name] for name in order}
+    ordered: dict[str, Step] = {}
+    for step in map(by_name.__getitem__, order):
+        inherited = (category for name in step.reads for category in ordered[name].gaps)
+        is_settled = step.is_map or step.name == "gaps"
+        ordered[step.name] = step if is_settled else replace(step, gaps=gaps_of_table(step.name, inherited))
+    return ordered
 
 
 @functools.cache

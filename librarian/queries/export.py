@@ -4,9 +4,11 @@ import csv
 import difflib
 import io
 import json
+from collections.abc import Iterable
 from typing import Any, BinaryIO, Literal
 
 from librarian.errors import BadInput
+from librarian.model.gap import Gap
 from librarian.model.reply import plain
 from librarian.queries.reading import Reading
 from librarian.store.database import quoted
@@ -21,6 +23,13 @@ def table_query(reading: Reading, table: str) -> str:
         advice = f"Did you mean {near[0]}?" if near else 'See: librarian sql "SHOW TABLES"'
         raise BadInput(f"There is no table {table}. {advice}")
     return f"SELECT * FROM {quoted(table)} ORDER BY ALL"
+
+
+def table_gaps(reading: Reading, tables: Iterable[str]) -> list[Gap]:
+    """What these tables may lack. A name that is no table is passed over."""
+    steps = reading.snapshot.manifest.steps
+    categories = sorted({category for table in tables if table in steps for category in steps[table].gaps})
+    return reading.gaps(categories) if categories else []
 
 
 def export(reading: Reading, table: str, form: Format, out: BinaryIO) -> None:

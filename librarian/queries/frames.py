@@ -7,7 +7,8 @@ import duckdb
 
 from librarian.errors import BadInput
 from librarian.model.reply import Reply
-from librarian.queries.export import table_query
+from librarian.queries.across.needs import needs_of
+from librarian.queries.export import table_gaps, table_query
 from librarian.queries.reading import Reading
 from librarian.queries.user_sql_child import cause, only_select, seal
 from librarian.store.database import CONFIG
@@ -21,9 +22,7 @@ def table_frame(reading: Reading, table: str) -> "pandas.DataFrame":
     if step and step.order:
         query = query.replace("ORDER BY ALL", f"AS whole_row ORDER BY {step.order}, whole_row")
     frame = reading.db.connection.execute(query).df()
-    return _marked(
-        frame, reading.reply([], step=table if step else "files", gaps=reading.gaps(step.gaps if step else []))
-    )
+    return _marked(frame, reading.reply([], step=table if step else "files", gaps=table_gaps(reading, [table])))
 
 
 def query_frame(reading: Reading, query: str, values: dict[str, Any]) -> "pandas.DataFrame":
@@ -33,10 +32,12 @@ def query_frame(reading: Reading, query: str, values: dict[str, Any]) -> "pandas
         connection.execute(f"ATTACH '{path}' AS librarian (READ_ONLY); USE librarian")
         seal(connection)
         try:
-            frame = connection.execute(only_select(connection, query), values).df()
+            statement = only_select(connection, query)
+            tables = needs_of(connection, statement.query).tables
+            frame = connection.execute(statement, values).df()
         except (duckdb.Error, ValueError) as error:
             raise BadInput(cause(error)) from error
-    return _marked(frame, reading.reply([], step="files"))
+    return _marked(frame, reading.reply([], step="files", gaps=table_gaps(reading, tables)))
 
 
 def _marked(frame: "pandas.DataFrame", reply: Reply) -> "pandas.DataFrame":

@@ -7,6 +7,7 @@ import sys
 from librarian.errors import BadInput
 from librarian.model.confidence import absent
 from librarian.model.reply import Reply, Row
+from librarian.queries.export import table_gaps
 from librarian.queries.reading import Reading
 from librarian.store.home import Home
 
@@ -16,8 +17,10 @@ CONFIDENCE = absent("It depends on the query. Rows of maps carry their own.")
 def run_sql(reading: Reading, query: str, limit: int) -> Reply:
     request = {"database": str(reading.snapshot.database_file)}
     answer = ask_child(reading.repository.home, "librarian.queries.user_sql_child", query, limit, request)
-    columns = {"columns": answer["columns"]}
-    return reading.reply(answer["rows"], step="files", total=answer["total"], confidence=CONFIDENCE, extra=columns)
+    columns, gaps = {"columns": answer["columns"]}, table_gaps(reading, answer["tables"])
+    return reading.reply(
+        answer["rows"], step="files", total=answer["total"], confidence=CONFIDENCE, gaps=gaps, extra=columns
+    )
 
 
 def ask_child(home: Home, module: str, query: str, limit: int, request: Row) -> Row:

@@ -11,6 +11,7 @@ from typing import Any
 import duckdb
 
 from librarian.model.reply import plain
+from librarian.queries.across.needs import needs_of
 from librarian.store.database import CONFIG
 
 _THREADS = 2  # Each one's stack and heap count against the memory limit.
@@ -47,7 +48,9 @@ def confine(megabytes: int, seconds: int) -> dict[str, Any]:
 def select(database: str, query: str, limit: int, config: dict[str, Any]) -> dict[str, Any]:
     connection = duckdb.connect(database, read_only=True, config=config)
     seal(connection)
-    result = connection.execute(only_select(connection, query))
+    statement = only_select(connection, query)
+    tables = sorted(needs_of(connection, statement.query).tables)
+    result = connection.execute(statement)
     columns: list[str] = []
     for name, *_ in result.description:
         while name in columns:
@@ -55,7 +58,7 @@ def select(database: str, query: str, limit: int, config: dict[str, Any]) -> dic
         columns.append(name)
     rows = [dict(zip(columns, row, strict=True)) for row in result.fetchmany(limit)]
     total = len(rows) + sum(map(len, iter(lambda: result.fetchmany(_ROWS_AT_ONCE), [])))
-    return {"columns": columns, "rows": plain(rows), "total": total}
+    return {"columns": columns, "rows": plain(rows), "total": total, "tables": tables}
 
 
 def serve(answering: Callable[..., dict[str, Any]]) -> None:

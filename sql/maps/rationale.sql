@@ -2,7 +2,7 @@
 -- domain: tribal
 -- evidence: ADRs, design documents, changelogs, commit bodies, reverts, comments, imported pull requests
 -- reads: records, record_links, comments, comment_places, commits, commit_facts, file_history, file_roles, work_items
--- gaps: history, work_items
+-- gaps: history, issues, pull_requests
 -- order: kind NOT IN ('decision', 'design') AND role != 'source', title IS NULL AND kind = 'revert',
 --   list_position(['decision', 'design', 'revert', 'comment', 'pull_request', 'commit', 'changelog'], kind),
 --   status IN ('superseded', 'reverted', 'rejected') IS TRUE, made_on DESC,

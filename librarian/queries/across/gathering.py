@@ -53,7 +53,7 @@ def answer(
         with closing(duckdb.connect(config=config | {"temp_directory": scratch})) as connection:
             _gather(connection, file, shapes, needs, repositories, left_out)
         found = child.select(str(file), query, limit, config)
-    return found | {"left_out": {name: asdict(gap) for name, gap in left_out.items()}}
+    return found | {"tables": sorted(needs.tables), "left_out": {name: asdict(gap) for name, gap in left_out.items()}}
 
 
 @contextmanager

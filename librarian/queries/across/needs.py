@@ -29,8 +29,11 @@ class Needs:
 
 def needs_of(connection: duckdb.DuckDBPyConnection, query: str) -> Needs:
     [(tree,)] = connection.execute("SELECT json_serialize_sql($query::VARCHAR)", {"query": query}).fetchall()
-    parsed = json.loads(tree)
     words = frozenset(_WORD.findall(query.lower()))
+    try:
+        parsed = json.loads(tree)
+    except RecursionError:  # As for a UNION of hundreds of parts, which DuckDB can run.
+        return Needs(dict.fromkeys(words), True)
     nodes = list(_nodes(parsed))
     tables = [node for node in nodes if node.get("type") == "BASE_TABLE"]
     functions = {node["function"].get("function_name") for node in nodes if node.get("type") == "TABLE_FUNCTION"}

@@ -6,6 +6,7 @@ from collections import defaultdict
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.queries.across.roster import MOST_CHECKED, Roster, usable_snapshot
+from librarian.queries.export import table_gaps
 from librarian.queries.reading import Reading
 from librarian.queries.user_sql import CONFIDENCE, ask_child
 from librarian.store.home import Home
@@ -19,11 +20,11 @@ def sql_all(home: Home, query: str, limit: int) -> Reply:
         answer = ask_child(home, "librarian.queries.across.gathering", query, limit, request)
     for name, gap in answer["left_out"].items():
         roster.leave_out(name, Gap(**gap | {"subjects": ()}))
-    _check(roster, answer["rows"])
+    _check(roster, answer["rows"], answer["tables"])
     return roster.reply(answer["rows"], answer["total"], CONFIDENCE, extra={"columns": answer["columns"]})
 
 
-def _check(roster: Roster, rows: list[Row]) -> None:
+def _check(roster: Roster, rows: list[Row], tables: list[str]) -> None:
     """Any repository may bear on the answer. Those that its rows name are checked first."""
     cited = defaultdict(list)
     for row in rows:
@@ -33,5 +34,7 @@ def _check(roster: Roster, rows: list[Row]) -> None:
     members = sorted(roster.members, key=lambda each: places.get(each.name, len(places)))
     for repository in members[:MOST_CHECKED]:
         with roster.excusing(repository), usable_snapshot(repository) as snapshot:
-            roster.check(Reading(repository, snapshot), cited[repository.name], "files", CONFIDENCE)
+            reading = Reading(repository, snapshot)
+            roster.check(reading, cited[repository.name], "files", CONFIDENCE)
+            roster.add_gaps(repository.name, table_gaps(reading, tables))
     roster.leave_unchecked(each.name for each in members[MOST_CHECKED:])
