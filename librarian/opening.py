@@ -31,6 +31,7 @@ class Reader:
     def reading(self, fresh: bool = False, query: str = "") -> Iterator[Reading]:
         """`fresh` first catches up, or builds a missing index. `query` is a user's SQL, or the name of a table."""
         with self._turn:
+            self.verify()
             if reason := self._reason_to_build(fresh):
                 self.say(f"Indexing {self.repository.name}: {reason}")
                 self.close()  # So that the build can delete the old snapshot.
@@ -45,8 +46,13 @@ class Reader:
             with Reading(self.repository, self._newest()).measuring() as reading:
                 yield reading
 
+    def verify(self) -> None:
+        """A reader can outlive its repository, and must not hand that one's ledger to the next at the same path."""
+        self.repository = checkouts.verified(self.repository, self.say)
+
     def catch_up(self) -> None:
         """As part of another job, and so it says only why it waits."""
+        self.verify()
         refresh(self.repository, lambda line: self.say(line) if line.startswith("Waiting") else None)
 
     def close(self) -> None:
@@ -79,7 +85,7 @@ def _lacks_answers(reading: Reading, query: str) -> bool:
 
 
 def open_reader(home: Home, wanted: str | None, say: Say, register: bool = False) -> "closing[Reader]":
-    return closing(Reader(find_or_register(home, wanted, say) if register else checkouts.find(home, wanted), say))
+    return closing(Reader(find_or_register(home, wanted, say) if register else checkouts.find(home, wanted, say), say))
 
 
 @contextmanager
@@ -90,6 +96,6 @@ def open_reading(home: Home, wanted: str | None, say: Say, query: str = "") -> I
 
 def find_or_register(home: Home, wanted: str | None, say: Say) -> Repository:
     try:
-        return checkouts.find(home, wanted)
+        return checkouts.find(home, wanted, say)
     except NotIndexed:
         return checkouts.register(home, wanted or ".", say=say)

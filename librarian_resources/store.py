@@ -70,7 +70,7 @@ class Store(dg.ConfigurableResource["Store"]):
             return builder
         run = self._run
         if run.build is None:
-            repository = self.repositories.named(context.partition_key)
+            repository = checkouts.verified(self.repositories.named(context.partition_key), self.say)
             if FETCH_TAG in context.run.tags:
                 checkouts.fetch(repository)
             with ExitStack() as stack:

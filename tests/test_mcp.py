@@ -69,6 +69,7 @@ async def test_the_server_builds_a_missing_index_serves_every_tool_and_sees_an_e
         tools = (await client.list_tools()).tools
         assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == {
             "note",
+            "withdraw_note",
             "feedback",
             "propose_source",
         }
@@ -91,8 +92,13 @@ async def test_the_server_builds_a_missing_index_serves_every_tool_and_sees_an_e
         assert "Author One" in (await use("ask", question="Who knows total?"))["text"]
         assert (await use("query", sql="SELECT count(*) AS n FROM files"))["results"] == [{"n": 3}]
         assert values(await use("propose_source", title="A style guide"), "status") == ["proposed"]
-        await use("note", target="total", text="Amounts are in cents")
+        [note] = values(await use("note", target="total", text="Amounts are in cents"), "id")
         assert "Amounts are in cents" in (await use("read", target="prices.py:3"))["text"]
+        await use("feedback", id=note, correction="They are in pence")
+        assert "corrected note: Correction: They are in pence" in (await use("read", target="total"))["text"]
+        assert values(await use("list_notes"), "status") == ["corrected"]
+        await use("withdraw_note", id=note)
+        assert (await use("list_notes"))["results"] == []
 
         project.write({"prices.py": FILES["prices.py"].replace("total", "tally")})
         found = await use("find", query="tally")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.analysis.notes import Citation
+from librarian.analysis.note_subjects import Citation
 
 CODE = "def pay():\n    return 1\n\ndef refund():\n    return 2\n"
 TEXT = "Amounts are in cents"

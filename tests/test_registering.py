@@ -15,8 +15,9 @@ def remote(project, tmp_path):
     return made
 
 
-def test_a_list_of_paths_and_urls_is_built_each_once(project, remote):
-    outcome = project.run("index", project.root, remote.root.as_uri(), ".", "--json")
+def test_a_list_of_paths_and_urls_is_built_each_once_and_a_bad_one_is_reported_last(project, remote):
+    outcome = project.run("index", project.root, "absent", remote.root.as_uri(), ".", "--json")
+    assert (outcome.status, outcome.err.splitlines()[-1]) == (2, "error: absent does not exist")
     assert [json.loads(line)["repo"] for line in outcome.out.splitlines()] == ["project", "remote"]
     assert project.results("search", "two", "--repo", "remote")[0]["id"] == "b.py::two"
 

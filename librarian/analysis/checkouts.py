@@ -9,13 +9,19 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from librarian import progress
 from librarian.analysis import moves
+from librarian.analysis.families import Family, families, source_of
+from librarian.analysis.recognition import Sighting, first_stat
 from librarian.errors import BadInput, NotIndexed
 from librarian.sources import git, remote
 from librarian.sources.secrets import mask
 from librarian.store import registry
 from librarian.store.files import exclusive_lock, write_atomically
 from librarian.store.home import Home, Repository
+from librarian.store.identity import read_identity
+
+Say = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -26,8 +32,38 @@ class Fetch:
     failing_since: float = 0.0
 
 
-def find(home: Home, wanted: str | None) -> Repository:
+def find(home: Home, wanted: str | None, say: Say = progress.say) -> Repository:
     """By name, or by a folder in it. A new worktree of a known repository, or its new place, is registered here."""
+    return verified(_find(home, wanted, say), say)
+
+
+def verified(repository: Repository, say: Say = progress.say) -> Repository:
+    """If another repository has taken its place on disk, that one starts with no index and not with its ledger."""
+    stored, stat = read_identity(repository.family_folder), first_stat(repository)
+    if stat is None or (stored and stored.stats[:1] == [stat]):
+        return repository
+    try:
+        now = _describe(repository.home, source_of(repository) or repository.root)
+    except git.GitError:  # Each reply says that the index cannot be verified, and why.
+        return repository
+    is_relinked = now.root == repository.root and now.worktree != repository.worktree
+    if moves.settle(Sighting(now if is_relinked else repository), say) and not is_relinked:
+        say(f"{repository.origin or repository.root} does not seem to be the repository that was indexed there.")
+        _say_strays(repository, say)
+    if is_relinked:
+        if (row := _registered_as(now, registry.registered(now.home))) and row.family != now.family:
+            forget(row)
+        repository = _add(replace(now, name=repository.name, vectors=repository.vectors))
+        _say_strays(repository, say)
+    return repository
+
+
+def _say_strays(repository: Repository, say: Say) -> None:
+    for advice in moves.stray_advice(repository):
+        say(" ".join(advice))
+
+
+def _find(home: Home, wanted: str | None, say: Say) -> Repository:
     known = registry.registered(home)
     if wanted in known:
         return known[wanted]
@@ -44,7 +80,10 @@ def find(home: Home, wanted: str | None) -> Repository:
         return match
     if sibling := next((other for other in known.values() if other.family == candidate.family), None):
         return _add(replace(candidate, vectors=sibling.vectors))
-    if moved := moves.take_over(candidate, known):
+    if not candidate.origin and moves.has_moved_here(now := Sighting(candidate)):
+        moves.settle(now, say)
+        moved = _registered_as(candidate, registry.registered(home)) or _add(candidate)
+        _say_strays(moved, say)
         return moved
     if git.locate(folder) is None:
         for parent in folder.parents:
@@ -70,18 +109,18 @@ def _advice(wanted: str, known: dict[str, Repository]) -> str:
     return f"Did you mean {near[0]}?" if near else "See: librarian repos"
 
 
-def register(home: Home, wanted: str, vectors: bool | None = None, say: Callable[[str], None] = print) -> Repository:
+def register(home: Home, wanted: str, vectors: bool | None = None, say: Say = print) -> Repository:
     """Registers a path or URL, or finds a name. What has no working tree gets one under the home, up to date."""
     known = registry.registered(home)
     if remote.is_url(wanted):
         url = remote.without_credentials(wanted)
-        name = _name(url.rstrip("/").replace(":", "/").rpartition("/")[2])
-        candidate = _copy_of(home, name, url)
+        candidate = _copy_of(home, registry.name_in(url), url)
     elif wanted in known and not Path(wanted).exists():
         candidate = known[wanted]
     else:
         candidate = _describe(home, _folder(wanted))
-    candidate = _registered_as(candidate, known) or moves.take_over(candidate, known) or candidate
+    if match := _registered_as(candidate, known):
+        candidate = verified(match, say)
     if candidate.origin:
         home.create()
         say(f"Fetching {candidate.origin}")
@@ -92,9 +131,12 @@ def register(home: Home, wanted: str, vectors: bool | None = None, say: Callable
                 raise
             shutil.rmtree(candidate.root, ignore_errors=True)
             raise BadInput(f"{candidate.origin} cannot be fetched: {str(error).partition(': ')[2]}") from error
-    moves.lend_cache(candidate, known)
+    if not match and candidate.root.is_dir():
+        moves.settle(now := Sighting(candidate), say)
+        moves.greet_clone(now, say)
+        candidate = _registered_as(candidate, registry.registered(home)) or candidate
     repository = _add(candidate if vectors is None else replace(candidate, vectors=vectors))
-    moves.remember_remote(repository)
+    _say_strays(repository, say)
     return repository
 
 
@@ -127,21 +169,15 @@ def _remember(repository: Repository, outcome: Fetch) -> None:
 def forget(repository: Repository, purge: bool = False) -> None:
     """Deletes all that can be rebuilt. The ledger stays unless `purge` is set."""
     with exclusive_lock(repository.lock_file), registry.editing(repository.home) as known:
-        siblings = [name for name, other in known.items() if other.family == repository.family]
-        siblings = [name for name in siblings if name != repository.name]
+        family = families(repository.home).get(repository.family) or Family(repository.home, repository.family, [])
+        siblings = [other.name for other in family.checkouts if other.name != repository.name]
         if purge and siblings:
             raise BadInput(f"The ledger is shared with {', '.join(siblings)}. Remove those worktrees' indexes first")
-        known.pop(repository.name, None)
-        doomed = [repository.folder, *([repository.root] if repository.origin else [])]
-        if purge:
-            doomed.append(repository.family_folder)
+        if purge and family.folder.exists():
+            shutil.rmtree(family.folder)
         elif not siblings:
-            doomed += [path for path in repository.family_folder.glob("*") if not path.name.startswith("ledger")]
-        for path in doomed:
-            if path.is_dir():
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
+            moves.retire(family)
+        moves.drop(repository, known)
 
 
 def prune_worktrees(home: Home) -> list[str]:

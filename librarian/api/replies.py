@@ -182,6 +182,19 @@ class Statement(TypedDict):
     commands: NotRequired[list[str]]
 
 
+class Note(TypedDict):
+    """A `statement` starts with its `correction`, if it has one."""
+
+    id: str
+    subject: str
+    statement: str
+    status: Literal["supported", "unverified", "corrected"]
+    correction: str | None
+    noted_at: str
+    evidence: list[Evidence]
+    defeaters: list[Defeater]
+
+
 class Document(TypedDict):
     """`passed` is None for one that the review speaks of, and that is not required."""
 

@@ -33,6 +33,7 @@ from librarian.queries import (
     library,
     maps,
     methods,
+    notes,
     owners,
     references,
     selection,
@@ -69,7 +70,7 @@ def open(repo: Place | None = None, *, refresh: bool = False, home: Place | None
     With `refresh`, it is registered and indexed if need be, and catches up with changes before each answer.
     """
     wanted, found = None if repo is None else os.fspath(repo), _home(home)
-    repository = find_or_register(found, wanted, _LOG.info) if refresh else checkouts.find(found, wanted)
+    repository = find_or_register(found, wanted, _LOG.info) if refresh else checkouts.find(found, wanted, _LOG.info)
     return Repository(Reader(repository, _LOG.info), refresh)
 
 
@@ -302,6 +303,22 @@ class Repository:
     @_checked
     def note(self, target: str, text: str, *, cite: Sequence[str] = (), path: str | None = None) -> Reply[Row]:
         return _typed(recording.note(self._reader, target, text, list(cite), path))
+
+    @_checked
+    def notes(self, target: str | None = None, *, path: str | None = None, limit: Count = 100) -> Reply[typed.Note]:
+        """`notes list`."""
+        with self._reader.reading(fresh=True) as reading:
+            return _typed(notes.list_notes(reading, target, path, limit))
+
+    @_checked
+    def notes_remove(self, id: str) -> Reply[Row]:
+        return _typed(recording.remove_note(self._reader, id))
+
+    def notes_export(self, out: Place) -> Reply[Row]:
+        return _typed(recording.export_notes(self._reader, Path(out)))
+
+    def notes_import(self, file: Place) -> Reply[Row]:
+        return _typed(recording.import_notes(self._reader, Path(file)))
 
     @_checked
     def feedback(

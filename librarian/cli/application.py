@@ -20,6 +20,7 @@ _COMMANDS = {
     "reviewing": ("check",),
     "past": ("history", "owners"),
     "adding": ("ingest", "note"),
+    "notes": ("notes",),
     "judging": ("feedback",),
     "advising": ("method",),
     "auditing": ("audit",),

@@ -3,12 +3,12 @@
 import time
 from dataclasses import replace
 from datetime import timedelta
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from librarian.cli.help import Subcommands
-from librarian.cli.inputs import reading
+from librarian.cli.inputs import reader, reading
 from librarian.cli.options import Json, Limit, Repo
 from librarian.cli.output import emit, table, write
 from librarian.errors import BadInput, LibrarianError, NotIndexed
@@ -17,9 +17,14 @@ from librarian.model.staleness import duration
 from librarian.progress import say
 from librarian.text import counted
 
+if TYPE_CHECKING:
+    from librarian.store.home import Repository
+
 repos = typer.Typer(
-    cls=Subcommands, help="List the registered repositories, or forget one.", invoke_without_command=True
+    cls=Subcommands, help="List the repositories and stray ledgers, or forget one.", invoke_without_command=True
 )
+
+StrayLedger = Annotated[str, typer.Argument(metavar="LEDGER", help="Its id, from `librarian repos`.")]
 
 _WORK = ("read", "parsed", "commits", "embedded")
 
@@ -37,9 +42,7 @@ def index(
 ) -> None:
     """Register repositories, and build their indexes through Dagster."""
     from librarian.analysis import checkouts
-    from librarian.analysis.observation import Observation
-    from librarian.pipeline.builder import Builder
-    from librarian.queries.status import summary
+    from librarian.queries.repos import list_repositories
     from librarian.store.home import Home
 
     home = Home.from_environment()
@@ -50,57 +53,45 @@ def index(
     if no_build and (complete or estimate):
         raise BadInput(f"--{'complete' if complete else 'estimate'} needs a build. Give it without --no-build")
     checkouts.prune_worktrees(home)
-    if no_build:
-        _register(wanted, not no_vectors, as_json)
-        return
-    repositories = [checkouts.register(home, each, not no_vectors, say) for each in wanted]
-
-    if estimate:
-        for repository in repositories:
-            _estimate(repository.name, complete, as_json)
-        return
-
-    failures = []
-    for repository in {each.name: each for each in repositories}.values():
-        say(f"Indexing {repository.name} ({repository.origin or repository.root})")
-        started = time.monotonic()
+    # One bad place in a long list does not keep the rest out.
+    repositories, failures = {}, []
+    for place in wanted:
         try:
-            Observation(repository).project  # noqa: B018 (a broken librarian.toml is refused at once, with no run)
-            with Builder(repository, say) as builder:
-                from librarian_assets.launch import run_index  # The build is under way while Dagster loads.
-
-                work, gaps = run_index(builder, complete)
+            repository = checkouts.register(home, place, not no_vectors, say)
+            repositories[repository.name] = repository
         except LibrarianError as error:
             failures.append(error)
-            if len(repositories) > 1:
-                say(f"{repository.name} failed: {error}")
-            continue
-        with reading(repository.name) as opened:
-            reply = summary(opened, _cost(work, started))
-            emit(replace(reply, gaps=(*gaps, *reply.gaps)), as_json, _built)
-    if failures:
-        raise failures[0]
-
-
-def _register(places: list[str], vectors: bool, as_json: bool) -> None:
-    """One bad place in a long list does not keep the rest out."""
-    from librarian.analysis import checkouts
-    from librarian.queries.repos import list_repositories
-    from librarian.store.home import Home
-
-    home, names, failures = Home.from_environment(), set(), []
-    for place in places:
-        try:
-            names.add(checkouts.register(home, place, vectors, say).name)
-        except LibrarianError as error:
-            failures.append(error)
-            if len(places) > 1:
+            if len(wanted) > 1:
                 say(f"Not registered: {error}")
-    if names:
-        emit(list_repositories(home, len(names), among=names), as_json, _repositories)
+    if no_build and repositories:
+        emit(list_repositories(home, len(repositories), among=set(repositories)), as_json, _repositories)
         say("Registered. The sensors of `librarian up`, or of a fleet, build what is not indexed.")
+    for name, repository in () if no_build else repositories.items():
+        try:
+            _estimate(name, complete, as_json) if estimate else _build(repository, complete, as_json)
+        except LibrarianError as error:
+            failures.append(error)
+            if len(wanted) > 1:
+                say(f"{name} failed: {error}")
     if failures:
         raise failures[0]
+
+
+def _build(repository: "Repository", complete: bool, as_json: bool) -> None:
+    from librarian.analysis.observation import Observation
+    from librarian.pipeline.builder import Builder
+    from librarian.queries.status import summary
+
+    say(f"Indexing {repository.name} ({repository.origin or repository.root})")
+    started = time.monotonic()
+    Observation(repository).project  # noqa: B018 (a broken librarian.toml is refused at once, with no run)
+    with Builder(repository, say) as builder:
+        from librarian_assets.launch import run_index  # The build is under way while Dagster loads.
+
+        work, gaps = run_index(builder, complete)
+    with reading(repository.name) as opened:
+        reply = summary(opened, _cost(work, started))
+        emit(replace(reply, gaps=(*gaps, *reply.gaps)), as_json, _built)
 
 
 def _estimate(name: str, complete: bool, as_json: bool) -> None:
@@ -177,7 +168,8 @@ def list_repos(context: typer.Context, limit: Limit = 1000, as_json: Json = Fals
 
     home = Home.from_environment()
     checkouts.prune_worktrees(home)
-    emit(list_repositories(home, limit), as_json, _repositories)
+    reply = list_repositories(home, limit)
+    emit(reply, as_json, _repositories, None if reply.extra["ledgers"] else "Nothing found.")
 
 
 @repos.command()
@@ -192,6 +184,29 @@ def remove(
     repository = checkouts.find_exactly(Home.from_environment(), name)
     checkouts.forget(repository, purge)
     write(f"Removed {repository.name}{', with its ledger' if purge else '. Its ledger is kept'}.")
+
+
+@repos.command()
+def attach(ledger: StrayLedger, repo: Repo = None) -> None:
+    """Merge a ledger that has no checkout into this repository's."""
+    from librarian.analysis import moves
+    from librarian.store.ledger import NOTE
+
+    with reader(repo, register=True) as opened:
+        counts = moves.attach(ledger, opened.repository)
+        opened.catch_up()
+    entries = counted(sum(counts.values()), "entry", "entries")
+    write(f"Attached to {opened.repository.name}: {counted(counts.get(NOTE, 0), 'note')} in {entries}.")
+
+
+@repos.command()
+def purge(ledger: StrayLedger) -> None:
+    """Delete a ledger that has no checkout. It cannot be rebuilt."""
+    from librarian.analysis import moves
+    from librarian.store.home import Home
+
+    moves.purge(Home.from_environment(), ledger)
+    write(f"Deleted the ledger {ledger}.")
 
 
 def _cost(work: dict[str, int], started: float) -> Row:
@@ -268,3 +283,8 @@ def _repositories(reply: Row) -> None:
             for row in reply["results"]
         ]
     )
+    if reply["ledgers"]:
+        write()
+        write("Ledgers with no checkout", bold=True)
+        table([{name: row[name] for name in ("id", "notes", "entries", "place")} for row in reply["ledgers"]])
+        write("To use one: librarian repos attach ID --repo PATH. To delete it: librarian repos purge ID")

@@ -35,7 +35,7 @@ def _said(fact: Row) -> list[str]:
 def _sentence(fact: Row, entity: Row) -> str:
     if fact["source"] == "note":
         on = "" if fact["subject"] == entity["id"] else f" on {fact['subject']}"
-        return f"{'unverified ' * (fact['status'] == 'unverified')}note{on}: {fact['statement']}"
+        return f"{'' if fact['status'] == 'supported' else fact['status'] + ' '}note{on}: {fact['statement']}"
     scope = "" if fact["subject"] == entity["id"] else "its file: "
     parts = [
         _brief(value) if name in ("kind", "status", "what") else f"{name.replace('_', ' ')} {_brief(value)}"

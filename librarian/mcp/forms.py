@@ -11,6 +11,7 @@ from librarian.cli import (
     asking,
     call_lists,
     judging,
+    notes,
     orienting,
     past,
     predicting,
@@ -116,6 +117,8 @@ VERDICT = Form(
 MAP = Form(tables.write_map, noun="row")
 TABLE = Form(tables.write_rows, noun="row")
 NOTED = Form(adding.write_noted, headline=lambda _: "The note is stored.")
+NOTES = Form(notes.write_notes, _keys(api.Note), "note")
+WITHDRAWN = Form(notes.write_removed, headline=lambda _: "The note is erased.")
 RECORDED = Form(judging.write_feedback, headline=lambda _: "The feedback is stored.")
 PROPOSED = Form(shelving.write_changed, headline=lambda _: "The proposal is waiting for a person.")
-STORING = (NOTED, RECORDED, PROPOSED)
+STORING = (NOTED, WITHDRAWN, RECORDED, PROPOSED)

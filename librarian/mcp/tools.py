@@ -240,6 +240,25 @@ class Tools:
         doubted as soon as the code that it cites changes. It is stored outside the repository."""
         return self._give(repo, forms.NOTED, BUDGET, lambda found: found.note(target, text, cite=cite or []))
 
+    def list_notes(
+        self,
+        target: Annotated[str | None, Field(description="Only those on this folder, file or definition.")] = None,
+        offset: Offset = 0,
+        budget: Budget = BUDGET,
+        repo: Repo = None,
+    ) -> Annotated[CallToolResult, Answer[api.Note]]:
+        """List the notes that people and agents have left, newest first, each with its id and whether it is supported,
+        unverified because its code changed, or corrected."""
+        limit = _limit(20, offset, budget)
+        return self._give(repo, forms.NOTES, budget, lambda found: found.notes(target, limit=limit), offset)
+
+    def withdraw_note(
+        self, id: Annotated[str, Field(description="From note, list_notes or read.")], repo: Repo = None
+    ) -> Annotated[CallToolResult, Answer[Row]]:
+        """Erase a note that should not have been left, such as one that holds a secret. It cannot be undone, and the
+        index is built again. If the note is merely wrong, give `feedback` a correction instead."""
+        return self._give(repo, forms.WITHDRAWN, BUDGET, lambda found: found.notes_remove(id))
+
     def feedback(
         self,
         id: Annotated[str, Field(description="The id in a reply from check, ask or note.")],
@@ -249,7 +268,7 @@ class Tools:
         repo: Repo = None,
     ) -> Annotated[CallToolResult, Answer[Row]]:
         """Report how acting on a verdict or an answer turned out, such as whether the tests passed, or correct an
-        answer. Later confidences and answers take it in."""
+        answer or a note. Later confidences and answers take it in."""
         return self._give(
             repo,
             forms.RECORDED,

@@ -1,13 +1,12 @@
 """`feedback`: finds what an id names, and says what is now known of it."""
 
 from librarian.analysis.dialogue import record_correction, record_rating
-from librarian.analysis.notes import NOTE
 from librarian.analysis.outcomes import OUTCOME, Judged
 from librarian.errors import BadInput
 from librarian.model.entity import ID_SEPARATOR
 from librarian.model.reply import Reply
 from librarian.queries.reading import Reading
-from librarian.store.ledger import ANSWER, CHECK, CORRECTION, RATING, Ledger
+from librarian.store.ledger import ANSWER, CHECK, CORRECTION, NOTE, RATING, Ledger
 
 # From a ledger entry's kind to what the user knows it as.
 _KINDS = {NOTE: "claim", CHECK: "check", ANSWER: "answer"}

@@ -1,23 +1,26 @@
-"""Adding notes, and reading them straight from the ledger, checked against the files as they are now."""
+"""Adding and listing notes. They are read straight from the ledger, and checked against the files as they are now."""
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from librarian.analysis.notes import NOTE, Citation, Locate, record_note, validated_rows
+from librarian.analysis.note_subjects import Citation, IndexedCode
+from librarian.analysis.notes import Checked, Edits, latest_corrections, note_row, record_note, renewals
 from librarian.analysis.observation import Observation
 from librarian.errors import BadInput
-from librarian.model.confidence import Confidence
-from librarian.model.entity import ID_SEPARATOR, Entity
+from librarian.model.confidence import Confidence, deterministic
+from librarian.model.entity import ID_SEPARATOR
 from librarian.model.reply import Reply, Row
 from librarian.queries import targets
 from librarian.queries.reading import Reading
-from librarian.shipped import sql
+from librarian.queries.repos import stray_ledger_gaps
 from librarian.sources.secrets import mask
-from librarian.store.ledger import Ledger
+from librarian.store.ledger import CORRECTION, NOTE, Entry, Ledger
 from librarian.text import decode, lines_of
 
 _CITATION = re.compile(r"(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?", re.S)
+
+Read = Callable[[str], list[str] | None]
 
 
 def add_note(reading: Reading, target: str, text: str, cites: Sequence[str], within: str | None = None) -> Reply:
@@ -26,14 +29,34 @@ def add_note(reading: Reading, target: str, text: str, cites: Sequence[str], wit
     if len(found) > 1:
         names = ", ".join(row["id"] for row in found[: targets.MOST_DEFINITIONS])
         raise BadInput(f"{target} has {len(found)} definitions, and a note is about one. Give its id: {names}")
-    row = found[0]
-    entity = Entity(row["id"], row["name"], row["kind"], row["path"], row["start_line"], row["end_line"])
-    locate = _locator(reading)
-    citations = [_citation(reading, cite, locate) for cite in cites] or [_own_lines(reading, entity, locate)]
-    note_id = record_note(Ledger(reading.repository), entity.id, text, citations)
-    [note] = validated_rows([(note_id, entity.id, Ledger(reading.repository).body(note_id))], locate)
-    confidence, then = Confidence(**note["confidence"]), [reading.command("show", entity.id)]
+    entity, code, edits = found[0], IndexedCode(reading.db), _edits(reading)
+
+    def read(path: str) -> list[str] | None:
+        return edits.read(path) if path in edits.paths else file[1] if (file := code.file(path)) else None
+
+    citations = [_citation(reading, cite, read) for cite in cites] or [_own_lines(reading, entity, read)]
+    note_id = record_note(Ledger(reading.repository), entity["id"], text, citations, code.fingerprint(entity["id"]))
+    [note] = _rows(reading, [renewals_of(reading, note_id)])
+    confidence, then = Confidence(**note["confidence"]), [reading.command("show", entity["id"])]
     return reading.reply([note], step="entities", confidence=confidence, next=then)
+
+
+def list_notes(reading: Reading, target: str | None, within: str | None, limit: int) -> Reply:
+    """Newest first. `target` may also be a folder."""
+    entries = Ledger(reading.repository).entries(kind=NOTE)
+    folder = "." if target is None else targets.known_path(reading, target)
+    if target is None or (folder and folder not in reading.snapshot.manifest.files):
+        rows = _rows(reading, renewals(entries, IndexedCode(reading.db), _edits(reading)))
+        rows = [row for row in rows if folder == "." or row["subject"].startswith(f"{folder}/")]
+    else:
+        rows = notes_about(reading, [row["id"] for row in targets.resolve(reading, target, within)])
+    if within:
+        allowed = targets.matching_paths(reading, within)
+        rows = [row for row in rows if _path(row["subject"]) in allowed]
+    times = {entry.id: entry.recorded_at for entry in entries}
+    rows = sorted((row | {"noted_at": times.get(row["id"])} for row in rows), key=lambda row: str(row["noted_at"]))
+    gaps = stray_ledger_gaps(reading.repository)
+    return reading.reply(rows[::-1][:limit], step="notes", total=len(rows), confidence=deterministic(), gaps=gaps)
 
 
 def notes_about(reading: Reading, subjects: Sequence[str]) -> list[Row]:
@@ -41,46 +64,72 @@ def notes_about(reading: Reading, subjects: Sequence[str]) -> list[Row]:
     entries = Ledger(reading.repository).entries(kind=NOTE)
     if not entries:
         return []
-    paths = {subject.partition(ID_SEPARATOR)[0] for subject in subjects}
+    paths = set(map(_path, subjects))
     query = "SELECT DISTINCT path_then FROM file_history WHERE path IN $paths"
     paths.update(reading.db.column(query, paths=sorted(paths)))
-    near = [(e.id, e.subject, e.body) for e in entries if e.subject.partition(ID_SEPARATOR)[0] in paths]
+    followed = dict(reading.db.tuples("SELECT id, subject FROM notes"))
+    # One that the index has not seen, as from another worktree, may be on a file that has since moved here.
+    texts = {
+        entry.stored["text"]
+        for entry in entries
+        if _path(followed.get(entry.id, entry.subject)) in paths
+        or (entry.id not in followed and _path(entry.subject) not in reading.snapshot.manifest.files)
+    }
+    near = [entry for entry in entries if entry.stored["text"] in texts]
     return [
         note
-        for note in validated_rows(near, _locator(reading))
+        for note in _rows(reading, renewals(near, IndexedCode(reading.db), _edits(reading)))
         if any(_holds(note["subject"], subject) or _holds(subject, note["subject"]) for subject in subjects)
     ]
+
+
+def renewals_of(reading: Reading, note_id: str) -> list[Checked]:
+    """The entry with this id, and those that say the same of the same code. Empty if no note has the id."""
+    ledger = Ledger(reading.repository)
+    if not (own := ledger.find(note_id)) or own.kind != NOTE:
+        return []
+    alike: list[Entry] = [entry for entry in ledger.entries(kind=NOTE) if entry.body["text"] == own.body["text"]]
+    groups = renewals(alike, IndexedCode(reading.db), _edits(reading))
+    return next((group for group in groups if any(each.entry.id == note_id for each in group)), [])
+
+
+def _rows(reading: Reading, groups: Sequence[Sequence[Checked]]) -> list[Row]:
+    corrections = latest_corrections(Ledger(reading.repository).entries(kind=CORRECTION)) if groups else {}
+    return [note_row(group, corrections) for group in groups]
+
+
+def _path(subject: str) -> str:
+    return subject.partition(ID_SEPARATOR)[0]
 
 
 def _holds(outer: str, inner: str) -> bool:
     return inner == outer or inner.startswith(outer + ("." if ID_SEPARATOR in outer else ID_SEPARATOR))
 
 
-def _locator(reading: Reading) -> Locate:
-    observed = Observation(reading.repository) if reading.drift.files else None
+def _edits(reading: Reading) -> Edits:
+    if not reading.drift.files:
+        return Edits()
+    observed = Observation(reading.repository)
 
     @functools.cache
-    def locate(path: str) -> tuple[str, list[str]] | None:
-        path, text = next(iter(reading.db.tuples(sql("queries/file_today"), path=path)), (path, None))
-        if observed and path in reading.drift.files:
-            data = observed.tree.read(path) if path in observed.tree.entries else None
-            text = None if data is None else mask(decode(data), path).text
-        return None if text is None else (path, lines_of(text))
+    def read(path: str) -> list[str] | None:
+        data = observed.tree.read(path) if path in observed.tree.entries else None
+        return None if data is None else lines_of(mask(decode(data), path).text)
 
-    return locate
+    return Edits(reading.drift.files, read)
 
 
-def _own_lines(reading: Reading, entity: Entity, locate: Locate) -> Citation:
-    if entity.path in reading.drift.files or not (found := locate(entity.path)):
-        raise BadInput(f"{entity.path} has changed since it was indexed. Run: {reading.command('refresh')}")
-    return Citation.of(*found, entity.line, entity.end_line)
+def _own_lines(reading: Reading, entity: Row, read: Read) -> Citation:
+    path = entity["path"]
+    if path in reading.drift.files or (lines := read(path)) is None:
+        raise BadInput(f"{path} has changed since it was indexed. Run: {reading.command('refresh')}")
+    return Citation.of(path, lines, entity["start_line"], entity["end_line"])
 
 
-def _citation(reading: Reading, cite: str, locate: Locate) -> Citation:
+def _citation(reading: Reading, cite: str, read: Read) -> Citation:
     parts = _CITATION.fullmatch(cite)
-    if not parts or not (found := locate(targets.repository_path(reading, parts[1]))):
+    if not parts or (lines := read(path := targets.repository_path(reading, parts[1]))) is None:
         raise BadInput(f"--cite {cite} names no text file of the repository. Give PATH, PATH:LINE or PATH:FIRST-LAST")
-    path, lines = found
     first, last = int(parts[2] or 1), int(parts[3] or parts[2] or len(lines))
     if not 1 <= first <= last <= len(lines):
         raise BadInput(f"--cite {cite} is not within {path}, whose lines are 1 to {len(lines)}")

@@ -1,17 +1,36 @@
-"""The registered repositories."""
+"""The registered repositories, and the ledgers that have no checkout."""
 
 from datetime import UTC, datetime
 
+from librarian.analysis import moves
+from librarian.analysis.families import Family
 from librarian.model.confidence import deterministic
+from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.store import registry
 from librarian.store.home import Home, Repository
+from librarian.store.ledger import NOTE
 from librarian.store.snapshots import current_manifest
 
 
 def list_repositories(home: Home, limit: int, among: set[str] | None = None) -> Reply:
     repositories = [each for name, each in registry.registered(home).items() if among is None or name in among]
-    return Reply(None, None, None, [_row(each) for each in repositories[:limit]], len(repositories), deterministic())
+    rows = [_row(each) for each in repositories[:limit]]
+    ledgers = [_ledger(*each) for each in moves.stray_ledgers(home)]
+    return Reply(None, None, None, rows, len(repositories), deterministic(), extra={"ledgers": ledgers})
+
+
+def stray_ledger_gaps(repository: Repository) -> list[Gap]:
+    return [Gap("ledger", "medium", (), *advice) for advice in moves.stray_advice(repository)]
+
+
+def _ledger(family: Family, counts: dict[str, int] | None) -> Row:
+    return {
+        "id": family.id,
+        "place": family.identity.place or None,
+        "notes": counts and counts.get(NOTE, 0),
+        "entries": counts and sum(counts.values()),
+    }
 
 
 def _row(repository: Repository) -> Row:

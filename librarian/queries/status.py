@@ -7,6 +7,7 @@ from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.model.staleness import STALENESS, Domain
 from librarian.queries.reading import Reading
+from librarian.queries.repos import stray_ledger_gaps
 from librarian.shipped import sql
 from librarian.sources.refs import count_commits
 
@@ -46,7 +47,8 @@ def status(reading: Reading, limit: int) -> Reply:
             else 0,
         },
     }
-    return reading.reply(steps, step="files", confidence=deterministic(), gaps=all_gaps(reading), extra=extra)
+    gaps = [*all_gaps(reading), *stray_ledger_gaps(reading.repository)]
+    return reading.reply(steps, step="files", confidence=deterministic(), gaps=gaps, extra=extra)
 
 
 def summary(reading: Reading, extra: Row) -> Reply:

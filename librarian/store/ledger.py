@@ -1,26 +1,32 @@
-"""The ledger: what cannot be rebuilt. Entries are only ever added."""
+"""The ledger: what cannot be rebuilt. Entries are only ever added, unless a user has a note erased."""
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from librarian.digest import digest
 from librarian.errors import LibrarianError
-from librarian.shipped import SQL
+from librarian.shipped import SQL, sql
+from librarian.store.free_text import masked
 from librarian.store.home import Repository, refuse_newer
 
 _BUSY_SECONDS = 60
 BULK = "bulk"  # The kind of an entry too large to list. Another entry holds its id.
-CHECK = "check"
+CHECK, EXCHANGE = "check", "llm_exchange"
+NOTE, NOTE_REMOVAL = "note", "note_removal"  # A removal's subject is the id of the note.
 DIALOGUE = ANSWER, RATING, CORRECTION = "answer", "rating", "correction"  # These are a source of their own.
 LIBRARY_ID, LIBRARY_PROPOSAL = "library_id", "library_proposal"
 # No table but those of the dialogue depends on these, so a new one leaves the index current.
-UNINDEXED = (CHECK, LIBRARY_ID, LIBRARY_PROPOSAL, *DIALOGUE, BULK, "llm_exchange", "evaluation", "rerank")
+UNINDEXED = (CHECK, LIBRARY_ID, LIBRARY_PROPOSAL, *DIALOGUE, BULK, EXCHANGE, "evaluation", "rerank")
+_CORRECTS_A_NOTE = (
+    f"kind = '{CORRECTION}' AND EXISTS (SELECT 1 FROM entries AS n WHERE n.id = entries.subject AND n.kind = '{NOTE}')"
+)
 
 
 @dataclass(frozen=True)
@@ -29,8 +35,22 @@ class Entry:
     id: str
     kind: str
     subject: str
-    body: dict[str, Any]
+    stored: dict[str, Any]  # Not for showing.
     recorded_at: datetime
+
+    @classmethod
+    def new(cls, kind: str, subject: str, body: dict[str, Any], at: datetime | None = None) -> "Entry":
+        """It gets its number when it is added."""
+        return cls(0, entry_id(kind, subject, body), kind, subject, body, at or datetime.now(UTC))
+
+    @cached_property
+    def body(self) -> dict[str, Any]:
+        """With secrets masked."""
+        return masked(self.stored)
+
+
+def entry_id(kind: str, subject: str, body: dict[str, Any]) -> str:
+    return digest(kind, subject, json.dumps(body, sort_keys=True))
 
 
 class Ledger:
@@ -39,21 +59,54 @@ class Ledger:
 
     def record(self, kind: str, subject: str, body: dict[str, Any]) -> str:
         """Returns the entry's id, which follows from its content: recording the same thing twice changes nothing."""
-        text = json.dumps(body, sort_keys=True)
-        entry_id = digest(kind, subject, text)
+        self.change(add=[entry := Entry.new(kind, subject, body)])
+        return entry.id
+
+    def change(
+        self,
+        add: Iterable[Entry] = (),
+        delete: Iterable[str] = (),
+        rewrite: Mapping[str, dict[str, Any]] | None = None,
+    ) -> None:
+        """All or nothing. `delete` holds ids, and `rewrite` new bodies by id. What they take out is overwritten."""
+        rows = [
+            (e.id, e.kind, e.subject, json.dumps(e.stored, sort_keys=True), e.recorded_at.astimezone(UTC).isoformat())
+            for e in add
+        ]
+        bodies = [(json.dumps(body, sort_keys=True), each) for each, body in (rewrite or {}).items()]
         with self._open() as connection:
-            connection.execute(
-                "INSERT OR IGNORE INTO entries (id, kind, subject, body, recorded_at) VALUES (?, ?, ?, ?, ?)",
-                (entry_id, kind, subject, text, datetime.now(UTC).isoformat()),
-            )
-        return entry_id
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("BEGIN IMMEDIATE")
+            connection.executemany("INSERT OR IGNORE INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+            connection.executemany("DELETE FROM entries WHERE id = ?", [(each,) for each in delete])
+            connection.executemany("UPDATE entries SET body = ? WHERE id = ?", bodies)
+            connection.execute("COMMIT")
+
+    def compact(self) -> None:
+        """Writes the file anew. SQLite leaves stale copies of rows behind when it splits a page."""
+        with self._open() as connection:
+            connection.execute("VACUUM")
+
+    def take_in(self, other: "Ledger") -> None:
+        """Adds the other's entries, and numbers all anew by time, since the latest of a kind is the one that stands."""
+        other.counts()  # Migrates it, or refuses it.
+        with self._open() as connection:
+            connection.execute("ATTACH ? AS other", (str(other.path),))
+            connection.executescript(sql("queries/merge_ledgers"))
+
+    def counts(self) -> dict[str, int]:
+        """Of its entries, by kind."""
+        if not self.path.exists():
+            return {}
+        with self._open() as connection:
+            return dict(connection.execute("SELECT kind, count(*) FROM entries WHERE kind <> ? GROUP BY kind", (BULK,)))
 
     def body(self, entry_id: str) -> dict[str, Any]:
         with self._open() as connection:
             found = connection.execute("SELECT body FROM entries WHERE id = ?", (entry_id,)).fetchone()
         if not found:
             raise KeyError(entry_id)
-        return dict(json.loads(found[0]))
+        return masked(json.loads(found[0]))
 
     def find(self, entry_id: str) -> Entry | None:
         return next(iter(self._entries("id = ?", entry_id)), None)
@@ -80,7 +133,7 @@ class Ledger:
 
     def last_number(self) -> int:
         """Of the entries that an index depends on."""
-        return self._last("kind NOT IN", UNINDEXED)
+        return self._last(f"({_CORRECTS_A_NOTE}) OR kind NOT IN", UNINDEXED)
 
     def last_of_dialogue(self) -> int:
         return self._last("kind IN", DIALOGUE)

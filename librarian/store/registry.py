@@ -53,8 +53,12 @@ def free_name(wanted: str, taken: dict[str, Repository]) -> str:
 
 
 def family_of(name: str, identity: str) -> str:
-    """The same when a repository is registered again, so that it finds its ledger."""
+    """The folder for the ledger of whatever repository is at a place. `analysis/moves.py` puts the right one there."""
     return f"{_safe(name)}-{digest(identity)[:12]}"
+
+
+def name_in(url: str) -> str:
+    return url.rstrip("/").replace(":", "/").rpartition("/")[2].removesuffix(".git")
 
 
 def _safe(name: str) -> str:

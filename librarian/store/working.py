@@ -57,6 +57,14 @@ def prepare(repository: Repository, seed: Path | None) -> None:
                 folder.mkdir()
 
 
+def refuse_as_seed(repository: Repository) -> None:
+    """The next build starts from nothing, as the free blocks of a copied database still hold what was deleted."""
+    for mark in repository.folder.glob("snapshots/*/saved-*"):
+        mark.unlink()
+    for folder in repository.folder.glob("work-*"):
+        shutil.rmtree(folder)
+
+
 def _copy(seed: Path, folder: Path) -> None:
     for name in CORPORA:
         Corpus(seed / TEXT_FOLDER / name)  # Or its damage would be handed on.

@@ -8,11 +8,12 @@ from typing import Any, get_args
 
 from librarian.model.claim import Origin
 from librarian.model.reply import Row
+from librarian.sources.secrets import mask
 from librarian.store.database import Database, quoted
-from librarian.store.ledger import Entry, Ledger
-from librarian.understanding.exchanges import EXCHANGE, tool_inputs
+from librarian.store.ledger import EXCHANGE, Entry, Ledger
+from librarian.understanding.exchanges import tool_inputs
 from librarian.understanding.prompt import evidence_in, prompt_digest, quoted_lines
-from librarian.understanding.results import Result, recorded
+from librarian.understanding.results import RESULT, Result
 
 REPORT, REASON = "SlopReviewReport.v1", "llm_mandate_violation"
 _PROVENANCE = ("provider", "model", "at", "prompt_digest")
@@ -75,7 +76,8 @@ class _Record:
 
 def audit(db: Database, ledger: Ledger) -> Audit:
     """Checks each result in the ledger against its exchange, and then every table that has an `origin`."""
-    results = list(recorded(ledger))  # Before the exchanges, as a run may be adding to both.
+    # Before the exchanges, as a run may be adding to both.
+    results = [Result(**entry.stored) for entry in ledger.entries(kind=RESULT)]
     record, found = _Record(ledger), Audit()
     for entries in record.entries.values():
         found.exchanges += len(entries)
@@ -138,6 +140,7 @@ def _row_faults(row: Row, record: _Record) -> Iterator[str]:
 
 def _unsaid(texts: list[str | None], exchange: _Exchange) -> str | None:
     unsaid = (text for text in texts if text and text not in exchange.said)
+    unsaid = (text for text in unsaid if all(mask(said).text != text for said in exchange.said))
     return next((f"The model's reply does not say this: {text[:_SHOWN]}" for text in unsaid), None)
 
 

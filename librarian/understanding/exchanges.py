@@ -6,9 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from librarian.model.reply import Row
-from librarian.store.ledger import BULK, Ledger
-
-EXCHANGE = "llm_exchange"  # Its subject is the prompt's digest.
+from librarian.store.ledger import BULK, EXCHANGE, Ledger
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Exchanges:
-    """Those of one prompt. Each attempt is one."""
+    """Those of one prompt. Each attempt is one, and its subject is the prompt's digest."""
 
     ledger: Ledger
     prompt: str
