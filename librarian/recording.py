@@ -27,7 +27,7 @@ def remove_note(reader: Reader, note_id: str) -> Reply:
     """Removing it again finishes a removal that was cut short."""
     from librarian.analysis.note_removal import erase
     from librarian.analysis.notes import removed_ids
-    from librarian.queries.notes import renewals_of
+    from librarian.queries.notes import exported_copies, renewals_of
 
     with reader.reading() as reading:
         ledger, group = Ledger(reader.repository), renewals_of(reading, note_id)
@@ -39,17 +39,7 @@ def remove_note(reader: Reader, note_id: str) -> Reply:
     erase(ledger, ids)
     _erase_traces(reader)
     with reader.reading() as reading:
-        query = "SELECT path FROM contents WHERE regexp_matches(text, $lines) ORDER BY path"
-        gaps = [
-            Gap(
-                "notes",
-                "high",
-                (path,),
-                "An exported file still has it.",
-                reading.command("notes", "export", "--out", path),
-            )
-            for path in reading.db.column(query, lines=f'"id": "({"|".join(ids)})", "subject"')
-        ]
+        gaps = exported_copies(reading, ids)
     return _reply(reader, {"id": note_id, "subject": group[0].subject if group else None}, gaps)
 
 

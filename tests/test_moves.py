@@ -60,7 +60,8 @@ def test_another_project_from_the_same_template_takes_nothing_over(project, tmp_
     home, old = Home(project.home), clone(project, tmp_path / "old", project.home)
     old.git("remote", "set-url", "origin", "https://example.com/a/shop.git")
     checkouts.register(home, str(old.root))
-    new = old.at(old.root.rename(tmp_path / "new"))
+    new = clone(project, tmp_path / "new", project.home)
+    shutil.rmtree(old.root)
     new.git("remote", "set-url", "origin", remote)
     assert checkouts.register(home, str(new.root)).name == name
 

@@ -4,9 +4,7 @@ Each line stands alone, and the lines of one id can be combined in any order. So
 """
 
 import json
-import os
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -18,7 +16,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 from librarian.analysis.dialogue import LONGEST_CORRECTION
 from librarian.analysis.note_removal import erase
 from librarian.analysis.note_subjects import MOST_COPIES
-from librarian.analysis.notes import LONGEST_NOTE, MOST_CITATIONS, correction_of, latest_corrections, removed_ids
+from librarian.analysis.notes import LONGEST_NOTE, MOST_CITATIONS, latest_corrections, own_corrections, removed_ids
 from librarian.errors import BadInput
 from librarian.sources.secrets import mask
 from librarian.store.files import write_atomically
@@ -124,6 +122,8 @@ class Imported:
 
 def export_notes(ledger: Ledger, file: Path) -> Notes:
     """Adds to what the file holds, so that a teammate's note is not lost for want of an import."""
+    if file.is_symlink() or (file.exists() and not file.is_file()):  # A repository can point a link anywhere.
+        raise BadInput(f"{file} is a link, a folder or a device. Give --out an ordinary file")
     notes = read_notes(file) if file.exists() else Notes()
     notes.removed |= removed_ids(ledger) & notes.kept.keys()
     gone = set(notes.removed)
@@ -138,7 +138,7 @@ def export_notes(ledger: Ledger, file: Path) -> Notes:
     _refuse_large(file, len(data), len(lines))
     try:
         mode = file.stat().st_mode & 0o777 if file.exists() else 0o644
-        write_atomically(Path(os.path.realpath(file)), data, mode=mode)
+        write_atomically(file, data, mode=mode)
     except OSError as error:
         raise BadInput(f"{file} cannot be written: {error.strerror}") from error
     return notes
@@ -213,12 +213,10 @@ def _refuse_large(file: Path, size: int, lines: int) -> None:
 
 
 def _stored(ledger: Ledger) -> Iterable[_Note]:
-    entries, corrections = ledger.entries(kind=NOTE), latest_corrections(ledger.entries(kind=CORRECTION))
-    renewals = defaultdict(list)
+    entries = ledger.entries(kind=NOTE)
+    corrections = own_corrections(entries, latest_corrections(ledger.entries(kind=CORRECTION)))
     for entry in entries:
-        renewals[entry.subject, entry.body["text"]].append(entry.id)
-    for entry in entries:
-        body, latest = entry.body, correction_of(renewals[entry.subject, entry.body["text"]], corrections)
+        body, latest = entry.body, corrections.get(entry.id)
         yield _Note.model_construct(
             id=entry.id,
             subject=entry.subject,

@@ -2,27 +2,27 @@
 
 import re
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
-from librarian.analysis.notes import removed_ids
+from librarian.analysis.note_quotes import statements, with_quotes_changed
+from librarian.analysis.notes import corrected, removed_ids
 from librarian.model.reply import Row
 from librarian.store import registry
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Repository
 from librarian.store.ledger import ANSWER, CORRECTION, EXCHANGE, NOTE, NOTE_REMOVAL, RATING, Entry, Ledger
 
-_START = 40  # Characters by which a quote is known. An answer may cut a note short.
-_STATEMENT = re.compile(r"\n(?=(?:structural|quoted|noted|method|llm): )")
+_START = 60  # Characters by which a quote is known. An answer may cut a note short.
 _SHOWN_TO_MODEL = re.compile(r"<(evidence-\w+) [^\n]*\(noted\)[^\n]*\n(.*?)\n</\1>", re.S)
-_ERASED = "noted: (removed)"
+_ERASED = "(removed)"
 
 
 def erase(ledger: Ledger, ids: Collection[str], also: Collection[Entry] = ()) -> None:
     """Only their ids stay. `also` is added in the same transaction. A model's words go if it was shown the note."""
     notes = {entry.id: entry for entry in ledger.entries(kind=NOTE) if entry.id in ids}
     about = [each for kind in (CORRECTION, RATING) for each in ledger.entries(kind=kind) if each.subject in notes]
-    texts = (body.get("text", "") for entry in (*notes.values(), *about) for body in (entry.stored, entry.body))
-    starts = {" ".join(text.split())[:_START] for text in texts} - {""}
+    corrections = [each for each in about if each.kind == CORRECTION]
+    starts = {_start(quote) for note in notes.values() for quote in _quotes_of(note, corrections)}
     exchanges = [each for each in ledger.entries(kind=EXCHANGE) if starts and _was_shown(ledger, each, starts)]
     prompts, answers = {each.subject for each in exchanges}, ledger.entries(kind=ANSWER) if starts else []
     ledger.change(
@@ -54,22 +54,29 @@ def delete_index(checkout: Repository) -> None:
                 shutil.rmtree(folder)
 
 
-def _quotes(statement: str, starts: set[str]) -> bool:
-    said = " ".join(statement.split())
-    return any(start in said or (said.endswith(" …") and start.startswith(said[:-2])) for start in starts)
+def _quotes_of(note: Entry, corrections: list[Entry]) -> Iterator[str]:
+    """Each way in which an answer can have said it."""
+    texts = {note.stored["text"], note.body["text"]}
+    yield from texts
+    for said in (body for entry in corrections for body in (entry.stored, entry.body)):
+        yield f"On “{said['question']}”: {said['text']}"
+        yield from (corrected(text, said["text"]) for text in texts)
+
+
+def _start(quote: str) -> str:
+    return " ".join(quote.split())[:_START]
 
 
 def _was_shown(ledger: Ledger, exchange: Entry, starts: set[str]) -> bool:
     if exchange.stored["prompt"] != "answer":
         return False
     sent = ledger.body(exchange.stored["content"])["request"]["messages"][0]["content"]
-    return any(_quotes(text, starts) for _, text in _SHOWN_TO_MODEL.findall(sent))
+    return any(_start(text) in starts for _, text in _SHOWN_TO_MODEL.findall(sent))
 
 
 def _without(answer: Row, starts: set[str], prompts: set[str]) -> Row:
     """It keeps its id, and so its rating and its correction."""
-    said = _STATEMENT.split(answer["text"])
-    said = [_ERASED if each.startswith("noted: ") and _quotes(each[7:], starts) else each for each in said]
+    said = statements(with_quotes_changed(answer["text"], lambda quote: _ERASED if _start(quote) in starts else quote))
     if (answer.get("provenance") or {}).get("prompt_digest") in prompts:
         said = [each for each in said if not each.startswith("llm: ")]
         answer = answer | {"origin": "structural", "provenance": None, "statements": []}

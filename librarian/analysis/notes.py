@@ -89,15 +89,28 @@ def correction_of(ids: Iterable[str], corrections: dict[str, Entry]) -> Entry | 
     return max(found, key=lambda entry: (entry.recorded_at, entry.number), default=None)
 
 
+def own_corrections(notes: Iterable[Entry], corrections: dict[str, Entry]) -> dict[str, Entry]:
+    """The latest for each note's id, without looking at the code: renewals are known by their subject and text."""
+    groups = defaultdict(list)
+    for entry in notes if corrections else ():
+        groups[entry.subject, entry.body["text"]].append(entry.id)
+    return {each: found for ids in groups.values() if (found := correction_of(ids, corrections)) for each in ids}
+
+
+def corrected(text: str, correction: str) -> str:
+    """The correction leads, so that nothing can show the note without it, or cut it off."""
+    return f"Correction: {correction} (The note said: {text})"
+
+
 def note_row(group: Sequence[Checked], corrections: dict[str, Entry]) -> Row:
-    """A row of `notes`. A correction leads the statement itself, so that nothing can show or cut one without it."""
+    """A row of `notes`."""
     # Where the code has gone back to what an earlier entry cited, that one holds.
     note = next((each for each in reversed(group) if not each.defeaters), group[-1])
     statement, defeaters = note.entry.body["text"], list(note.defeaters)
     status = "unverified" if defeaters else "supported"
     latest = correction_of((each.entry.id for each in group), corrections)
     if correction := (latest and latest.body["text"]) or None:
-        status, statement = "corrected", f"Correction: {correction} (The note said: {statement})"
+        status, statement = "corrected", corrected(statement, correction)
         defeaters.append(Defeater("user_override", "high", note.subject, "A user has corrected a note on this."))
     return {
         "id": note.entry.id,

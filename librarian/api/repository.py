@@ -48,6 +48,7 @@ from librarian.queries.review import gate, reach, reviewers, testing
 from librarian.queries.review.comparison import Comparison
 from librarian.store import registry
 from librarian.store.home import Home
+from librarian.store.snapshots import current_manifest
 
 if TYPE_CHECKING:
     import pandas
@@ -302,6 +303,8 @@ class Repository:
 
     @_checked
     def note(self, target: str, text: str, *, cite: Sequence[str] = (), path: str | None = None) -> Reply[Row]:
+        if self._is_kept_fresh and not current_manifest(self._reader.repository):
+            self._reader.catch_up()
         return _typed(recording.note(self._reader, target, text, list(cite), path))
 
     @_checked

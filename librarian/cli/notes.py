@@ -42,7 +42,7 @@ def remove(
     repo: Repo = None,
     as_json: Json = False,
 ) -> None:
-    """Erase a note and its corrections, also from stored answers and from the index."""
+    """Erase a note for good. Its corrections go too, and its copies in stored answers and in the index."""
     from librarian import recording
 
     with reader(repo) as opened:

@@ -10,10 +10,12 @@ from librarian.analysis.observation import Observation
 from librarian.errors import BadInput
 from librarian.model.confidence import Confidence, deterministic
 from librarian.model.entity import ID_SEPARATOR
+from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.queries import targets
 from librarian.queries.reading import Reading
 from librarian.queries.repos import stray_ledger_gaps
+from librarian.sources.roles import EXPORTED_NOTES
 from librarian.sources.secrets import mask
 from librarian.store.ledger import CORRECTION, NOTE, Entry, Ledger
 from librarian.text import decode, lines_of
@@ -91,6 +93,18 @@ def renewals_of(reading: Reading, note_id: str) -> list[Checked]:
     alike: list[Entry] = [entry for entry in ledger.entries(kind=NOTE) if entry.body["text"] == own.body["text"]]
     groups = renewals(alike, IndexedCode(reading.db), _edits(reading))
     return next((group for group in groups if any(each.entry.id == note_id for each in group)), [])
+
+
+def exported_copies(reading: Reading, ids: Sequence[str]) -> list[Gap]:
+    """A gap for each file of the repository that one of these notes was exported to."""
+    paths = reading.db.column("SELECT path FROM contents WHERE skipped = $why ORDER BY path", why=EXPORTED_NOTES)
+    if not paths:
+        return []
+    tree, said = Observation(reading.repository).tree, "An exported file still has it, as does any commit of that file."
+    lines = [f'"{each}", "subject"'.encode() for each in ids]
+    held = [path for path in paths if path in tree.entries and any(line in (tree.read(path) or b"") for line in lines)]
+    export = functools.partial(reading.command, "notes", "export", "--out")
+    return [Gap("notes", "high", (path,), said, export(str(reading.repository.root / path))) for path in held]
 
 
 def _rows(reading: Reading, groups: Sequence[Sequence[Checked]]) -> list[Row]:

@@ -44,11 +44,18 @@ _GENERATED_HEADER = re.compile(
 _HEADER_CHARACTERS = 600
 _MINIFIABLE = re.compile(r"\.(?:[cm]?js|css|map|svg|json|html?)$")
 _LONG_LINE = 500  # Characters a line on average. Written code averages under 50.
+EXPORTED_NOTES = "exported notes"
+# Its first line, after any byte-order mark or conflict marker.
+_NOTES_FILE = re.compile(
+    rb'(?:\xef\xbb\xbf)?\s*(?:<{7}.*\n)?\{"id": "[0-9a-f]{32}", (?:"subject": .*"noted_at": |"removed": true, "format")'
+)
 
 
 def unreadable_reason(data: bytes) -> str | None:
     if is_binary(data):
         return "binary"
+    if _NOTES_FILE.match(data):  # A copy in the index would outlast a note's correction or removal.
+        return EXPORTED_NOTES
     return "Git LFS pointer" if data.startswith(b"version https://git-lfs.github.com/spec/") else None
 
 

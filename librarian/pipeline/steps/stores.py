@@ -4,11 +4,12 @@ import json
 
 from librarian.analysis.dialogue import dialogue_rows
 from librarian.analysis.embedding import vector_space
+from librarian.analysis.note_quotes import with_corrections
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.pipeline.context import Context
 from librarian.pipeline.step import Stage, step
-from librarian.store.ledger import Ledger
+from librarian.store.ledger import NOTE, Ledger
 from librarian.store.vectors import VectorsUnavailable
 
 
@@ -16,7 +17,8 @@ from librarian.store.vectors import VectorsUnavailable
 def ledger(context: Context) -> None:
     """The ledger's entries: what cannot be rebuilt from the repository."""
     observed = context.observed
-    entries = (entry for entry in Ledger(observed.repository).entries() if entry.number <= observed.ledger_number)
+    stored = [entry for entry in Ledger(observed.repository).entries() if entry.number <= observed.ledger_number]
+    entries = with_corrections(stored, [entry for entry in stored if entry.kind == NOTE])
     rows = (
         (e.number, e.id, e.kind, e.subject, json.dumps(e.body), e.recorded_at.replace(tzinfo=None)) for e in entries
     )
@@ -26,8 +28,9 @@ def ledger(context: Context) -> None:
 @step(Stage.OBSERVE, Domain.TRIBAL, sources=(Source.DIALOGUE,))
 def librarian_dialogue(context: Context) -> None:
     """Each answer of `ask` and `explain`, with its rating and its correction."""
-    entries = Ledger(context.observed.repository).dialogue(context.observed.dialogue_number)
-    context.db.replace("librarian_dialogue", dialogue_rows(entries))
+    stored, last = Ledger(context.observed.repository), context.observed.dialogue_number
+    notes = [entry for entry in stored.entries(kind=NOTE) if entry.number <= last]
+    context.db.replace("librarian_dialogue", dialogue_rows(list(with_corrections(stored.dialogue(last), notes))))
 
 
 @step(Stage.OBSERVE, Domain.SEMANTICS, sources=(Source.VECTORS,))

@@ -42,6 +42,7 @@ def answer(
     reading, subject, ledger = found.reading, found.subject, Ledger(found.reading.repository)
     subjects = [scope.name for scope in subject.named if scope.name]
     override, related = corrections.bearing_on(reading, key, subjects)
+    related = [each for each in related if each not in found.sections.get("notes", ())]
     words = Worded() if override else word(found)
     # Not a dict, as the model and the evidence can each have a section of one name.
     sections = [("correction", [override] if override else []), *library.sections.items()]

@@ -6,20 +6,27 @@ from librarian.analysis.dialogue import standing_corrections
 from librarian.model.confidence import absent
 from librarian.model.defeater import Defeater
 from librarian.model.evidence import Evidence
+from librarian.queries.notes import notes_about
 from librarian.queries.reading import Reading
 from librarian.queries.statements import Statement
-from librarian.store.ledger import Entry, Ledger
+from librarian.store.ledger import NOTE, Entry, Ledger
 
 CONFIDENCE = absent("A user said it, and nothing has checked it.")
 _MOST_RELATED = 5
 
 
 def bearing_on(reading: Reading, key: str, subjects: Sequence[str]) -> tuple[Statement | None, list[Statement]]:
-    """The correction of this very question, and those of others about the same code."""
-    standing = standing_corrections(Ledger(reading.repository))
+    """The correction of this very question, and those of other questions and of notes about the same code."""
+    ledger = Ledger(reading.repository)
+    standing = standing_corrections(ledger)
     own = next((entry for entry in standing if entry.body["key"] == key), None)
+    notes = {entry.id for entry in ledger.entries(kind=NOTE)} if standing and subjects else set()
     related = [entry for entry in standing if entry is not own and set(subjects) & set(entry.body["subjects"])]
+    related = [entry for entry in related if entry.subject not in notes]
     others = [_statement(reading, entry, f"On “{entry.body['question']}”: ") for entry in related[:_MOST_RELATED]]
+    if any(entry.subject in notes for entry in standing):
+        noted = [note for note in notes_about(reading, subjects) if note["correction"]]
+        others += [Statement.of(note | {"text": note["statement"]}) for note in noted[-_MOST_RELATED:]]
     return _statement(reading, own, "") if own else None, others
 
 
