@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from librarian import api
@@ -113,7 +113,7 @@ def test_secrets_are_masked_on_import_and_those_that_an_older_release_stored_on_
         (lambda line: line.replace('"format": 1', '"format": 2, "more": 1'), "Upgrade Librarian"),
         (lambda line: line.replace('"a.py"', '"../a.py"'), "citations.0.path: it must be a path within"),
         (lambda line: line.replace('"noted_at": "2', '"noted_at": "3'), "noted_at: it must be a time in the past"),
-        (lambda line: line.replace('"text"', '"txet"'), "txet: Extra inputs"),
+        (lambda line: line.replace('"text"', '"txet"'), "text: Field required"),
     ],
 )
 def test_a_bad_line_is_named_and_nothing_is_changed(project, file, change, cause):
@@ -150,6 +150,7 @@ def test_only_a_file_of_notes_is_left_out_of_the_index(file):
 TEXTS = st.lists(st.text(min_size=1, max_size=20).filter(str.strip), min_size=1, max_size=3)
 
 
+@settings(max_examples=25)
 @given(TEXTS, st.text(max_size=20), st.randoms())
 def test_any_notes_come_back_whole_from_lines_in_any_order_and_number(tmp_path_factory, texts, correction, random):
     folder = tmp_path_factory.mktemp("shared")

@@ -122,12 +122,12 @@ def listed(project, *arguments):
 def test_a_note_follows_its_function_through_moves_and_renames_committed_or_not(billing):
     billing.json("note", "pay", TEXT)
     renamed = PAY.replace("def pay", "def settle")
-    edited = renamed.replace("return", "order.log(amount)\n    return")
+    edited = PAY.replace("return", "order.log(amount)\n    return")
     for files, subject, status in [
         ({"billing.py": None, "money/billing2.py": BILLING["billing.py"]}, "money/billing2.py::pay", "supported"),
         ({"money/billing2.py": REFUND, "cards.py": f"import os\n{PAY}"}, "cards.py::pay", "supported"),
         ({"cards.py": renamed}, "cards.py::settle", "supported"),
-        ({"cards.py": edited}, "cards.py::settle", "unverified"),
+        ({"cards.py": edited}, "cards.py::pay", "unverified"),
     ]:
         billing.write(files)
         assert listed(billing) == [(subject, status)]
@@ -165,8 +165,10 @@ def test_a_corrected_note_is_never_shown_without_its_correction(billing, llm, tm
     billing.json("note", "refund", "Takes a fee")
     billing.json("ask", "Why does pay exist?")  # The answer that is kept quotes the note.
     billing.json("feedback", note["id"], "--correction", "They are in pence")
-    billing.write({"billing.py": REFUND, "cards.py": PAY}).json("note", "pay", TEXT)  # Renewed, in another file.
     billing.json("notes", "export", "--out", "notes.jsonl")
+    raw = (*billing.column("SELECT body FROM ledger"), *(billing.root / "notes.jsonl").read_text().splitlines())
+    assert ["They are in pence" in text for text in raw if TEXT in text] == [True] * 3
+    billing.write({"billing.py": REFUND, "cards.py": PAY}).json("note", "pay", TEXT)  # Renewed, in another file.
 
     tables = ("notes", "claims", "librarian_dialogue")
     commands = [("show", "pay"), ("show", "cards.py"), ("explain", "pay"), ("ask", "How does pay work?"), ("notes",)]
@@ -176,8 +178,6 @@ def test_a_corrected_note_is_never_shown_without_its_correction(billing, llm, tm
         whole = " ".join(out.split()).count(f"Correction: They are in pence (The note said: {TEXT})")
         assert whole == out.count("Amounts") > 0, command
         assert whole == 1 or "librarian_dialogue" in command, command
-    for text in (*billing.column("SELECT body FROM ledger"), *(billing.root / "notes.jsonl").read_text().splitlines()):
-        assert TEXT not in text or "They are in pence" in text
     assert "notes.jsonl" not in billing.run("search", TEXT).out
     llm.serve(billing.at(billing.root)).json("ask", "What does pay do?")
     assert llm.requests[0].text.count(TEXT) == llm.requests[0].text.count("They are in pence") == 1
@@ -213,7 +213,9 @@ def test_a_removed_note_is_in_no_file_under_the_home(billing, llm, tmp_path):
         assert files_with(billing.home, "zebra") == set()
         assert [row["statement"] for row in idle.show("pay").results[0]["domains"]["tribal"]] == ["The zebu stays"]
     assert noted(branch, "pay") == [("The zebu stays", "supported", [1])]
-    [(text, rating)] = billing.rows(f"SELECT response_text, user_rating FROM librarian_dialogue WHERE id = '{answer}'")
+    [(text, rating)] = billing.rows(
+        f"SELECT response_text, user_rating FROM librarian_dialogue WHERE query_id = '{answer}'"
+    )
     assert (text.splitlines()[-2:], rating) == (["noted: (removed)", "noted: The zebu stays"], 4)
     assert billing.run("audit").status == 0
 

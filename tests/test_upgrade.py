@@ -54,7 +54,7 @@ def test_all_that_a59dded_stored_is_found(tmp_path):
     assert shop.results("ask", "Why does checkout exist?")[0]["text"].startswith("The till calls it")
     [judged] = shop.results("feedback", REFUND, "--outcome", "failure")
     assert (judged["rating"], judged["correction"]) == (1, "The fee is ten percent")
-    assert shop.column("SELECT outcome FROM outcomes ORDER BY 1") == ["failure", "success"]
+    assert shop.column("SELECT failed FROM outcomes ORDER BY number") == [False, True]
     assert shop.rows("SELECT path, covered, missed FROM coverage_lines") == [("prices.py", [3, 4], [8, 9])]
     assert shop.rows("SELECT number, title FROM work_items") == [(7, "Refunds are too small")]
     assert "llm" in {row["origin"] for row in shop.results("explain", "total")}

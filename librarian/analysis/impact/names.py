@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from librarian.analysis.terms import ascii_words, spaced
-from librarian.sources.roles import is_minified
+from librarian.sources.roles import is_minified, unreadable_reason
 from librarian.sources.secrets import MASK, mask
-from librarian.text import decode, is_binary
+from librarian.text import decode
 
 _SHORTEST, _LONGEST = 3, 49
 
@@ -32,7 +32,7 @@ class Vocabulary(NamedTuple):
 
 def vocabulary_of(path: str, data: bytes) -> Vocabulary | None:
     """None if it is not text that someone wrote."""
-    if is_binary(data) or is_minified(path, text := decode(data)):
+    if unreadable_reason(data) or is_minified(path, text := decode(data)):
         return None
     found = Counter(ascii_words(mask(text, path).text.replace(MASK, " ")))
     names = {name: times for name, times in found.items() if _SHORTEST <= len(name) <= _LONGEST and name[0] > "9"}
