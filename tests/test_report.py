@@ -146,6 +146,14 @@ def test_markup_in_a_path_an_author_or_a_docstring_is_text_and_evidence_links_to
     assert viewer.column("Definitions") == ["later (not committed)"]
 
 
+def test_a_map_that_shows_a_mask_names_its_line(viewer, project, tmp_path):
+    project.commit({"a.py": "x = 1\n# TODO rotate password=Zq8mKp9Xw2Lr7\n"})
+    project.refresh()
+    project.json("report", "--out", file := tmp_path / "masked.html")
+    shown = viewer.open(file, "maps", name="project_planning").locator("main").inner_text()
+    assert "a.py: Line 2: REDACTED stands in for a secret" in shown
+
+
 def test_a_report_over_its_size_is_cut_and_says_what_it_left_out(viewer, service, shop, monkeypatch, tmp_path):
     monkeypatch.setattr(content, "FILES", 8)
     monkeypatch.setattr(page, "MOST_BYTES", shop.stat().st_size - 10_000)

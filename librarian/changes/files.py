@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from librarian.changes.versions import Listing, Versions
 from librarian.languages import catalog
 from librarian.sources import roles
-from librarian.sources.secrets import mask
+from librarian.sources.secrets import MASK, mask
 from librarian.text import decode
 
 _RENAMED_SHARE = 0.5  # Of their lines that two files must share, as in git.
@@ -21,6 +21,7 @@ class Text:
     path: str
     text: str  # Decoded and masked. Empty where the file is skipped.
     skipped: str | None = None
+    digests: dict[int, str] = field(default_factory=dict, repr=False, compare=False)  # Of masked values, by line.
 
     @cached_property
     def language(self) -> str:
@@ -29,6 +30,14 @@ class Text:
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    @cached_property
+    def compared_lines(self) -> list[str]:
+        """Each mask has its value's digest, so that an edited secret is a change. Never show or store these."""
+        lines = list(self.lines)
+        for number, found in self.digests.items():
+            lines[number - 1] = lines[number - 1].replace(MASK, MASK + found)
+        return lines
 
 
 @dataclass(frozen=True)
@@ -81,8 +90,10 @@ def _text(path: str, data: bytes | str) -> Text:
         return Text(path, "", data)
     if reason := roles.unreadable_reason(data):
         return Text(path, "", reason)
-    text = mask(decode(data), path).text
-    return Text(path, "", "minified") if roles.is_minified(path, text) else Text(path, text)
+    masked = mask(decode(data), path)
+    if roles.is_minified(path, masked.text):
+        return Text(path, "", "minified")
+    return Text(path, masked.text, digests=masked.digests)
 
 
 def _alike(gone: list[Text], come: list[Text]) -> Iterator[tuple[str, str]]:

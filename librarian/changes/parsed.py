@@ -82,7 +82,8 @@ class Parsed:
         return {one.name: one for one in aliases if one.parent is None and not one.name.startswith("_")}
 
     def text_of(self, definition: Definition) -> str:
-        return "\n".join(self.source.lines[definition.start_line - 1 : definition.end_line])
+        """To compare, and never to show."""
+        return "\n".join(self.source.compared_lines[definition.start_line - 1 : definition.end_line])
 
     def tokens_of(self, key: str, with_members: bool = False) -> Tokens:
         """A function's take in what it defines. A type's leave out its members, which are compared one by one."""
@@ -90,9 +91,14 @@ class Parsed:
         for one in self.groups[key]:
             members = [] if with_members or one.kind in FUNCTION_KINDS else self._members[one.key]
             inner = {n for each in members if each.line > one.line for n in range(each.start_line, each.end_line + 1)}
-            lines = (self.source.lines[n - 1] for n in range(one.start_line, one.end_line + 1) if n not in inner)
+            numbers = (n for n in range(one.start_line, one.end_line + 1) if n not in inner)
+            lines = (self.source.compared_lines[n - 1] for n in numbers)
             found += tokens("\n".join(lines), self.source.language, layout=True)
         return tuple(found)
+
+    @property
+    def all_tokens(self) -> Tokens:
+        return tokens("\n".join(self.source.compared_lines), self.source.language)
 
     @property
     def top_level(self) -> Tokens:
@@ -100,7 +106,7 @@ class Parsed:
         found = [one for one in self.facts.definitions if one.kind not in NAMESPACE_KINDS]
         inner = {number for one in found for number in range(one.start_line, one.end_line + 1)}
         inner |= {one.line for one in self.facts.imports}
-        lines = (line for number, line in enumerate(self.source.lines, 1) if number not in inner)
+        lines = (line for number, line in enumerate(self.source.compared_lines, 1) if number not in inner)
         return tokens("\n".join(["", *lines]), self.source.language, layout=True)
 
     def shapes_of(self, key: str) -> dict[Shape, Definition]:

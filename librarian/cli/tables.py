@@ -66,6 +66,7 @@ def export(
 ) -> None:
     """Write out a whole table."""
     from librarian.queries import export as exporting
+    from librarian.queries.masked import masked_table_defeaters
 
     if form == "parquet" and not out and sys.stdout.isatty():
         raise BadInput("Parquet is binary. Give --out FILE, or redirect the output")
@@ -81,7 +82,8 @@ def export(
             with file:
                 exporting.export(opened, name, form, file)
         step = name if name in opened.snapshot.manifest.steps else "files"
-        warn(opened.reply([], step=step, gaps=exporting.table_gaps(opened, [name])))
+        masked = masked_table_defeaters(opened.db, name)
+        warn(opened.reply([], step=step, defeaters=masked, gaps=exporting.table_gaps(opened, [name])))
 
 
 def write_rows(reply: Row) -> None:

@@ -11,6 +11,7 @@ from librarian.cli.across import concerning
 from librarian.cli.output import captured, confidence_cell
 from librarian.model.reply import Row
 from librarian.queries.hierarchy.budget import CHARACTERS_PER_TOKEN
+from librarian.queries.masked import UNPLACED
 from librarian.text import counted, printable
 
 SMALLEST_BUDGET = 500
@@ -76,8 +77,11 @@ def _page(reply: Row, form: Form, offset: int, rows: list[Row], items: int, char
     document = reply | {"results": shown, "truncated": reply["total"] > offset + len(rows)}
     for key, value in reply.items():
         if key in ("defeaters", "gaps"):
-            value = sorted(value, key=lambda each: _SEVERITIES.index(each["severity"]))
-            document[key] = _cut(value[:_WARNINGS], max(1, items), characters)
+            masked = [each for each in value if each.get("kind") == "masked"]  # These are never cut.
+            value = sorted((each for each in value if each not in masked), key=_by_severity)
+            kept = [each for each in masked if each["subject"] == UNPLACED.subject or each["subject"] in str(rows)]
+            document[key] = kept + _cut(value[:_WARNINGS], max(1, items), characters)
+            value = kept + value
         elif key not in _WHOLE and key != "truncated":
             # Rows name their project by its place, so the list itself stays whole.
             document[key] = (
@@ -95,6 +99,10 @@ def _page(reply: Row, form: Form, offset: int, rows: list[Row], items: int, char
     if cut:
         more.append(f"Cut to fit: {', '.join(cut)}. A larger budget gives more.")
     return {"summary": _summary(document, form, offset)} | document | {"more": " ".join(more) or None}
+
+
+def _by_severity(warning: Row) -> int:
+    return _SEVERITIES.index(warning["severity"])
 
 
 def _summary(document: Row, form: Form, offset: int) -> str:

@@ -5,7 +5,14 @@ from typing import Literal
 
 Severity = Literal["low", "medium", "high", "critical"]
 DefeaterKind = Literal[
-    "stale_data", "file_changed", "coverage_gap", "contradiction", "test_failure", "llm_disagreement", "user_override"
+    "stale_data",
+    "file_changed",
+    "coverage_gap",
+    "contradiction",
+    "test_failure",
+    "llm_disagreement",
+    "user_override",
+    "masked",
 ]
 
 

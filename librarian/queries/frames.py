@@ -1,16 +1,18 @@
 """Tables and queries as pandas frames, with their own types."""
 
+from collections.abc import Iterable
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from librarian.errors import BadInput
-from librarian.model.reply import Reply
 from librarian.queries.across.needs import needs_of
 from librarian.queries.export import table_gaps, table_query
+from librarian.queries.masked import UNPLACED
 from librarian.queries.reading import Reading
 from librarian.queries.user_sql_child import cause, only_select, seal
+from librarian.sources.secrets import MASK
 from librarian.store.database import CONFIG
 
 if TYPE_CHECKING:
@@ -22,7 +24,7 @@ def table_frame(reading: Reading, table: str) -> "pandas.DataFrame":
     if step and step.order:
         query = query.replace("ORDER BY ALL", f"AS whole_row ORDER BY {step.order}, whole_row")
     frame = reading.db.connection.execute(query).df()
-    return _marked(frame, reading.reply([], step=table if step else "files", gaps=table_gaps(reading, [table])))
+    return _marked(frame, reading, table if step else "files", [table])
 
 
 def query_frame(reading: Reading, query: str, values: dict[str, Any]) -> "pandas.DataFrame":
@@ -37,9 +39,11 @@ def query_frame(reading: Reading, query: str, values: dict[str, Any]) -> "pandas
             frame = connection.execute(statement, values).df()
         except (duckdb.Error, ValueError) as error:
             raise BadInput(cause(error)) from error
-    return _marked(frame, reading.reply([], step="files", gaps=table_gaps(reading, tables)))
+    return _marked(frame, reading, "files", tables)
 
 
-def _marked(frame: "pandas.DataFrame", reply: Reply) -> "pandas.DataFrame":
+def _marked(frame: "pandas.DataFrame", reading: Reading, step: str, tables: Iterable[str]) -> "pandas.DataFrame":
+    has_mask = any(MASK in str(value) for value in frame.select_dtypes(exclude="number").to_numpy().flat)
+    reply = reading.reply([], step=step, defeaters=[UNPLACED] * has_mask, gaps=table_gaps(reading, tables))
     frame.attrs = {name: reply.to_json()[name] for name in ("repo", "commit", "defeaters", "gaps")}
     return frame

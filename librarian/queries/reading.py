@@ -13,6 +13,7 @@ from librarian.model.confidence import Confidence, derived
 from librarian.model.defeater import Defeater
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
+from librarian.queries.masked import masked_defeaters
 from librarian.queries.staleness import judge
 from librarian.shipped import sql
 from librarian.store.database import Database
@@ -94,7 +95,7 @@ class Reading:
             results,
             len(results) if total is None else total,
             confidence,
-            (*stale.defeaters, *failures, *defeaters),
+            (*masked_defeaters(self.db, results), *stale.defeaters, *failures, *defeaters),
             tuple(gaps),
             tuple(commands),
             extra or {},

@@ -8,6 +8,7 @@ from librarian.digest import digest_bytes
 from librarian.evaluation.runs import recorded_runs, trend_rows
 from librarian.model.reply import Row, plain
 from librarian.queries import maps
+from librarian.queries.masked import masked_defeaters
 from librarian.queries.reading import Reading
 from librarian.queries.status import status
 from librarian.report.forge import forge_of
@@ -99,7 +100,8 @@ def _map(reading: Reading, name: str, share: float) -> Row:
             break
         kept.append(cells)
     described = {"name": name, "question": step.description, "domain": step.domain, "total": step.rows}
-    return described | {"columns": list(step.columns), "rows": kept, "gaps": reading.gaps(step.gaps)}
+    masked = masked_defeaters(reading.db, [dict(zip(step.columns, cells, strict=True)) for cells in kept])
+    return described | {"columns": list(step.columns), "rows": kept, "masked": masked, "gaps": reading.gaps(step.gaps)}
 
 
 def _cut(value: Any) -> Any:

@@ -7,7 +7,6 @@ from posixpath import basename, dirname
 from librarian.analysis.history.messages import CHANGELOG
 from librarian.analysis.wiring.tables import MIGRATION, NOT_STORED
 from librarian.changes.entities import EntityChange
-from librarian.changes.tokens import tokens
 from librarian.model.reply import Row
 from librarian.queries.calls import word_pattern
 from librarian.queries.review.comparison import Comparison
@@ -54,8 +53,7 @@ def _edited(comparison: Comparison) -> list[str]:
         pair.new.path
         for pair in comparison.pairs
         if pair.old and pair.new
-        if tokens(pair.old.source.text, pair.old.source.language)
-        == tokens(pair.new.source.text, pair.new.source.language)
+        if pair.old.all_tokens == pair.new.all_tokens
     }
     return [one.path for one in comparison.change.files if one.old and one.new and one.path not in same]
 

@@ -39,6 +39,7 @@ function mapsView(values) {
     map.rows.length < map.total && element("p", { class: "warning" },
       `This report has the first ${number(map.rows.length)} of ${counted(map.total, "row")}, and sorts and filters only those. For all: `, code(`librarian export ${map.name}`)),
     section("", table(map.name, columns, map.rows, PAGE_ROWS, true)),
+    map.masked.length > 0 && section("Masked secrets", element("ul", {}, map.masked.map((each) => element("li", {}, code(each.subject), `: ${each.description}`)))),
     map.gaps.length > 0 && section("What this map does not know", gapList(map.gaps)),
   ];
 }

@@ -112,7 +112,8 @@ _NAMED = [
         (
             Grade.MIXED,
             r"""(?i)\b(?P<name>(?:\w+ )?\w*(?:pass(?:word|phrase)|pw|secret|token|key))"""
-            r"""(?: (?:for|of) [\w .-]{1,40}?)? (?:is|was)(?: now| still)?:? ["'`]?(?P<a>[^\s"'`]{0,200}[^\s"'`.,;)])""",
+            r"""(?: (?:for|of) [\w .-]{1,40}?)? (?:is|was)(?: now| still)?:? """
+            r"""["'`]?(?P<a>[^\s"'`]{0,200}[^\s"'`.,;)])""",
         ),
     )
 ]
