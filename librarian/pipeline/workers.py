@@ -9,17 +9,18 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from librarian.errors import LibrarianError
 from librarian.pipeline.spawning import safe_spawning
-from librarian.store.cache import pack
+from librarian.store.cache import pack, unpack
 
 WORTH_A_POOL = 60  # Files. Starting workers costs about as much as parsing this many ordinary ones.
 _BYTES_A_JOB = 100_000  # About a sixth of a second of parsing. Each job costs a message either way.
 _BYTES_A_CALL = 1_000  # What a call costs, however short its text.
 _COLLECTIONS = (10_000, 1_000, 1_000)  # What outlives a job is kept for the next, so old objects are seldom garbage.
 
+T = TypeVar("T")
 Arguments = Sequence[Any]
 Job = Future[list[bytes]]
 
@@ -62,6 +63,12 @@ class Workers:
                 places |= {each: (job, at) for at, each in enumerate(group)}
                 group, size = [], 0
         return [places[number] for number in range(len(calls))]
+
+    def map(self, function: Callable[..., T], calls: Sequence[Arguments]) -> Iterator[T]:
+        """The results in order. A few calls are made in this process."""
+        if self.is_worth(len(calls)):
+            return (unpack(result_of(*place)) for place in self.start(function, calls))
+        return (function(*call) for call in calls)
 
     def close(self, wait: bool = True) -> None:
         if self._pool:

@@ -14,6 +14,8 @@ from librarian.sources import roles
 from librarian.sources.secrets import mask
 from librarian.text import decode, lines_of
 
+_FILES_IN_MEMORY = 1_000
+
 
 @step(Stage.OBSERVE, Domain.IDENTITY, sources=(Source.TREE,))
 def contents(context: Context) -> None:
@@ -22,21 +24,25 @@ def contents(context: Context) -> None:
     keys = tree.content_hashes()
 
     def read(paths: list[str]) -> Iterator[tuple[Any, ...]]:
-        for path in paths:
-            data = tree.read(path)
-            keys[path] = tree.entries[path].content_hash
-            context.work["read"] += 1
-            if data is None:
-                yield path, None, None, None, tree.entries[path].skipped, []
-            elif reason := roles.unreadable_reason(data):
-                yield path, None, None, None, reason, []
-            else:
-                masked = mask(decode(data), path)
-                text = masked.text.encode()
-                secrets = [{"line": line, "kind": kind} for line, kind in masked.found]
-                yield path, masked.text, digest_bytes(text), len(text), None, secrets
+        for batch in batches(paths, _FILES_IN_MEMORY):
+            calls = []
+            for path in batch:
+                data, entry = tree.read(path), tree.entries[path]
+                keys[path] = entry.content_hash
+                skipped = entry.skipped if data is None else roles.unreadable_reason(data)
+                calls.append((path, None if skipped else data, skipped))
+            context.work["read"] += len(batch)
+            yield from context.workers.map(_row_of_contents, calls)
 
     context.db.replace_parts("contents", "path", keys, read)
+
+
+def _row_of_contents(path: str, data: bytes | None, skipped: str | None) -> tuple[Any, ...]:
+    if data is None:
+        return path, None, None, None, skipped, []
+    masked = mask(decode(data), path)
+    text, secrets = masked.text.encode(), [{"line": line, "kind": kind} for line, kind in masked.found]
+    return path, masked.text, digest_bytes(text), len(text), None, secrets
 
 
 @step(Stage.OBSERVE, Domain.IDENTITY, reads=("contents",), sources=(Source.TREE, Source.SETTINGS))
