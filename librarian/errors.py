@@ -23,7 +23,7 @@ class Damaged(LibrarianError):
         super().__init__(self.cause)
 
     def __str__(self) -> str:
-        return f"The index cannot be read: {self.cause}\nTo repair it, run: librarian index"
+        return f"The index cannot be read: {self.cause}\nTo repair it, run: librarian refresh"
 
 
 def is_interrupt(error: BaseException) -> bool:

@@ -13,6 +13,7 @@ from librarian.queries.reading import Reading
 from librarian.shipped import code_version
 from librarian.store import registry
 from librarian.store.home import Home, Repository
+from librarian.store.marks import mark_of
 from librarian.store.snapshots import Snapshot, current_manifest, is_newest, open_snapshot
 
 Say = Callable[[str], None]
@@ -36,14 +37,14 @@ class Reader:
                 self.say(f"Indexing {self.repository.name}: {reason}")
                 self.close()  # So that the build can delete the old snapshot.
                 refresh(self.repository, self.say)
-            with Reading(self.repository, self._newest()).measuring() as reading:
+            with self._measured() as reading:
                 is_behind = fresh and reading.drift.since and not reading.drift.problem
                 if not (is_behind or _lacks_answers(reading, query)):
                     yield reading
                     return
             self.close()
             self.catch_up()
-            with Reading(self.repository, self._newest()).measuring() as reading:
+            with self._measured() as reading:
                 yield reading
 
     def verify(self) -> None:
@@ -60,6 +61,12 @@ class Reader:
             self._snapshot = None
             self._held.close()
 
+    @contextmanager
+    def _measured(self) -> Iterator[Reading]:
+        snapshot = self._newest()
+        with snapshot.noting_damage(), Reading(self.repository, snapshot).measuring() as reading:
+            yield reading
+
     def _newest(self) -> Snapshot:
         if self._snapshot is None or not is_newest(self.repository, self._snapshot):
             self.close()
@@ -75,7 +82,9 @@ class Reader:
             if any(current_manifest(other) for other in known if other.family == self.repository.family):
                 return "it is a new worktree"
             return "it has no index yet" if fresh else None
-        return "its index is from another version of Librarian" if is_outdated else None
+        if is_outdated:
+            return "its index is from another version of Librarian"
+        return "its index is damaged" if fresh and not mark_of(snapshot.folder).exists() else None
 
 
 def _lacks_answers(reading: Reading, query: str) -> bool:

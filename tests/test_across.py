@@ -263,7 +263,7 @@ def test_a_repository_that_cannot_answer_is_a_gap_with_an_action_and_is_not_buil
         ("newer",): "Upgrade Librarian",
         ("gone",): "librarian repos remove gone",
         ("unbuilt",): "librarian refresh --repo unbuilt",
-        ("damaged",): "librarian repos remove damaged, and index it again",
+        ("damaged",): "librarian refresh --repo damaged",
     }
     assert reply["repositories"] == 2
     assert not unbuilt.folder.exists()

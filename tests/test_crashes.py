@@ -134,7 +134,7 @@ def test_builds_on_a_full_disk_lose_nothing(tmp_path, prepared):
 
 def test_damaged_derived_files_are_rebuilt(project, prepared):
     repository = prepared(project).repository
-    for damaged in (*repository.folder.glob("snapshots/*/*.duckdb"), repository.family_folder / "cache.sqlite"):
+    for damaged in (*repository.folder.glob("snapshots/*/*.duckdb"), repository.cache_file):
         damaged.write_bytes(b"not a database" * 1000)
     (repository.folder / "hashes.json").write_text("{")
     project.commit(version(1))
@@ -142,14 +142,15 @@ def test_damaged_derived_files_are_rebuilt(project, prepared):
 
 
 @pytest.mark.parametrize("pattern", ["*.duckdb", "text/messages/*.term", "text/files/meta.json"])
-def test_a_damaged_snapshot_names_its_remedy_and_is_not_handed_on(project, pattern):
+@pytest.mark.parametrize("edits", [0, 1])
+def test_a_damaged_snapshot_names_its_remedy_and_is_not_handed_on(project, pattern, edits):
     project.commit(version(0), message="Add left and right")
     project.refresh()
     (damaged,) = project.repository.folder.glob(f"snapshots/*/{pattern}")
     damaged.write_bytes(b"")
     outcome = project.run("search", "add left and right")
-    assert (outcome.status, "run: librarian index" in outcome.err) == (4, True)
-    project.write(version(1))
+    assert (outcome.status, "run: librarian refresh" in outcome.err) == (4, True)
+    project.write(version(edits))
     project.refresh()
     assert project.results("search", "add left and right")
 

@@ -74,7 +74,7 @@ CHANGES = [edit, edit, rename, delete, add, commit, amend, switch, reset, pull]
 
 def built_afresh(project, home):
     """With nothing of the first home but the ledger, and on another number of threads."""
-    shutil.copytree(project.home, home, ignore=shutil.ignore_patterns("checkouts", "cache.sqlite*"))
+    shutil.copytree(project.home, home, ignore=shutil.ignore_patterns("checkouts", "cache-*"))
     fresh = project.at(project.root)
     fresh.env["LIBRARIAN_HOME"] = str(home)
     refresh(fresh.repository, lambda _: None, threads=3)

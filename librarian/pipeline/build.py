@@ -13,11 +13,12 @@ import duckdb
 
 from librarian.analysis.observation import Observation
 from librarian.digest import digest
-from librarian.errors import BadInput, LibrarianError, NotIndexed
+from librarian.errors import BadInput, Damaged, LibrarianError, NotIndexed
 from librarian.languages.engine import collector_paused
 from librarian.pipeline import graph
 from librarian.pipeline.context import Context
 from librarian.pipeline.execution import Result, execute, first_rows
+from librarian.pipeline.purging import is_purged, purge
 from librarian.pipeline.schedule import Schedule
 from librarian.pipeline.step import Ahead, Step
 from librarian.pipeline.workers import WORTH_A_POOL, Job, Workers, cores
@@ -25,12 +26,22 @@ from librarian.progress import Passing
 from librarian.shipped import code_version, sql
 from librarian.store import registry
 from librarian.store.cache import Cache
+from librarian.store.database import damage_named
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Repository
-from librarian.store.snapshots import Manifest, StepRecord, open_snapshot, publish
+from librarian.store.marks import is_intact
+from librarian.store.snapshots import Manifest, Snapshot, StepRecord, open_snapshot, publish
 from librarian.store.working import WorkingDatabase
 
 Say = Callable[[str], None]
+_STORAGE_ERRORS = (
+    duckdb.OperationalError,
+    duckdb.FatalException,
+    duckdb.InternalError,
+    Damaged,
+    sqlite3.Error,
+    OSError,
+)
 _NOTABLE_SECONDS = 1.0  # Most steps are quicker, and listing them would bury what the build found.
 _MOST_SQL_THREADS = 4  # Few more steps are ever ready at once, and they share one limit on memory.
 
@@ -67,10 +78,11 @@ class Build:
             stack.enter_context(exclusive_lock(repository.lock_file, on_wait=lambda: self._say(waiting)))
             if repository.name not in registry.registered(repository.home):
                 raise BadInput(f"{repository.name} was removed while this build waited")
-            self._published, seed = None, None
+            self._published: Snapshot | None = None
             # This refuses a newer format before anything is touched. Under the lock, nothing removes the snapshot.
             with suppress(NotIndexed), open_snapshot(repository) as snapshot:
-                self._published, seed = snapshot.manifest, snapshot.folder
+                self._published = snapshot
+            seed = self._published.folder if self._published else None
             cache = Cache(repository.cache_file, repository.home.is_shared)
             stack.callback(cache.close)
             observed = self._observed or Observation(repository)
@@ -131,13 +143,17 @@ class Build:
             self._stop_helpers()
             self.context.workers.close(wait=False)
             manifest, db = self._manifest(), self.context.db
-            if self._published and not self._new_lines and _content(self._published) == _content(manifest):
+            last = self._published
+            is_same = last and not self._new_lines and _content(last.manifest) == _content(manifest)
+            if last and is_same and is_intact(last.folder):
                 db.discard()
             else:
                 for table in set(db.tables()) - {*graph.steps(), "build_log"}:
                     db.drop(table)
                 self._close_database()
                 publish(self.repository, db.folder, manifest)
+            if not is_purged(self.repository):
+                purge(self.repository, self._say)
             self._held.close()
         return manifest
 
@@ -245,14 +261,13 @@ class Build:
     def _storage_errors(self) -> Iterator[None]:
         """Whatever may be damaged is thrown away, so that the next build recovers by itself."""
         try:
-            yield
-        except (duckdb.OperationalError, duckdb.FatalException, duckdb.InternalError, sqlite3.Error, OSError) as error:
+            with damage_named():
+                yield
+        except _STORAGE_ERRORS as error:
             if hasattr(self, "_schedule"):
                 self._stop_helpers()
-                if isinstance(error, duckdb.Error):
+                if isinstance(error, duckdb.Error | Damaged):
                     self.context.db.disown()
-                elif type(error) is sqlite3.DatabaseError:
-                    self.context.cache.discard()
             cause = str(error).partition("\n")[0]
             name = self.repository.name
             raise LibrarianError(f"The build of {name} stopped, and its last snapshot stays: {cause}") from error

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from librarian.analysis.observation import Observation
+from librarian.errors import NotIndexed
 from librarian.shipped import code_version
 from librarian.store.home import Repository
-from librarian.store.snapshots import Manifest, current_manifest
+from librarian.store.marks import is_intact
+from librarian.store.snapshots import Manifest, open_snapshot
 
 
 @dataclass(frozen=True)
@@ -18,9 +21,11 @@ class Refreshed:
 
 
 def refresh(repository: Repository, say: Callable[[str], None], threads: int | None = None) -> Refreshed:
-    manifest = current_manifest(repository)
-    if manifest and manifest.code == code_version() and manifest.sources == Observation(repository).digests():
-        return Refreshed(manifest)
+    with suppress(NotIndexed), open_snapshot(repository) as snapshot:
+        manifest = snapshot.manifest
+        is_current = manifest.code == code_version() and manifest.sources == Observation(repository).digests()
+        if is_current and is_intact(snapshot.folder):
+            return Refreshed(manifest)
 
     from librarian.pipeline.build import Build  # Loading the steps costs more than finding nothing to do.
 

@@ -4,7 +4,7 @@ import pickle
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,10 @@ VERSIONS_KEPT = 4  # For each slot: enough for a few branches or worktrees, and 
 _BUSY_SECONDS = 120
 _BATCH = 500
 _WORTH_COMPRESSING = 600  # Bytes. Setting zlib up costs more than the rest of storing a commit.
+_OUTSIDE_FAULTS = frozenset(
+    {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL, sqlite3.SQLITE_INTERRUPT}
+    | {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN}
+)
 
 
 def pack(value: object) -> bytes:
@@ -25,6 +29,11 @@ def unpack(data: bytes) -> Any:
     return pickle.loads(data if data.startswith(pickle.PROTO) else zlib.decompress(data))
 
 
+def _checksum(key: str, value: bytes) -> int:
+    """SQLite has none. It covers the key too, as a damaged index could lead to another key's value."""
+    return zlib.crc32(value, zlib.crc32(key.encode()))
+
+
 def copy_cache(source: Path, target: Path) -> None:
     """Safe while a build writes the source. If it fails, the target merely starts empty."""
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -33,7 +42,10 @@ def copy_cache(source: Path, target: Path) -> None:
 
 
 class Cache:
-    """A key covers all that its value depends on. A slot, such as a path, says which older values it displaces."""
+    """A key covers all that its value depends on. A slot, such as a path, says which older values it displaces.
+
+    A damaged value counts as missing, and a damaged file is replaced with an empty one.
+    """
 
     def __init__(self, path: Path, is_shared: bool = False) -> None:
         self.path = path
@@ -41,11 +53,10 @@ class Cache:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             self._connection = self._connect()
-        except sqlite3.OperationalError:
-            raise  # Busy, or a full disk: the file itself is sound.
-        except sqlite3.DatabaseError:
-            self.discard()
-            self._connection = self._connect()
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            if _is_sound(error):
+                raise
+            self._replace()
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, check_same_thread=False)
@@ -62,26 +73,23 @@ class Cache:
 
     def get_many(self, namespace: str, keys: Sequence[str]) -> Iterator[tuple[str, Any]]:
         """The keys that are there, with their values, in no particular order."""
-        return ((key, unpack(value)) for key, value in self._select("key, value", namespace, keys))
+        rows = self._select("key, CAST(value AS BLOB), checksum", namespace, keys)
+        return ((key, unpack(value)) for key, value, stored in rows if stored == _checksum(key, value or b""))
 
     def put(self, namespace: str, entries: Iterable[tuple[str, str, bytes]]) -> None:
         """Stores (slot, key, packed value) entries."""
-        rows = [(namespace, *entry) for entry in entries]
-        with self._connection:
-            self._connection.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?)", rows)
+        rows = [(namespace, slot, key, value, _checksum(key, value)) for slot, key, value in entries]
+        with self._mending(), self._connection:
+            self._connection.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?, ?)", rows)
             self._connection.executemany(
                 "DELETE FROM cache WHERE rowid IN"
                 " (SELECT rowid FROM cache WHERE namespace = ? AND slot = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-                [(namespace, slot, VERSIONS_KEPT) for _, slot, key, _ in rows if slot != key],
+                [(namespace, slot, VERSIONS_KEPT) for _, slot, key, *_ in rows if slot != key],
             )
 
     def clear(self) -> None:
-        with self._connection:
+        with self._mending(), self._connection:
             self._connection.execute("DELETE FROM cache")
-
-    def discard(self) -> None:
-        for file in self.path.parent.glob(f"{self.path.name}*"):
-            file.unlink(missing_ok=True)
 
     def close(self) -> None:
         self._connection.close()
@@ -90,4 +98,25 @@ class Cache:
         for start in range(0, len(keys), _BATCH):
             batch = keys[start : start + _BATCH]
             query = f"SELECT {columns} FROM cache WHERE namespace = ? AND key IN ({','.join('?' * len(batch))})"
-            yield from self._connection.execute(query, (namespace, *batch)).fetchall()
+            with self._mending():
+                yield from self._connection.execute(query, (namespace, *batch)).fetchall()
+
+    @contextmanager
+    def _mending(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            if _is_sound(error):
+                raise
+            self.close()
+            self._replace()
+
+    def _replace(self) -> None:
+        for file in self.path.parent.glob(f"{self.path.name}*"):
+            file.unlink(missing_ok=True)
+        self._connection = self._connect()
+
+
+def _is_sound(error: Exception) -> bool:
+    """Whether the fault is outside the file: it is busy, or the disk is full, failing or read-only."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _OUTSIDE_FAULTS

@@ -1,6 +1,7 @@
 """Reading a DuckDB file."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,16 @@ def quoted(name: str) -> str:
 def literal(text: str) -> str:
     """For the few statements that take no bound value."""
     return "'" + text.replace("'", "''") + "'"
+
+
+@contextmanager
+def damage_named() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        if "Corrupt database file" in str(error):  # A failed checksum has no class of its own.
+            raise Damaged(error) from error
+        raise
 
 
 class Database:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from librarian.errors import BadInput, NewerFormat
 from librarian.settings import Settings, load_settings
+from librarian.shipped import engine_version
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Home:
     def is_shared(self) -> bool:
         """Whether several machines use it, as a fleet's do."""
         return (self.path / "shared").exists()
+
+    @property
+    def is_read_only(self) -> bool:
+        return not os.access(self.path, os.W_OK)
 
     def mark_shared(self) -> None:
         (self.path / "shared").touch()
@@ -78,7 +83,8 @@ class Repository:
 
     @property
     def cache_file(self) -> Path:
-        return self.family_folder / "cache.sqlite"
+        """One for each version of the code, so that text masked by other rules is never reused."""
+        return self.family_folder / f"cache-{engine_version()[:12]}.sqlite"
 
     @property
     def wants_vectors(self) -> bool:

@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
-from librarian.errors import LibrarianError, NotIndexed
+from librarian.errors import Damaged, LibrarianError, NotIndexed
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
-from librarian.store.database import DATABASE_FILE, TEXT_FOLDER, Database
+from librarian.store.database import DATABASE_FILE, TEXT_FOLDER, Database, damage_named
 from librarian.store.files import Busy, exclusive_lock, shared_lock, sync, write_atomically
 from librarian.store.home import Repository, refuse_newer
+from librarian.store.marks import remove_mark
 from librarian.waiting import meanwhile
 
 FORMAT = 1
@@ -65,6 +66,16 @@ class Snapshot:
         opening, self._opening = self._opening, None  # After a failure, the next query tries again.
         return opening.result() if opening else Database.read_only(self.database_file)
 
+    @contextmanager
+    def noting_damage(self) -> Iterator[None]:
+        """Damage inside the database shows only when a query reads that block. The next build must know of it."""
+        try:
+            with damage_named():
+                yield
+        except Damaged:
+            remove_mark(self.folder)
+            raise
+
     def close(self) -> None:
         if "db" in vars(self) or (self._opening and not self._opening.exception()):
             self.db.close()
@@ -99,7 +110,8 @@ def open_snapshot(repository: Repository) -> Iterator[Snapshot]:
     with ExitStack() as stack:
         snapshot = _lease(repository, stack)
         try:
-            yield snapshot
+            with snapshot.noting_damage():
+                yield snapshot
         finally:
             snapshot.close()
 

@@ -6,11 +6,13 @@ which is written again whole when any of them changes. Scores are over all segme
 
 import json
 import math
+import os
 import shutil
 import tempfile
 import zlib
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,6 @@ import tantivy
 from librarian.errors import Damaged
 from librarian.store.files import write_atomically
 
-CORPORA = ("files", "chunks", "messages")
 _KEY, _FILE = "key", "file"
 _HEAP_BYTES = 200_000_000
 _DOCUMENTS_A_SHARD = 4_000  # At most, on average. These take about a tenth of a second to write.
@@ -105,14 +106,27 @@ def _write_shard(folder: Path, fields: Sequence[str], documents: Documents) -> d
     return listing
 
 
+@contextmanager
+def _writable(folder: Path) -> Iterator[Path]:
+    """Tantivy writes a lock file while it opens an index, so one in a read-only home is opened through links."""
+    if os.access(folder, os.W_OK):
+        yield folder
+        return
+    with tempfile.TemporaryDirectory() as links:
+        for file in folder.glob("[!.]*"):
+            Path(links, file.name).symlink_to(file)
+        yield Path(links)
+
+
 class Corpus:
     def __init__(self, folder: Path) -> None:
         try:
-            index = tantivy.Index.open(str(folder))
-            index.config_reader("manual")
-        except (ValueError, OSError) as error:
+            with _writable(folder) as place:
+                index = tantivy.Index.open(str(place))
+                index.config_reader("manual")
+                self._schema, self._searcher = index.schema, index.searcher()
+        except ValueError as error:
             raise Damaged(error) from error
-        self._schema, self._searcher = index.schema, index.searcher()
 
     @property
     def size(self) -> int:

@@ -21,10 +21,14 @@ if TYPE_CHECKING:
 Vector = Sequence[float]
 _PAGE = 10_000
 _SERVER_SECONDS = 10
+_SHARD = "shard"
 
 
 class VectorsUnavailable(LibrarianError):
-    pass
+    def __init__(self, cause: str, action: str | None = None) -> None:
+        """`action` is the remedy, where indexing again is none."""
+        super().__init__(cause)
+        self.action = action
 
 
 class Vectors(Protocol):
@@ -66,15 +70,42 @@ class VectorSpace:
         """An Edge shard admits one process, so keep it open briefly."""
         settings = self.repository.home.settings.vectors
         if settings.url:
-            name = f"librarian-{digest(self.repository.family, self.model_digest)}"
             with _server(settings.url, settings.api_key) as client:
-                yield ServerVectors(client, name, self.dimensions)
+                yield ServerVectors(client, self._collection, self.dimensions)
             return
+        if self.folder.exists() and self.repository.home.is_read_only:
+            cause = "the home is read-only, and Qdrant Edge must write to open its vectors"
+            raise VectorsUnavailable(cause, "Make LIBRARIAN_HOME writable")
         try:
             with exclusive_lock(self.folder / "lock", patience), EdgeVectors(self) as vectors:
                 yield vectors
         except Busy as error:
             raise VectorsUnavailable("another process is using the vectors") from error
+
+    def keep_only(self, hashes: set[str]) -> None:
+        """An Edge shard is written anew, since its files hold on to the bytes of deleted vectors."""
+        if self.repository.home.settings.vectors.url:
+            with self.writing() as vectors:
+                for page in _pages(vectors.hashes() - hashes):
+                    vectors.remove(page)
+            return
+        with exclusive_lock(self.folder / "lock"):
+            shutil.rmtree(self.folder / "next", ignore_errors=True)
+            with EdgeVectors(self) as old, EdgeVectors(self, "next") as new:
+                for page in _pages(old.hashes() & hashes):
+                    new.add(old.get(page))
+            shutil.rmtree(self.folder / _SHARD)
+            (self.folder / "next").rename(self.folder / _SHARD)
+            self._touch()
+
+    def delete_from_server(self) -> None:
+        if (settings := self.repository.home.settings.vectors).url:
+            with _server(settings.url, settings.api_key) as client:
+                client.delete_collection(self._collection)
+
+    @property
+    def _collection(self) -> str:
+        return f"librarian-{digest(self.repository.family, self.model_digest)}"
 
     def _touch(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -82,11 +113,11 @@ class VectorSpace:
 
 
 class EdgeVectors:
-    def __init__(self, space: VectorSpace) -> None:
+    def __init__(self, space: VectorSpace, name: str = _SHARD) -> None:
         import qdrant_edge as edge
 
         self._edge = edge
-        folder = space.folder / "shard"
+        folder = space.folder / name
         try:
             self._shard = edge.EdgeShard.load(str(folder))
         except Exception:  # Edge raises nothing narrower. The shard is new or damaged, and vectors can be rebuilt.
@@ -185,6 +216,11 @@ def _server(url: str, api_key: str) -> Iterator["QdrantClient"]:
         raise VectorsUnavailable(f"the Qdrant server at vectors.url did not answer: {cause}") from error
     finally:
         client.close()
+
+
+def _pages(hashes: set[str]) -> Iterator[list[str]]:
+    listed = sorted(hashes)
+    return (listed[start : start + _PAGE] for start in range(0, len(listed), _PAGE))
 
 
 def _point(text_hash: str) -> str:

@@ -17,13 +17,12 @@ from typing import Any
 import duckdb
 
 from librarian.digest import digest
-from librarian.errors import Damaged
 from librarian.shipped import engine_version, sql
 from librarian.store import arrow
 from librarian.store.database import CONFIG, DATABASE_FILE, TEXT_FOLDER, Database, literal, quoted
 from librarian.store.files import sync
 from librarian.store.home import Repository
-from librarian.store.text_index import CORPORA, Corpus
+from librarian.store.marks import is_intact, mark_of, write_mark
 
 MEMORY_LIMIT = "512MB"  # DuckDB spills to disk beyond this. Its default is most of the machine's memory.
 _BATCH_ROWS = 50_000
@@ -36,23 +35,18 @@ def working_folder(repository: Repository) -> Path:
     return repository.folder / f"work-{engine_version()[:12]}"
 
 
-def _mark(folder: Path) -> Path:
-    """It is there while the folder holds whole tables, which this version of the code built."""
-    return folder / f"saved-{engine_version()[:12]}"
-
-
 def prepare(repository: Repository, seed: Path | None) -> None:
     """Unless the last build saved its work, starts from the snapshot in the folder `seed`, or else from nothing."""
     folder = working_folder(repository)
     for found in repository.folder.glob("work-*"):
-        if not _mark(found).exists():
+        if not is_intact(found):
             shutil.rmtree(found)
     if not folder.exists():
         folder.mkdir(parents=True)
-        if seed and _mark(seed).exists():
+        if seed and is_intact(seed):
             try:
                 _copy(seed, folder)
-            except (OSError, Damaged):
+            except OSError:
                 shutil.rmtree(folder)
                 folder.mkdir()
 
@@ -66,11 +60,9 @@ def refuse_as_seed(repository: Repository) -> None:
 
 
 def _copy(seed: Path, folder: Path) -> None:
-    for name in CORPORA:
-        Corpus(seed / TEXT_FOLDER / name)  # Or its damage would be handed on.
     shutil.copyfile(seed / DATABASE_FILE, folder / DATABASE_FILE)
     shutil.copytree(seed / TEXT_FOLDER, folder / TEXT_FOLDER, copy_function=_link_or_copy)
-    _mark(folder).touch()
+    shutil.copyfile(mark_of(seed), mark_of(folder))
     threading.Thread(target=_flush, args=[folder / DATABASE_FILE], daemon=True).start()
 
 
@@ -94,7 +86,7 @@ class WorkingDatabase(Database):
         self.folder = working_folder(repository)
         self._in_parts: set[str] = set()
         prepare(repository, seed)
-        _mark(self.folder).unlink(missing_ok=True)
+        mark_of(self.folder).unlink(missing_ok=True)
         sync(self.folder)
         try:
             super().__init__(self._connect(threads))
@@ -191,7 +183,7 @@ class WorkingDatabase(Database):
     def save(self) -> None:
         self.connection.execute(f"CHECKPOINT {_CATALOG}")
         self.close()
-        _mark(self.folder).touch()
+        write_mark(self.folder)
 
     def close(self) -> None:
         self.is_open = False
@@ -209,7 +201,7 @@ class WorkingDatabase(Database):
         self.discard()
         with suppress(OSError):
             self.folder.mkdir()
-            _mark(self.folder).touch()
+            write_mark(self.folder)
 
     def _appending(self, table: str, rows: Rows) -> Iterator[None]:
         """Pauses after each batch, while that is still `incoming`."""

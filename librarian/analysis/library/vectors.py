@@ -9,7 +9,11 @@ PASSAGE_TOKENS = 192  # A whole passage, with its section's name.
 
 
 def library_space(repository: Repository, model: Model) -> VectorSpace:
-    return VectorSpace(repository, digest(model.digest, "library"), model.dimensions)
+    return VectorSpace(repository, library_digest(model.digest), model.dimensions)
+
+
+def library_digest(model_digest: str) -> str:
+    return digest(model_digest, "library")
 
 
 def embedded_text(section: str | None, text: str) -> str:

@@ -63,7 +63,9 @@ def gap_for(error: Exception) -> Gap:
             return _left_out("the index is from another version of Librarian", _REFRESH)
         case NewerFormat():
             return _left_out("the index was written by a newer Librarian", "Upgrade Librarian")
-    cause = str(error.cause if isinstance(error, Damaged) else error).strip().partition("\n")[0][:200]
+        case Damaged():
+            return _left_out(f"the index cannot be read ({error.cause[:200]})", _REFRESH)
+    cause = str(error).strip().partition("\n")[0][:200]
     return _left_out(f"the index cannot be read ({cause})", "librarian repos remove NAME, and index it again")
 
 

@@ -77,6 +77,8 @@ def answer(
         "statements": [{name: row[name] for name in ("text", "provenance")} for row in rows if row["origin"] == "llm"],
         "confidence": asdict(confidence),
     }
+    if reading.repository.home.is_read_only:
+        started = None
     unknown = [f"No file has the word {word}." for word in subject.unknown_words[:_SEE_ALSO]]
     extra = {
         "id": None if started is None else record_answer(ledger, entry, round(1000 * (time.monotonic() - started))),

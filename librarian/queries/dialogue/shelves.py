@@ -91,6 +91,7 @@ def _cosines(reading: Reading, question: str, entries: list[str]) -> tuple[dict[
     repository = reading.repository
     model = known_model(repository.home) if repository.wants_vectors else None
     cause = "it has no vectors yet" if repository.wants_vectors else "vectors are turned off"
+    action = reading.command("index") if repository.home.settings.vectors.enabled else "Set vectors.enabled"
     try:
         if model and (space := library_space(repository, model)).stamp():
             vector = kept_embedder(model).embed(question, QUERY_TOKENS)
@@ -102,6 +103,5 @@ def _cosines(reading: Reading, question: str, entries: list[str]) -> tuple[dict[
             gap = Gap("vectors", "low", tuple(sorted(set(waiting))), said, reading.command("index"))
             return nearest, [gap] if waiting else []
     except (ModelUnavailable, VectorsUnavailable) as error:
-        cause = str(error)
-    action = reading.command("index") if repository.home.settings.vectors.enabled else "Set vectors.enabled"
+        cause, action = str(error), getattr(error, "action", None) or action
     return {}, [Gap("vectors", "low", (), f"The library was searched by words alone: {cause}.", action)]

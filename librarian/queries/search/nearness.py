@@ -60,7 +60,8 @@ def nearest(reading: Reading, query: Query) -> Nearness:
             cosines = vectors.nearest(vector, _TEXTS)
     except (ModelUnavailable, VectorsUnavailable) as error:
         cause = f"This search used text alone: {error}."
-        return Nearness([], Gap("vectors", "medium", (), cause, reading.command("index")))
+        action = getattr(error, "action", None) or reading.command("index")
+        return Nearness([], Gap("vectors", "medium", (), cause, action))
     related = {
         text: (cosine - _UNRELATED) / (1 - _UNRELATED) for text, cosine in cosines.items() if cosine > _UNRELATED
     }

@@ -44,7 +44,8 @@ def judged(matches: Matches, first: list[Row]) -> list[float] | Gap:
             cause = f"{name} cannot be loaded: {str(error).strip().partition(chr(10))[0]}"
             return _gap(cause, "Run it once with a network, or set rerank.model to a folder")
         recorded = {"model": name, "order": [row.get("id", row["path"]) for row in first], "scores": scores}
-        ledger.record(_KIND, subject, recorded)
+        if not repository.home.is_read_only:
+            ledger.record(_KIND, subject, recorded)
     return list(recorded["scores"])
 
 
