@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from librarian.languages.engine import extract
-from librarian.languages.facts import FUNCTION_KINDS
+from librarian.languages.facts import FUNCTION_KINDS, TOO_COMPLEX
 
 _KEYWORDS = "class|const|def|enum|fn|fun|func|function|interface|let|module|struct|trait|type|var"
 # A name after a keyword, one before a parameter list that opens a body, or one that is assigned at the margin.
@@ -31,11 +31,17 @@ def _defined(lines: Counter[str]) -> Counter[str]:
     return Counter(name for match in matches if match and (name := match[match.lastindex or 0]) not in _NOT_NAMES)
 
 
-def public_names(language: str, text: str) -> list[dict[str, str]]:
-    """Public definitions all of whose parents are public types. Fields are left out, as they are often inherited."""
+def public_names(language: str, text: str) -> list[dict[str, str]] | None:
+    """Public definitions all of whose parents are public types. Fields are left out, as they are often inherited.
+
+    None if the text is too complex to parse.
+    """
+    facts = extract(language, text)
+    if TOO_COMPLEX in facts.problems:
+        return None
     reachable: set[str | None] = {None}
     names = []
-    for each in extract(language, text).definitions:
+    for each in facts.definitions:
         if each.parent in reachable and each.visibility == "public" and each.kind != "field" and "#" not in each.key:
             if each.kind not in FUNCTION_KINDS:
                 reachable.add(each.key)

@@ -13,7 +13,7 @@ from librarian.languages import catalog, headings, prose
 from librarian.languages.declarations import declarations, sites
 from librarian.languages.definitions import describe, file_doc
 from librarian.languages.embedded import Source
-from librarian.languages.facts import FileFacts, Problem
+from librarian.languages.facts import TOO_COMPLEX, FileFacts
 from librarian.languages.lowering import Lowering
 from librarian.languages.outline import Outline
 from librarian.languages.parsing import parse
@@ -35,7 +35,7 @@ def extract(language: str, text: str) -> FileFacts:
         with collector_paused(), allowance_for(source.text):
             facts = _read(folder, syntax, source.text, resolved=catalog.depth(language) == "resolved")
     except (TooComplexError, RecursionError):
-        return FileFacts(problems=(Problem(1, "too complex to parse"),))
+        return FileFacts(problems=(TOO_COMPLEX,))
     if source.lines:
         facts = _relined(facts, source.lines)
     return replace(facts, problems=source.problems + facts.problems)

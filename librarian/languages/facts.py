@@ -46,6 +46,10 @@ class Problem(NamedTuple):
     description: str
 
 
+# The only problem of a file that is past the bound of `work.py`. Files in `sql/` know it by these words.
+TOO_COMPLEX = Problem(1, "too complex to parse")
+
+
 class Declaration(NamedTuple):
     """What other files can learn of a name. It has no line, so moving code changes nothing that depends on it.
 

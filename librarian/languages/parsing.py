@@ -13,7 +13,7 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
 from librarian.languages.catalog import FOLDER, family
 from librarian.languages.facts import Problem
 from librarian.languages.syntax import Syntax, line
-from librarian.languages.work import TooComplexError, spend
+from librarian.languages.work import TooComplexError, allowance_for, spend
 
 Captures = dict[str, list[Node]]
 
@@ -76,7 +76,7 @@ def syntax_tree(language: str, text: str) -> Node | None:
     """The tree alone, as the text is written. None if it is too complex."""
     syntax: Syntax = import_module(f"{__package__}.{family(language)}.syntax").SYNTAX
     trees = []
-    with suppress(TooComplexError):
+    with suppress(TooComplexError), allowance_for(text):
         for load in syntax.grammars:
             trees.append(_tree(_grammar(load), text.encode(errors="replace")))
             if not trees[-1].root_node.has_error:

@@ -3,14 +3,19 @@
 -- domain: risk
 -- evidence: Tags, the maps of risk, ownership and test coverage, changelogs, the documentation tier; imported test results and scans
 -- reads: last_release, release_changes, head, file_roles, entities, imports, inheritance, records, risk, ownership,
---   test_coverage, reports, test_results, advisories, findings, doc_feedback
+--   test_coverage, reports, test_results, advisories, findings, doc_feedback, parse_problems
 -- gaps: releases, history, test_results, advisories, findings, reports
 -- order: list_position(['fail', 'unknown', 'pass'], verdict)
 WITH changed AS (
     SELECT path FROM release_changes JOIN file_roles USING (path) WHERE is_source
 ),
+compared AS (
+    SELECT * FROM release_changes
+    WHERE len(public_then) = 0
+        OR (public_then IS NOT NULL AND path NOT IN (SELECT path FROM parse_problems WHERE description = 'too complex to parse'))
+),
 promised AS (
-    SELECT old_path, path, status, unnest(public_then, recursive := true) FROM release_changes
+    SELECT old_path, path, status, unnest(public_then, recursive := true) FROM compared
 ),
 -- A name is still there if its file defines or imports it, its Go package has it, or its class inherits it.
 lost AS (
@@ -104,7 +109,7 @@ items (item, report, lack, estimate) AS (
         ),
         (
             'no public name is removed', NULL,
-            if(EXISTS (FROM release_changes WHERE public_then IS NULL), 'Not all of the released files could be compared.', NULL),
+            if(EXISTS (FROM release_changes ANTI JOIN compared USING (path)), 'Not all of the released files could be compared.', NULL),
             'What is public goes by each language''s conventions.'
         )
 ),

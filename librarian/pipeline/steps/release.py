@@ -19,6 +19,8 @@ from librarian.text import decode, decode_path
 
 MOST_OLD_BYTES = 3_000_000  # Of old versions that are parsed, which takes about two seconds.
 
+Names = list[dict[str, str]] | None  # None where they are not known.
+
 
 class Change(NamedTuple):
     path: str
@@ -60,12 +62,12 @@ def _changes(root: Path, old: str, new: str) -> Iterator[Change]:
         yield Change(decode_path(next(fields)) if status == "R" else first, status, None if status == "A" else first)
 
 
-def _public_then(context: Context, release: str, head: str, changes: list[Change]) -> dict[str, list[dict[str, str]]]:
+def _public_then(context: Context, release: str, head: str, changes: list[Change]) -> dict[str, Names]:
     """Leaves out the files that are beyond the limit, or that git cannot read."""
     root, room = context.observed.repository.root, MOST_OLD_BYTES
     olds = read_blobs(root, [(release, change.old_path or "") for change in changes])
     news = read_blobs(root, [(head, change.path) for change in changes])
-    names: dict[str, list[dict[str, str]]] = {}
+    names: dict[str, Names] = {}
     wanted: dict[str, tuple[str, str]] = {}
     for change, old_blob, new_blob in zip(changes, olds, news, strict=True):
         if old_blob is None:
