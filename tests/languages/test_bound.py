@@ -2,14 +2,15 @@
 
 import pytest
 
+from librarian.languages import work
 from librarian.languages.parsing import syntax_tree
 from librarian.sources.secrets import mask
 
 PRICES = "package shop\n\nfun net() = 1\n\nfun gross() = 2\n"
 RENAMED = PRICES.replace("gross", "whole")
 # At each annotation, Kotlin's grammar looks through all that follow.
-ANNOTATED = "@Since(10000)\n" * 4000 + "class Marked\n"
-PAST_THE_BOUND = PRICES + ANNOTATED
+ANNOTATION, MARKED = "@Since(10000)\n", "class Marked\n"
+ANNOTATED = ANNOTATION * 400 + MARKED  # Past the low bound only.
 FILES = {
     "src/main/Prices.kt": PRICES,
     "src/main/Cart.kt": "package shop\n\nfun total() = net() + gross()\n",
@@ -18,12 +19,19 @@ PATH = "src/main/Prices.kt"
 NOT_COMPARED = "Changed code is or was too complex to parse, so its definitions were not compared."
 
 
+@pytest.fixture
+def low_bound(monkeypatch):
+    """Reaching the real one takes a second. A build of so few files parses in this process."""
+    monkeypatch.setattr(work, "BASE_STEPS", 50_000)
+    monkeypatch.setattr(work, "STEPS_PER_CHARACTER", 0)
+
+
 def parsing_gaps(reply):
     return {gap["missing"]: (gap["subjects"], gap["action"]) for gap in reply["gaps"] if gap["category"] == "parsing"}
 
 
 def test_the_build_names_the_file_says_what_to_do_and_indexes_the_rest(project):
-    project.commit(FILES | {PATH: PAST_THE_BOUND, "broken.py": "def kept(): pass\nx = = 1\n"})
+    project.commit(FILES | {PATH: PRICES + ANNOTATION * 4000 + MARKED, "broken.py": "def kept(): pass\nx = = 1\n"})
     project.refresh()
     assert parsing_gaps(project.json("status")) == {
         "Some files are too complex to parse, so their entities and calls are missing."
@@ -48,12 +56,12 @@ def test_the_build_names_the_file_says_what_to_do_and_indexes_the_rest(project):
     [
         (PRICES, RENAMED + ANNOTATED, ["syntax"]),
         (PRICES + "val = =\n", RENAMED + ANNOTATED, []),
-        (PAST_THE_BOUND, RENAMED + ANNOTATED, []),
-        (PAST_THE_BOUND, RENAMED, []),
+        (PRICES + ANNOTATED, RENAMED + ANNOTATED, []),
+        (PRICES + ANNOTATED, RENAMED, []),
     ],
     ids=["goes past", "goes past from a syntax error", "stays past", "comes back"],
 )
-def test_a_diff_or_a_release_says_that_the_file_was_not_compared_and_guesses_nothing(project, old, new, rules):
+def test_a_diff_and_a_release_say_that_the_file_was_not_compared(project, low_bound, old, new, rules):
     project.commit(FILES | {PATH: old})
     project.git("tag", "v1.0.0")
     project.commit({PATH: new})
@@ -66,7 +74,7 @@ def test_a_diff_or_a_release_says_that_the_file_was_not_compared_and_guesses_not
     assert (removed["verdict"], removed["items"]) == ("unknown", [])
 
 
-def test_masking_gives_up_on_the_tree_and_still_finds_the_secret():
+def test_masking_gives_up_on_the_tree_and_still_finds_the_secret(low_bound):
     text = 'val password = "x7Gq2LmZ9pTr4Kd8"\n' + ANNOTATED
     assert syntax_tree("kotlin", text) is None
     assert mask(text, PATH).text == 'val password = "REDACTED"\n' + ANNOTATED

@@ -94,3 +94,8 @@ def test_zig_is_outlined():
         ("List.<struct>.add", "method", "public"),
         ("test.pays", "function", "private"),
     ]
+
+
+def test_a_comment_before_a_computed_propertys_name_keeps_its_body_out_of_the_signature():
+    facts = facts_of("a.swift", "var /* c */ size: Int { 1 }\n")
+    assert [one.signature for one in facts.definitions] == ["var /* c */ size: Int"]

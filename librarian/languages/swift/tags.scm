@@ -16,6 +16,8 @@
 
 ; Only a declaration of one name can be computed.
 (property_declaration (value_binding_pattern) . name: (pattern bound_identifier: (_) @name) computed_value: (_) @body) @definition.variable
+(property_declaration
+  (value_binding_pattern) . (multiline_comment) . name: (pattern bound_identifier: (_) @name) computed_value: (_) @body) @definition.variable
 (property_declaration name: (pattern bound_identifier: (_) @name)) @definition.variable
 (protocol_property_declaration name: (pattern bound_identifier: (_) @name)) @definition.field
 (enum_entry name: (simple_identifier) @name) @definition.constant
