@@ -22,11 +22,16 @@ MARGINS = {
     "Python lines": 0,
     "query steps": 4000,  # They are reported by the thousand.
     "nodes listed": 8 * LONG,  # The check of nesting lists the children of large nodes only.
+    "parser operations": 400,  # By the hundred.
     "bytes copied": 0,
     "bytes parsed": 8000,  # What is read after the parser's last report is not counted.
 }
-# These grammars' scanners look through the rest of the run at each sibling. Only the bound on work stops them.
-RESCANNED = {("python", "comments"), ("kotlin", "annotations")}
+# Squares inside a grammar, which goes through the rest of the run at each sibling. Only the bound stops them.
+IN_THE_GRAMMAR = {
+    ("python", "comments"): {"bytes parsed"},
+    ("kotlin", "annotations"): {"bytes parsed", "parser operations"},
+}
+_COUNTERS = (__file__, work.__file__)
 
 
 def written(template, length):
@@ -46,8 +51,9 @@ def counting():
         return trace
 
     def enter(frame, _event, _argument):
-        """What hands text to the parser is left out, as that is counted in bytes."""
-        return None if frame.f_code.co_qualname == "_tree.<locals>.read" else trace
+        """Leaves out the parser's callbacks, and the counting itself. Other measures have those."""
+        code = frame.f_code
+        return None if code.co_qualname.startswith("_tree.") or code.co_filename in _COUNTERS else trace
 
     def sized(measure, function):
         def counted(*arguments):
@@ -61,6 +67,7 @@ def counting():
         if sys._getframe(2).f_code.co_name == "_matches":
             counts["query steps"] += steps
         else:
+            counts["parser operations"] += 100
             counts["bytes parsed"] += steps * parsing._BYTES_PER_STEP
         work.spend(steps)
 
@@ -107,7 +114,7 @@ def test_every_language_with_a_folder_has_runs():
 @pytest.mark.parametrize(("language", "kind"), CASES)
 def test_work_grows_in_proportion_to_a_run_of_siblings(language, kind):
     found = faster_than_linear(language, kind)
-    assert found.keys() == ({"bytes parsed"} if (language, kind) in RESCANNED else set()), found
+    assert found.keys() == IN_THE_GRAMMAR.get((language, kind), set()), found
 
 
 def test_a_pattern_that_pairs_siblings_with_no_anchor_is_noticed(monkeypatch):
