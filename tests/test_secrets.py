@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from librarian.languages.parsing import syntax_tree
 from librarian.sources.remote import without_credentials
 from librarian.sources.secrets import mask
 
@@ -228,3 +229,10 @@ def test_no_secret_reaches_a_table_a_reply_or_the_text_index(project):
     assert project.column("SELECT secrets FROM contents WHERE path = 'config.yml'") == [
         [{"line": 1, "kind": "password"}]
     ]
+
+
+@pytest.mark.parametrize("unit", ['"secret" + ', 'password("a", ', '{"name": "password", "value": '])
+def test_code_whose_tree_would_be_slow_to_search_is_read_as_text(unit):
+    text = f'password = "Zq8mKp9Xw2Lr7"\nx = {unit * 1000}""\n'
+    assert syntax_tree("python", text) is None
+    assert mask(text, "a.py").text.startswith('password = "REDACTED"\n')

@@ -73,7 +73,7 @@ def _matches(query: Query, root: Node) -> list[tuple[int, Captures]]:
 
 
 def syntax_tree(language: str, text: str) -> Node | None:
-    """The tree alone, as the text is written. None if it is too complex."""
+    """The tree alone, as the text is written. None if it is too complex, or if finding a node in it would be slow."""
     syntax: Syntax = import_module(f"{__package__}.{family(language)}.syntax").SYNTAX
     trees = []
     with suppress(TooComplexError), allowance_for(text):
@@ -81,7 +81,19 @@ def syntax_tree(language: str, text: str) -> Node | None:
             trees.append(_tree(_grammar(load), text.encode(errors="replace")))
             if not trees[-1].root_node.has_error:
                 break
-    return min(trees, key=_damage).root_node if trees else None
+    root = min(trees, key=_damage).root_node if trees else None
+    return None if root is None or _too_deep(root) or _has_wide_error(root) else root
+
+
+def _has_wide_error(root: Node) -> bool:
+    """Tree-sitter keeps long lists as balanced trees, but not the children of an error."""
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        if node.is_error and node.child_count > MAX_NESTING:
+            return True
+        pending += [child for child in node.children if child.has_error]
+    return False
 
 
 def _readings(syntax: Syntax, text: str) -> Iterator[tuple[bytes, Callable[[], object]]]:
