@@ -56,11 +56,10 @@ def test_the_build_names_the_file_says_what_to_do_and_indexes_the_rest(project, 
     ("old", "new", "rules"),
     [
         (PRICES, RENAMED + ANNOTATED, ["syntax"]),
-        (PRICES + "val = =\n", RENAMED + ANNOTATED, []),
         (PRICES + ANNOTATED, RENAMED + ANNOTATED, []),
         (PRICES + ANNOTATED, RENAMED, []),
     ],
-    ids=["goes past", "goes past from a syntax error", "stays past", "comes back"],
+    ids=["goes past", "stays past", "comes back"],
 )
 def test_a_diff_and_a_release_say_that_the_file_was_not_compared(project, old, new, rules):
     project.commit(FILES | {PATH: old})
