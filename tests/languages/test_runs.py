@@ -16,7 +16,7 @@ from librarian.languages.engine import extract
 RUNS = tomllib.loads(Path(__file__).with_name("runs.toml").read_text(encoding="utf-8"))
 CASES = [(language, kind) for language, kinds in RUNS.items() for kind in kinds]
 SHORT, LONG = 40, 160  # Both are above `relatives.WIDE`, where the code changes its method.
-GROWTH = 1.05 * LONG / SHORT
+GROWTH = 1.1 * LONG / SHORT  # The first few of a run can be cheaper than the rest.
 # What is allowed on top. A square adds over 9,000 to its count: 160² / 2, less GROWTH times 40² / 2.
 MARGINS = {
     "Python lines": 0,
