@@ -15,9 +15,9 @@ from librarian.languages.engine import extract
 
 RUNS = tomllib.loads(Path(__file__).with_name("runs.toml").read_text(encoding="utf-8"))
 CASES = [(language, kind) for language, kinds in RUNS.items() for kind in kinds]
-SHORT, LONG = 40, 160  # Both are above `relatives.WIDE`, where the code changes its method.
-GROWTH = 1.1 * LONG / SHORT  # The first few of a run can be cheaper than the rest.
-# What is allowed on top. A square adds over 9,000 to its count: 160² / 2, less GROWTH times 40² / 2.
+SHORT, LONG = 50, 200  # Both are above `relatives.WIDE`, where the code changes its method.
+GROWTH = 1.05 * LONG / SHORT
+# What is allowed on top. A square adds at least 15,000 to its count: 200² / 2, less four times 50² / 2.
 MARGINS = {
     "Python lines": 0,
     "query steps": 4000,  # They are reported by the thousand.
