@@ -25,11 +25,16 @@ from librarian.text import decode
 DEVELOPMENT = """Shopify/sarama PostgREST/postgrest formio/formio justauth/JustAuth danger/danger eddycjy/go-gin-example
     brianc/node-postgres scalikejdbc/scalikejdbc git-ecosystem/git-credential-manager conan-io/conan backup/backup
     heartcombo/devise testcontainers/testcontainers-java bitly/oauth2_proxy kataras/iris knex/knex
-    juicycleff/ultimate-backend zhoutaoo/SpringCloud oracle/docker-images huginn/huginn"""
-HELD_BACK = """docker/awesome-compose pennersr/django-allauth alibaba/canal sahat/hackathon-starter aqzt/kjyw
+    juicycleff/ultimate-backend zhoutaoo/SpringCloud oracle/docker-images huginn/huginn
+    docker/awesome-compose pennersr/django-allauth alibaba/canal sahat/hackathon-starter aqzt/kjyw
     elastic/rally arachnys/cabot feathersjs/feathers scribejava/scribejava cloudfoundry/credhub CTFd/CTFd meanjs/mean
     laradock/laradock fecshop/yii2_fecshop authelia/authelia xkcoding/spring-boot-demo davestephens/ansible-nas
     github/gh-ost Shopify/shipit-engine aspnet-contrib/AspNet.Security.OAuth.Providers"""
+HELD_BACK = """logaretm/vee-validate wuyouzhuguli/SpringAll mdp/rotp graphile/postgraphile
+    Kononnable/typeorm-model-generator GantMan/ReactStateMuseum deepstreamIO/deepstream.io postalhq/postal
+    typeorm/typeorm elastic/elasticsearch-js XiaoMi/soar judasn/Linux-Tutorial tpolecat/skunk mailgun/mailgun-ruby
+    dromara/Sa-Token nextauthjs/next-auth duo-labs/cloudmapper hussien89aa/KotlinUdemy k1LoW/awspec
+    juice-shop/juice-shop"""
 # CredData calls these credentials too. They open nothing, and masking does not look for them.
 IDENTIFIERS = {"UUID", "Nonce", "Salt", "AWS S3 Bucket", "Firebase Domain"}
 

@@ -88,6 +88,8 @@ def test_a_secret_is_masked_and_the_text_around_it_is_kept(path, text, expected)
         ("a.yml", "JWT_KEY: §\nDB_PW: §"),
         ("a.py", 'JWT_KEY = "§"\nDB_PW = "§"'),
         ("backup.sh", "mysqldump -u root -p§ shop > shop.sql"),
+        ("setup.sh", 'mysqlrootpwd="§"\nmysql -e "update user set password=password(\'§\')"'),
+        ("dump.sql", 'a:1:{s:10:"app_secret";s:13:"§";}'),
         ("Makefile", "DB_PASSWORD := §\nPORT := 8080"),
         ("Dockerfile", "RUN SECRET_KEY=§ ./manage.py collectstatic --noinput && ./manage.py compress"),
         ("", "To restore, run mysql -uroot -p§ shop"),

@@ -14,7 +14,7 @@ from librarian.digest import digest_bytes
 from librarian.languages import catalog
 from librarian.languages import expressions as ex
 from librarian.languages.engine import extract, parse_key
-from librarian.languages.facts import FUNCTION_KINDS, NAMESPACE_KINDS, Declaration, Definition, FileFacts
+from librarian.languages.facts import FUNCTION_KINDS, NAMESPACE_KINDS, TOO_COMPLEX, Declaration, Definition, FileFacts
 from librarian.languages.semantics import Semantics, semantics_of
 from librarian.store.cache import Cache
 
@@ -149,7 +149,12 @@ class Pair:
     @property
     def is_unreadable(self) -> bool:
         """Its definitions may still be there, and cannot be seen."""
-        return bool(self.new and self.new.source.skipped)
+        return bool(self.new and self.new.source.skipped) or self.is_too_complex
+
+    @property
+    def is_too_complex(self) -> bool:
+        """One of its versions is past the parser's bound."""
+        return any(side and TOO_COMPLEX in side.facts.problems for side in (self.old, self.new))
 
     @property
     def is_newly_broken(self) -> bool:

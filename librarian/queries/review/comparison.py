@@ -10,7 +10,6 @@ from librarian.changes.entities import EntityChange, changed_entities
 from librarian.changes.files import Text
 from librarian.changes.parsed import Pair, Parsed
 from librarian.languages import catalog
-from librarian.languages.facts import TOO_COMPLEX
 from librarian.model.entity import Role
 from librarian.model.gap import Gap
 from librarian.model.reply import Row
@@ -18,19 +17,6 @@ from librarian.queries.reading import GAP_SUBJECTS, Reading
 from librarian.settings import PROJECT_FILE
 from librarian.sources import roles
 from librarian.store.cache import Cache
-
-
-class _TooComplexPair(Pair):
-    """One of its versions is past the parser's bound, so nothing can be said of what the change did to its names."""
-
-    @property
-    def is_unreadable(self) -> bool:
-        return True
-
-
-def _pair(old: Parsed | None, new: Parsed | None) -> Pair:
-    is_too_complex = any(side and TOO_COMPLEX in side.facts.problems for side in (old, new))
-    return _TooComplexPair(old, new) if is_too_complex else Pair(old, new)
 
 
 @dataclass
@@ -48,7 +34,7 @@ class Comparison:
     def pairs(self) -> list[Pair]:
         """The changed files that are code, and the project's own."""
         return [
-            _pair(*(Parsed.of(text, self.cache) if text else None for text in (one.old, one.new)))
+            Pair(*(Parsed.of(text, self.cache) if text else None for text in (one.old, one.new)))
             for one in self.change.files
             if any(text and catalog.is_code(text.language) for text in (one.old, one.new))
             and self.role(one.latest) != Role.VENDORED
@@ -114,9 +100,7 @@ class Comparison:
         if unread:
             missing = "Changed code is skipped, so its definitions were not compared."
             gaps.append(Gap("skipped", "medium", tuple(unread[:GAP_SUBJECTS]), missing, self.reading.command("status")))
-        unparsed = [
-            side.path for pair in self.pairs if isinstance(pair, _TooComplexPair) and (side := pair.new or pair.old)
-        ]
+        unparsed = [side.path for pair in self.pairs if pair.is_too_complex and (side := pair.new or pair.old)]
         if unparsed:
             missing = "Changed code is or was too complex to parse, so its definitions were not compared."
             gaps.append(Gap("parsing", "high", tuple(unparsed[:GAP_SUBJECTS]), missing, "Review its diff by hand"))

@@ -18,8 +18,8 @@ def _set(words: str) -> frozenset[str]:
 
 
 _PASSWORD = re.compile(
-    r"(?!nopass)\w*(?:passw(?:or)?d|passphrase|passcode)s?|(?:db|key|store|require|root|admin|user|ssh|smtp|mysql|ftp|bind)?"
-    r"(?:pass|pwd?|pswd?)|masterauth"
+    r"(?!nopass)\w*(?:passw(?:or)?d|passphrase|passcode)s?|"
+    r"(?:\w*(?:db|root|admin|user|sql)|key|store|require|ssh|smtp|ftp|bind)?(?:pass|pwd?|pswd?)|masterauth"
 )
 _SECRET = re.compile(r"\w*secret|\w*(?:api|access|secret|private|app|auth)key|(?:api|auth|access|bot|repo)token")
 _TOKEN = re.compile(r"\w*token|secrets|credentials?|creds|auth|authorization")

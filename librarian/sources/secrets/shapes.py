@@ -71,7 +71,7 @@ _PLACES = [
             ("password", "identified"),
             "password",
             _PLAIN,
-            rf"(?:(?i:\bidentified (?:with \w+ )?by)|\bPASSWORD\(?) ?{_QUOTED}",
+            rf"(?:(?i:\bidentified (?:with \w+ )?by)|\bPASSWORD\(?|= ?password\(|--password) ?{_QUOTED}",
         ),
         (("password",), "password", _PLAIN, rf"(?i)\b(?:role|user) [^\n]{{1,80}}? password {_QUOTED}"),
         (("identified",), "password", _DOUBTFUL, r"(?i)\bidentified by (?P<a>[\w#$]{1,200})"),
@@ -109,6 +109,7 @@ _NAMED = [
         (Grade.MIXED, rf"^[ \t]*{_NAME}[ \t]+(?![=:({{\[]){_ARGUMENT};?[ \t]*$"),  # As nginx and msmtp set things.
         (Grade.WORDS, rf"\$\{{{_NAME.replace('.-]', '.]')}:?[-=](?P<a>[^}}\n]{{1,500}})\}}"),  # A shell's default.
         (Grade.WORDS, rf"\$\{{{_NAME}:(?![?+=-])(?P<a>[^}}\n]{{1,500}})\}}"),  # Spring's.
+        (Grade.MIXED, rf"""s:\d+:\\?"{_NAME}\\?";s:\d+:{_QUOTED}"""),  # As PHP serializes.
         (
             Grade.MIXED,
             r"""(?i)\b(?P<name>(?:\w+ )?\w*(?:pass(?:word|phrase)|pw|secret|token|key))"""
