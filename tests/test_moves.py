@@ -133,6 +133,39 @@ def test_another_repository_at_a_reused_path_inherits_nothing_and_is_told(upstre
     assert strays(new) == []
 
 
+def test_a_repository_with_no_commit_is_not_known_by_the_names_of_its_files(project):
+    leave_note(project.write({"README.md": "A shop\n", "main.py": "def sell(): pass\n"})).refresh()
+    shutil.rmtree(project.root / ".git")  # The folder keeps its inode, as one that is made again often does.
+    project.write({"README.md": "A game\n", "main.py": "def play(): pass\n"}).git("init", "-q")
+    assert (notes_in(project.repository), strays(project)) == ([], [(str(project.root), 1)])
+
+
+def test_a_remote_that_is_not_called_origin_tells_a_fork_from_a_new_clone(upstream, tmp_path):
+    def cloned(name, url):
+        made = clone_of(upstream, tmp_path / name, url)
+        made.git("remote", "rename", "origin", "github")
+        return made
+
+    shutil.rmtree(leave_note(cloned("shop", HTTPS)).root)
+    assert notes_in(registered(cloned("fork", "https://example.com/someone/shop.git"))) == []
+    assert notes_in(registered(cloned("again", SSH))) == ["mine"]
+
+
+def test_show_names_the_notes_that_a_deleted_clone_has_left(upstream, tmp_path):
+    def advice():
+        return [gap["action"] for gap in new.json("show", "a.py")["gaps"] if gap["category"] == "ledger"]
+
+    old, new = leave_note(clone_of(upstream, tmp_path / "old", HTTPS)), clone_of(upstream, tmp_path / "new", SSH)
+    fork = leave_note(clone_of(upstream, tmp_path / "fork", "https://example.com/someone/shop.git"), "theirs")
+    new.refresh()
+    shutil.rmtree(fork.root)
+    assert advice() == []
+    shutil.rmtree(old.root)
+    [action] = advice()
+    assert new.run(*action.partition("librarian ")[2].split()).status == 0
+    assert (notes_in(new.repository), advice()) == (["mine"], [])
+
+
 @pytest.mark.parametrize(("folder", "options"), [("shop", []), ("elsewhere", []), ("shop", ["--depth=1"])])
 @pytest.mark.parametrize("is_removed", [False, True])
 def test_a_new_clone_over_ssh_keeps_the_ledger_despite_unpushed_work(upstream, tmp_path, folder, options, is_removed):

@@ -70,7 +70,7 @@ class Family:
         source = source_of(checkout)
         if source is None or os.path.exists(source if checkout.origin else source / ".git"):
             return True
-        had_git = len(self.stored.stats) > 1 if self.stored else self.manifest and self.manifest.commit
+        had_git = self.stored.had_git if self.stored else self.manifest and self.manifest.commit
         return os.path.exists(source) and not had_git
 
     @property

@@ -59,15 +59,26 @@ def stray_advice(repository: Repository) -> list[tuple[str, str]]:
         return []
     now = Sighting(repository)
     now.holds(commit for each, _ in strays for commit in (each.identity.early_commit, each.identity.last_commit))
-    return [
-        (
-            f"A ledger from {family.identity.place or family.name} has no checkout, and is kept apart."
-            f" It has {counted(counts.get(NOTE, 0), 'note')} in {counted(sum(counts.values()), 'entry', 'entries')}.",
-            f"If it is this repository's: librarian repos attach {family.id} --repo {repository.name}",
-        )
-        for family, counts in strays
-        if counts and now.is_related(family)
-    ]
+    return [_advice(family, counts, repository) for family, counts in strays if counts and now.is_related(family)]
+
+
+def left_notes_advice(repository: Repository) -> list[tuple[str, str]]:
+    """As `stray_advice`, but only for notes that a clone of the same remote has left. It runs no git."""
+    others = families(repository.home)
+    own = others.pop(repository.family, None)
+    if not (own and own.stored and own.stored.remote):
+        return []
+    clones = [each for each in others.values() if each.stored and each.stored.remote == own.stored.remote]
+    strays = [(family, _counts(family)) for family in clones if family.is_stray]
+    return [_advice(family, counts, repository) for family, counts in strays if counts and counts.get(NOTE)]
+
+
+def _advice(family: Family, counts: dict[str, int], repository: Repository) -> tuple[str, str]:
+    return (
+        f"A ledger from {family.identity.place or family.name} has no checkout, and is kept apart."
+        f" It has {counted(counts.get(NOTE, 0), 'note')} in {counted(sum(counts.values()), 'entry', 'entries')}.",
+        f"If it is this repository's: librarian repos attach {family.id} --repo {repository.name}",
+    )
 
 
 def attach(wanted: str, repository: Repository) -> dict[str, int]:

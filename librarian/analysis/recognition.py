@@ -145,13 +145,14 @@ class Sighting:
         return is_older and self.is_at_place_of(family) and self.holds([family.identity.last_commit])
 
     def _has_files(self, family: Family) -> bool:
-        """Half of those last indexed. In what may be the same folder, they may have been edited."""
+        """Half of those last indexed. In what may be the same plain folder, they may have been edited."""
         then, is_here = family.identity, self.is_at_place_of(family)
         is_same_folder = then.inode == self._folder.stat().st_ino or (is_here and not then.inode)
         if not (is_here or is_same_folder):
             return False
         now = self._observed.tree.content_hashes()
-        contents, paths = set(now.values()), now if is_here and is_same_folder else {}
+        # Its git directory is not this one, and a folder's inode outlasts its contents and is reused.
+        contents, paths = set(now.values()), now if is_here and is_same_folder and not then.had_git else {}
         return 2 * sum(content in contents or path in paths for path, content in then.files.items()) >= len(then.files)
 
     def _bears_out(self, family: Family) -> bool:

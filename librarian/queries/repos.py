@@ -24,6 +24,10 @@ def stray_ledger_gaps(repository: Repository) -> list[Gap]:
     return [Gap("ledger", "medium", (), *advice) for advice in moves.stray_advice(repository)]
 
 
+def left_notes_gaps(repository: Repository) -> list[Gap]:
+    return [Gap("ledger", "medium", (), *advice) for advice in moves.left_notes_advice(repository)]
+
+
 def _ledger(family: Family, counts: dict[str, int] | None) -> Row:
     return {
         "id": family.id,

@@ -6,6 +6,7 @@ from librarian.queries import calls, targets
 from librarian.queries.deprecated import deprecated_paths, deprecation_doubts, marked
 from librarian.queries.domains import domains_of, note_facts
 from librarian.queries.reading import Reading
+from librarian.queries.repos import left_notes_gaps
 from librarian.shipped import sql
 from librarian.text import lines_of
 
@@ -27,7 +28,7 @@ def show(reading: Reading, target: str, within: str | None, limit: int, facts: b
         step="entities",
         total=len(found),
         defeaters=[Defeater("coverage_gap", "medium", row["path"], row["description"]) for row in problems] + doubts,
-        gaps=reading.gaps(["language", "parsing", "history"], about=paths),
+        gaps=[*reading.gaps(["language", "parsing", "history"], about=paths), *left_notes_gaps(reading.repository)],
     )
 
 

@@ -27,9 +27,11 @@ def without_credentials(url: str) -> str:
 
 
 def origin_of(root: Path) -> str:
-    """The checkout's `origin` remote, or nothing."""
-    url = git.run(root, "config", "--local", "--default=", "--get", "remote.origin.url")
-    return without_credentials(url.decode(errors="replace").strip())
+    """The URL of the checkout's `origin` remote, or else of its first remote, or nothing."""
+    listed = git.run(root, "config", "--local", "--list", "-z").decode(errors="replace")
+    settings = (each.partition("\n") for each in listed.split("\0"))
+    urls = {name: value for name, _, value in settings if name.startswith("remote.") and name.endswith(".url")}
+    return without_credentials(urls.get("remote.origin.url", next(iter(urls.values()), "")).strip())
 
 
 def fetch(clone: Path, url: str, timeout: float = FETCH_SECONDS) -> None:

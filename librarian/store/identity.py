@@ -14,11 +14,16 @@ class Identity:
     place: str = ""  # Where it was last seen: a folder or a URL.
     # File stats. The first changes with anything else here, and any one that is the same shows the same git directory.
     stats: list[str] = field(default_factory=list)
-    remote: str = ""  # `origin`, the same in every spelling.
+    remote: str = ""  # `origin`, or else the first remote. The same in every spelling.
     early_commit: str = ""
     last_commit: str = ""
     files: dict[str, str] = field(default_factory=dict)  # Some content hashes, for where there is no history.
     inode: int = 0  # Of its folder.
+
+    @property
+    def had_git(self) -> bool:
+        """A plain folder has one stat, its own."""
+        return len(self.stats) > 1
 
 
 def read_identity(folder: Path) -> Identity | None:
