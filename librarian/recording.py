@@ -53,16 +53,19 @@ def export_notes(reader: Reader, file: Path) -> Reply:
 
 def import_notes(reader: Reader, file: Path) -> Reply:
     from librarian.analysis import note_files
+    from librarian.queries.notes import without_subject
 
     reader.verify()
-    done = asdict(note_files.import_notes(Ledger(reader.repository), note_files.read_notes(file)))
-    _erase_traces(reader) if done["removed"] else reader.catch_up()
-    said = "The file has other text for some notes than the ledger, whose text stays."
-    action = "To change a note: librarian feedback ID --correction TEXT"
-    differing = tuple(done.pop("differing"))
-    return _reply(
-        reader, {"file": str(file), **done}, [Gap("notes", "medium", differing, said, action)] * bool(differing)
-    )
+    done = note_files.import_notes(Ledger(reader.repository), note_files.read_notes(file))
+    _erase_traces(reader) if done.removed else reader.catch_up()
+    with reader.reading() as reading:
+        gaps = without_subject(reading, done.added)
+    if done.differing:
+        said = "The file has other text for some notes than the ledger, whose text stays."
+        action = "To change a note: librarian feedback ID --correction TEXT"
+        gaps.append(Gap("notes", "medium", tuple(done.differing), said, action))
+    counts = {name: value for name, value in asdict(done).items() if name != "differing"}
+    return _reply(reader, {"file": str(file), **counts, "added": len(done.added)}, gaps)
 
 
 def _erase_traces(reader: Reader) -> None:

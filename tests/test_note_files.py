@@ -91,6 +91,23 @@ def test_an_export_keeps_what_the_file_has_and_an_old_file_brings_no_removed_not
     assert texts_in(mine) == sorted(note.text for note in read_notes(file).kept.values()) == ["Mine", "Second"]
 
 
+def test_a_removal_in_the_file_erases_the_renewals_made_here(file, tmp_path):
+    import_notes(mine := new_ledger(tmp_path / "mine"), read_notes(file))
+    record_note(mine, "a.py::a", "Second", [Citation.of("a.py", ["def a(): return 1"], 1, 1)], None)
+    theirs = new_ledger(tmp_path / "first")
+    erase(theirs, [entry.id for entry in theirs.entries() if entry.body["text"] == "Second"])
+    export_notes(theirs, file)
+    assert (import_notes(mine, read_notes(file)).removed, texts_in(mine)) == (1, ["Größe in €"])
+
+
+def test_an_import_says_which_notes_are_about_code_that_is_not_here(project, commit_and_index, file, tmp_path):
+    commit_and_index(project, {"a.py": "def a(): pass\n"})
+    cited = Citation.of("z.py", ["def z(): return 1"], 1, 1)
+    stray = record_note(other := new_ledger(tmp_path / "other"), "z.py::z", "Not ours", [cited], None)
+    export_notes(other, file)
+    assert [gap["subjects"] for gap in project.json("notes", "import", file)["gaps"]] == [[stray]]
+
+
 def test_secrets_are_masked_on_import_and_those_that_an_older_release_stored_on_export(file, tmp_path):
     old = new_ledger(tmp_path / "old")
     note = old.record(NOTE, "a.py::a", {"text": f"Uses {TOKEN}", "citations": [asdict(CITATION)]})
@@ -141,9 +158,18 @@ def test_a_file_that_windows_has_saved_is_read_the_same(file, encoding):
     assert read_notes(file) == before
 
 
+def test_a_line_in_another_encoding_is_refused_and_garbles_no_other(file):
+    [line] = [each for each in file.read_text().splitlines() if "Größe" in each]
+    file.write_bytes(f"{line}\n".encode() + line.encode("cp1252"))
+    with pytest.raises(BadInput, match=r"notes.jsonl:2: this is not UTF-8"):
+        read_notes(file)
+
+
 def test_only_a_file_of_notes_is_left_out_of_the_index(file):
     for start in (b"", b"\xef\xbb\xbf", b"<<<<<<< HEAD\n"):
         assert unreadable_reason(start + file.read_bytes()) == "exported notes"
+    compact = json.dumps(json.loads(file.read_text().splitlines()[0]), sort_keys=True, separators=(",", ":"))
+    assert {unreadable_reason(compact.encode(each)) for each in ("utf-8", "utf-16")} == {"exported notes"}
     assert unreadable_reason(json.dumps({"id": "f" * 32, "subject": "An email", "format": 1}).encode()) is None
 
 

@@ -157,6 +157,8 @@ def test_notes_are_listed_newest_first_for_a_folder_a_file_or_a_definition(billi
 
     assert names() == ["home", "refund", "pay"]
     assert (names("web"), names("billing.py"), names("pay")) == (["home"], ["refund", "pay"], ["pay"])
+    assert billing.results("notes", "--limit", 1) == billing.results("notes", "list", "--limit", 1)
+    assert billing.run("notes", "--repo", "other", "export", "--out", "notes.jsonl").status == 2
     assert (names("--path", "web"), names("--limit", 1), names("checkout")) == (["home"], ["home"], [])
 
 

@@ -21,7 +21,7 @@ from librarian.errors import BadInput
 from librarian.sources.secrets import mask
 from librarian.store.files import write_atomically
 from librarian.store.ledger import CORRECTION, NOTE, Entry, Ledger
-from librarian.text import decode, lines_of
+from librarian.text import lines_of
 
 FORMAT = 1
 MOST_BYTES, MOST_LINES = 20_000_000, 10_000
@@ -112,7 +112,7 @@ class Notes:
 
 @dataclass(frozen=True)
 class Imported:
-    added: int
+    added: list[str]  # Ids.
     corrected: int
     removed: int
     already_here: int
@@ -147,16 +147,20 @@ def export_notes(ledger: Ledger, file: Path) -> Notes:
 def import_notes(ledger: Ledger, notes: Notes) -> Imported:
     """In one transaction. A note that was removed here stays removed, and one removed in the file is erased here."""
     own, removed = {note.id: note for note in _stored(ledger)}, removed_ids(ledger)
-    wanted = [note for note in notes.kept.values() if note.id not in removed and note.id not in notes.removed]
+    unsaid = {(note.subject, note.text) for note in own.values() if note.id in notes.removed}
+    erased = {note.id for note in own.values() if (note.subject, note.text) in unsaid}  # With their renewals.
+    gone = removed | notes.removed | erased
+    wanted = [note for note in notes.kept.values() if note.id not in gone]
     new = sorted((note for note in wanted if note.id not in own), key=lambda note: (note.noted_at, note.id))
     later = [
         (note.correction, note) for note in wanted if note.correction and _is_news(note.correction, own.get(note.id))
     ]
     entries = [*map(_entry, new), *(_correction_entry(*each) for each in sorted(later, key=lambda each: each[0].at))]
-    erase(ledger, notes.removed - removed | (notes.removed & own.keys()), also=entries)
+    erase(ledger, (notes.removed - removed) | erased, also=entries)
     differing = [note.id for note in wanted if note.id in own and note.text != own[note.id].text]
     refused = len(notes.kept.keys() & removed - notes.removed)
-    return Imported(len(new), len(later), len(notes.removed & own.keys()), len(wanted) - len(new), refused, differing)
+    added = [note.id for note in new]
+    return Imported(added, len(later), len(unsaid), len(wanted) - len(new), refused, differing)
 
 
 def read_notes(file: Path) -> Notes:
@@ -168,12 +172,23 @@ def read_notes(file: Path) -> Notes:
         raise BadInput(f"{file} cannot be read: {error.strerror}") from error
     _refuse_large(file, len(data), data.count(b"\n"))
     notes = Notes()
-    for number, line in enumerate(lines_of(decode(data)), 1):
+    for number, line in enumerate(lines_of(_decoded(file, data)), 1):
         try:
             _read_line(line.strip(), notes)
         except ValueError as error:
-            raise BadInput(f"{file}:{number}: {mask(_cause(error)).text}\nNothing was changed.") from error
+            raise BadInput(f"{file}:{number}: {mask(_cause(error)).text}. Nothing was changed") from error
     return notes
+
+
+def _decoded(file: Path, data: bytes) -> str:
+    """JSON is Unicode. A guess at another encoding could garble notes, and the ledger would keep them so."""
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        said = f"this is not {error.encoding.upper()}. Save the file as UTF-8. Nothing was changed"
+        raise BadInput(f"{file}:{line}: {said}") from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _read_line(line: str, notes: Notes) -> None:

@@ -9,23 +9,28 @@ from librarian.cli.help import Subcommands
 from librarian.cli.inputs import reader
 from librarian.cli.options import Json, Limit, Repo, Within
 from librarian.cli.output import emit, write, write_wrapped
+from librarian.errors import BadInput
 from librarian.model.reply import Row
 from librarian.text import counted
+
+_LISTED = 100
 
 notes = typer.Typer(cls=Subcommands, help="List, remove and share notes.", invoke_without_command=True)
 
 
 @notes.callback()
-def list_by_default(context: typer.Context) -> None:
-    if not context.invoked_subcommand:
-        list_()
+def list_by_default(context: typer.Context, limit: Limit = _LISTED, repo: Repo = None, as_json: Json = False) -> None:
+    if not (command := context.invoked_subcommand):
+        list_(limit=limit, repo=repo, as_json=as_json)
+    elif repo or as_json or limit != _LISTED:  # Ignoring --repo would erase or import in another repository.
+        raise BadInput(f"Give the options after the command: librarian notes {command} ... --repo NAME")
 
 
 @notes.command("list")
 def list_(
     target: Annotated[str | None, typer.Argument(metavar="[TARGET]", help="A folder, a file or a definition.")] = None,
     path: Within = None,
-    limit: Limit = 100,
+    limit: Limit = _LISTED,
     repo: Repo = None,
     as_json: Json = False,
 ) -> None:

@@ -18,7 +18,7 @@ from librarian.queries.repos import stray_ledger_gaps
 from librarian.sources.roles import EXPORTED_NOTES
 from librarian.sources.secrets import mask
 from librarian.store.ledger import CORRECTION, NOTE, Entry, Ledger
-from librarian.text import decode, lines_of
+from librarian.text import counted, decode, lines_of
 
 _CITATION = re.compile(r"(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?", re.S)
 
@@ -105,6 +105,15 @@ def exported_copies(reading: Reading, ids: Sequence[str]) -> list[Gap]:
     held = [path for path in paths if path in tree.entries and any(line in (tree.read(path) or b"") for line in lines)]
     export = functools.partial(reading.command, "notes", "export", "--out")
     return [Gap("notes", "high", (path,), said, export(str(reading.repository.root / path))) for path in held]
+
+
+def without_subject(reading: Reading, ids: Sequence[str]) -> list[Gap]:
+    """A gap if any of these notes is about code that the index does not have."""
+    query = "SELECT id FROM notes WHERE id IN $ids AND subject NOT IN (SELECT id FROM entities) ORDER BY id"
+    if not (lost := reading.db.column(query, ids=list(ids)) if ids else []):
+        return []
+    said = f"The code of {counted(len(lost), 'new note')} is not here. Is the file from another branch or repository?"
+    return [Gap("notes", "medium", tuple(lost), said, reading.command("notes", "list"))]
 
 
 def _rows(reading: Reading, groups: Sequence[Sequence[Checked]]) -> list[Row]:

@@ -45,16 +45,19 @@ _HEADER_CHARACTERS = 600
 _MINIFIABLE = re.compile(r"\.(?:[cm]?js|css|map|svg|json|html?)$")
 _LONG_LINE = 500  # Characters a line on average. Written code averages under 50.
 EXPORTED_NOTES = "exported notes"
-# Its first line, after any byte-order mark or conflict marker.
+# Its first line, after any byte-order mark or conflict marker, with any spacing and order of keys.
 _NOTES_FILE = re.compile(
-    rb'(?:\xef\xbb\xbf)?\s*(?:<{7}.*\n)?\{"id": "[0-9a-f]{32}", (?:"subject": .*"noted_at": |"removed": true, "format")'
+    rb'[\xef\xbb\xbf\xfe\xff\s]*(?:<{7}.*\n)?\{(?=.*"id" *: *"[0-9a-f]{32}")(?=.*"format" *: *\d)'
+    rb'(?=.*"(?:noted_at" *:|removed" *: *true))'
 )
+_NOTE_BYTES = 200_000  # Longer than the line of any ordinary note.
 
 
 def unreadable_reason(data: bytes) -> str | None:
     if is_binary(data):
         return "binary"
-    if _NOTES_FILE.match(data):  # A copy in the index would outlast a note's correction or removal.
+    # A copy in the index would outlast a note's correction or removal. Without its NULs, UTF-16 matches too.
+    if _NOTES_FILE.match(data[:_NOTE_BYTES].replace(b"\0", b"")):
         return EXPORTED_NOTES
     return "Git LFS pointer" if data.startswith(b"version https://git-lfs.github.com/spec/") else None
 
