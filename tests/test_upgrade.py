@@ -55,7 +55,8 @@ def test_all_that_a59dded_stored_is_found(tmp_path):
     [judged] = shop.results("feedback", REFUND, "--outcome", "failure")
     assert (judged["rating"], judged["correction"]) == (1, "The fee is ten percent")
     assert shop.column("SELECT failed FROM outcomes ORDER BY number") == [False, True]
-    assert shop.rows("SELECT path, covered, missed FROM coverage_lines") == [("prices.py", [3, 4], [8, 9])]
+    lines = shop.rows("SELECT line, is_covered FROM coverage_lines WHERE path = 'prices.py' ORDER BY line")
+    assert lines == [(3, True), (4, True), (8, False), (9, False)]
     assert shop.rows("SELECT number, title FROM work_items") == [(7, "Refunds are too small")]
     assert "llm" in {row["origin"] for row in shop.results("explain", "total")}
     audit = shop.json("audit")
