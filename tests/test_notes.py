@@ -1,11 +1,13 @@
 import shlex
 import textwrap
+from unittest import mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from librarian import api
+from librarian.analysis import note_subjects
 from librarian.analysis.note_subjects import Citation
 
 CODE = "def pay():\n    return 1\n\ndef refund():\n    return 2\n"
@@ -145,6 +147,15 @@ def test_a_note_is_not_handed_to_a_copy_that_was_there_before_nor_to_one_of_two(
     billing.write({"billing.py": "x = 1\n", "one.py": REFUND, "two.py": REFUND})
     assert listed(billing) == [("billing.py::refund", "unverified"), ("billing.py::pay", "unverified")]
     assert "What a note is about is gone." in billing.run("notes").out
+
+
+def test_new_files_are_hashed_once_however_many_notes_have_lost_their_file(billing):
+    for number in range(5):
+        billing.json("note", "pay", f"Fact {number}")
+    billing.write({"billing.py": None, **{f"new{number}.py": f"x = {number}\n" for number in range(10)}}).refresh()
+    with mock.patch.object(note_subjects, "_hashes", wraps=note_subjects._hashes) as hashing:
+        assert listed(billing) == [("billing.py::pay", "unverified")] * 5
+    assert hashing.call_count == 10
 
 
 def test_notes_are_listed_newest_first_for_a_folder_a_file_or_a_definition(billing):

@@ -88,6 +88,9 @@ class IndexedCode:
         self._db = db
         self._files: dict[str, tuple[str, list[str]] | None] = {}
         self._spans: dict[str, dict[str, tuple[int, int]]] = {}
+        # Every note whose file is gone is compared with the same new files.
+        self._new_paths: dict[str, list[str]] = {}
+        self._hashed: dict[str, str] = {}
 
     def file(self, path: str) -> tuple[str, list[str]] | None:
         """The path and lines of the file at `path`, or else of the one that a commit renamed it to."""
@@ -102,12 +105,13 @@ class IndexedCode:
             return found
         cited = [citation for citation in citations if citation.path == path]
 
-        def score(file: tuple[str, list[str]]) -> float:
+        def score(other: str) -> float:
             if hashes:
-                return _likeness(hashes, _hashes(file[1]), _MOVED)
-            return bool(cited) and all(citation.find(file[1]) for citation in cited)
+                return _likeness(hashes, self._file_hashes(other), _MOVED)
+            return bool(cited) and all(citation.find(self._lines(other)) for citation in cited)
 
-        return _only_best(self._uncommitted(path), score)
+        best = _only_best(self._uncommitted(path), score)
+        return self.file(best) if best else None
 
     def fingerprint(self, subject: str) -> Fingerprint | None:
         path, name = subject.partition(ID_SEPARATOR)[0], own_name(subject)
@@ -119,7 +123,7 @@ class IndexedCode:
         if name:
             copies = [each.id for each in self._candidates(subject, path, made) if _score(subject, path, made, each)]
         else:
-            copies = [other for other, lines in self._uncommitted(path) if _likeness(made.file, _hashes(lines), _MOVED)]
+            copies = [each for each in self._uncommitted(path) if _likeness(made.file, self._file_hashes(each), _MOVED)]
         copies = sorted(set(copies) - {subject})
         if len(copies) > MOST_COPIES:
             return replace(made, lines="") if name else None
@@ -159,9 +163,19 @@ class IndexedCode:
         key = subject.partition(ID_SEPARATOR)[2]
         return [Place(*row) for row in self._db.tuples(sql("steps/like_noted"), key=key, most=MOST_CANDIDATES, **like)]
 
-    def _uncommitted(self, path: str) -> list[tuple[str, list[str]]]:
-        wanted = {"name": basename(path), "ending": splitext(path)[1], "most": MOST_CANDIDATES}
-        return [(other, lines_of(text)) for other, text in self._db.tuples(sql("steps/uncommitted_files"), **wanted)]
+    def _uncommitted(self, path: str) -> list[str]:
+        """The new files with its ending. Those with its name come first."""
+        if (ending := splitext(path)[1]) not in self._new_paths:
+            self._new_paths[ending] = self._db.column(sql("steps/uncommitted_files"), ending=ending)
+        return sorted(self._new_paths[ending], key=lambda other: basename(other) != basename(path))[:MOST_CANDIDATES]
+
+    def _lines(self, path: str) -> list[str]:
+        return file[1] if (file := self.file(path)) else []
+
+    def _file_hashes(self, path: str) -> str:
+        if path not in self._hashed:
+            self._hashed[path] = _hashes(self._lines(path))
+        return self._hashed[path]
 
 
 def _score(subject: str, path: str, then: Fingerprint, other: Place) -> float:

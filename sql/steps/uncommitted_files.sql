@@ -1,10 +1,5 @@
--- The files with this ending that no commit has yet. Those called $name come first.
-SELECT path, text
-FROM contents
-WHERE text IS NOT NULL AND path IN (
-    SELECT path FROM contents ANTI JOIN file_history USING (path)
-    WHERE ends_with(path, $ending)
-    ORDER BY string_split(path, '/')[-1] = $name DESC, path
-    LIMIT $most
-)
+-- The text files with this ending that no known commit has. In a shallow clone, that can be all of them.
+SELECT path
+FROM contents ANTI JOIN file_history USING (path)
+WHERE text IS NOT NULL AND ends_with(path, $ending)
 ORDER BY path
