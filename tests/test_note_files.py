@@ -1,7 +1,9 @@
 """Notes that a team shares in a file."""
 
 import json
+import re
 from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -156,6 +158,12 @@ def test_a_file_that_windows_has_saved_is_read_the_same(file, encoding):
     before = read_notes(file)
     file.write_text(file.read_text().replace("\n", "\r\n\r\n"), encoding=encoding)
     assert read_notes(file) == before
+
+
+def test_the_example_in_the_docs_is_read(file):
+    file.write_text(re.search(r"```json\n(.*?)```", (Path(__file__).parents[1] / "docs/notes.md").read_text(), re.S)[1])
+    notes = read_notes(file)
+    assert ([note.text for note in notes.kept.values()], len(notes.removed)) == (["Amounts are in cents"], 1)
 
 
 def test_a_line_in_another_encoding_is_refused_and_garbles_no_other(file):
