@@ -189,6 +189,9 @@ def test_two_clones_in_a_moved_folder_each_keep_their_own(upstream, tmp_path, is
         shutil.rmtree(tmp_path / "before")
     else:
         (tmp_path / "before").rename(tmp_path / "after")
+    said = []
+    checkouts.find(Home(upstream.home), str(tmp_path / "after" / "two"), say=said.append)
+    assert "If that checkout has only moved" in said[-1]  # To attach it here would take it from the other.
     for name in ("two", "one"):
         found = upstream.at(tmp_path / "after" / name).repository
         assert (found.name, notes_in(found)) == (name, [name])

@@ -95,3 +95,16 @@ def test_an_old_ledger_is_given_to_its_own_repository_and_to_no_other(tmp_path, 
     shutil.rmtree(other.root)
     (tmp_path / "aside").rename(shop.root)
     assert Ledger(shop.repository).find(TOTAL)
+
+
+def test_an_old_ledger_goes_to_a_new_clone_over_ssh(tmp_path):
+    shop, _ = old_home(tmp_path)
+    (folder := shop.home / "checkouts" / "shop").mkdir(parents=True)
+    (folder / "remote").write_text(
+        "9a96249c28f2adad9b326f987dcf8595"
+    )  # As a59dded kept https://example.com/team/shop.git
+    shop.git("clone", "-q", ".", str(tmp_path / "again"))
+    shutil.rmtree(shop.root)
+    again = shop.at(tmp_path / "again")
+    again.git("remote", "set-url", "origin", "git@example.com:team/shop.git")
+    assert Ledger(again.repository).find(TOTAL)

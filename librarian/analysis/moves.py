@@ -68,15 +68,17 @@ def left_notes_advice(repository: Repository) -> list[tuple[str, str]]:
     own = others.pop(repository.family, None)
     if not (own and own.stored and own.stored.remote):
         return []
-    clones = [each for each in others.values() if each.stored and each.stored.remote == own.stored.remote]
-    strays = [(family, _counts(family)) for family in clones if family.is_stray]
+    gone = [family for family in others.values() if family.is_stray]
+    strays = [(each, _counts(each)) for each in gone if each.stored and each.stored.remote == own.stored.remote]
     return [_advice(family, counts, repository) for family, counts in strays if counts and counts.get(NOTE)]
 
 
 def _advice(family: Family, counts: dict[str, int], repository: Repository) -> tuple[str, str]:
+    moved = " If that checkout has only moved, `librarian refresh` in it finds the ledger." if family.checkouts else ""
     return (
         f"A ledger from {family.identity.place or family.name} has no checkout, and is kept apart."
-        f" It has {counted(counts.get(NOTE, 0), 'note')} in {counted(sum(counts.values()), 'entry', 'entries')}.",
+        f" It has {counted(counts.get(NOTE, 0), 'note')} in {counted(sum(counts.values()), 'entry', 'entries')}."
+        + moved,
         f"If it is this repository's: librarian repos attach {family.id} --repo {repository.name}",
     )
 

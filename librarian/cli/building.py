@@ -287,4 +287,5 @@ def _repositories(reply: Row) -> None:
         write()
         write("Ledgers with no checkout", bold=True)
         table([{name: row[name] for name in ("id", "notes", "entries", "place")} for row in reply["ledgers"]])
+        write("A checkout that has only moved finds its ledger: run `librarian refresh` in it.")
         write("To use one: librarian repos attach ID --repo PATH. To delete it: librarian repos purge ID")
