@@ -1,11 +1,13 @@
 import shlex
 import textwrap
+from unittest import mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from librarian import api
+from librarian.analysis import note_subjects
 from librarian.analysis.note_subjects import Citation
 
 CODE = "def pay():\n    return 1\n\ndef refund():\n    return 2\n"
@@ -147,6 +149,15 @@ def test_a_note_is_not_handed_to_a_copy_that_was_there_before_nor_to_one_of_two(
     assert "What a note is about is gone." in billing.run("notes").out
 
 
+def test_new_files_are_hashed_once_however_many_notes_have_lost_their_file(billing):
+    for number in range(5):
+        billing.json("note", "pay", f"Fact {number}")
+    billing.write({"billing.py": None, **{f"new{number}.py": f"x = {number}\n" for number in range(10)}}).refresh()
+    with mock.patch.object(note_subjects, "_hashes", wraps=note_subjects._hashes) as hashing:
+        assert listed(billing) == [("billing.py::pay", "unverified")] * 5
+    assert hashing.call_count == 10
+
+
 def test_notes_are_listed_newest_first_for_a_folder_a_file_or_a_definition(billing):
     billing.write({"web/views.py": "def home(): pass\n"})
     for target in ("pay", "refund", "home"):
@@ -157,6 +168,8 @@ def test_notes_are_listed_newest_first_for_a_folder_a_file_or_a_definition(billi
 
     assert names() == ["home", "refund", "pay"]
     assert (names("web"), names("billing.py"), names("pay")) == (["home"], ["refund", "pay"], ["pay"])
+    assert billing.results("notes", "--limit", 1) == billing.results("notes", "list", "--limit", 1)
+    assert billing.run("notes", "--repo", "other", "export", "--out", "notes.jsonl").status == 2
     assert (names("--path", "web"), names("--limit", 1), names("checkout")) == (["home"], ["home"], [])
 
 
