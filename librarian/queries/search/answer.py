@@ -14,6 +14,7 @@ from librarian.queries.search import ranking, reranking
 from librarian.queries.search.matches import DEPTH, Filters, Matches, Scores
 from librarian.queries.search.nearness import missing_vectors
 from librarian.queries.search.query import parse
+from librarian.queries.search.traces import failing_definition
 from librarian.shipped import sql
 
 EXACT = "exact_name"
@@ -93,7 +94,7 @@ def as_name(text: str) -> str | None:
 
 def exactly_named(reading: Reading, text: str) -> list[Row]:
     """A deprecated file is named by its path, and not by a word that is one of its headings."""
-    rows = targets.named(reading, name) if (name := as_name(text)) else []
+    rows = targets.named(reading, name) if (name := as_name(text)) else failing_definition(reading, text)
     deprecated = deprecated_paths(reading.repository.root) if rows else frozenset()
     return [row for row in rows if row["kind"] != "heading" or row["path"] not in deprecated]
 
