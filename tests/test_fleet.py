@@ -8,6 +8,7 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack, closing
 from pathlib import Path
 from unittest import mock
@@ -177,6 +178,15 @@ def test_no_clock_or_lock_fails_a_run_that_waits_in_the_queue_or_holds_its_lease
         assert busy_repositories(instance, home) == {"waiting", "running"}
         assert instance.run_launcher.check_run_worker_health(running).status == WorkerStatus.RUNNING
     assert [instance.get_run_by_id(run.run_id).status for run in (waiting, running)] == [waiting.status, running.status]
+
+
+def test_a_worker_writes_to_a_run_only_after_its_launcher_has(instance):
+    from librarian_assets.fleet.supervising import wait_for_launcher
+
+    run = instance.add_run(dg.DagsterRun("build", tags={TASK_TAG: "of the run that this one retries"}))
+    threading.Timer(0.2, instance.add_run_tags, [run.run_id, {TASK_TAG: "own"}]).start()
+    wait_for_launcher(instance, run.run_id, "own")
+    assert instance.get_run_by_id(run.run_id).tags[TASK_TAG] == "own"
 
 
 def test_a_run_of_the_command_line_needs_no_lease(instance):

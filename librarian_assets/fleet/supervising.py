@@ -18,7 +18,16 @@ from dagster._serdes import serialize_value
 
 from librarian.store.home import Home
 from librarian_assets.fleet.leases import Lease, Leases
-from librarian_assets.runs import WORKER_TAG, fail_unless_finished
+from librarian_assets.runs import TASK_TAG, WORKER_TAG, fail_unless_finished
+
+_LAUNCHER_SECONDS, _POLL_SECONDS = 5, 0.05
+
+
+def wait_for_launcher(instance: dg.DagsterInstance, run_id: str, task_id: str) -> None:
+    """It tags the run after sending the task. Dagster rewrites a run whole, so that would undo an earlier write."""
+    deadline = time.monotonic() + _LAUNCHER_SECONDS
+    while (run := instance.get_run_by_id(run_id)) and run.tags.get(TASK_TAG) != task_id and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
 
 
 def execute(instance: dg.DagsterInstance, leases: Leases, home: Home, run_id: str, worker: str) -> None:

@@ -11,7 +11,7 @@ from dagster_celery.config import TASK_EXECUTE_JOB_NAME
 from librarian.errors import BadInput, LibrarianError
 from librarian.store.home import Home
 from librarian_assets.fleet.launcher import Launcher
-from librarian_assets.fleet.supervising import execute
+from librarian_assets.fleet.supervising import execute, wait_for_launcher
 from librarian_assets.instance import open_instance
 
 
@@ -27,6 +27,7 @@ def create_app(home: Home) -> Celery:
 
     def execute_job(task: Any, execute_job_args_packed: Any) -> None:
         run_id = unpack_value(execute_job_args_packed, ExecuteRunArgs).run_id
+        wait_for_launcher(instance, run_id, task.request.id)
         execute(instance, launcher.leases, home, run_id, task.request.hostname)
 
     app = launcher.celery
