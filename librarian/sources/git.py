@@ -84,7 +84,7 @@ def run(
     variables = environment(may_fetch=arguments[0] == "fetch") | ({"GIT_INDEX_FILE": str(index)} if index else {})
     try:
         done = subprocess.run(
-            command("-C", str(folder), *arguments), env=variables, input=stdin, capture_output=True, timeout=timeout
+            command(*_at(folder), *arguments), env=variables, input=stdin, capture_output=True, timeout=timeout
         )
     except FileNotFoundError as error:
         raise LibrarianError("git is not installed, or not on PATH") from error
@@ -115,7 +115,7 @@ def locate(folder: Path) -> Location | None:
         if "not a git repository" in str(error):
             return None
         if "cannot use bare repository" in str(error):
-            return _locate_bare(folder)
+            return _locate_from_inside(folder)
         raise
     inside, git_dir, common_dir, *upward = os.fsdecode(described).removesuffix("\n").split("\n")
     if inside == "true":
@@ -125,15 +125,16 @@ def locate(folder: Path) -> Location | None:
     return Location(Path(git_dir), Path(git_dir), Path(common_dir), bare=True)
 
 
-def _locate_bare(folder: Path) -> Location | None:
-    """Under `safe.bareRepository=explicit`. Nothing but a fetch ever reads a bare repository, and git allows that."""
-    for git_dir in (folder.resolve(), *folder.resolve().parents):
-        if git_dir.name == ".git" and not _is_bare(git_dir):
-            return locate(git_dir.parent)
-        if (git_dir / "HEAD").is_file() and (git_dir / "objects").is_dir():
-            return Location(git_dir, git_dir, git_dir, bare=True)
-    return None
+def _at(folder: Path) -> list[str]:
+    """A bare repository is named as one, which `safe.bareRepository=explicit` requires."""
+    return ["-C", str(folder), *(["--bare"] if folder.name != ".git" and _is_git_dir(folder) else [])]
 
 
-def _is_bare(git_dir: Path) -> bool:
-    return run(git_dir, f"--git-dir={git_dir}", "rev-parse", "--is-bare-repository").strip() == b"true"
+def _is_git_dir(folder: Path) -> bool:
+    return all(os.path.exists(folder / name) for name in ("HEAD", "objects", "refs")) and not (folder / ".git").exists()
+
+
+def _locate_from_inside(folder: Path) -> Location | None:
+    """Under `safe.bareRepository=explicit`, git does not look upward from inside a git directory."""
+    git_dir = next(filter(_is_git_dir, (folder.resolve(), *folder.resolve().parents)), None)
+    return locate(git_dir.parent if git_dir.name == ".git" else git_dir) if git_dir else None

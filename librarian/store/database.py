@@ -41,16 +41,22 @@ def damage_named() -> Iterator[None]:
         raise
 
 
+@contextmanager
+def opening_damage_named() -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.IOException, duckdb.SerializationException) as error:
+        raise Damaged(error) from error
+
+
 class Database:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
 
     @classmethod
     def read_only(cls, path: Path) -> "Database":
-        try:
+        with opening_damage_named():
             connection = duckdb.connect(str(path), read_only=True, config=CONFIG)
-        except (duckdb.IOException, duckdb.SerializationException) as error:
-            raise Damaged(error) from error
         connection.execute("SET enable_progress_bar = false")
         return cls(connection)
 

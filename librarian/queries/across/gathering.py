@@ -18,7 +18,7 @@ from librarian.queries.across.needs import Needs, needs_of
 from librarian.queries.across.roster import UNREADABLE, gap_for, usable_snapshot
 from librarian.shipped import sql
 from librarian.store import registry
-from librarian.store.database import literal, quoted
+from librarian.store.database import literal, opening_damage_named, quoted
 from librarian.store.home import Home, Repository
 
 DEPENDENCIES = "repo_dependencies"
@@ -139,7 +139,8 @@ def _create_unread(connection: duckdb.DuckDBPyConnection, table: str, columns: M
 
 def _copy(connection: duckdb.DuckDBPyConnection, name: str, database: Path, copied: Shapes) -> None:
     """All of a repository's tables or none."""
-    connection.execute(f"ATTACH {literal(str(database))} AS source (READ_ONLY); USE source; BEGIN")
+    with opening_damage_named():
+        connection.execute(f"ATTACH {literal(str(database))} AS source (READ_ONLY); USE source; BEGIN")
     try:
         for table, columns in copied.items():
             selected = ", ".join(["$repo", *map(quoted, list(columns)[1:])])
