@@ -24,9 +24,9 @@ from pathlib import Path
 
 import yaml
 
-from librarian.analysis import checkouts
-from librarian.analysis.observation import Observation
-from librarian.evaluation.runs import recorded_runs
+from librarian.engine.observation import Observation
+from librarian.features.evaluation.runs import recorded_runs
+from librarian.repositories import checkouts
 from librarian.sources import git
 from librarian.store.files import write_atomically
 from librarian.store.home import Home

@@ -13,12 +13,12 @@ from pathlib import Path
 
 import numpy
 
-from librarian.analysis import checkouts
-from librarian.analysis.impact import fitting
-from librarian.analysis.impact.cases import Case, Stretch, spreading, stretches
-from librarian.analysis.impact.features import feature_names
-from librarian.pipeline.build import Build
-from librarian.pipeline.steps.impact import cases_of, read_history
+from librarian.engine.build import Build
+from librarian.features.impact import fitting
+from librarian.features.impact.cases import Case, Stretch, spreading, stretches
+from librarian.features.impact.features import feature_names
+from librarian.features.impact.steps import cases_of, read_history
+from librarian.repositories import checkouts
 from librarian.store.home import Home
 
 STRETCHES, FOLDS = 5, 3

@@ -16,10 +16,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from librarian.changes.revisions import Wanted
-from librarian.comparing import open_comparison
+from librarian.features.review.changes.revisions import Wanted
+from librarian.features.review.gate import check_change
+from librarian.features.review.opening import open_comparison
 from librarian.progress import say
-from librarian.queries.review.gate import check_change
 from librarian.store.home import Home
 
 

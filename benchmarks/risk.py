@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from librarian.analysis import checkouts
-from librarian.analysis.history import messages
-from librarian.pipeline.build import Build
+from librarian.engine.build import Build
+from librarian.features.history import messages
+from librarian.repositories import checkouts
 from librarian.sources import git
 from librarian.sources.history import paths_at, read_commits
 from librarian.sources.refs import Refs

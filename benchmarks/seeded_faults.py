@@ -123,10 +123,10 @@ def runs(chosen: str, case: str) -> bool:
 
 
 def score(options: argparse.Namespace) -> None:
-    from librarian.analysis import checkouts
-    from librarian.opening import open_reading
-    from librarian.pipeline.refresh import refresh
-    from librarian.queries.selection import select_for_targets
+    from librarian.engine.refresh import refresh
+    from librarian.features.test_selection.answer import select_for_targets
+    from librarian.repositories import checkouts
+    from librarian.repositories.opening import open_reading
     from librarian.store.home import Home
 
     recorded, home = json.loads(options.file.read_text()), Home.from_environment()

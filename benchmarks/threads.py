@@ -7,8 +7,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from librarian.analysis import checkouts
-from librarian.pipeline.refresh import refresh
+from librarian.engine.refresh import refresh
+from librarian.repositories import checkouts
 from librarian.store.home import Home
 
 

@@ -12,8 +12,7 @@ PACKAGE = Path(__file__).parent
 ROOT = PACKAGE / "_shipped" if (PACKAGE / "_shipped").is_dir() else PACKAGE.parent
 SQL = ROOT / "sql"
 
-_BUILDING_LAYERS = ("model", "sources", "store", "languages", "analysis", "understanding", "pipeline")
-_BUILDING_MODULES = ("digest.py", "settings.py", "text.py")
+_FRONTS = frozenset({"api", "cli", "mcp", "report", "_shipped", "__pycache__"})  # Nothing in these shapes an index.
 _BUILDING_SQL = ("tables", "maps", "gaps", "checks")
 
 
@@ -34,9 +33,10 @@ def files_under(*folders: Path) -> list[str]:
 
 @functools.cache
 def engine_version() -> str:
-    """Covers the Python that builds tables, their schemas, and the libraries whose output they hold."""
-    folders = [*(PACKAGE / layer for layer in _BUILDING_LAYERS), SQL / "schema", SQL / "steps"]
-    modules = [f"{PACKAGE}/{name}" for name in _BUILDING_MODULES]
+    """Covers all code below the fronts, the SQL that it runs, and the libraries whose output the tables hold."""
+    entries = [entry for entry in os.scandir(PACKAGE) if entry.name not in _FRONTS]
+    folders = [*(Path(entry) for entry in entries if entry.is_dir()), SQL / "schema", SQL / "queries"]
+    modules = [entry.path for entry in entries if entry.name.endswith(".py")]
     return digest(digest_files([*files_under(*folders), *modules]), _library_versions())
 
 

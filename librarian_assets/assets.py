@@ -8,11 +8,12 @@ from typing import Any
 import dagster as dg
 
 from librarian.digest import digest
+from librarian.engine import graph
+from librarian.engine.step import Check, Stage, Step
+from librarian.features.llm import describing
+from librarian.features.search import embeddings as embedding
 from librarian.model.reply import plain
 from librarian.model.staleness import STALENESS, Domain, duration
-from librarian.pipeline import describing, graph
-from librarian.pipeline import embeddings as embedding
-from librarian.pipeline.step import Check, Stage, Step
 from librarian.store.snapshots import Manifest
 from librarian_assets.preview import preview
 from librarian_resources.embeddings import Embeddings

@@ -5,10 +5,10 @@ from datetime import timedelta
 
 import dagster as dg
 
+from librarian.features.llm.audit import audit
 from librarian.model.staleness import STALENESS, duration
 from librarian.store.ledger import Ledger
 from librarian.store.snapshots import open_snapshot
-from librarian.understanding.audit import audit
 from librarian_assets.assets import NARRATIVES, SNAPSHOT, domains
 from librarian_assets.lag import Lag, survey
 from librarian_assets.runs import PARTITION_TAG

@@ -8,12 +8,12 @@ from typing import Any
 
 import dagster as dg
 
+from librarian.engine.step import Stage
 from librarian.errors import LibrarianError
-from librarian.evaluation import runs, triggers
+from librarian.features.evaluation import runs, triggers
 from librarian.model.reply import Row
 from librarian.model.staleness import STALENESS, Domain, duration
-from librarian.pipeline.step import Stage
-from librarian.queries.reading import Reading
+from librarian.repositories.reading import Reading
 from librarian.shipped import code_version
 from librarian.store.home import Repository
 from librarian.store.snapshots import open_snapshot

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 
-from librarian.analysis import checkouts
+from librarian.repositories import checkouts
 from librarian.sources.git import GitError
 from librarian.store.home import Repository
 

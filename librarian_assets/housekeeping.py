@@ -9,7 +9,7 @@ from typing import Any
 import dagster as dg
 from sqlalchemy import bindparam, text
 
-from librarian.pipeline.context import batches
+from librarian.engine.context import batches
 from librarian.shipped import sql
 from librarian.store import registry
 from librarian.store.home import Home
@@ -35,15 +35,15 @@ def tidy(instance: dg.DagsterInstance, home: Home) -> bool:
     storage: Any = instance.event_log_storage
     names: Any = bindparam("repositories", ["", *registry.registered(home)], expanding=True)
     with storage.index_connection() as index:
-        shown = set(index.scalars(text(sql("queries/runs_still_shown")).bindparams(names)))
-        superseded = list(index.scalars(text(sql("queries/superseded_reports")).bindparams(names)))
+        shown = set(index.scalars(text(sql("queries/dagster/runs_still_shown")).bindparams(names)))
+        superseded = list(index.scalars(text(sql("queries/dagster/superseded_reports")).bindparams(names)))
     for batch in batches(superseded, _EVENTS_AT_ONCE):
         events: Any = bindparam("events", list(batch), expanding=True)
         with storage.index_connection() as index:
             index.execute(text("DELETE FROM asset_event_tags WHERE event_id IN :events").bindparams(events))
             index.execute(text("DELETE FROM event_logs WHERE id IN :events").bindparams(events))
     with storage.index_connection() as index:
-        index.execute(text(sql("queries/trim_check_history")), {"kept": CHECK_RESULTS_KEPT})
+        index.execute(text(sql("queries/dagster/trim_check_history")), {"kept": CHECK_RESULTS_KEPT})
     if storage.is_run_sharded:  # SQLite has a second copy of them, which nothing reads.
         with storage.run_connection("") as shard:
             storage.delete_events_for_run(shard, "")

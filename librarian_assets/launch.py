@@ -5,12 +5,12 @@ from collections import Counter
 import dagster as dg
 from dagster._core.errors import DagsterAssetCheckFailedError
 
-from librarian.analysis.observation import Observation
+from librarian.engine import graph
+from librarian.engine.builder import Builder
+from librarian.engine.observation import Observation
 from librarian.errors import LibrarianError
 from librarian.model.gap import Gap
 from librarian.model.source import Source
-from librarian.pipeline import graph
-from librarian.pipeline.builder import Builder
 from librarian.store.snapshots import current_manifest
 from librarian_assets.assets import PARTITIONS, SNAPSHOT
 from librarian_assets.definitions import definitions

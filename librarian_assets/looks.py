@@ -13,13 +13,14 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 
-from librarian.analysis.checkouts import last_fetch
-from librarian.analysis.drift import measure_drift
-from librarian.analysis.observation import Observation
 from librarian.digest import digest
+from librarian.engine.observation import Observation
 from librarian.errors import LibrarianError
+from librarian.features.llm import describing
+from librarian.features.search import embeddings
 from librarian.model.source import Source
-from librarian.pipeline import describing, embeddings
+from librarian.repositories.checkouts import last_fetch
+from librarian.repositories.drift import measure_drift
 from librarian.shipped import code_version
 from librarian.sources.reports.files import configured
 from librarian.sources.tree import IGNORE_FILE

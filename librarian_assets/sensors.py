@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import dagster as dg
 
-from librarian.analysis import checkouts
+from librarian.repositories import checkouts
 from librarian_assets import jobs
 from librarian_assets.assets import PARTITIONS
 from librarian_assets.fetching import fetch_due

@@ -6,16 +6,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from librarian.analysis.docs import feedback
-from librarian.analysis.embedding import vector_space
-from librarian.analysis.library import catalog
-from librarian.analysis.observation import Observation
 from librarian.digest import digest_bytes
-from librarian.pipeline import describing, embeddings
+from librarian.engine.observation import Observation
+from librarian.features.llm import describing
+from librarian.features.search import embeddings
 from librarian.settings import PROJECT_FILE
 from librarian.sources.tree import IGNORE_FILE
+from librarian.store import doc_feedback_file
+from librarian.store.embedding_model import vector_space
 from librarian.store.home import Repository
 from librarian.store.ledger import Ledger
+from librarian.store.library_file import catalog
 
 # In all of a repository's untracked folders. More is a folder of packages that ignores itself, as `.venv` does.
 _MOST_UNTRACKED_FOLDERS = 200
@@ -60,7 +61,9 @@ def history_paths(observed: Observation) -> list[str]:
 def tree_paths(observed: Observation) -> list[str]:
     """Each file, and each folder in which a new one could appear."""
     root = observed.repository.root
-    named = [root / name for name in (IGNORE_FILE, catalog.FILE, feedback.FILE)]  # Read even if git ignores them.
+    named = [
+        root / name for name in (IGNORE_FILE, catalog.FILE, doc_feedback_file.FILE)
+    ]  # Read even if git ignores them.
     named += [place.file for place in observed.library_places.values() if place.file]
     if observed.repository.origin:  # Librarian's own copy changes only with its HEAD.
         return list(map(str, named))

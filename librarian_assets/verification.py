@@ -12,8 +12,8 @@ from typing import Any
 
 import dagster as dg
 
+from librarian.engine.execution import first_rows
 from librarian.errors import NotIndexed
-from librarian.pipeline.execution import first_rows
 from librarian.store.home import Repository
 from librarian.store.snapshots import open_snapshot
 from librarian_assets.assets import SLOW, domains, published, window

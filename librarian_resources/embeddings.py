@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from librarian.pipeline.embeddings import Embedded, embed
+from librarian.features.search.embeddings import Embedded, embed
 from librarian_resources.store import Store
 
 COMPLETE_TAG = "librarian/complete"

@@ -4,9 +4,9 @@ import math
 
 import dagster as dg
 
-from librarian.pipeline.describing import Described, narrate, summarize
+from librarian.features.doc_feedback.review import Reviewed, review
+from librarian.features.llm.describing import Described, narrate, summarize
 from librarian.store.snapshots import open_snapshot
-from librarian.understanding.doc_review import Reviewed, review
 from librarian_resources.embeddings import COMPLETE_TAG
 from librarian_resources.store import REBUILD_TAG, Store
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import dagster as dg
 from pydantic import Field, PrivateAttr
 
-from librarian.analysis import checkouts
-from librarian.pipeline import graph
-from librarian.pipeline.build import Build
-from librarian.pipeline.builder import Builder
+from librarian.engine import graph
+from librarian.engine.build import Build
+from librarian.engine.builder import Builder
 from librarian.progress import Passing, say
+from librarian.repositories import checkouts
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Home
 from librarian_resources.remembering import Remembering

@@ -1,7 +1,7 @@
 """Writes docs/maps.md from the headers of the files in sql/maps."""
 
+from librarian.engine import graph
 from librarian.model.staleness import STALENESS, duration
-from librarian.pipeline import graph
 from librarian.shipped import ROOT, SQL
 
 INTRODUCTION = """\

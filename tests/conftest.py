@@ -4,8 +4,8 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from librarian.analysis import checkouts
 from librarian.digest import digest
+from librarian.repositories import checkouts
 from librarian.store.cache import copy_cache
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Home
@@ -123,7 +123,7 @@ def model_folder(tmp_path_factory):
     """The real embedding model, as a folder. It is downloaded once, into Hugging Face's cache."""
     from pathlib import Path
 
-    from librarian.analysis.embedding import ModelUnavailable, fetch_model
+    from librarian.store.embedding_model import ModelUnavailable, fetch_model
 
     try:
         return Path(fetch_model(Home(tmp_path_factory.mktemp("model-home"))).tokenizer).parent

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
-from librarian.analysis import checkouts
 from librarian.cli.main import run
+from librarian.repositories import checkouts
 from librarian.store.home import Home
 from librarian.store.snapshots import open_snapshot
 

@@ -12,10 +12,10 @@ import pytest
 from mcp import Client
 
 from librarian import api
-from librarian.analysis import checkouts
+from librarian.features.search import reranking
+from librarian.features.tables.tables_read import needs_of
 from librarian.mcp import desk, server
-from librarian.queries.across.needs import needs_of
-from librarian.queries.search import reranking
+from librarian.repositories import checkouts
 from librarian.store import registry
 from librarian.store.home import Home
 from librarian.store.snapshots import open_snapshot
@@ -163,8 +163,8 @@ def test_reranking_compares_the_hits_of_all_repositories(own, monkeypatch):
 
 
 def test_meaning_finds_the_repository_when_no_word_does_and_the_query_is_embedded_once(own, model_folder, monkeypatch):
-    from librarian.analysis.embedding import Embedder
-    from librarian.pipeline import embeddings
+    from librarian.features.search import embeddings
+    from librarian.store.embedding_model import Embedder
 
     own.use_vectors(model_folder)
     for name in ("shop", "signing"):
@@ -286,7 +286,7 @@ def test_more_repositories_than_open_files_all_answer(own):
     names = [copy_of_shop(own, f"shop-{number}").name for number in range(20)]
     names.append(copy_of_shop(own, "x'); DROP TABLE files; --").name)
     query = "SELECT repo FROM entities WHERE name = 'total'"
-    fewer_checks = "from librarian.queries.across import roster; roster.MOST_CHECKED = 1"
+    fewer_checks = "from librarian.features.across import roster; roster.MOST_CHECKED = 1"
     done = subprocess.run(
         [*COMMAND[:-1], f"{fewer_checks}; {COMMAND[-1]}", "sql", "--all", "--json", query],
         env=os.environ | own.env,

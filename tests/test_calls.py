@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from librarian.analysis.resolution.calibration import Count, count_of, judge, shipped_counts
-from librarian.analysis.resolution.rules import WEAK, Rule
+from librarian.features.code.resolution.calibration import Count, count_of, judge, shipped_counts
+from librarian.features.code.resolution.rules import WEAK, Rule
 from tests.harness import Project
 
 FILES = {

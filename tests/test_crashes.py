@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from librarian.opening import open_reading
-from librarian.pipeline.execution import execute
-from librarian.pipeline.workers import WORTH_A_POOL
-from librarian.queries.show import show
+from librarian.engine.execution import execute
+from librarian.engine.workers import WORTH_A_POOL
+from librarian.features.show.show import show
+from librarian.repositories.opening import open_reading
 from librarian.store.ledger import Ledger
 from librarian.store.text_index import Corpus
 from tests.harness import Project
@@ -166,7 +166,7 @@ def test_a_step_that_is_interrupted_after_its_commit_runs_again(project, monkeyp
     project.refresh()
     project.write({"left.py": "def ghost(): pass\n"})
     with monkeypatch.context() as patch:
-        patch.setattr("librarian.pipeline.build.execute", interrupted)
+        patch.setattr("librarian.engine.build.execute", interrupted)
         assert project.run("refresh").status == 130
     project.commit(version(0))
     project.refresh()

@@ -13,11 +13,11 @@ import pytest
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 from dagster._core.test_utils import create_run_for_test
 
+from librarian.engine import graph
+from librarian.engine.step import Check
+from librarian.features.llm.results import recorded
 from librarian.model.staleness import STALENESS
-from librarian.pipeline import graph
-from librarian.pipeline.step import Check
 from librarian.store.ledger import Ledger
-from librarian.understanding.results import recorded
 from librarian_assets import fetching, housekeeping
 from librarian_assets.assets import ASSETS, domains
 from librarian_assets.definitions import definitions

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from librarian.pipeline.embeddings import embed
+from librarian.features.search.embeddings import embed
 from librarian.store.cache import Cache, pack
 from librarian.store.database import DATABASE_FILE
 from tests.harness import COMMAND

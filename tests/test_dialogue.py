@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.analysis.dialogue import ENOUGH_RATINGS, rated_confidence, record_rating
 from librarian.errors import BadInput
-from librarian.evaluation.golden import read_questions
-from librarian.queries.dialogue.questions import parse
-from librarian.queries.review.advice import pack_for
-from librarian.queries.review.axes import Axis
+from librarian.features.evaluation.golden import read_questions
+from librarian.features.feedback.answers import ENOUGH_RATINGS, rated_confidence, record_rating
+from librarian.features.review.advice import pack_for
+from librarian.features.review.axes import Axis
+from librarian.features.statements.question import parse
 from librarian.store.ledger import Ledger
 from tests.scripted_model import Fault, Message
 from tests.service_repository import create_service

@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-from librarian.analysis.docs.feedback import FILE, Feedback, read_feedback, write_feedback
-from librarian.analysis.docs.required import is_bare_template, required
-from librarian.analysis.docs.tiers import header, tier_of
 from librarian.errors import BadInput
+from librarian.features.doc_feedback.required import is_bare_template, required
+from librarian.features.doc_feedback.tiers import header, tier_of
+from librarian.store.doc_feedback_file import FILE, Feedback, read_feedback, write_feedback
 from librarian_assets.definitions import definitions
 from librarian_assets.instance import open_instance
 

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from librarian.errors import BadInput
-from librarian.evaluation import metrics, triggers
-from librarian.evaluation.cases import read_cases, split_history
-from librarian.queries.reading import Reading
+from librarian.features.evaluation import metrics, triggers
+from librarian.features.evaluation.cases import read_cases, split_history
+from librarian.repositories.reading import Reading
 from librarian.store.snapshots import open_snapshot
 from librarian_assets.assets import PARTITIONS
 from librarian_assets.evaluation import evaluation, recalibration

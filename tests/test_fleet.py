@@ -20,8 +20,8 @@ from dagster._core.events import JobFailureData, RunFailureReason
 from dagster._core.launcher import WorkerStatus
 from dagster._core.test_utils import create_run_for_test
 
-from librarian.analysis import checkouts
 from librarian.errors import BadInput
+from librarian.repositories import checkouts
 from librarian.store.cache import Cache
 from librarian.store.home import Home
 from librarian.store.registry import registered

@@ -4,7 +4,7 @@ from unittest import mock
 
 import pytest
 
-from librarian.pipeline.steps import impact as steps
+from librarian.features.impact import steps
 from tests.harness import Project
 
 SHOP = "backend/shop/"

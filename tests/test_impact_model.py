@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from librarian.analysis.impact import fitting
-from librarian.analysis.impact.cases import Case, Landed, Stretch, cases, stretches
-from librarian.analysis.impact.features import feature_names, pairs
-from librarian.analysis.impact.names import vocabulary_of
-from librarian.analysis.impact.signals import Commit
-from librarian.analysis.impact.sparse import Sparse
-from librarian.analysis.impact.tree import SharedNames, Tree
+from librarian.features.impact import fitting
+from librarian.features.impact.cases import Case, Landed, Stretch, cases, stretches
+from librarian.features.impact.features import feature_names, pairs
+from librarian.features.impact.names import vocabulary_of
+from librarian.features.impact.signals import Commit
+from librarian.features.impact.sparse import Sparse
+from librarian.features.impact.tree import SharedNames, Tree
 
 PATHS = ["a.py", "b.py", "c.py", "tests/test_a.py", "docs/a b.md", "é/index.ts"]
 ROWS = st.lists(st.lists(st.integers(0, 3), max_size=5), min_size=4, max_size=4)

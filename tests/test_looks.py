@@ -7,7 +7,7 @@ from unittest import mock
 import dagster as dg
 import pytest
 
-from librarian.analysis import checkouts
+from librarian.repositories import checkouts
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Home
 from librarian.store.ledger import Ledger

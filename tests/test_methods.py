@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.queries.methods import fitting_pack
-from librarian.queries.methods.catalog import SECTIONS, packs
-from librarian.queries.methods.commands import PURPOSES, commands_in_page
+from librarian.features.methods.catalog import SECTIONS, fitting_pack, packs
+from librarian.features.methods.commands import PURPOSES, commands_in_page
 from librarian.shipped import SQL, sql
 
 PRICE = "backend/shop/pricing.py::apply_discount"
@@ -25,12 +24,12 @@ def test_there_are_fourteen_packs_each_with_all_five_sections(service):
 
 def test_packs_show_every_kind_of_statement_and_no_other():
     shown = {kind for pack in packs().values() for item in pack.items for kind in item.show}
-    kinds = {file.stem for file in (SQL / "statements").glob("[!_]*.sql")}
+    kinds = {file.stem for file in (SQL / "queries/statements").glob("[!_]*.sql")}
     assert shown == kinds | {"notes"} | {f"{purpose}_commands" for purpose in PURPOSES}
 
 
 def test_no_temporary_macro_hides_one_of_the_index():
-    temporary = set(re.findall(r"EXISTS (\w+)\(", sql("statements/_wording")))
+    temporary = set(re.findall(r"EXISTS (\w+)\(", sql("queries/statements/_wording")))
     assert temporary and not temporary & set(re.findall(r"MACRO (\w+)\(", sql("schema/_types")))
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from librarian import api
-from librarian.analysis import checkouts
+from librarian.repositories import checkouts
 from librarian.sources.remote_names import remote_name, usual_urls
 from librarian.store.home import Home
 from librarian.store.ledger import Ledger

@@ -10,15 +10,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from librarian import api
-from librarian.analysis.dialogue import record_correction
-from librarian.analysis.note_files import export_notes, import_notes, read_notes
-from librarian.analysis.note_removal import erase
-from librarian.analysis.note_subjects import Citation
-from librarian.analysis.notes import record_note
 from librarian.errors import BadInput
+from librarian.features.feedback.answers import record_correction
+from librarian.features.notes.notes import record_note
+from librarian.features.notes.shared_file import export_notes, import_notes, read_notes
+from librarian.model.citation import Citation
 from librarian.sources.roles import unreadable_reason
 from librarian.store.home import Home, Repository
 from librarian.store.ledger import NOTE, Ledger
+from librarian.store.note_removal import erase
 from tests.harness import Project
 from tests.test_notes import BILLING, files_with
 

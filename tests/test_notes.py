@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from librarian import api
-from librarian.analysis import note_subjects
-from librarian.analysis.note_subjects import Citation
+from librarian.features.notes import subjects as note_subjects
+from librarian.model.citation import Citation
 
 CODE = "def pay():\n    return 1\n\ndef refund():\n    return 2\n"
 TEXT = "Amounts are in cents"

@@ -1,6 +1,6 @@
 import pytest
 
-from librarian.analysis.outcomes import record_check
+from librarian.features.feedback.outcomes import record_check
 from librarian.store.ledger import Ledger
 from tests.harness import Project
 

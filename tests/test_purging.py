@@ -9,8 +9,8 @@ import sys
 import zlib
 from contextlib import closing, suppress
 
-from librarian.analysis.embedding import vector_space
 from librarian.shipped import PACKAGE, SQL
+from librarian.store.embedding_model import vector_space
 from librarian.store.snapshots import open_snapshot
 from tests.harness import COMMAND
 
@@ -19,8 +19,8 @@ FILES = {
     "login.py": f'def login():\n    """Signs in with password={SECRET}"""\n    return 1\n',
     "kitchen.py": 'def bake_bread():\n    """Puts dough into an oven."""\n',
 }
-EMBED = """from librarian.analysis.checkouts import find; from librarian.store.home import Home
-from librarian.pipeline.embeddings import embed; embed(find(Home.from_environment(), "."), True, print)"""
+EMBED = """from librarian.repositories.checkouts import find; from librarian.store.home import Home
+from librarian.features.search.embeddings import embed; embed(find(Home.from_environment(), "."), True, print)"""
 
 
 def version_that_masks_nothing(folder):

@@ -6,9 +6,9 @@ import shutil
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from librarian.pipeline import graph
-from librarian.pipeline.build import Build
-from librarian.pipeline.refresh import refresh
+from librarian.engine import graph
+from librarian.engine.build import Build
+from librarian.engine.refresh import refresh
 from librarian.store.database import quoted
 from tests.service_repository import create_service
 

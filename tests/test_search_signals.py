@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.analysis.guides import is_guide, passages
-from librarian.pipeline.embeddings import embed
-from librarian.queries.reading import Reading
-from librarian.queries.search import nearness, ranking, reranking, wording
-from librarian.queries.search.matches import Filters, Matches
-from librarian.queries.search.mentions import Paths
-from librarian.queries.search.query import Kind, parse
-from librarian.queries.search.signals import ENTITY_SIGNALS, FILE_SIGNALS
+from librarian.features.search import nearness, ranking, reranking, wording
+from librarian.features.search.embeddings import embed
+from librarian.features.search.guides import is_guide, passages
+from librarian.features.search.matches import Filters, Matches
+from librarian.features.search.mentions import Paths
+from librarian.features.search.query import Kind, parse
+from librarian.features.search.signals import ENTITY_SIGNALS, FILE_SIGNALS
+from librarian.repositories.reading import Reading
 from librarian.store.ledger import Ledger
 from librarian.store.snapshots import open_snapshot
 from tests.harness import Project

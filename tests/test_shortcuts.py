@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.analysis.terms import ascii_words, terms
 from librarian.cli import main
 from librarian.cli.plain import plain_call
 from librarian.sources.secrets import mask
 from librarian.store.home import Home
+from librarian.store.terms import ascii_words, terms
 from librarian_assets.instance import open_instance
 from tests.test_secrets import GITHUB, PEM, PIECES
 

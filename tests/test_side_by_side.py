@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from librarian.analysis import checkouts
-from librarian.analysis.resolution import parcel
+from librarian.engine.builder import Builder
+from librarian.engine.refresh import refresh
+from librarian.engine.schedule import Schedule
+from librarian.engine.step import Stage, Step
 from librarian.errors import BadInput, LibrarianError
+from librarian.features.code.resolution import parcel
+from librarian.features.code.steps import resolution
 from librarian.model.staleness import Domain
-from librarian.pipeline.builder import Builder
-from librarian.pipeline.refresh import refresh
-from librarian.pipeline.schedule import Schedule
-from librarian.pipeline.step import Stage, Step
-from librarian.pipeline.steps import resolution
+from librarian.repositories import checkouts
 from librarian.store import text_index
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Home

@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from librarian.analysis import checkouts
 from librarian.errors import LibrarianError
+from librarian.repositories import checkouts
 from librarian.store import ledger as ledger_module
 from librarian.store.cache import VERSIONS_KEPT, Cache, pack
 from librarian.store.home import Home, Repository

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from librarian import api
-from librarian.pipeline import graph
-from librarian.pipeline.table_gaps import FIRST_TABLES
+from librarian.engine import graph
+from librarian.engine.table_gaps import FIRST_TABLES
 
 WIDE = "class Base:\n    def run(self): pass\n" + "".join(
     f"class Kind{n}(Base):\n    def run(self): pass\ndef call{n}(it: Base): it.run()\n" for n in range(101)

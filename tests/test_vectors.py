@@ -8,9 +8,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from qdrant_client import QdrantClient
 
-from librarian.analysis.embedding import vector_space
 from librarian.digest import digest
-from librarian.pipeline.embeddings import embed, is_due
+from librarian.features.search.embeddings import embed, is_due
+from librarian.store.embedding_model import vector_space
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Home, Repository
 from librarian.store.vectors import ServerVectors, VectorSpace, VectorsUnavailable, _server

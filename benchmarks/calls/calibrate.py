@@ -15,8 +15,8 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
-from librarian.analysis.resolution.calibration import DATA
-from librarian.analysis.resolution.rules import DISPATCHING, WEAK
+from librarian.features.code.resolution.calibration import DATA
+from librarian.features.code.resolution.rules import DISPATCHING, WEAK
 from librarian.languages import catalog
 
 Pair = tuple[int | None, int | None]

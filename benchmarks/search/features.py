@@ -13,13 +13,13 @@ from pathlib import Path
 
 import numpy as np
 
-from librarian.analysis import checkouts
-from librarian.pipeline.embeddings import embed
-from librarian.pipeline.refresh import refresh
-from librarian.queries.reading import Reading
-from librarian.queries.search.matches import Filters, Matches
-from librarian.queries.search.query import parse
-from librarian.queries.search.signals import ENTITY_SIGNALS, FILE_SIGNALS
+from librarian.engine.refresh import refresh
+from librarian.features.search.embeddings import embed
+from librarian.features.search.matches import Filters, Matches
+from librarian.features.search.query import parse
+from librarian.features.search.signals import ENTITY_SIGNALS, FILE_SIGNALS
+from librarian.repositories import checkouts
+from librarian.repositories.reading import Reading
 from librarian.sources import git, remote
 from librarian.store.home import Home
 from librarian.store.snapshots import open_snapshot

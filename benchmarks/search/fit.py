@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from librarian.evaluation import metrics
-from librarian.queries.search.query import Kind
-from librarian.queries.search.ranking import OF_FILE, WEIGHTS_FILE, log_odds, model_name
-from librarian.queries.search.signals import ENTITY_SIGNALS, FILE_SIGNALS, uses_vectors
+from librarian.features.evaluation import metrics
+from librarian.features.search.query import Kind
+from librarian.features.search.ranking import OF_FILE, WEIGHTS_FILE, log_odds, model_name
+from librarian.features.search.signals import ENTITY_SIGNALS, FILE_SIGNALS, uses_vectors
 
 RIDGE = 0.6
 QUESTION_RIDGE = 0.15  # More would shrink what only the few questions can teach: when to prefer a guide.

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from librarian.api.replies import Hit, Reply
 from librarian.api.repository import By, Count, Roles, Row, _checked, _home, _typed
+from librarian.features.across import search, sql
+from librarian.features.search.matches import Filters
 from librarian.model.entity import Role
-from librarian.queries.across import finding, tables
-from librarian.queries.search import Filters
 
 
 @_checked
@@ -24,10 +24,10 @@ def search_all(
 ) -> Reply[Hit]:
     """One ranked list. Each hit has its `repo`, and the `root` that its `path` starts from."""
     filters = Filters(Role(role) if role else None, language, path)
-    return _typed(finding.search_all(_home(home), query, by, filters, limit, explain, rerank))
+    return _typed(search.search_all(_home(home), query, by, filters, limit, explain, rerank))
 
 
 @_checked
 def sql_all(query: str, *, limit: Count = 1000, home: str | Path | None = None) -> Reply[Row]:
     """One SELECT. Every table has the rows of all repositories, and a column `repo`."""
-    return _typed(tables.sql_all(_home(home), query, limit))
+    return _typed(sql.sql_all(_home(home), query, limit))

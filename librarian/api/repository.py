@@ -11,41 +11,38 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, ParamSpec, TypeVar
 
 from pydantic import Field, ValidationError, validate_call
 
-from librarian import curating, recording
-from librarian.analysis import checkouts
-from librarian.analysis.library.changes import Draft
 from librarian.api import replies as typed
 from librarian.api.replies import Reply
-from librarian.changes.revisions import Wanted
-from librarian.comparing import open_comparison
 from librarian.errors import BadInput
+from librarian.features.ask import ask
+from librarian.features.ask import explain as ask_explain
+from librarian.features.code import calls, references
+from librarian.features.context import context, overview
+from librarian.features.doc_feedback import docs
+from librarian.features.feedback import feedback
+from librarian.features.history import history, owners
+from librarian.features.impact import impact
+from librarian.features.library import commands, listing
+from librarian.features.library.ask import ask_library
+from librarian.features.library.entries import Draft
+from librarian.features.maps import maps
+from librarian.features.methods import filling
+from librarian.features.notes import commands as note_commands
+from librarian.features.notes import listing as notes
+from librarian.features.reports import ingest
+from librarian.features.review import gate, reach, reviewers, testing
+from librarian.features.review.changes.revisions import Wanted
+from librarian.features.review.comparison import Comparison
+from librarian.features.review.opening import open_comparison
+from librarian.features.search import answer, matches
+from librarian.features.show import show
+from librarian.features.tables import frames, user_sql
+from librarian.features.test_selection import answer as selection
 from librarian.model import reply as model
 from librarian.model.entity import Role
-from librarian.opening import Reader, find_or_register
-from librarian.queries import (
-    calls,
-    dialogue,
-    docs,
-    frames,
-    hierarchy,
-    history,
-    impact,
-    library,
-    maps,
-    methods,
-    notes,
-    owners,
-    references,
-    selection,
-    show,
-    status,
-    user_sql,
-)
-from librarian.queries import search as searching
-from librarian.queries.dialogue.library import ask_library
-from librarian.queries.reading import Reading
-from librarian.queries.review import gate, reach, reviewers, testing
-from librarian.queries.review.comparison import Comparison
+from librarian.repositories import checkouts, status
+from librarian.repositories.opening import Reader, find_or_register
+from librarian.repositories.reading import Reading
 from librarian.store import registry
 from librarian.store.home import Home
 from librarian.store.snapshots import current_manifest
@@ -163,8 +160,8 @@ class Repository:
         rerank: bool = False,
         limit: Count = 10,
     ) -> Reply[typed.Hit]:
-        filters = searching.Filters(Role(role) if role else None, language, path)
-        return self._answer(searching.search, query, by, filters, limit, explain, rerank)
+        filters = matches.Filters(Role(role) if role else None, language, path)
+        return self._answer(answer.search, query, by, filters, limit, explain, rerank)
 
     @_checked
     def show(
@@ -247,7 +244,7 @@ class Repository:
     def overview(
         self, target: str | None = None, *, level: Level | None = None, path: str | None = None, limit: Count = 50
     ) -> Reply[typed.Passage]:
-        return self._answer(hierarchy.overview, target, level, path, limit)
+        return self._answer(overview.overview, target, level, path, limit)
 
     @_checked
     def context(
@@ -258,25 +255,25 @@ class Repository:
         level: Level = 3,
         strategy: Literal["balanced", "breadth", "depth"] = "balanced",
     ) -> Reply[typed.Passage]:
-        return self._answer(hierarchy.context, query, budget, level, strategy)
+        return self._answer(context.context, query, budget, level, strategy)
 
     @_checked
     def ask(self, question: str, *, limit: Count = 3) -> Reply[typed.Statement]:
-        return self._answer(dialogue.ask, question, limit)
+        return self._answer(ask.ask, question, limit)
 
     @_checked
     def explain(self, target: str, *, path: str | None = None, limit: Count = 3) -> Reply[typed.Statement]:
-        return _typed(recording.explain(self._reader, target, path, limit))
+        return _typed(ask_explain.explain_and_record(self._reader, target, path, limit))
 
     def methods(self) -> Reply[Row]:
         """`method` with no name."""
-        return self._answer(methods.list_packs)
+        return self._answer(filling.list_packs)
 
     @_checked
     def method(
         self, name: str, target: str | None = None, *, path: str | None = None, limit: Count = 3
     ) -> Reply[typed.Statement]:
-        return self._answer(methods.method, name, target, path, limit)
+        return self._answer(filling.method, name, target, path, limit)
 
     def maps(self) -> Reply[typed.MapInfo]:
         """`map` with no name."""
@@ -305,7 +302,7 @@ class Repository:
     def note(self, target: str, text: str, *, cite: Sequence[str] = (), path: str | None = None) -> Reply[Row]:
         if self._is_kept_fresh and not current_manifest(self._reader.repository):
             self._reader.catch_up()
-        return _typed(recording.note(self._reader, target, text, list(cite), path))
+        return _typed(note_commands.note(self._reader, target, text, list(cite), path))
 
     @_checked
     def notes(self, target: str | None = None, *, path: str | None = None, limit: Count = 100) -> Reply[typed.Note]:
@@ -315,13 +312,13 @@ class Repository:
 
     @_checked
     def notes_remove(self, id: str) -> Reply[Row]:
-        return _typed(recording.remove_note(self._reader, id))
+        return _typed(note_commands.remove_note(self._reader, id))
 
     def notes_export(self, out: Place) -> Reply[Row]:
-        return _typed(recording.export_notes(self._reader, Path(out)))
+        return _typed(note_commands.export_notes(self._reader, Path(out)))
 
     def notes_import(self, file: Place) -> Reply[Row]:
-        return _typed(recording.import_notes(self._reader, Path(file)))
+        return _typed(note_commands.import_notes(self._reader, Path(file)))
 
     @_checked
     def feedback(
@@ -332,10 +329,10 @@ class Repository:
         correction: str | None = None,
         outcome: Literal["success", "failure"] | None = None,
     ) -> Reply[Row]:
-        return _typed(recording.feedback(self._reader, id, rating, correction, outcome))
+        return _typed(feedback.feedback(self._reader, id, rating, correction, outcome))
 
     def ingest(self, *files: Place, commit: str | None = None) -> Reply[Row]:
-        return _typed(recording.ingest(self._reader, [Path(file) for file in files], commit))
+        return _typed(ingest.ingest(self._reader, [Path(file) for file in files], commit))
 
     def docs(self) -> Reply[typed.Document]:
         """It reads the review's file, and never calls a language model."""
@@ -344,7 +341,7 @@ class Repository:
 
     def library(self) -> Reply[Row]:
         """`library list`."""
-        return self._answer(library.list_library)
+        return self._answer(listing.list_library)
 
     @_checked
     def library_ask(self, question: str, *, fallback: bool = False, limit: Count = 3) -> Reply[typed.Statement]:
@@ -368,7 +365,7 @@ class Repository:
         """`library add --propose`. Only a person's command approves it. A path is from the repository's root."""
         place = str(location) if location else None
         draft = Draft(title, place, author, isbn, type, tuple(scope), read_id, priority, evidence_tier, notes)
-        return _typed(curating.propose(self._reader, draft, self.root))
+        return _typed(commands.propose(self._reader, draft, self.root))
 
     def _reading(self, query: str = "") -> AbstractContextManager[Reading]:
         return self._reader.reading(self._is_kept_fresh, query)

@@ -22,10 +22,10 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Add coverage, test results, findings, traces, profiles, issues or pull requests."""
-    from librarian import recording
+    from librarian.features.reports import ingest as reports_ingest
 
     with reader(repo, register=True) as opened:
-        emit(recording.ingest(opened, files, commit), as_json, _imported)
+        emit(reports_ingest.ingest(opened, files, commit), as_json, _imported)
 
 
 def note(
@@ -40,11 +40,11 @@ def note(
     as_json: Json = False,
 ) -> None:
     """Store a claim about the code. It is doubted as soon as the code that it cites changes."""
-    from librarian import recording
+    from librarian.features.notes import commands
 
     statement = text_or_stdin(text)
     with reader(repo) as opened:
-        emit(recording.note(opened, target, statement, cite or [], path), as_json, write_noted)
+        emit(commands.note(opened, target, statement, cite or [], path), as_json, write_noted)
 
 
 def write_noted(reply: Row) -> None:

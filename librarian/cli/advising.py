@@ -31,13 +31,13 @@ def method(
     as_json: Json = False,
 ) -> None:
     """Show how to do a kind of task, with this repository's commands, tests, owners and pitfalls."""
-    from librarian.queries import methods
+    from librarian.features.methods import filling
 
     with reading(repo) as opened:
         if name is None:
-            emit(methods.list_packs(opened), as_json, lambda reply: table(reply["results"]))
+            emit(filling.list_packs(opened), as_json, lambda reply: table(reply["results"]))
         else:
-            emit(methods.method(opened, name, target, path, limit), as_json, write_pack)
+            emit(filling.method(opened, name, target, path, limit), as_json, write_pack)
 
 
 def write_pack(reply: Row) -> None:

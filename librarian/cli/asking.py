@@ -40,11 +40,11 @@ def ask(
     as_json: Json = False,
 ) -> None:
     """Answer why, how, what if, where, when, who or what to do, with evidence."""
-    from librarian.queries import dialogue
+    from librarian.features.ask import ask as ask_ask
 
     text = text_or_stdin(" ".join(question))
     with reading(repo) as opened:
-        emit(dialogue.ask(opened, text, limit), as_json, write_answer)
+        emit(ask_ask.ask(opened, text, limit), as_json, write_answer)
 
 
 def explain(
@@ -55,10 +55,10 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """Explain a definition, a file, a component or a topic, with evidence."""
-    from librarian import recording
+    from librarian.features.ask import explain as ask_explain
 
     with reader(repo) as opened:
-        emit(recording.explain(opened, " ".join(target), path, limit), as_json, write_answer)
+        emit(ask_explain.explain_and_record(opened, " ".join(target), path, limit), as_json, write_answer)
 
 
 def write_answer(reply: Row) -> None:

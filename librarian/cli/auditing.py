@@ -8,10 +8,10 @@ from librarian.text import counted
 
 def audit(limit: Limit = 50, repo: Repo = None, as_json: Json = False) -> int:
     """Check that a recorded exchange is behind all text from a language model."""
-    from librarian.queries import llm
+    from librarian.features.llm import reports
 
     with reading(repo) as opened:
-        reply = llm.audit(opened, limit)
+        reply = reports.audit(opened, limit)
     if as_json:
         emit(reply, as_json, lambda _: None)
     else:

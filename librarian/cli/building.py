@@ -41,8 +41,8 @@ def index(
     as_json: Json = False,
 ) -> None:
     """Register repositories, and build their indexes through Dagster."""
-    from librarian.analysis import checkouts
-    from librarian.queries.repos import list_repositories
+    from librarian.repositories import checkouts
+    from librarian.repositories.listing import list_repositories
     from librarian.store.home import Home
 
     home = Home.from_environment()
@@ -78,9 +78,9 @@ def index(
 
 
 def _build(repository: "Repository", complete: bool, as_json: bool) -> None:
-    from librarian.analysis.observation import Observation
-    from librarian.pipeline.builder import Builder
-    from librarian.queries.status import summary
+    from librarian.engine.builder import Builder
+    from librarian.engine.observation import Observation
+    from librarian.repositories.status import summary
 
     say(f"Indexing {repository.name} ({repository.origin or repository.root})")
     started = time.monotonic()
@@ -95,14 +95,14 @@ def _build(repository: "Repository", complete: bool, as_json: bool) -> None:
 
 
 def _estimate(name: str, complete: bool, as_json: bool) -> None:
-    from librarian.analysis import checkouts
-    from librarian.pipeline.refresh import refresh as catch_up
-    from librarian.queries import llm
+    from librarian.engine.refresh import refresh as catch_up
+    from librarian.features.llm import reports
+    from librarian.repositories import checkouts
     from librarian.store.home import Home
 
     catch_up(checkouts.find(Home.from_environment(), name), say)
     with reading(name) as opened:
-        emit(llm.estimate(opened, complete), as_json, _estimated)
+        emit(reports.estimate(opened, complete), as_json, _estimated)
 
 
 def _estimated(reply: Row) -> None:
@@ -113,10 +113,10 @@ def _estimated(reply: Row) -> None:
 
 def refresh(repo: Repo = None, as_json: Json = False) -> None:
     """Catch up with edits and commits, or build a missing index."""
-    from librarian.analysis import checkouts
+    from librarian.engine.refresh import refresh as catch_up
     from librarian.model.confidence import deterministic
     from librarian.model.reply import Reply
-    from librarian.pipeline.refresh import refresh as catch_up
+    from librarian.repositories import checkouts
     from librarian.store.home import Home
 
     started, home = time.monotonic(), Home.from_environment()
@@ -138,7 +138,7 @@ def refresh(repo: Repo = None, as_json: Json = False) -> None:
 
 def status(limit: Limit = 50, repo: Repo = None, as_json: Json = False) -> None:
     """Show what is fresh, what has changed, and what was skipped."""
-    from librarian.queries import status as reporting
+    from librarian.repositories import status as reporting
 
     with reading(repo) as opened:
         reply = reporting.status(opened, limit)
@@ -162,8 +162,8 @@ def up(
 def list_repos(context: typer.Context, limit: Limit = 1000, as_json: Json = False) -> None:
     if context.invoked_subcommand:
         return
-    from librarian.analysis import checkouts
-    from librarian.queries.repos import list_repositories
+    from librarian.repositories import checkouts
+    from librarian.repositories.listing import list_repositories
     from librarian.store.home import Home
 
     home = Home.from_environment()
@@ -178,7 +178,7 @@ def remove(
     purge: Annotated[bool, typer.Option("--purge", help="Also delete its ledger, which cannot be rebuilt.")] = False,
 ) -> None:
     """Forget a repository, and delete its index. Its own files are never touched."""
-    from librarian.analysis import checkouts
+    from librarian.repositories import checkouts
     from librarian.store.home import Home
 
     repository = checkouts.find_exactly(Home.from_environment(), name)
@@ -189,7 +189,7 @@ def remove(
 @repos.command()
 def attach(ledger: StrayLedger, repo: Repo = None) -> None:
     """Merge a ledger that has no checkout into this repository's."""
-    from librarian.analysis import moves
+    from librarian.repositories import moves
     from librarian.store.ledger import NOTE
 
     with reader(repo, register=True) as opened:
@@ -202,7 +202,7 @@ def attach(ledger: StrayLedger, repo: Repo = None) -> None:
 @repos.command()
 def purge(ledger: StrayLedger) -> None:
     """Delete a ledger that has no checkout. It cannot be rebuilt."""
-    from librarian.analysis import moves
+    from librarian.repositories import moves
     from librarian.store.home import Home
 
     moves.purge(Home.from_environment(), ledger)

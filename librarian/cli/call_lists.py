@@ -17,7 +17,7 @@ def callers(
     as_json: bool = False,
 ) -> None:
     with reading(repo) as opened:
-        from librarian.queries import calls  # While the database opens.
+        from librarian.features.code import calls  # While the database opens.
 
         emit(calls.callers(opened, target, path, depth, limit), as_json, write_callers)
 

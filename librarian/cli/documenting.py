@@ -19,7 +19,7 @@ Details = Annotated[bool, typer.Option("--details", help="Add each document's pa
 
 @docs.callback()
 def show(context: typer.Context, details: Details = False, repo: Repo = None, as_json: Json = False) -> None:
-    from librarian.queries import docs as reading_docs
+    from librarian.features.doc_feedback import docs as reading_docs
 
     if context.invoked_subcommand is None:
         with reader(repo, register=True) as kept, kept.reading(fresh=True) as opened:
@@ -29,11 +29,11 @@ def show(context: typer.Context, details: Details = False, repo: Repo = None, as
 @docs.command()
 def review(context: typer.Context, details: Details = False, repo: Repo = None, as_json: Json = False) -> None:
     """Have the model review the required documents, and write control/state/librarian_doc_feedback.json."""
-    from librarian import curating
+    from librarian.features.doc_feedback import docs as doc_feedback_docs
 
     before = context.parent.params if context.parent else {}
     with reader(repo or before.get("repo"), register=True) as kept:
-        _finish(curating.review_docs(kept), details or before["details"], as_json or before["as_json"])
+        _finish(doc_feedback_docs.review_docs(kept), details or before["details"], as_json or before["as_json"])
 
 
 def _finish(reply: Reply, details: bool, as_json: bool) -> None:

@@ -33,7 +33,7 @@ def eval_(
     as_json: Json = False,
 ) -> None:
     """Measure answers on this repository's own history."""
-    from librarian.evaluation import golden, runs
+    from librarian.features.evaluation import golden, runs
 
     if bool(cases) + bool(commits) + bool(questions) + trend > 1:
         raise BadInput("Give only one of --cases, --commits, --questions and --trend")

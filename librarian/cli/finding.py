@@ -40,7 +40,7 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show a definition or a file, and what is known of it."""
-    from librarian.queries import show as showing
+    from librarian.features.show import show as showing
 
     with reading(repo) as opened:
         emit(showing.show(opened, target, path, limit), as_json, _definitions)

@@ -24,7 +24,7 @@ def callees(
     target: Target, depth: Depth = 1, path: Within = None, limit: Limit = 50, repo: Repo = None, as_json: Json = False
 ) -> None:
     """List what a function, a class or a file calls."""
-    from librarian.queries import calls
+    from librarian.features.code import calls
 
     with reading(repo) as opened:
         emit(calls.callees(opened, target, path, depth, limit), as_json, write_callees)
@@ -34,7 +34,7 @@ def references(
     target: Target, path: Within = None, limit: Limit = 100, repo: Repo = None, as_json: Json = False
 ) -> None:
     """List every use of a name, then the docs and other lines that have it."""
-    from librarian.queries import references as referring
+    from librarian.features.code import references as referring
 
     with reading(repo) as opened:
         emit(referring.references(opened, target, path, limit), as_json, write_references)

@@ -24,17 +24,20 @@ def search(
 ) -> None:
     text = text_or_stdin(" ".join(query))
     if every:
-        from librarian.queries.across.finding import search_all
-        from librarian.queries.search import Filters
+        from librarian.features.across.search import search_all
+        from librarian.features.search.matches import Filters
 
         reply = search_all(home_of_all(repo), text, by, Filters(role, language, path), limit, explain, rerank)
         emit_all(reply, as_json, _hits)
         return
     with reading(repo) as opened:
-        from librarian.queries import search as searching  # While the database opens.
+        from librarian.features.search import (
+            answer,  # While the database opens.
+            matches,
+        )
 
-        filters = searching.Filters(role, language, path)
-        emit(searching.search(opened, text, by, filters, limit, explain, rerank), as_json, _hits)
+        filters = matches.Filters(role, language, path)
+        emit(answer.search(opened, text, by, filters, limit, explain, rerank), as_json, _hits)
 
 
 def _hits(reply: Row) -> None:

@@ -9,21 +9,21 @@ from librarian.progress import say
 from librarian.text import decode
 
 if TYPE_CHECKING:
-    from librarian.opening import Reader
-    from librarian.queries.reading import Reading
+    from librarian.repositories.opening import Reader
+    from librarian.repositories.reading import Reading
 
 _INPUT_BYTES = 1_000_000
 
 
 def reader(repo: str | None, register: bool = False) -> AbstractContextManager["Reader"]:
-    from librarian.opening import open_reader
+    from librarian.repositories.opening import open_reader
     from librarian.store.home import Home
 
     return open_reader(Home.from_environment(), repo, say, register)
 
 
 def reading(repo: str | None, query: str = "") -> AbstractContextManager["Reading"]:
-    from librarian.opening import open_reading
+    from librarian.repositories.opening import open_reading
     from librarian.store.home import Home
 
     return open_reading(Home.from_environment(), repo, say, query)

@@ -24,10 +24,10 @@ def feedback(
     as_json: Json = False,
 ) -> None:
     """Rate or correct an answer or a claim, or record how acting on it turned out."""
-    from librarian import recording
+    from librarian.features.feedback import feedback as feedback_feedback
 
     with reader(repo) as opened:
-        emit(recording.feedback(opened, given, rating, correction, outcome), as_json, write_feedback)
+        emit(feedback_feedback.feedback(opened, given, rating, correction, outcome), as_json, write_feedback)
 
 
 def write_feedback(reply: Row) -> None:

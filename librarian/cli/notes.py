@@ -35,7 +35,7 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List the notes, newest first."""
-    from librarian.queries.notes import list_notes
+    from librarian.features.notes.listing import list_notes
 
     with reader(repo) as opened, opened.reading(fresh=True) as current:
         emit(list_notes(current, target, path, limit), as_json, write_notes, "No notes.", "notes")
@@ -48,10 +48,10 @@ def remove(
     as_json: Json = False,
 ) -> None:
     """Erase a note for good. Its corrections go too, and its copies in stored answers and in the index."""
-    from librarian import recording
+    from librarian.features.notes import commands
 
     with reader(repo) as opened:
-        emit(recording.remove_note(opened, note_id), as_json, write_removed)
+        emit(commands.remove_note(opened, note_id), as_json, write_removed)
 
 
 @notes.command()
@@ -61,10 +61,10 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write the notes as JSON lines, for a team to commit."""
-    from librarian import recording
+    from librarian.features.notes import commands
 
     with reader(repo) as opened:
-        emit(recording.export_notes(opened, out), as_json, _exported)
+        emit(commands.export_notes(opened, out), as_json, _exported)
 
 
 @notes.command("import")
@@ -74,10 +74,10 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Take in a file's notes, corrections and removals."""
-    from librarian import recording
+    from librarian.features.notes import commands
 
     with reader(repo, register=True) as opened:
-        emit(recording.import_notes(opened, file), as_json, _imported)
+        emit(commands.import_notes(opened, file), as_json, _imported)
 
 
 def write_notes(reply: Row) -> None:

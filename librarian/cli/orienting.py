@@ -30,18 +30,19 @@ def overview(
     as_json: Json = False,
 ) -> None:
     """Sum up the repository, or a part of it with the path from the top."""
-    from librarian.queries import hierarchy
+    from librarian.features.context import mermaid
+    from librarian.features.context import overview as context_overview
 
     if form == "mermaid" and level not in (None, 1):
         raise BadInput("--format mermaid draws components, which are level 1. Leave out --level")
     with reading(repo) as opened:
         if form == "text":
-            reply = hierarchy.overview(opened, target, level, path, limit)
+            reply = context_overview.overview(opened, target, level, path, limit)
             emit(reply, as_json, write_path if target else write_passages)
         elif as_json:
-            emit(hierarchy.diagram(opened, target, path), as_json, lambda _: None)
+            emit(mermaid.diagram(opened, target, path), as_json, lambda _: None)
         else:
-            reply = hierarchy.diagram(opened, target, path)
+            reply = mermaid.diagram(opened, target, path)
             print(reply.extra["diagram"], flush=True)
             warn(reply)
 
@@ -62,11 +63,11 @@ def context(
     as_json: Json = False,
 ) -> None:
     """Give the most useful summaries and source that fit a budget."""
-    from librarian.queries import hierarchy
+    from librarian.features.context import context as context_context
 
     text = text_or_stdin(" ".join(query))
     with reading(repo) as opened:
-        reply = hierarchy.context(opened, text, budget, level, strategy)
+        reply = context_context.context(opened, text, budget, level, strategy)
     if as_json:
         emit(reply, as_json, lambda _: None)
     else:
@@ -75,7 +76,7 @@ def context(
 
 def write_context(reply: Reply) -> None:
     """Not through `emit`, whose closing lines the budget has not paid for."""
-    from librarian.queries.hierarchy.budget import printed_hints
+    from librarian.features.context.budget import printed_hints
 
     _write_rows(reply.results)
     sys.stdout.flush()
@@ -90,7 +91,7 @@ def write_passages(reply: Row) -> None:
 
 def write_path(reply: Row) -> None:
     """On the way down to a target, a line is enough to say where one is."""
-    from librarian.queries.hierarchy.budget import COMPONENT, ENTITY
+    from librarian.features.context.budget import COMPONENT, ENTITY
 
     rows = reply["results"]
     is_entity = any(row["level"] == ENTITY and row["relation"] for row in rows)
@@ -99,7 +100,7 @@ def write_path(reply: Row) -> None:
 
 
 def _write_rows(rows: list[Row]) -> None:
-    from librarian.queries.hierarchy.budget import ENTITY, printed
+    from librarian.features.context.budget import ENTITY, printed
 
     for row, following in zip(rows, [*rows[1:], None], strict=False):
         ends_list = row["level"] == ENTITY and not (following and following["level"] == ENTITY)

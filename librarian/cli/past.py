@@ -16,7 +16,7 @@ from librarian.model.reply import Row
 
 def history(target: Target, path: Within = None, limit: Limit = 20, repo: Repo = None, as_json: Json = False) -> None:
     """List the commits that changed a file, definition or line, back to the one that introduced it."""
-    from librarian.queries import history as tracing
+    from librarian.features.history import history as tracing
 
     with reading(repo) as opened:
         emit(tracing.history(opened, target, path, limit), as_json, write_commits)
@@ -32,10 +32,10 @@ def owners(
     as_json: Json = False,
 ) -> None:
     """Show the declared owners of a file or folder and who knows it best, or a change's reviewers."""
-    from librarian.queries import owners as owning
+    from librarian.features.history import owners as owning
 
     if diff or staged:
-        from librarian.queries.review.reviewers import owners_of_change
+        from librarian.features.review.reviewers import owners_of_change
 
         with comparing(repo, [] if target is None else [target], staged, path) as comparison:
             emit(owners_of_change(comparison, limit), as_json, review_text.reviewers, empty=None)

@@ -28,11 +28,11 @@ def impact(
     as_json: Json = False,
 ) -> None:
     """List what else will need to change, how likely that is, and why."""
-    from librarian.queries import impact as predicting
+    from librarian.features.impact import impact as predicting
 
     if diff or staged:
-        from librarian.queries.review.reach import impact_of_change
-        from librarian.queries.review.testing import tests_of_change
+        from librarian.features.review.reach import impact_of_change
+        from librarian.features.review.testing import tests_of_change
 
         with comparing(repo, targets or [], staged, path) as comparison:
             reply = tests_of_change(comparison, limit) if tests else impact_of_change(comparison, by, limit)
@@ -42,7 +42,7 @@ def impact(
         raise BadInput("Give a target, or --diff")
     with reading(repo) as opened:
         if tests:
-            from librarian.queries.selection import select_for_targets, selection_reply
+            from librarian.features.test_selection.answer import select_for_targets, selection_reply
 
             emit(selection_reply(opened, select_for_targets(opened, targets, path), limit), as_json, render_selection)
         else:

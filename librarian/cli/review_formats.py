@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from librarian.cli.output import place
 from librarian.cli.review_text import axes_line, folded, reviewer_lines, subject, tests_line
+from librarian.features.review.findings import RULES
 from librarian.model.reply import Row
-from librarian.queries.review.findings import RULES
 from librarian.sources.patches import spelled_for_git
 from librarian.text import printable
 

@@ -14,7 +14,7 @@ from librarian.errors import BadInput
 from librarian.progress import say
 
 if TYPE_CHECKING:
-    from librarian.queries.review.comparison import Comparison
+    from librarian.features.review.comparison import Comparison
 
 _FINDINGS, _ALL_FINDINGS = 20, 5_000  # The second is as many as GitHub's code scanning shows.
 
@@ -28,8 +28,8 @@ def comparing(
     repo: str | None, words: list[str], staged: bool, within: str | None
 ) -> AbstractContextManager["Comparison"]:
     """`words` are the command's arguments, which after --diff are at most a revision."""
-    from librarian.changes.revisions import Wanted
-    from librarian.comparing import open_comparison
+    from librarian.features.review.changes.revisions import Wanted
+    from librarian.features.review.opening import open_comparison
     from librarian.store.home import Home
 
     if len(words) > 1 or within:
@@ -52,7 +52,7 @@ def check(
 ) -> int:
     """Say whether a change can proceed, needs review or is blocked, and why."""
     from librarian.cli import review_formats
-    from librarian.queries.review import gate
+    from librarian.features.review import gate
 
     if as_json and form != "text":
         raise BadInput(f"--json and --format {form} are two formats. Give one of them")

@@ -44,18 +44,18 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add a source to library.yaml. A URL is fetched now."""
-    from librarian import curating
-    from librarian.analysis.library.changes import Draft
+    from librarian.features.library import commands
+    from librarian.features.library.entries import Draft
 
     draft = Draft(title, location, author, isbn, kind, tuple(scope or ()), read_id, priority, evidence_tier, notes)
     with reader(repo, register=True) as kept:
-        emit((curating.propose if propose else curating.add)(kept, draft), as_json, write_changed)
+        emit((commands.propose if propose else commands.add)(kept, draft), as_json, write_changed)
 
 
 @library.command("list")
 def list_(limit: Limit = 200, repo: Repo = None, as_json: Json = False) -> None:
     """List the entries, and the proposals that are waiting."""
-    from librarian.queries.library import list_library
+    from librarian.features.library.listing import list_library
 
     with reader(repo, register=True) as kept, kept.reading(fresh=True) as opened:
         emit(
@@ -73,28 +73,28 @@ def approve(
     as_json: Json = False,
 ) -> None:
     """Add a proposed source, and read or fetch its text."""
-    from librarian import curating
+    from librarian.features.library import commands
 
     with reader(repo) as kept:
-        emit(curating.approve(kept, proposal), as_json, write_changed)
+        emit(commands.approve(kept, proposal), as_json, write_changed)
 
 
 @library.command()
 def deprecate(entry: Id, repo: Repo = None, as_json: Json = False) -> None:
     """Stop asking a source, whose entry stays. Given a proposal's id, decline it."""
-    from librarian import curating
+    from librarian.features.library import commands
 
     with reader(repo, register=True) as kept:
-        emit(curating.deprecate(kept, entry), as_json, write_changed)
+        emit(commands.deprecate(kept, entry), as_json, write_changed)
 
 
 @library.command()
 def fetch(entry: Id, repo: Repo = None, as_json: Json = False) -> None:
     """Fetch an entry's URL, or allow its path outside the repository, on this machine."""
-    from librarian import curating
+    from librarian.features.library import commands
 
     with reader(repo, register=True) as kept:
-        emit(curating.fetch(kept, entry), as_json, write_changed)
+        emit(commands.fetch(kept, entry), as_json, write_changed)
 
 
 @library.command()
@@ -108,7 +108,7 @@ def ask(
     as_json: Json = False,
 ) -> None:
     """Answer from the approved sources alone, with citations."""
-    from librarian.queries.dialogue.library import ask_library, ask_outside
+    from librarian.features.library.ask import ask_library, ask_outside
 
     text = text_or_stdin(" ".join(question))
     with reader(repo, register=True) as kept, kept.reading(fresh=True) as opened:

@@ -29,7 +29,7 @@ def map_(
     as_json: Json = False,
 ) -> None:
     """List the knowledge maps, or show one."""
-    from librarian.queries import maps
+    from librarian.features.maps import maps
 
     with reading(repo) as opened:
         if name is None:
@@ -46,11 +46,11 @@ def sql(
     as_json: Json = False,
 ) -> None:
     """Query the index, read-only, in DuckDB's SQL."""
-    from librarian.queries.user_sql import run_sql
+    from librarian.features.tables.user_sql import run_sql
 
     text = text_or_stdin(query)
     if every:
-        from librarian.queries.across.tables import sql_all
+        from librarian.features.across.sql import sql_all
 
         emit_all(sql_all(home_of_all(repo), text, limit), as_json, write_rows)
         return
@@ -65,8 +65,8 @@ def export(
     repo: Repo = None,
 ) -> None:
     """Write out a whole table."""
-    from librarian.queries import export as exporting
-    from librarian.queries.masked import masked_table_defeaters
+    from librarian.features.tables import export as exporting
+    from librarian.repositories.masked_lines import masked_table_defeaters
 
     if form == "parquet" and not out and sys.stdout.isatty():
         raise BadInput("Parquet is binary. Give --out FILE, or redirect the output")

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from librarian import api
-from librarian.analysis import checkouts
 from librarian.errors import BadInput, LibrarianError, NotIndexed
-from librarian.opening import Reader, find_or_register
 from librarian.progress import say
+from librarian.repositories import checkouts
+from librarian.repositories.opening import Reader, find_or_register
 from librarian.shipped import code_version
 from librarian.sources import git
 from librarian.store import registry

@@ -9,9 +9,9 @@ from typing import Any
 
 from librarian.cli.across import concerning
 from librarian.cli.output import captured, confidence_cell
+from librarian.features.context.budget import CHARACTERS_PER_TOKEN
 from librarian.model.reply import Row
-from librarian.queries.hierarchy.budget import CHARACTERS_PER_TOKEN
-from librarian.queries.masked import UNPLACED
+from librarian.repositories.masked_lines import UNPLACED
 from librarian.text import counted, printable
 
 SMALLEST_BUDGET = 500

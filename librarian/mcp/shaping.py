@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from librarian import api
 from librarian.errors import BadInput
+from librarian.features.context.budget import CHARACTERS_PER_TOKEN, SOURCE
 from librarian.mcp import forms
 from librarian.mcp.fitting import rows_size
 from librarian.model.reply import Row
-from librarian.queries.hierarchy.budget import CHARACTERS_PER_TOKEN, SOURCE
 
 _ENVELOPE_CHARACTERS = 1200  # What a reply takes beside its rows, with a doubt or two.
 _ROW_CHARACTERS = 300

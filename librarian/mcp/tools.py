@@ -10,13 +10,13 @@ from pydantic import Field
 
 from librarian import api
 from librarian.errors import LibrarianError
+from librarian.features.across.roster import EVERY
 from librarian.mcp import forms, shaping
 from librarian.mcp.desk import Desk
 from librarian.mcp.fitting import SMALLEST_BUDGET, Form, fit
 from librarian.mcp.forms import Answer
 from librarian.mcp.hints import as_tool_call
 from librarian.model.reply import Row
-from librarian.queries.across.roster import EVERY
 
 BUDGET, CONTEXT_BUDGET = 3000, 6000
 

@@ -5,13 +5,13 @@ from collections import defaultdict
 from typing import Any
 
 from librarian.digest import digest_bytes
-from librarian.evaluation.runs import recorded_runs, trend_rows
+from librarian.features.evaluation.runs import recorded_runs, trend_rows
+from librarian.features.maps import maps
 from librarian.model.reply import Row, plain
-from librarian.queries import maps
-from librarian.queries.masked import masked_defeaters
-from librarian.queries.reading import Reading
-from librarian.queries.status import status
 from librarian.report.forge import forge_of
+from librarian.repositories.masked_lines import masked_defeaters
+from librarian.repositories.reading import Reading
+from librarian.repositories.status import status
 from librarian.shipped import sql
 from librarian.sources import remote
 from librarian.sources.blobs import read_blobs
@@ -28,18 +28,18 @@ def content(reading: Reading, share: float) -> Row:
     db, left_out = reading.db, list[str]()
 
     def limited(query: str, most: int, what: str, **values: Any) -> list[Row]:
-        rows = db.rows(sql(f"queries/{query}"), most=max(1, int(most * share)), **values)
+        rows = db.rows(sql(f"queries/report/{query}"), most=max(1, int(most * share)), **values)
         total = max([row.pop("total") for row in rows], default=0)
         if total > len(rows):
             left_out.append(f"{total - len(rows):,} of {total:,} {what}")
         return rows
 
-    files = limited("report_files", FILES, "code files, tests and the smallest first")
+    files = limited("files", FILES, "code files, tests and the smallest first")
     paths = [file["path"] for file in files]
     numbers, defined = {path: number for number, path in enumerate(paths)}, defaultdict(list)
-    for row in limited("report_entities", ENTITIES, "definitions, those in tests and members first", paths=paths):
+    for row in limited("entities", ENTITIES, "definitions, those in tests and members first", paths=paths):
         defined[row.pop("path")].append(list(row.values()))
-    edges = limited("report_edges", EDGES, "links between files, the weakest first", paths=paths)
+    edges = limited("edges", EDGES, "links between files, the weakest first", paths=paths)
     tables = [
         _map(reading, name, share) for name, step in sorted(reading.snapshot.manifest.steps.items()) if step.is_map
     ]
@@ -53,14 +53,14 @@ def content(reading: Reading, share: float) -> Row:
             "status": status(reading, _LISTED).to_json() | {"root": None, "results": None, "next": None},
             "links": _links(reading),
             "summary": next(iter(db.rows("SELECT text, origin FROM system_summary")), None),
-            "languages": db.rows(sql("queries/report_languages")),
-            "components": db.rows(sql("queries/report_components")),
+            "languages": db.rows(sql("queries/report/languages")),
+            "components": db.rows(sql("queries/report/components")),
             "files": [file | {"entities": defined[file["path"]]} for file in files],
             "edges": [[numbers[edge["source"]], numbers[edge["target"]], edge["weight"]] for edge in edges],
-            "periods": db.rows(sql("queries/report_periods")),
-            "people": limited("report_people", MAP_ROWS, "people, the least active first"),
+            "periods": db.rows(sql("queries/report/periods")),
+            "people": limited("people", MAP_ROWS, "people, the least active first"),
             "releases": db.rows("SELECT name, released_at::DATE AS date FROM releases WHERE NOT is_prerelease"),
-            "call_rules": db.rows(sql("queries/report_call_rules")),
+            "call_rules": db.rows(sql("queries/report/call_rules")),
             "evaluations": trend_rows(recorded_runs(reading.repository))[:_LISTED],
             "maps": tables,
             "left_out": left_out,

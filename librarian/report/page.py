@@ -11,8 +11,8 @@ from string import Template
 
 from librarian.errors import LibrarianError
 from librarian.model.reply import Row
-from librarian.queries.reading import Reading
 from librarian.report.content import content
+from librarian.repositories.reading import Reading
 
 MOST_BYTES = 9_500_000  # Under the 10 MB that mail and issue trackers commonly allow.
 _SHARES = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 32)

@@ -16,6 +16,8 @@ from librarian.shipped import SQL, sql
 from librarian.store.free_text import masked
 from librarian.store.home import Repository, refuse_newer
 
+LONGEST_CORRECTION = 4_000  # Characters, as for a note.
+
 _BUSY_SECONDS = 60
 BULK = "bulk"  # The kind of an entry too large to list. Another entry holds its id.
 CHECK, EXCHANGE = "check", "llm_exchange"
@@ -92,7 +94,7 @@ class Ledger:
         other.counts()  # Migrates it, or refuses it.
         with self._open() as connection:
             connection.execute("ATTACH ? AS other", (str(other.path),))
-            connection.executescript(sql("queries/merge_ledgers"))
+            connection.executescript(sql("queries/store/merge_ledgers"))
 
     def counts(self) -> dict[str, int]:
         """Of its entries, by kind."""

@@ -157,7 +157,7 @@ class WorkingDatabase(Database):
         if stale:
             totals = dict.fromkeys(stale, (0, 0))
             for _ in self._appending(table, produce(stale)):
-                for part, count, hashes in self.tuples(sql("steps/hash_parts").format(column=quoted(column))):
+                for part, count, hashes in self.tuples(sql("queries/store/hash_parts").format(column=quoted(column))):
                     totals[part] = (totals[part][0] + count, totals[part][1] + hashes)
             parts = [(table, part, keys[part], count, str(hashes)) for part, (count, hashes) in totals.items()]
             with self.offering("SELECT * REPLACE ('' AS row_hashes) FROM build.parts", parts):

@@ -22,7 +22,7 @@ CREATE MACRO defeater_if(active, kind, severity, subject, description) AS
 
 CREATE MACRO directory_of(path) AS CASE WHEN contains(path, '/') THEN regexp_replace(path, '/[^/]*$', '') ELSE '.' END;
 
--- The hierarchy's texts. `tokens_in` is `tokens` in librarian/queries/hierarchy/budget.py.
+-- The hierarchy's texts. `tokens_in` is `tokens` in librarian/features/context/budget.py.
 CREATE MACRO tokens_in(text) AS ((length(text) + 3) // 4)::INTEGER;
 CREATE MACRO clipped(text, most) AS CASE WHEN length(text) <= most THEN text
     ELSE regexp_replace(left(text, greatest(most - 1, 0)), '[,;:]? \S{0,15}$', '') || '…' END;

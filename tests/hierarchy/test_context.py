@@ -3,11 +3,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from librarian.cli.orienting import write_context
-from librarian.opening import open_reading
-from librarian.queries.hierarchy import context
-from librarian.queries.hierarchy.budget import cost, shortened
-from librarian.queries.hierarchy.excerpts import best_lines
-from librarian.queries.hierarchy.questions import classify
+from librarian.features.context.budget import cost, shortened
+from librarian.features.context.context import context
+from librarian.features.context.excerpts import best_lines
+from librarian.features.context.questions import classify
+from librarian.repositories.opening import open_reading
 
 QUERIES = [
     "reconcile",

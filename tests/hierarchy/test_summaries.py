@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from librarian.analysis.introductions import introduction
+from librarian.features.history.introductions import introduction
 from librarian.languages.prose import FORMATS
 from librarian.store.snapshots import open_snapshot
 from tests.hierarchy.conftest import FILES

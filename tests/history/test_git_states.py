@@ -8,10 +8,10 @@ from contextlib import contextmanager
 
 import pytest
 
-from librarian.analysis import checkouts
-from librarian.analysis.observation import Observation
+from librarian.engine.build import Build
+from librarian.engine.observation import Observation
 from librarian.model.source import Source
-from librarian.pipeline.build import Build
+from librarian.repositories import checkouts
 from librarian.sources import git, patches
 from librarian.sources.blobs import read_blobs
 from librarian.sources.refs import head_moved_at, read_named_refs

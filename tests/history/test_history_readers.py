@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.analysis.history import ancestry, messages
-from librarian.analysis.history.branches import has_landed, split_default
-from librarian.analysis.history.comments import STYLE_OF, find_comments
-from librarian.analysis.history.people import Signature, merge_people
-from librarian.analysis.history.records import find_records, kind_of
-from librarian.analysis.history.renames import Change, follow
+from librarian.features.history import ancestry, messages
+from librarian.features.history.branches import has_landed, split_default
+from librarian.features.history.comments import STYLE_OF, find_comments
+from librarian.features.history.people import Signature, merge_people
+from librarian.features.history.records import find_records, kind_of
+from librarian.features.history.renames import Change, follow
 from librarian.sources.codeowners import CodeOwners
 from librarian.sources.refs import Ref
 

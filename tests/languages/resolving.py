@@ -2,10 +2,10 @@
 
 from textwrap import dedent
 
-from librarian.analysis.resolution.files import RepositoryFiles
-from librarian.analysis.resolution.project import Project, listing
-from librarian.analysis.resolution.resolver import resolve
-from librarian.analysis.resolution.rules import WEAK
+from librarian.features.code.resolution.files import RepositoryFiles
+from librarian.features.code.resolution.project import Project, listing
+from librarian.features.code.resolution.resolver import resolve
+from librarian.features.code.resolution.rules import WEAK
 from librarian.languages import catalog
 from librarian.languages.engine import extract
 

@@ -6,7 +6,7 @@ from functools import cache
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from librarian.analysis.resolution.memory import Memory, Resolving, Source
+from librarian.features.code.resolution.memory import Memory, Resolving, Source
 from librarian.languages import catalog
 from librarian.languages.engine import extract
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from librarian.analysis.library import formats
-from librarian.analysis.library.formats import Unreadable
-from librarian.analysis.library.passages import LONGEST, passages
+from librarian.features.library import formats
+from librarian.features.library.formats import Unreadable
+from librarian.features.library.passages import LONGEST, passages
 
 PAGE = "<html><title>T</title><nav>Home</nav><h2>Caching<a>¶</a></h2><p>Keep it &lt; 5 min.<script>x()</script></html>"
 

@@ -11,13 +11,13 @@ from pathlib import Path
 import pytest
 
 from librarian import api
-from librarian.analysis import checkouts
-from librarian.analysis.library import changes, fetching
-from librarian.analysis.library.catalog import read_catalog
-from librarian.analysis.library.changes import Draft
-from librarian.analysis.library.content import place_of, places_of
 from librarian.errors import BadInput
+from librarian.features.library import entries, fetching
+from librarian.features.library.entries import Draft
+from librarian.repositories import checkouts
 from librarian.store.home import Home
+from librarian.store.library_file.catalog import read_catalog
+from librarian.store.library_file.content import place_of, places_of
 from tests.harness import ONE_FUNCTION, Project
 from tests.library.test_formats import pdf
 from tests.library.test_library_file import entry_text
@@ -124,7 +124,7 @@ def test_ask_consults_the_library_first_and_a_deprecated_source_is_not_quoted_be
     assert any("Dogs must" in row["text"] for row in shelf.results("explain", "dogs on a leash"))
     before = file.read_bytes()
     try:
-        changes.deprecate(shelf.repository, "lib-0001")
+        entries.deprecate(shelf.repository, "lib-0001")
         file.write_text(file.read_text().replace("docs/style.md", f"{shelf.root}/docs/../docs/style.md"))
         for command in (("ask", question), ("explain", "dogs on a leash")):
             assert not [row for row in shelf.results(*command) if "Dogs must" in row["text"]]
@@ -216,24 +216,24 @@ def repository(project):
 def test_ids_follow_each_other_with_writers_at_once_and_are_never_given_again(project, repository, tmp_path):
     other_home = checkouts.register(Home(tmp_path / "other-home"), str(project.root))
     with ThreadPoolExecutor(6) as writers:
-        ids = list(writers.map(lambda n: changes.add((repository, other_home)[n % 2], Draft(f"Book {n}")), range(6)))
+        ids = list(writers.map(lambda n: entries.add((repository, other_home)[n % 2], Draft(f"Book {n}")), range(6)))
     assert (
         sorted(ids) == [entry.id for entry in read_catalog(project.root).active] == [f"LIB-000{n}" for n in range(1, 7)]
     )
-    assert changes.add(repository, Draft("Last")) == "LIB-0007"
+    assert entries.add(repository, Draft("Last")) == "LIB-0007"
     project.write({"library.yaml": None})
-    assert changes.add(repository, Draft("After a deletion")) == "LIB-0008"
+    assert entries.add(repository, Draft("After a deletion")) == "LIB-0008"
 
 
 def test_a_proposal_waits_and_is_not_read_until_it_is_approved(project, repository, vendor, tmp_path):
-    proposal = changes.propose(repository, Draft("Terms", f"{vendor.url}/proposed"))
+    proposal = entries.propose(repository, Draft("Terms", f"{vendor.url}/proposed"))
     assert ("/proposed" in vendor.asked, (project.root / "library.yaml").exists()) == (False, False)
-    assert changes.approve(repository, proposal) == "LIB-0001"
+    assert entries.approve(repository, proposal) == "LIB-0001"
     with pytest.raises(BadInput, match="No proposal"):
-        changes.approve(repository, proposal)
+        entries.approve(repository, proposal)
 
     (tmp_path / "notes.txt").write_text("Kept outside.")
-    changes.add(repository, Draft("Notes", str(tmp_path / "notes.txt")))
+    entries.add(repository, Draft("Notes", str(tmp_path / "notes.txt")))
     fetched, outside = (place_of(repository, entry) for entry in read_catalog(project.root).entries)
     assert (bool(fetched.fetched), outside.file) == (True, tmp_path / "notes.txt")
 
@@ -275,10 +275,10 @@ def test_a_bad_entry_is_refused_with_its_cause_and_changes_nothing(
     project, repository, vendor, monkeypatch, draft, cause
 ):
     monkeypatch.setattr(fetching, "SECONDS", 0.2 if "within" in cause else 60)
-    changes.add(repository, Draft("First", isbn="0306406152"))
+    entries.add(repository, Draft("First", isbn="0306406152"))
     before = (project.root / "library.yaml").read_bytes()
     with pytest.raises(BadInput, match=cause):
-        changes.add(repository, Draft("Second", **{name: text.format(url=vendor.url) for name, text in draft.items()}))
+        entries.add(repository, Draft("Second", **{name: text.format(url=vendor.url) for name, text in draft.items()}))
     assert (project.root / "library.yaml").read_bytes() == before
 
 
@@ -286,7 +286,7 @@ def test_a_bad_entry_is_refused_with_its_cause_and_changes_nothing(
 def test_an_edit_keeps_the_files_encoding(project, repository, encoding):
     before = ("# Équipe\nentries:\n" + entry_text()).encode(encoding)
     project.write({"library.yaml": before})
-    changes.add(repository, Draft("図書館"))
+    entries.add(repository, Draft("図書館"))
     assert (project.root / "library.yaml").read_bytes().startswith(before)
     assert [entry.title for entry in read_catalog(project.root).active] == ["Two", "図書館"]
 
@@ -299,7 +299,7 @@ def test_a_deprecated_source_falls_behind_its_replacement_and_is_marked(project,
     question = "dogs must stay on a leash"
     assert project.results("search", question)[0]["path"] == "docs/old.md"
 
-    changes.deprecate(project.repository, "LIB-0001")
+    entries.deprecate(project.repository, "LIB-0001")
     searches = [(question,), (question, "--by", "file"), (question, "--all"), ("Leashes",)]
     for command in (*(("search", *words) for words in searches), ("context", question)):
         reply = project.json(*command)

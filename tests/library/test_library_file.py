@@ -7,9 +7,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.analysis.library import editing, fields
-from librarian.analysis.library.catalog import parse, read_catalog
 from librarian.errors import BadInput
+from librarian.features.library import editing
+from librarian.store.library_file import fields
+from librarian.store.library_file.catalog import parse, read_catalog
 
 EXAMPLE = """\
 entries:

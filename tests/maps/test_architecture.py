@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from librarian.analysis.components import Codebase, discover
-from librarian.analysis.graphs import Edge, louvain, modularity, mutual_neighbours, page_rank
 from librarian.errors import BadInput
-from librarian.pipeline.embeddings import embed
+from librarian.features.code.components import Codebase, discover
+from librarian.features.code.graphs import Edge, louvain, modularity, mutual_neighbours, page_rank
+from librarian.features.search.embeddings import embed
 from librarian.settings import parse_project_settings
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from librarian.analysis.package_uses import Declared, Imported, match
+from librarian.features.maps.package_uses import Declared, Imported, match
 
 
 @pytest.fixture(scope="module")

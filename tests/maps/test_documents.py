@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.analysis.pages import read_page
 from librarian.errors import BadInput
+from librarian.features.history.pages import read_page
 from librarian.settings import parse_project_settings
 
 

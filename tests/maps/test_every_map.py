@@ -1,8 +1,8 @@
 import duckdb
 import pytest
 
-from librarian.pipeline import graph
-from librarian.queries.validation import mark_unverified
+from librarian.engine import graph
+from librarian.features.maps.validation import mark_unverified
 from librarian.shipped import ROOT, sql
 from librarian.store.snapshots import open_snapshot
 from scripts.maps_page import page

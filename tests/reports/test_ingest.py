@@ -1,7 +1,7 @@
 import json
 import os
 
-from librarian.analysis.reports import Report, standing
+from librarian.features.reports.stored import Report, standing
 from librarian.store.ledger import Ledger
 
 CODE = {"a.py": "def one():\n    return 1\n", "b.py": "def two():\n    return 2\n", ".gitignore": "out/\n"}

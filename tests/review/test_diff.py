@@ -5,10 +5,10 @@ import shlex
 
 import pytest
 
-from librarian.analysis import checkouts
-from librarian.analysis.observation import Observation
-from librarian.changes.change import Change
-from librarian.changes.revisions import Wanted
+from librarian.engine.observation import Observation
+from librarian.features.review.changes.change import Change
+from librarian.features.review.changes.revisions import Wanted
+from librarian.repositories import checkouts
 from librarian.store.home import Home
 
 TEXT = "".join(f"line {number}\n" for number in range(10))

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.changes.entities import changed_entities
-from librarian.changes.files import Text
-from librarian.changes.parsed import Pair, Parsed
-from librarian.changes.signatures import calls_at, fits
-from librarian.changes.tokens import in_parentheses, split, tokens
+from librarian.features.review.changes.entities import changed_entities
+from librarian.features.review.changes.files import Text
+from librarian.features.review.changes.parsed import Pair, Parsed
+from librarian.features.review.changes.signatures import calls_at, fits
+from librarian.features.review.changes.tokens import in_parentheses, split, tokens
 from librarian.languages.engine import extract
 
 LONG = ", ".join(f"parameter_number_{number}: int = {number}" for number in range(30))

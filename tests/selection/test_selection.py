@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from librarian.queries.reading import Reading
-from librarian.queries.selection import changes, commands, select_tests
-from librarian.queries.selection.suites import Case, Suite
+from librarian.features.test_selection import changes, commands
+from librarian.features.test_selection.answer import select_tests
+from librarian.features.test_selection.suites import Case, Suite
+from librarian.repositories.reading import Reading
 from librarian.store.snapshots import open_snapshot
 from tests.harness import Project
 from tests.selection.monorepo import OTHERS, PYTEST

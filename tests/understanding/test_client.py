@@ -14,15 +14,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
+from librarian.features.llm import endpoint
+from librarian.features.llm.citations import Statement
+from librarian.features.llm.client import Client
+from librarian.features.llm.exchanges import EXCHANGE
+from librarian.features.llm.failure import Unavailable, Unusable
+from librarian.features.llm.prompt import Excerpt, evidence_in, message, quoted_lines
 from librarian.model.evidence import Evidence
 from librarian.settings import Llm
 from librarian.store.home import Home, Repository
-from librarian.understanding import endpoint
-from librarian.understanding.citations import Statement
-from librarian.understanding.client import Client
-from librarian.understanding.exchanges import EXCHANGE
-from librarian.understanding.failure import Unavailable, Unusable
-from librarian.understanding.prompt import Excerpt, evidence_in, message, quoted_lines
 from tests.harness import Project
 from tests.scripted_model import KEY, Fault, Message, Request, filled
 
@@ -227,7 +227,7 @@ def test_the_limit_holds_for_calls_made_at_once(machine, llm):
 
 SPENDER = """
 from librarian.store.home import Home
-from librarian.understanding.spending import Spending, Unavailable
+from librarian.features.llm.spending import Spending, Unavailable
 spending, granted = Spending(Home.from_environment()), 0
 input("?")
 try:

@@ -9,11 +9,10 @@ from dataclasses import replace
 import pytest
 
 from librarian.digest import digest
-from librarian.opening import open_reading
-from librarian.pipeline import describing
-from librarian.queries import understanding
+from librarian.features.llm import describing, lookup
+from librarian.features.llm.results import Kind, recorded
+from librarian.repositories.opening import open_reading
 from librarian.store.ledger import Ledger
-from librarian.understanding.results import Kind, recorded
 from tests.harness import Project
 from tests.scripted_model import KEY, Fault, Message, ScriptedModel, filled
 
@@ -293,7 +292,7 @@ def test_a_model_that_never_answers_usably_is_given_up_on(shop, llm):
 def test_a_subject_that_a_reply_leaves_out_is_asked_about_alone_and_an_empty_reply_again(shop, llm):
     llm.serve(shop, small_model="another")
     llm.script += [lambda request: {"subjects": thorough(request)["subjects"][:1]}, {"subjects": []}]
-    assert len(on_demand(shop, understanding.understand, [WITH_TAX, REFUND]).rows) == 2
+    assert len(on_demand(shop, lookup.understand, [WITH_TAX, REFUND]).rows) == 2
     assert asked(llm) == [("Entities", WITH_TAX, REFUND), ("Entities", REFUND), ("Entities", REFUND)]
 
 
@@ -308,7 +307,7 @@ def test_no_more_calls_run_at_once_than_are_allowed(shop, llm):
 def test_a_statement_may_cite_only_its_own_subjects_evidence(shop, llm):
     llm.serve(shop, small_model="another")
     llm.default = lambda request: thorough(request, summary=request.statement("It negates.", "return -amount"))
-    row, _ = on_demand(shop, understanding.understand, [WITH_TAX, REFUND]).rows
+    row, _ = on_demand(shop, lookup.understand, [WITH_TAX, REFUND]).rows
     assert (row["summary"], row["rejected"], len(row["contract"])) == (None, 2, 1)
 
 
@@ -316,7 +315,7 @@ def test_a_second_opinion_turns_what_it_disputes_into_hypotheses(shop, llm):
     llm.serve(shop, second_model="critic")
     objection = lambda request: request.statement("Only below zero.", "amount < 0") | {"disputes": 2}  # noqa: E731
     llm.script += [lambda request: thorough(request, objections=[objection(request)])]
-    [row] = on_demand(shop, understanding.understand, [WITH_TAX]).rows
+    [row] = on_demand(shop, lookup.understand, [WITH_TAX]).rows
     [first], [second] = row["contract"], row["hypotheses"]
     assert (first["status"], second["status"], second["provenance"]["model"]) == ("hypothesis", "hypothesis", "critic")
     assert [(d["kind"], d["description"]) for d in first["defeaters"] + second["defeaters"]] == [
@@ -330,10 +329,10 @@ def test_a_second_opinion_turns_what_it_disputes_into_hypotheses(shop, llm):
 def test_anything_is_described_on_demand_once_and_is_a_gap_while_the_model_is_off(shop, described, llm):
     test = "tests/test_tax.py::test_tax"
     for _ in range(2):
-        assert on_demand(shop, understanding.understand, [test]).rows[0]["summary"].startswith("Size")
-        [module] = on_demand(shop, understanding.narrate, Kind.MODULE, "billing/tax.py").rows
+        assert on_demand(shop, lookup.understand, [test]).rows[0]["summary"].startswith("Size")
+        [module] = on_demand(shop, lookup.narrate, Kind.MODULE, "billing/tax.py").rows
     assert module["mental_model"] == "The mental_model." and asked(llm) == [("Entities", test), ("Module",)]
-    without = on_demand(described, understanding.understand, [WITH_TAX, test])
+    without = on_demand(described, lookup.understand, [WITH_TAX, test])
     assert [row["entity_id"] for row in without.rows] == [WITH_TAX]
     assert [(gap.subjects, gap.missing[:19]) for gap in without.gaps] == [((test,), "unverified_by_trace")]
 

@@ -1,1 +1,0 @@
-"""Computations over what sources and languages give."""

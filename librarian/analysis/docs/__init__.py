@@ -1,1 +1,0 @@
-"""Documentation feedback: the required documents, the file that holds a review, and the tier."""

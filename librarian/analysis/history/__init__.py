@@ -1,1 +1,0 @@
-"""What commits say of people, files and releases."""

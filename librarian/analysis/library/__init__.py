@@ -1,1 +1,0 @@
-"""The library: the sources that a team has approved, listed in `library.yaml`."""

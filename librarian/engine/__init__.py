@@ -1,0 +1,1 @@
+"""Orders steps, runs them and publishes the snapshot. It imports no feature: their steps are found by name."""

@@ -1,0 +1,67 @@
+"""Runs one step in a transaction of its own, with its checks, and says what came out."""
+
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import duckdb
+
+from librarian.digest import digest
+from librarian.engine import graph
+from librarian.engine.context import Context
+from librarian.engine.step import Check, Step
+from librarian.model.reply import Row, plain
+from librarian.store.database import Database, quoted
+
+_EXAMPLES = 5  # Of a check's bad rows, and of a map's first.
+
+
+@dataclass(frozen=True)
+class Result:
+    version: str
+    rows: int
+    columns: dict[str, str]
+    failed_checks: dict[str, Row]  # Each with the `count` of bad rows, and `examples`.
+    seconds: float | None = None  # None if the step was up to date.
+    work: Counter[str] = field(default_factory=Counter)
+    preview: list[Row] = field(default_factory=list)  # A map's first rows, in a build for Dagster.
+
+
+def execute(step: Step, context: Context) -> Result:
+    """What is not stored has no content to take a version from. That is left empty, for its fingerprint."""
+    db, started = context.db, time.perf_counter()
+    db.connection.begin()
+    try:
+        items = 0
+        if step.function:
+            items = step.function(context) or 0
+        elif step.is_view:
+            db.replace_with_view(step.name, step.sql)
+            items = db.value(f"SELECT count(*) FROM {quoted(step.name)}")
+        else:
+            db.replace_with_query(step.name, step.sql)
+        columns = db.columns(step.name) if step.has_table else {}
+        version = ""
+        if step.has_table and not step.is_view:
+            content, items = db.version(step.name)
+            version = digest(columns, content)
+        failed = {check.name: bad for check in graph.checks_of(step.name) if (bad := _bad_rows(db, check))}
+        db.connection.commit()
+    except BaseException:
+        with suppress(duckdb.Error):  # After a fatal error there is nothing left to roll back.
+            db.connection.rollback()
+        raise
+    return Result(version, items, columns, failed, time.perf_counter() - started)
+
+
+def first_rows(db: Database, name: str, order: str) -> list[Row]:
+    """Of a map."""
+    shown = f"SELECT * EXCLUDE (evidence, confidence, defeaters) FROM {quoted(name)}"
+    return db.rows(f"{shown} ORDER BY {order or 'subject'}, subject LIMIT {_EXAMPLES}")
+
+
+def _bad_rows(db: Database, check: Check) -> Row | None:
+    if not (count := db.value(f"SELECT count(*) FROM (\n{check.sql}\n)")):
+        return None
+    return {"count": count, "examples": plain(db.rows(f"FROM (\n{check.sql}\n) ORDER BY ALL LIMIT {_EXAMPLES}"))}

@@ -1,0 +1,117 @@
+"""Finds the steps and checks, in Python and in `sql/`, and orders them."""
+
+import functools
+import graphlib
+import importlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from librarian.engine.step import Check, Stage, Step
+from librarian.engine.table_gaps import gaps_of_table
+from librarian.model.source import Source
+from librarian.model.staleness import Domain
+from librarian.shipped import PACKAGE, SQL
+
+_HEADER_LINE = re.compile(r"^-- (\w+): (.*(?:\n--  .*)*)", re.M)
+
+
+@functools.cache
+def steps() -> dict[str, Step]:
+    """Every step that goes into a snapshot, each after those that it reads."""
+    declared = [*_python_steps(), *map(_sql_step, _files("tables", "maps")), _gaps_step()]
+    by_name = {step.name: step for step in declared}
+    if len(by_name) != len(set(declared)):
+        raise ValueError("two steps have the same name")
+    order = graphlib.TopologicalSorter({name: by_name[name].reads for name in sorted(by_name)}).static_order()
+    ordered: dict[str, Step] = {}
+    for step in map(by_name.__getitem__, order):
+        inherited = (category for name in step.reads for category in ordered[name].gaps)
+        is_settled = step.is_map or step.name == "gaps"
+        ordered[step.name] = step if is_settled else replace(step, gaps=gaps_of_table(step.name, inherited))
+    return ordered
+
+
+@functools.cache
+def checks() -> tuple[Check, ...]:
+    found = ((file.stem, *read_sql(file)) for file in _files("checks"))
+    maps = [step.name for step in steps().values() if step.is_map]
+    return tuple(
+        Check(name, step, h["description"], h["blocking"] == "yes", sql.replace("{map}", step))
+        for name, h, sql in found
+        for step in (maps if h["step"] == "every map" else [h["step"]])
+    )
+
+
+def checks_of(name: str) -> list[Check]:
+    return [check for check in checks() if check.step == name]
+
+
+@functools.cache
+def sources_of(name: str) -> frozenset[Source]:
+    """The step's own sources, and those of all that it reads."""
+    step = steps()[name]
+    return frozenset(step.sources).union(*map(sources_of, step.reads))
+
+
+def _python_steps() -> Iterator[Step]:
+    for file in sorted([*PACKAGE.glob("features/*/steps.py"), *PACKAGE.glob("features/*/steps/[!_]*.py")]):
+        module = ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
+        members = vars(importlib.import_module(module)).values()
+        yield from (member for member in members if isinstance(member, Step))
+
+
+def _sql_step(file: Path) -> Step:
+    header, sql = read_sql(file)
+    is_map = file.parent.name == "maps"
+    return Step(
+        file.stem,
+        Stage.SYNTHESIZE if is_map else Stage(header["stage"]),
+        Domain(header["domain"]),
+        header["question" if is_map else "description"],
+        _names([header["reads"]]),
+        sql=sql,
+        gaps=_names([header.get("gaps", "")]),
+        is_map=is_map,
+        is_view=header.get("view") == "yes",
+        order=header.get("order", ""),
+    )
+
+
+def _gaps_step() -> Step:
+    """Each file in `sql/gaps` finds one kind of gap. Together they are one table."""
+    parts = [read_sql(file) for file in _files("gaps")]
+    return Step(
+        "gaps",
+        Stage.VALIDATE,
+        Domain.SEMANTICS,
+        "What the index does not know, and what would fill each gap.",
+        _names(header["reads"] for header, _ in parts),
+        sql=_united(sql for _, sql in parts),
+    )
+
+
+def gaps_query(categories: Sequence[str]) -> str:
+    """The part of the `gaps` step that can find gaps of these categories."""
+    parts = (read_sql(file)[1] for file in _files("gaps"))
+    return _united(sql for sql in parts if any(f"'{category}'" in sql for category in categories))
+
+
+def _united(queries: Iterable[str]) -> str:
+    union = "\nUNION ALL\n".join(f"(\n{sql}\n)" for sql in queries)
+    return f"SELECT * FROM ({union}) AS found (category, severity, subjects, missing, action)"
+
+
+def _files(*folders: str) -> list[Path]:
+    return [file for folder in folders for file in sorted((SQL / folder).rglob("*.sql"), key=lambda file: file.name)]
+
+
+def read_sql(file: Path) -> tuple[dict[str, str], str]:
+    """A header is lines such as `-- reads: files, entities`. An indented comment line continues the one above."""
+    sql = file.read_text(encoding="utf-8")
+    return {key: re.sub(r"\n-- +", " ", value) for key, value in _HEADER_LINE.findall(sql)}, sql
+
+
+def _names(lists: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({name for text in lists for name in text.replace(",", " ").split()}))

@@ -1,0 +1,75 @@
+"""Deletes what another version of Librarian derived from a repository, as its rules may have let a secret through."""
+
+import shutil
+from collections.abc import Callable
+
+from librarian.shipped import engine_version
+from librarian.store import registry
+from librarian.store.database import DATABASE_FILE, TEXT_FOLDER
+from librarian.store.embedding_model import known_model
+from librarian.store.files import Busy, exclusive_lock, write_atomically
+from librarian.store.home import Repository
+from librarian.store.ledger import Ledger
+from librarian.store.library_vectors import library_digest, library_space
+from librarian.store.marks import mark_of
+from librarian.store.snapshots import open_snapshot
+from librarian.store.vectors import VectorSpace, VectorsUnavailable
+from librarian.store.working import working_folder
+
+
+def is_purged(repository: Repository) -> bool:
+    return (repository.family_folder / f"purged-{engine_version()[:12]}").exists()
+
+
+def purge(repository: Repository, say: Callable[[str], None]) -> None:
+    """Call it after publishing, under the checkout's lock. What cannot be deleted now is tried by the next build."""
+    folder = repository.family_folder
+    for file in folder.glob("cache*.sqlite*"):
+        if not file.name.startswith(repository.cache_file.name):
+            file.unlink(missing_ok=True)
+    _purge_indexes(repository)
+    try:
+        _purge_vectors(repository)
+        for other in registry.registered(repository.home).values():
+            if other.family == repository.family and other.name != repository.name:
+                with exclusive_lock(other.lock_file, patience=0):
+                    _purge_indexes(other)
+    except Busy:
+        return
+    except VectorsUnavailable as error:
+        say(f"Vectors from an earlier version of Librarian stay until the next build: {error}")
+        return
+    for file in folder.glob("purged-*"):
+        file.unlink(missing_ok=True)
+    write_atomically(folder / f"purged-{engine_version()[:12]}", "", durable=False)
+
+
+def _purge_indexes(checkout: Repository) -> None:
+    """An old snapshot loses its tables even if a reader holds it, as an idle server does."""
+    for folder in checkout.folder.glob("snapshots/*"):
+        if not mark_of(folder).exists():
+            (folder / DATABASE_FILE).unlink(missing_ok=True)
+            shutil.rmtree(folder / TEXT_FOLDER, ignore_errors=True)
+    for folder in [*checkout.folder.glob("work-*"), *checkout.folder.glob("sides/*/work-*")]:
+        if folder.name != working_folder(checkout).name:
+            shutil.rmtree(folder)
+
+
+def _purge_vectors(repository: Repository) -> None:
+    """Those of unchanged texts are kept, as embedding them again can take an hour."""
+    folders = set(repository.family_folder.glob("vectors/*"))
+    if not folders:
+        return
+    if model := known_model(repository.home):
+        code, library = VectorSpace(repository, model.digest, model.dimensions), library_space(repository, model)
+        with open_snapshot(repository) as snapshot:
+            for space, table in ((code, "embedding_texts"), (library, "library_passages")):
+                if space.folder in folders:
+                    space.keep_only(set(snapshot.db.column(f"SELECT text_hash FROM {table}")))
+                    folders.remove(space.folder)
+    for entry in Ledger(repository).entries(kind="model_selection", subject="embeddings"):
+        for name in (entry.body["digest"], library_digest(entry.body["digest"])):
+            if (earlier := VectorSpace(repository, name, 0)).folder in folders:
+                earlier.delete_from_server()
+    for folder in folders:
+        shutil.rmtree(folder)

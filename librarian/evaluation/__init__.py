@@ -1,1 +1,0 @@
-"""Measures answers against a repository's own history. It builds indexes and queries them, so it sits above both."""

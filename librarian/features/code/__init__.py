@@ -1,0 +1,1 @@
+"""Files, definitions, the call graph and components: `callers`, `callees` and `references`."""

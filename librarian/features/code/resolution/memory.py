@@ -1,0 +1,144 @@
+"""What one build remembers of resolution, so that the next resolves only the files that a change can affect."""
+
+import pickle
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from librarian.digest import digest
+from librarian.features.code.resolution.files import RepositoryFiles
+from librarian.features.code.resolution.outcome import Outcome, Solver
+from librarian.features.code.resolution.project import NAMESPACE, SUBMODULE, Listing, Project, Question, listing
+from librarian.features.code.resolution.rows import Fields
+from librarian.languages.facts import Declarations, FileFacts
+from librarian.shipped import engine_version
+
+CACHE_SPACE = "resolution"
+
+
+def cache_key(checkout: str) -> str:
+    return f"{engine_version()} {checkout}"
+
+
+class Remembered(NamedTuple):
+    parse_key: str
+    listing: Listing
+    # As in `Outcome`. The result is None until it has been resolved.
+    answers: bytes = b""
+    asked: bytes = b""
+    result: str | None = None
+
+
+@dataclass
+class Memory:
+    """Consistent in itself, so it can be compared with any later state of any checkout."""
+
+    files: dict[str, Remembered] = field(default_factory=dict)
+    paths: str = ""  # A digest of them all.
+    manifests: dict[str, str | None] = field(default_factory=dict)  # The hash of each text that was read.
+    locations: bytes = pickle.dumps({})  # Where each module was found. Unpacked only when needed.
+
+
+class Source(NamedTuple):
+    folder: str
+    parse_key: str
+
+
+class Resolving:
+    """One build's resolution. `memory` is brought up to date on the way."""
+
+    def __init__(
+        self,
+        memory: Memory,
+        sources: Mapping[str, Source],
+        text_hashes: Mapping[str, str | None],
+        read: Callable[[str], str],
+        facts: Callable[[list[str]], Iterable[tuple[str, FileFacts]]],
+    ) -> None:
+        self.memory = memory
+        self._text_hashes, self._read, self._facts = text_hashes, read, facts
+        self._locations: dict[Question, object] = {}
+        self._declarations: dict[str, Declarations] = {}
+        before = memory.files
+        edited = [path for path in sources if path not in before or before[path].parse_key != sources[path].parse_key]
+        memory.files = {path: before[path] for path in sources if path in before}
+        for path, found in facts(edited):
+            if before:  # A first build may leave the rest to its workers.
+                self._declarations[path] = found.declarations
+            memory.files[path] = Remembered(
+                sources[path].parse_key, listing(path, sources[path].folder, found.declarations)
+            )
+        self.listings = {path: one.listing for path, one in memory.files.items()}
+        self._project = Project(RepositoryFiles(text_hashes, self._manifest), self.listings, self._load)
+        self._solver = Solver(self._project)
+        changed = (self._changed_declarations(before, edited) if before else set()) | self._changed_locations()
+        if changed:
+            for path, one in memory.files.items():
+                if not changed.isdisjoint(array("I", one.asked)):
+                    memory.files[path] = one._replace(asked=b"", result=None)
+
+    def rows(self, paths: list[str]) -> Iterable[list[Fields]]:
+        """Resolves these files, and gives the rows of each in turn."""
+
+        def outcomes() -> Iterator[Outcome]:
+            for path, facts in self._facts(paths):
+                if path not in self._declarations:
+                    self._declarations[path] = facts.declarations
+                yield self._solver.solve(path, facts)
+
+        return self.remembering(paths, outcomes())
+
+    def note_read(self, paths: Iterable[str]) -> None:
+        self.memory.manifests.update((path, self._text_hashes[path]) for path in paths)
+
+    def remembering(self, paths: list[str], outcomes: Iterable[Outcome]) -> Iterable[list[Fields]]:
+        """Also for files that were resolved elsewhere."""
+        files = self.memory.files
+        for path, found in zip(paths, outcomes, strict=True):
+            self._locations.update(found.locations)
+            files[path] = files[path]._replace(answers=found.answers, asked=found.asked, result=found.result)
+            yield found.rows
+        known = pickle.loads(self.memory.locations)
+        if not self._locations.keys() <= known.keys():
+            self.memory.locations = pickle.dumps(known | self._locations)
+
+    def _load(self, path: str) -> Declarations:
+        if path not in self._declarations:
+            self._declarations.update((path, facts.declarations) for _, facts in self._facts([path]))
+        return self._declarations[path]
+
+    def _manifest(self, path: str) -> str:
+        self.note_read([path])
+        return self._read(path)
+
+    def _changed_declarations(self, before: Mapping[str, Remembered], edited: list[str]) -> set[int]:
+        files, changed = self.memory.files, set[int]()
+        for path in edited:
+            if path in before and before[path].listing == files[path].listing:
+                self._solver.answers[path] = before[path].answers
+            files[path] = files[path]._replace(answers=self._solver.answers_of(path))
+        touched = [*edited, *(before.keys() - files.keys())]
+        for path in touched:
+            old, new = (set(pickle.loads(one[path].answers)) if path in one else set() for one in (before, files))
+            changed.update(pair >> 64 for pair in old ^ new)
+        if _namespaces(before, touched) != _namespaces(files, touched):
+            moved = _namespaces(before, before) ^ _namespaces(files, files)
+            changed.update(self._solver.hash(tuple(key.split(" ", 2))) for key in moved)
+        return changed
+
+    def _changed_locations(self) -> set[int]:
+        """Modules stay where they are unless a path comes or goes, or a manifest that was read changes."""
+        memory, paths = self.memory, digest(sorted(self._text_hashes), sorted(self._project.listings))
+        if paths == memory.paths and all(self._text_hashes[path] == was for path, was in memory.manifests.items()):
+            return set()
+        memory.paths, memory.manifests = paths, {}
+        before = pickle.loads(memory.locations)
+        now = {one: self._project.answer(one) for one in before if one[0] == SUBMODULE or one[1] in memory.files}
+        memory.locations = pickle.dumps(now)
+        return {self._solver.hash(one) for one in before if one not in now or now[one] != before[one]}
+
+
+def _namespaces(files: Mapping[str, Remembered], paths: Iterable[str]) -> set[str]:
+    keys = (key for path in paths if path in files for key in files[path].listing.keys.split("\n"))
+    return {key for key in keys if key.startswith(NAMESPACE)}

@@ -1,0 +1,1 @@
+"""Steps that read the working tree, parse it and resolve its names."""

@@ -1,0 +1,72 @@
+"""Steps that observe the working tree."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from librarian.digest import digest, digest_bytes
+from librarian.engine.context import Context, batches
+from librarian.engine.step import Stage, step
+from librarian.languages import catalog
+from librarian.model.entity import Role
+from librarian.model.source import Source
+from librarian.model.staleness import Domain
+from librarian.sources import roles
+from librarian.sources.secrets import mask
+from librarian.text import decode, lines_of
+
+_FILES_IN_MEMORY = 1_000
+
+
+@step(Stage.OBSERVE, Domain.IDENTITY, sources=(Source.TREE,))
+def contents(context: Context) -> None:
+    """The text of each file, decoded and with secrets masked, or the reason that it has none."""
+    tree = context.observed.tree
+    keys = tree.content_hashes()
+
+    def read(paths: list[str]) -> Iterator[tuple[Any, ...]]:
+        for batch in batches(paths, _FILES_IN_MEMORY):
+            calls = []
+            for path in batch:
+                data, entry = tree.read(path), tree.entries[path]
+                keys[path] = entry.content_hash
+                skipped = entry.skipped if data is None else roles.unreadable_reason(data)
+                calls.append((path, None if skipped else data, skipped))
+            context.work["read"] += len(batch)
+            yield from context.workers.map(_row_of_contents, calls)
+
+    context.db.replace_parts("contents", "path", keys, read)
+
+
+def _row_of_contents(path: str, data: bytes | None, skipped: str | None) -> tuple[Any, ...]:
+    if data is None:
+        return path, None, None, None, skipped, []
+    masked = mask(decode(data), path)
+    text, secrets = masked.text.encode(), [{"line": line, "kind": kind} for line, kind in masked.found]
+    return path, masked.text, digest_bytes(text), len(text), None, secrets
+
+
+@step(Stage.OBSERVE, Domain.IDENTITY, reads=("contents",), sources=(Source.TREE, Source.SETTINGS))
+def files(context: Context) -> None:
+    """Each file with its language and role, and why it is skipped if it is."""
+    declared = roles.declared_roles(context.observed.project.roles)
+    attributes = context.observed.tree.attributes(roles.ATTRIBUTES)
+    stored = {row[0]: row[1:] for row in context.db.tuples("SELECT path, text_hash, bytes, skipped FROM contents")}
+    marks = {path: (declared(path), min(attributes.get(path, ()), default=None)) for path in stored}
+
+    def describe(paths: list[str]) -> Iterator[tuple[Any, ...]]:
+        for batch in batches(paths):
+            for path, text in context.texts(batch).items():
+                (text_hash, size, skipped), (role, attribute), text = stored[path], marks[path], text or ""
+                language = catalog.detect(path, text)
+                if attribute and not role:
+                    role = roles.ATTRIBUTES[attribute]
+                    if role != Role.DOCS:
+                        skipped = skipped or f"marked {attribute} in .gitattributes"
+                if not skipped and roles.is_minified(path, text):
+                    role, skipped = role or Role.GENERATED, "minified"
+                is_code = catalog.is_code(language)
+                role = role or roles.usual_role(path, text, is_code)
+                depth = catalog.depth(language)
+                yield path, language, role, is_code, depth, size or 0, len(lines_of(text)), text_hash, skipped
+
+    context.db.replace_parts("files", "path", {path: digest(stored[path], marks[path]) for path in stored}, describe)

@@ -1,0 +1,1 @@
+"""`overview` and `context`: summaries and source at four levels (system, component, entity, source)."""

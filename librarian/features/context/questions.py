@@ -1,0 +1,90 @@
+"""What decides how a budget is spent: the kind of question, and the strategy."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from librarian.features.search.query import Kind, parse, telling_terms
+from librarian.store.terms import terms
+
+Strategy = Literal["balanced", "breadth", "depth"]
+QuestionKind = Literal["overview", "component", "implementation", "mixed"]
+
+# The specification's tokens for levels 0 to 3, used as proportions.
+SHARES: dict[QuestionKind, tuple[int, int, int, int]] = {
+    "overview": (500, 5000, 2000, 0),
+    "component": (500, 2000, 4000, 1000),
+    "implementation": (500, 1000, 2000, 4000),
+    "mixed": (500, 2000, 3000, 2000),
+}
+
+
+@dataclass(frozen=True)
+class Taste:
+    components: int
+    files: int  # That source comes from.
+    repeat: float  # What a hit's score is multiplied by for each better hit in its file.
+    largest: float  # The share of the room for source that one piece may take. The first may take twice that.
+    summaries: float  # Scales the number of entity summaries.
+    followed: int  # How many of the best hits bring their callers and callees.
+
+
+# `balanced` is measured by benchmarks/context.py. The other two lean from it as their names say.
+TASTES: dict[Strategy, Taste] = {
+    "balanced": Taste(components=3, files=10, repeat=0.9, largest=0.25, summaries=1, followed=1),
+    "breadth": Taste(components=10, files=10, repeat=0.5, largest=0.15, summaries=3, followed=0),
+    "depth": Taste(components=1, files=3, repeat=1, largest=0.5, summaries=0.5, followed=2),
+}
+
+_WHOLE = frozenset(
+    terms(
+        "architecture codebase components design introduction layout modules onboarding organized organised overview"
+        " parts project repo repository structure summarize summary system tour"
+    ).split()
+)
+# Words that ask for an account of something, and do not say of what.
+_ASKING = _WHOLE | frozenset(
+    terms(
+        "about all app application begin big code describe directory explain fit folder get give here high its it's"
+        " laid level library main major new out overall package picture purpose responsible s show start started tell"
+        " together understand us whole work"
+    ).split()
+)
+_TASK = re.compile(
+    r"(?:add|change|debug|fix|implement|make|refactor|remove|rename|support|update|where|write)\b"
+    r"|.*\b(?:bug|crash(?:es)?|fails?|implement(?:ed|ation))\b",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    kind: QuestionKind
+    terms: frozenset[str]
+    components: list[str]  # Those that it is about.
+    is_beyond_code: bool = False  # It asks for advice, or about the docs or the tests.
+
+
+def classify(text: str, components: Iterable[str], project: str) -> Question:
+    """`project` is the repository's name, which says no more than "this project" does."""
+    query = parse(text)
+    asked = frozenset(query.terms)
+    if query.kind == Kind.REPORT:
+        return Question("implementation", asked, [])
+    words = {word.strip("`'\"?!,;:").rstrip("./") for word in query.text.split()}
+    subject = asked - _ASKING
+    by_path = [id for id in components if "/" in id and id in words]
+    if by_path and subject <= {term for id in by_path for term in terms(id).split()}:
+        return Question("component", asked, by_path)
+    # `telling_terms` keeps the words of a question such as "what is this?", which has no others.
+    is_empty = telling_terms(f"{text} subject") == telling_terms("subject")
+    own_name = set(terms(project).split())
+    is_general = len(words) > 1 and subject <= own_name and bool(asked & (_WHOLE | own_name) or "this" in words)
+    if (is_empty and len(words) > 1) or is_general or (asked and asked <= _WHOLE):
+        return Question("overview", asked, [])
+    named = [id for id in components if subject and subject == set(terms(re.split("[/#]", id)[-1]).split())]
+    if named:
+        return Question("component", asked, named)
+    is_code = query.kind == Kind.NAME or query.names or query.paths or _TASK.match(query.text)
+    return Question("implementation" if is_code else "mixed", asked, by_path, query.asks_advice or bool(query.roles))

@@ -1,0 +1,1 @@
+"""`docs`: the required documents, their review, and the documentation tier."""

@@ -1,0 +1,1 @@
+"""`eval`: measures answers against a repository's own history."""

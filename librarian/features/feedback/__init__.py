@@ -1,0 +1,1 @@
+"""`feedback`: ratings, corrections and outcomes."""

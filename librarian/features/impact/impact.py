@@ -1,0 +1,123 @@
+"""What else will need to change: what the graph reaches, and what history and shared names predict."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from librarian.errors import BadInput
+from librarian.features.code.calls import caller_doubts
+from librarian.features.impact.dependents import MOST_FOLLOWED, Dependent, dependents
+from librarian.model.confidence import Confidence, absent
+from librarian.model.defeater import Defeater
+from librarian.model.gap import Gap
+from librarian.model.reply import Reply, Row
+from librarian.repositories import targets
+from librarian.repositories.reading import Reading
+from librarian.shipped import sql
+from librarian.text import counted
+
+MOST_TARGETS = 200
+_MOST_CHAINS = 2  # Given as reasons for one file.
+_MOST_DOUBTED = 10  # Entities. The doubts of each take a scan of the unresolved files' text.
+_ENTITY = ("id", "name", "kind", "path", "line", "end_line")
+_SAID_BY_CHAINS = ("calls it", "imports it", "uses it", "only weak signs")
+_UNLISTED = absent("The graph leads here, but no chance is measured for this pair of files.")
+
+
+def impact(
+    reading: Reading, asked: Sequence[str], by: Literal["entity", "file"], within: str | None, limit: int
+) -> Reply:
+    roots, doubts = resolve_targets(reading, asked, within)
+    reached, unfollowed = dependents(reading, [root["id"] for root in roots])
+    files = sorted({root["path"] for root in roots})
+    pairs = {row["path"]: row for row in reading.db.rows(sql("queries/impact/likeliest_pairs"), paths=files)}
+    whole = {root["id"] for root in roots if root["kind"] == "file"}
+
+    def nearness(each: Dependent) -> tuple[bool, bool, int]:
+        return each.root in whole, not each.entity["confident"], len(each.chain)
+
+    groups: dict[str, list[Dependent]] = defaultdict(list)
+    for each in sorted(reached, key=nearness):
+        groups[each.entity["path" if by == "file" else "id"]].append(each)
+    reached_files = {each.entity["path"] for each in reached}
+    entries = [(group[0].entity, group) for group in groups.values()]
+    entries += [(pair, []) for path, pair in pairs.items() if path not in reached_files]
+
+    def order(entry: tuple[Row, list[Dependent]]) -> tuple[object, ...]:
+        # The chance is of whole files, so for a part of one the graph knows better, and leads.
+        entity, group = entry
+        near = nearness(group[0]) if group else (True, True, 0)
+        chance = pairs[entity["path"]]["chance"] if entity["path"] in pairs else float(entity["path"] in files)
+        return (True,) if near[0] else near, -chance, near, entity["path"], entity["line"], entity["id"]
+
+    rows = [_row(entity, group, pairs.get(entity["path"]), by) for entity, group in sorted(entries, key=order)[:limit]]
+    used = {via for each in reached for via in each.entity["all_via"]}
+    doubts += _doubts(reading, roots, used, unfollowed)
+    gaps = reading.gaps(["impact", "history", "language", "parsing"], about=files)
+    if new := reading.db.column(sql("queries/impact/unpaired_files"), paths=files):
+        missing = "No chance is known for a file that is not committed, is over 1 MB, or is the only one."
+        gaps.append(Gap("impact", "medium", tuple(new), missing, "git commit, then librarian refresh"))
+    return reading.reply(
+        rows,
+        step="change_impact",
+        total=len(entries),
+        defeaters=doubts,
+        gaps=gaps,
+        next=[reading.command("references", roots[0]["id"])],
+        extra={"definitions": [{key: root[key] for key in _ENTITY} for root in roots]},
+    )
+
+
+def resolve_targets(reading: Reading, asked: Sequence[str], within: str | None) -> tuple[list[Row], list[Defeater]]:
+    if not 0 < len(asked) <= MOST_TARGETS:
+        raise BadInput(f"Give 1 to {MOST_TARGETS} targets, not {len(asked):,}")
+    roots, doubts = dict[str, Row](), []
+    for target in dict.fromkeys(asked):
+        found = targets.resolve(reading, target, within)
+        roots |= {root["id"]: root for root in found[: targets.MOST_DEFINITIONS]}
+        if len(found) > targets.MOST_DEFINITIONS:
+            said = f"{targets.MOST_DEFINITIONS} of its {len(found):,} definitions are followed. Narrow it with --path."
+            doubts.append(Defeater("coverage_gap", "medium", target, said))
+    return list(roots.values()), doubts
+
+
+def _row(entity: Row, group: list[Dependent], pair: Row | None, by: str) -> Row:
+    nearest = [each for each in group if len(each.chain) == len(group[0].chain)]
+    chains = [each for each in nearest if each.entity["kind"] != "file"][:_MOST_CHAINS] or group[:1]
+    reasons = [each.reason for each in chains]
+    if by == "file" and len(group) > len(chains) + 1:
+        reasons.append(f"{len(group):,} places in it are reached")
+    evidence = [
+        {"kind": "span", "path": link["path"], "line": link["site"], "end_line": link["site"]}
+        for link in (chains[0].chain if chains else [])
+    ]
+    if pair:
+        # What the pair says of the graph is about the whole file, and the chains say it more exactly.
+        reasons += [each for each in pair["reasons"] if not (group and each.startswith(_SAID_BY_CHAINS))]
+        evidence += [pointer for pointer in pair["evidence"] if not group or pointer["kind"] == "commit"]
+    return {
+        **{key: entity[key] for key in (("path",) if by == "file" else _ENTITY)},
+        "role": entity["role"],
+        "of": group[0].root if group else entity["subject"],
+        "depth": len(group[0].chain) if group else None,
+        "reasons": reasons,
+        "evidence": evidence,
+        "confidence": Confidence(**pair["confidence"]) if pair else _UNLISTED,
+    }
+
+
+def _doubts(reading: Reading, roots: list[Row], used: set[str], unfollowed: int) -> Iterator[Defeater]:
+    for root in roots:
+        if root["id"] not in used:
+            said = "Users outside the targets: none found. Reflection, a framework or other repositories may use it."
+            yield Defeater("coverage_gap", "medium", root["id"], said)
+    for root in roots[:_MOST_DOUBTED]:
+        yield from caller_doubts(reading, root)
+    if unchecked := roots[_MOST_DOUBTED:]:
+        said = f"Unresolved calls were not looked for from here on: {counted(len(unchecked), 'definition')}."
+        yield Defeater("coverage_gap", "low", unchecked[0]["id"], said)
+    if unfollowed:
+        said = (
+            f"Only {MOST_FOLLOWED} users are followed at each depth, so {unfollowed:,} were not. The total is a floor."
+        )
+        yield Defeater("coverage_gap", "medium", roots[0]["id"], said)

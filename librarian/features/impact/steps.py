@@ -1,0 +1,126 @@
+"""Steps that predict which files change together. They read committed files alone, so an edit reruns neither.
+
+Both load NumPy only when they run.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from librarian.digest import digest
+from librarian.engine.context import Context
+from librarian.engine.step import Stage, step
+from librarian.features.impact.names import Vocabulary, vocabulary_of
+from librarian.model.source import Source
+from librarian.model.staleness import Domain
+from librarian.shipped import engine_version, sql
+from librarian.sources.blobs import blobs_at, read_blobs
+from librarian.sources.git import GitError
+from librarian.sources.patches import lines_changed
+from librarian.store.cache import pack
+
+if TYPE_CHECKING:
+    from librarian.features.impact.cases import Case, Landed, Stretch
+
+KEPT_FOR_A_FILE = 40
+_FILE_BYTES = 1_000_000
+_COMMITS = 6000  # Four of the longest half-life: an older commit weighs a sixteenth or less.
+_WIDEST = 20  # Files. A wider commit is a sweep, and says little about any pair.
+_NAMES_SHOWN = 3
+_READS = ("commits", "file_history")
+
+
+def vocabularies_at(context: Context, commit: str) -> dict[str, Vocabulary]:
+    root = context.observed.repository.root
+    blobs = blobs_at(root, commit, _FILE_BYTES)
+
+    def arguments(paths: list[str]) -> list[tuple[str, bytes]]:
+        found = read_blobs(root, [(commit, path) for path in paths])
+        return [(path, data or b"") for path, data in zip(paths, found, strict=True)]
+
+    keys = {path: digest(engine_version(), path, blob) for path, blob in blobs.items()}
+    return {path: found for path, found in context.cached("named", keys, vocabulary_of, arguments) if found}
+
+
+def read_history(context: Context) -> list["Landed"]:
+    from librarian.features.impact.cases import Landed
+
+    return list(
+        map(Landed._make, context.db.tuples(sql("queries/impact/impact_commits"), widest=_WIDEST, most=_COMMITS))
+    )
+
+
+def cases_of(context: Context, stretch: "Stretch") -> tuple[list["Case"], int]:
+    from librarian.features.impact.cases import cases
+    from librarian.features.impact.tree import is_code
+
+    then = _paths_before(context, stretch)
+    code = sorted({then[path] for each in stretch.asked for path in each.files if path in then and is_code(path)})
+    lines = lines_changed(context.observed.repository.root, [each.id for each in stretch.asked], code)
+    return cases(stretch, vocabularies_at(context, stretch.asked[0].parent or ""), then, lines)
+
+
+def _paths_before(context: Context, stretch: "Stretch") -> dict[str, str]:
+    return dict(context.db.tuples(sql("queries/impact/impact_paths"), position=stretch.asked[0].position))
+
+
+@step(Stage.INFER, Domain.HISTORY, reads=_READS, sources=(Source.GIT,))
+def impact_model(context: Context) -> None:
+    """The weights of impact's probability, fitted on this repository's commits."""
+    from librarian.features.impact import fitting
+    from librarian.features.impact.cases import stretches
+
+    prior = fitting.prior()
+    model = False, prior.commits, prior.dataset, prior.uncorrected.tolist()
+    unread = set(context.db.column("SELECT id FROM commits WHERE len(unread) > 0"))
+    chosen = [
+        replace(stretch, asked=readable)
+        for stretch in stretches(read_history(context))
+        if (readable := [each for each in stretch.asked if each.id not in unread])
+    ]
+    if sum(len(stretch.asked) for stretch in chosen) >= fitting.FEWEST_COMMITS:
+        asked = [(stretch.asked, _paths_before(context, stretch)) for stretch in chosen]
+        key = digest(engine_version(), chosen[-1].before, asked)
+        if fitted := context.cache.get("fitted", key):
+            model = fitted
+        else:
+            with suppress(GitError):  # An old object is damaged. The prior serves, and a gap says so.
+                found = [cases_of(context, stretch) for stretch in chosen]
+                if (commits := sum(count for _, count in found)) >= fitting.FEWEST_COMMITS:
+                    weights = prior.correction([case for cases, _ in found for case in cases])
+                    model = True, commits, "this repository's own commits", weights.tolist()
+                context.cache.put("fitted", [("impact", key, pack(model))])
+    context.db.replace("impact_model", [model])
+
+
+@step(Stage.INFER, Domain.HISTORY, reads=(*_READS, "impact_model"), sources=(Source.GIT,))
+def impact_pairs(context: Context) -> None:
+    """For each committed file, the others most likely to change with it, and the chance."""
+    head = context.observed.refs.head
+    vocabularies = vocabularies_at(context, head) if head else {}
+    context.db.replace("impact_pairs", _pairs(context, vocabularies) if len(vocabularies) > 1 else [])
+
+
+def _pairs(context: Context, vocabularies: dict[str, Vocabulary]) -> Iterator[tuple[Any, ...]]:
+    import numpy
+
+    from librarian.features.impact import fitting
+    from librarian.features.impact.cases import commits_in
+    from librarian.features.impact.features import pairs
+    from librarian.features.impact.tree import SharedNames, Tree
+
+    prior, correction = fitting.prior(), numpy.array(context.db.value("SELECT weights FROM impact_model"))
+    tree = Tree(vocabularies)
+    commits = commits_in(tree, read_history(context), {path: path for path in tree.paths})
+    shared, paths = SharedNames(tree), numpy.array(tree.paths, object)
+    for block in pairs(tree, commits, numpy.arange(len(paths))):
+        said = numpy.full(block.others.shape, -1.0)
+        said[block.is_real] = prior.chances(block.features[block.is_real], correction).round(4)
+        best = (-said).argsort(axis=1, kind="stable")[:, :KEPT_FOR_A_FILE]
+        others, said = numpy.take_along_axis(block.others, best, axis=1), numpy.take_along_axis(said, best, axis=1)
+        names = shared.of(block.files, others, _NAMES_SHOWN)
+        files, others = block.files.repeat(best.shape[1]), others.ravel()
+        alike = tree.stems[files] == tree.stems[others]
+        rows = zip(paths[files], paths[others], said.ravel().tolist(), names, alike.tolist(), strict=True)
+        yield from (row for row in rows if row[2] >= 0)

@@ -1,0 +1,1 @@
+"""`library`: the sources that a team has approved, listed in `library.yaml`."""

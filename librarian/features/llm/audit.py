@@ -1,0 +1,152 @@
+"""The mandate: nothing is presented as understanding unless a recorded exchange with a model is behind it."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, get_args
+
+from librarian.features.llm.exchanges import tool_inputs
+from librarian.features.llm.prompt import evidence_in, prompt_digest, quoted_lines
+from librarian.features.llm.results import RESULT, Result
+from librarian.model.claim import Origin
+from librarian.model.reply import Row
+from librarian.sources.secrets import mask
+from librarian.store.database import Database, quoted
+from librarian.store.ledger import EXCHANGE, Entry, Ledger
+
+REPORT, REASON = "SlopReviewReport.v1", "llm_mandate_violation"
+_PROVENANCE = ("provider", "model", "at", "prompt_digest")
+_SUBJECTS = ("entity_id", "narrative_id", "query_id", "id", "subject")
+_EXCHANGES_HELD = 64  # A batch's results lie next to each other, and a large ledger does not fit in memory.
+_SHOWN = 80  # Characters of a statement.
+
+
+@dataclass
+class Audit:
+    violations: list[Row] = field(default_factory=list)
+    exchanges: int = 0
+    tokens: int = 0
+    statements: int = 0
+    rejected: int = 0
+    rows: int = 0  # Of tables, with a model's text.
+
+    def add(self, source: str, subject: object, description: str) -> None:
+        self.violations.append({"reason": REASON, "source": source, "subject": subject, "description": description})
+
+
+@dataclass(frozen=True)
+class _Exchange:
+    evidence: list[str]
+    said: frozenset[str]  # Every string in the reply, with its white space made single.
+
+
+class _Record:
+    """Looks up the exchange that a provenance names."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self.entries: dict[str, list[Entry]] = defaultdict(list)
+        for entry in ledger.entries(kind=EXCHANGE):
+            self.entries[entry.subject].append(entry)
+        self._read = functools.lru_cache(_EXCHANGES_HELD)(self._content)
+
+    def find(self, provenance: Row | None) -> _Exchange | str:
+        """Or what is wrong."""
+        if not provenance or not all(provenance.get(name) for name in _PROVENANCE):
+            return "It is a model's text, and lacks a provider, a model, a time or a prompt's digest."
+        attempts = self.entries.get(provenance["prompt_digest"], [])
+        for entry in attempts:
+            if all(entry.body[name] == provenance[name] for name in _PROVENANCE[:-1]):
+                return self._read(entry.subject, entry.body["content"])
+        return "The ledger has no exchange with its provider, model, time and prompt."
+
+    def _content(self, digest: str, content_id: str) -> _Exchange | str:
+        try:
+            content = self._ledger.body(content_id)
+        except KeyError:
+            return "The prompt and the reply of its exchange are gone from the ledger."
+        request = content["request"]
+        user, schema = request["messages"][0]["content"], request["tools"][0]["input_schema"]
+        if prompt_digest(request["model"], request["system"][0]["text"], user, schema) != digest:
+            return "Its recorded prompt does not have the digest that it is kept under."
+        said = (" ".join(text.split()) for text in _strings(tool_inputs(content["response"] or {})))
+        return _Exchange(evidence_in(user), frozenset(said))
+
+
+def audit(db: Database, ledger: Ledger) -> Audit:
+    """Checks each result in the ledger against its exchange, and then every table that has an `origin`."""
+    # Before the exchanges, as a run may be adding to both.
+    results = [Result(**entry.stored) for entry in ledger.entries(kind=RESULT)]
+    record, found = _Record(ledger), Audit()
+    for entries in record.entries.values():
+        found.exchanges += len(entries)
+        found.tokens += sum(entry.body["tokens"] for entry in entries)
+    for result in results:
+        found.statements += len(result.statements)
+        found.rejected += len(result.rejected)
+        for fault in dict.fromkeys(_result_faults(result, record)):
+            found.add("ledger", result.subject, fault)
+    for table in db.tables():
+        if "origin" in (columns := db.columns(table)):
+            _audit_table(db, table, list(columns), record, found)
+    return found
+
+
+def _result_faults(result: Result, record: _Record) -> Iterator[str]:
+    for statement in result.statements:
+        if isinstance(exchange := record.find(result.provenance), str):
+            yield exchange
+        elif fault := _unsaid([statement["text"], statement.get("name")], exchange):
+            yield fault
+        elif not statement["citations"] or not all(
+            any(quoted_lines(citation["quote"], text) for text in exchange.evidence)
+            for citation in statement["citations"]
+        ):
+            yield f"It does not quote the evidence in its prompt: {statement['text'][:_SHOWN]}"
+
+
+def _audit_table(db: Database, table: str, columns: list[str], record: _Record, found: Audit) -> None:
+    others = [origin for origin in get_args(Origin) if origin != "llm"]
+    has_provenance = "provenance IS NOT NULL" if "provenance" in columns else "false"
+    query = f"FROM {quoted(table)} WHERE origin IS NULL OR origin NOT IN $others OR {has_provenance}"
+    order = " ORDER BY provenance" if "provenance" in columns else ""
+    for row in db.stream(query + order, others=others):
+        found.rows += 1
+        subject = next((row[name] for name in _SUBJECTS if name in row), None)
+        for fault in dict.fromkeys(_row_faults(row, record)):
+            found.add(table, subject, fault)
+
+
+def _row_faults(row: Row, record: _Record) -> Iterator[str]:
+    if row["origin"] != "llm":
+        yield f"Its origin is {row['origin']}, " + (
+            "and a model wrote it." if row.get("provenance") else "which is unknown."
+        )
+        return
+    if isinstance(exchange := record.find(row.get("provenance")), str):
+        yield exchange
+        return
+    if not (row.get("evidence") or row.get("response_evidence")):
+        yield "It is a model's text, and has no evidence."
+    if (row.get("confidence") or {}).get("kind") == "deterministic":
+        yield "It is a model's text, and is given as certain."
+    listed = (item for value in row.values() if isinstance(value, list) for item in value)
+    for statement in [{"text": row.get("summary")}, *(i for i in listed if isinstance(i, dict) and "text" in i)]:
+        own = record.find(statement["provenance"]) if statement.get("provenance") else exchange
+        if fault := own if isinstance(own, str) else _unsaid([statement["text"]], own):
+            yield fault
+
+
+def _unsaid(texts: list[str | None], exchange: _Exchange) -> str | None:
+    unsaid = (text for text in texts if text and text not in exchange.said)
+    unsaid = (text for text in unsaid if all(mask(said).text != text for said in exchange.said))
+    return next((f"The model's reply does not say this: {text[:_SHOWN]}" for text in unsaid), None)
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

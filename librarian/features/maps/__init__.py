@@ -1,0 +1,1 @@
+"""`map`: the knowledge maps, and the tables about manifests, routes and policies that they read."""

@@ -1,0 +1,1 @@
+"""Steps that read manifests, patterns and policies."""

@@ -1,0 +1,57 @@
+"""Where execution starts, other than at a route."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from librarian.features.maps.wiring.lookup import HOLE, Entity, Lookup, Placed, Site, inside
+from librarian.features.maps.wiring.routes import Route
+from librarian.languages.facts import FUNCTION_KINDS
+
+
+class EntryPoint(NamedTuple):
+    kind: str
+    name: str
+    entity: str
+    path: str
+    line: int
+    end_line: int
+    is_inline: bool
+    starts: list[str]
+    code: str
+
+
+def of_route(route: Route, lookup: Lookup) -> EntryPoint:
+    starts = _used_in(route, lookup) if route.is_inline else [route.handler]
+    place = (route.path, route.line, route.end_line)
+    return EntryPoint("route", f"{route.method} {route.url}", route.handler, *place, route.is_inline, starts, "")
+
+
+def of_sites(sites: list[Site], lookup: Lookup) -> Iterator[EntryPoint]:
+    for site in sites:
+        owner = lookup.entity(site.owner)
+        is_owner = owner and ("decorates" in site.parts or (site.kind == "main" and owner.kind in FUNCTION_KINDS))
+        named = lookup.callables(site, site.part("target"))[-1:]
+        if site.kind == "command" and not (named or is_owner):
+            named = _only_function_passed(site, lookup)
+        handler = site.owner if is_owner or site.category == "class" else named[0].id if named else None
+        name = HOLE.sub(r"\1", lookup.expanded(site, site.name)) or inside(site.part("target"))
+        if site.kind == "command":
+            if "${" in lookup.expanded(site, site.name):
+                continue  # Code that registers other commands.
+            name = name.partition(" ")[0]  # The rest is its usage.
+        if site.kind == "main" or not name:
+            name = site.path if site.kind == "main" else site.owner.rpartition("::")[2]
+        kind = site.operation if site.kind == "task" else site.kind
+        starts = [handler] if handler else _used_in(site, lookup)
+        place = (site.path, site.line, site.end_line)
+        yield EntryPoint(kind, name, handler or site.owner, *place, not handler, starts, site.code)
+
+
+def _only_function_passed(site: Site, lookup: Lookup) -> list[Entity]:
+    passed = {lookup.entity(use.target) for use in lookup.uses_in(site) if use.kind == "value"}
+    functions = [entity for entity in passed if entity and entity.kind in FUNCTION_KINDS]
+    return functions if len(functions) == 1 else []
+
+
+def _used_in(place: Placed, lookup: Lookup) -> list[str]:
+    return sorted({use.target for use in lookup.uses_in(place) if use.kind in ("call", "value")})

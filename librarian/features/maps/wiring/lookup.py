@@ -1,0 +1,185 @@
+"""What a name written at a site stands for, by the resolver's findings for its file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple, Protocol
+
+from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS
+from librarian.model.entity import entity_id
+from librarian.shipped import sql
+from librarian.store.database import Database
+
+HOLE = re.compile(r"\$\{([^{}]*)\}")
+_NAME = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::)[A-Za-z_$][\w$]*)*")
+_QUOTED = re.compile(r"""(["'`])(.*?)\1""")
+_TEXT_VALUE = re.compile(r"""[^="'`]*=\s*(["'`])([^"'`]*)\1(?: as const)?;?""")
+_MOST_ANCESTORS = 50
+
+
+class Site(NamedTuple):
+    path: str
+    line: int
+    end_line: int
+    owner: str
+    kind: str
+    category: str
+    operation: str
+    name: str
+    code: str
+    in_loop: bool
+    parts: Mapping[str, list[str]]
+
+    def part(self, name: str) -> str:
+        return next(iter(self.parts.get(name, ())), "")
+
+
+class Entity(NamedTuple):
+    id: str
+    name: str
+    kind: str
+    path: str
+    line: int
+    end_line: int
+    parent: str | None
+    signature: str
+
+
+class Placed(Protocol):
+    @property
+    def path(self) -> str: ...
+    @property
+    def line(self) -> int: ...
+    @property
+    def end_line(self) -> int: ...
+
+
+class Use(NamedTuple):
+    source: str
+    target: str
+    name: str
+    kind: str
+    lines: list[int]
+
+
+class Lookup:
+    """Loads `paths` at once. Any other file costs a query, the first time that it is needed."""
+
+    def __init__(self, db: Database, paths: set[str]) -> None:
+        self._db = db
+        self._loaded: set[str] = set()
+        self._entities: dict[str, Entity] = {}
+        self._members: dict[str | None, list[Entity]] = defaultdict(list)
+        self._uses: dict[str, list[Use]] = defaultdict(list)
+        self._uses_at: dict[tuple[str, int], list[Use]] = defaultdict(list)
+        self._bases: dict[str, list[tuple[str, str | None]]] = defaultdict(list)
+        self._imports: dict[tuple[str, str], tuple[str, str | None]] = {}
+        self.file_ending = cache(self._file_ending)
+        self._load(paths)
+
+    def _load(self, paths: set[str]) -> None:
+        wanted = sorted(paths - self._loaded)
+        if not wanted:
+            return
+        self._loaded |= paths
+        for row in self._db.tuples(sql("queries/maps/entities_in"), paths=wanted):
+            entity = self._entities[row[0]] = Entity(*row)
+            self._members[entity.parent].append(entity)
+        for path, source, kind, name, target, lines in self._db.tuples(
+            sql("queries/maps/resolutions_in"), paths=wanted
+        ):
+            if kind in ("extends", "implements"):
+                self._bases[source].append((name or "", target))
+            elif kind == "module":
+                self._imports.setdefault((path, name), (target, None))
+            else:
+                use = Use(source, target, re.split(r"::|\.", target)[-1].partition("#")[0], kind, lines)
+                self._uses[source].append(use)
+                for line in lines:
+                    self._uses_at[path, line].append(use)
+        for path, module, name, alias in self._db.tuples(sql("queries/maps/imports_in"), paths=wanted):
+            if found := self._imports.get((path, module)):
+                self._imports[path, f"={alias}"] = (found[0], name)
+
+    def entity(self, id: str) -> Entity | None:
+        self._load({id.partition("::")[0]})
+        return self._entities.get(id)
+
+    def members(self, id: str) -> list[Entity]:
+        return self._members[id] if self.entity(id) else []
+
+    def uses_by(self, id: str) -> list[Use]:
+        return self._uses[id] if self.entity(id) else []
+
+    def uses_in(self, site: Placed) -> list[Use]:
+        self._load({site.path})
+        return [use for line in range(site.line, site.end_line + 1) for use in self._uses_at.get((site.path, line), ())]
+
+    def lineage(self, id: str) -> list[str]:
+        """A type, then its ancestors in the repository."""
+        found = [id]
+        for each in found:
+            if self.entity(each) and len(found) < _MOST_ANCESTORS:
+                found += [base for _, base in self._bases[each] if base and base not in found]
+        return found
+
+    def base_names(self, id: str) -> list[str]:
+        return [name for each in self.lineage(id) for name, _ in self._bases[each]]
+
+    def named(self, site: Site, dotted: str) -> Entity | None:
+        *qualifiers, last = re.split(r"\.|::", dotted)
+        targets = [use.target for use in self.uses_in(site) if use.name == last]
+        if targets:
+            hint = qualifiers[-1] if qualifiers else ""
+            return self.entity(next((target for target in targets if hint in target), targets[0]))
+        head, *rest = [*qualifiers, last]
+        if imported := self._imports.get((site.path, f"={head}")):
+            path, name = imported
+            key = ".".join(filter(None, [name, *rest]))
+            is_whole = not rest and name in (None, "default", "=")
+            return self.entity(entity_id(path, key)) or (self.entity(path) if is_whole else None)
+        return self.entity(entity_id(site.path, dotted))
+
+    def callables(self, site: Site, template: str) -> list[Entity]:
+        """The functions and classes named in `wrap(handler)` or `View.as_view()`, outermost first."""
+        found: list[Entity] = []
+        for dotted in _NAME.findall(_QUOTED.sub("", inside(template))):
+            entity = self.named(site, re.sub(r"\.(?:as_view|bind|s|delay)$", "", dotted))
+            if entity and (entity.kind in FUNCTION_KINDS | TYPE_KINDS or not found):
+                found.append(entity)
+        return found
+
+    def module(self, site: Site, written: str) -> str | None:
+        """The file of `require("./routes")` or `include("shop.urls")`."""
+        quoted = _QUOTED.search(written)
+        if not quoted or not written.startswith(("require(", "include(", "import(")):
+            return None
+        known = self._imports.get((site.path, quoted[2]))
+        return known[0] if known else self.file_ending(quoted[2].replace(".", "/") + ".py", site.path)
+
+    def _file_ending(self, ending: str, near: str) -> str | None:
+        query = "SELECT path FROM files WHERE ends_with('/' || path, $ending) ORDER BY path"
+        return max(self._db.column(query, ending=f"/{ending}"), key=lambda path: nearness(path, near), default=None)
+
+    def expanded(self, site: Site, template: str) -> str:
+        """With each constant whose value is plain text put in its place."""
+
+        def value(hole: re.Match[str]) -> str:
+            entity = self.named(site, hole[1]) if _NAME.fullmatch(hole[1]) else None
+            literal = _TEXT_VALUE.fullmatch(entity.signature) if entity else None
+            return literal[2] if literal else hole[0]
+
+        return HOLE.sub(value, template)
+
+
+def inside(template: str) -> str:
+    """The code of a template that is one hole, and any other template as it is."""
+    hole = HOLE.fullmatch(template)
+    return hole[1] if hole else template
+
+
+def nearness(path: str, other: str) -> int:
+    """How many leading folders two files share."""
+    pairs = list(zip(path.split("/")[:-1], other.split("/")[:-1], strict=False))
+    return next((index for index, (one, two) in enumerate(pairs) if one != two), len(pairs))

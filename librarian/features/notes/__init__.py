@@ -1,0 +1,1 @@
+"""`note` and `notes`: facts that people and agents attach to code."""

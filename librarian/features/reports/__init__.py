@@ -1,0 +1,1 @@
+"""`ingest`: coverage, test results, findings, traces, profiles and issues from other tools."""

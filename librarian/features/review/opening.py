@@ -1,0 +1,119 @@
+"""Where every front starts a review: reads the diff, and opens an index that is exactly its head."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from librarian.engine import graph
+from librarian.engine.build import Build
+from librarian.engine.observation import Observation
+from librarian.engine.refresh import refresh
+from librarian.engine.sides import Side
+from librarian.features.review.changes.change import Change
+from librarian.features.review.changes.revisions import Wanted
+from librarian.features.review.changes.sides import Overlay, SideObservation
+from librarian.features.review.changes.versions import Listing
+from librarian.features.review.comparison import Comparison
+from librarian.model.reply import Row
+from librarian.repositories.drift import Drift
+from librarian.repositories.opening import Say, find_or_register
+from librarian.repositories.reading import Reading
+from librarian.shipped import code_version, sql
+from librarian.store.cache import Cache
+from librarian.store.database import Database
+from librarian.store.home import Home, Repository
+from librarian.store.snapshots import Snapshot, current_manifest, open_snapshot
+from librarian.store.working import working_folder
+
+_TABLE = re.compile(r"(?i)(?:\bFROM|\bJOIN|,)\s+\"?(\w+)")
+
+
+class _OnDemand(Database):
+    """A side's tables, each brought up to date when a query first names it. A review needs a quarter of them."""
+
+    def __init__(self, build: Build) -> None:
+        super().__init__(build.context.db.connection)
+        self._build = build
+
+    def tuples(self, query: str, **values: Any) -> list[tuple[Any, ...]]:
+        self._catch_up(query)
+        return super().tuples(query, **values)
+
+    def stream(self, query: str, **values: Any) -> Iterator[Row]:
+        self._catch_up(query)
+        return super().stream(query, **values)
+
+    def _catch_up(self, query: str) -> None:
+        for name in _TABLE.findall(re.sub(r"--.*", "", query)):
+            if name in graph.steps():
+                self._build.run(name)
+
+
+class _SideReading(Reading):
+    @cached_property
+    def drift(self) -> Drift:
+        """A commit, or what was staged, does not move on."""
+        return Drift({}, {}, self.snapshot.manifest.commit, self.snapshot.manifest.observed_at)
+
+    def gaps_query(self, categories: Sequence[str]) -> str:
+        """The table of all gaps reads half of the steps."""
+        return sql("queries/repositories/gaps").replace("FROM gaps", f"FROM ({graph.gaps_query(categories)})")
+
+
+@contextmanager
+def open_comparison(home: Home, repo: str | None, wanted: Wanted, say: Say) -> Iterator[Comparison]:
+    repository = find_or_register(home, repo, say)
+    change = Change.read(Observation(repository), wanted)
+    change.files, change.settings  # noqa: B018 (bad input is refused before any build)
+    head = change.under_rules(change.head)
+
+    def old_breaches() -> list[Row]:
+        with _side(repository, "base", change, change.under_rules(change.base), say) as base:
+            return base.db.rows(sql("queries/review/breaches"))
+
+    with ExitStack() as stack:
+        # A hook cannot wait for every map, so what is staged goes to the side even where it is what is on disk.
+        if head == change.versions.working and not wanted.staged:
+            reading = stack.enter_context(_fresh(repository, say))
+        else:
+            reading = stack.enter_context(_side(repository, "head", change, head, say))
+        cache = stack.enter_context(closing(Cache(repository.cache_file, repository.home.is_shared)))
+        yield Comparison(reading, change, cache, old_breaches)
+
+
+@contextmanager
+def _fresh(repository: Repository, say: Say) -> Iterator[Reading]:
+    refresh(repository, _for_build(repository, say))
+    with open_snapshot(repository) as snapshot:
+        yield Reading(repository, snapshot)
+
+
+def _for_build(repository: Repository, say: Say) -> Say:
+    """A first build is announced. Catching up is part of every review, and says only why it waits."""
+    if not _is_usable(repository):
+        say(f"Indexing {repository.name}")
+    return lambda line: say(line) if line.startswith("Waiting") else None
+
+
+def _is_usable(repository: Repository) -> bool:
+    manifest = current_manifest(repository)
+    return manifest is not None and manifest.code == code_version()
+
+
+@contextmanager
+def _side(repository: Repository, label: str, change: Change, listing: Listing, say: Say) -> Iterator[Reading]:
+    """Nothing is published. The side's lock is held for as long as it is read."""
+    side, quiet = Side.of(repository, label), _for_build(repository, say)
+    observed = SideObservation(side, Overlay(change.versions, listing))
+    if not _is_usable(repository):
+        refresh(repository, quiet)
+    with open_snapshot(repository) as own:
+        side.seed(own, on_wait=lambda: say(f"Waiting for another review of {repository.name}"))
+        manifest = replace(own.manifest, commit=observed.refs.head, files=observed.tree.content_hashes())
+    with Build(side, quiet, observed=observed) as build:
+        snapshot = Snapshot(working_folder(side), manifest)
+        snapshot.db = _OnDemand(build)
+        yield _SideReading(repository, snapshot)

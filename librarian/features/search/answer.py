@@ -1,0 +1,151 @@
+"""From ranked files and entities to a reply."""
+
+import json
+import math
+from typing import Literal
+
+from librarian.features.search import ranking, reranking
+from librarian.features.search.matches import DEPTH, Filters, Matches, Scores
+from librarian.features.search.nearness import missing_vectors
+from librarian.features.search.query import parse
+from librarian.features.search.traces import failing_definition
+from librarian.model.confidence import absent
+from librarian.model.gap import Gap
+from librarian.model.reply import Reply, Row
+from librarian.repositories import targets
+from librarian.repositories.deprecated import MARK, deprecated_paths, deprecation_doubts
+from librarian.repositories.reading import Reading
+from librarian.shipped import sql
+
+EXACT = "exact_name"
+CONFIDENCE = absent("A score orders results. It is not the chance that one is right.")
+_LONGEST_NAME = 1000
+_DEPRECATED_SHARE = 0.5  # A choice: low enough to fall behind what replaces it, and high enough to be found.
+
+
+def search(
+    reading: Reading,
+    query: str,
+    by: Literal["entity", "file"],
+    filters: Filters,
+    limit: int,
+    explain: bool = False,
+    rerank: bool = False,
+) -> Reply:
+    matches = Matches(reading, parse(query), filters, max(DEPTH, limit))
+    exact = {row["id"] for row in exactly_named(reading, matches.query.text)}
+    rows, files, file_model = rank(matches, by, exact)
+    gaps = vector_gaps(matches)
+    if rerank:
+        rows, problems = reranking.rerank(matches, rows)
+        rows, gaps = _ranked(rows), [*gaps, *problems]
+    # The chances were measured on whole repositories, without the reranker.
+    is_measured = by == "file" and filters == Filters() and not (rerank or exact)
+    chances = ranking.confidences(files, file_model) if is_measured else {}
+    results = [result_of(row, matches.files[row["path"]].role, explain) for row in rows[:limit]]
+    results = [row | {"confidence": chances[row["path"]]} if row["path"] in chances else row for row in results]
+    return reading.reply(
+        results,
+        step="chunks",  # Not the text index, which each new entry of the ledger would put in doubt.
+        total=len(rows),
+        confidence=CONFIDENCE,
+        defeaters=deprecation_doubts(results),
+        gaps=[*gaps, *reading.gaps(["language", "parsing"], about=[row["path"] for row in results])],
+        next=[reading.command("show", row.get("id") or row["path"]) for row in results[:1]],
+        extra={"query_kind": matches.query.kind} if explain else None,
+    )
+
+
+def rank(
+    matches: Matches, by: Literal["entity", "file"], exact: set[str]
+) -> tuple[list[Row], ranking.Parts, ranking.Model]:
+    """The rows, best first and each with the `parts` of its score; and the files' scores, with their model."""
+    file_model, entity_model = ranking.models_for(matches, bool(exact))
+    files = ranking.file_parts(matches, file_model)
+    rows = _entities(matches, files, entity_model, exact)
+    if by == "file":
+        rows = _files(rows, files, {row["path"] for row in rows if row["id"] in exact})
+    if deprecated := deprecated_paths(matches.reading.repository.root):
+        share = _deprecated_share(rows, deprecated)
+        rows = _ranked(
+            [
+                row | {"parts": _scaled(row["parts"], share), MARK: True} if row["path"] in deprecated else row
+                for row in rows
+            ]
+        )
+        files = {path: _scaled(parts, share) if path in deprecated else parts for path, parts in files.items()}
+    return rows, files, file_model
+
+
+def _deprecated_share(rows: list[Row], deprecated: frozenset[str]) -> float:
+    """What the scores of deprecated files are multiplied by, so that none comes before the best of the rest."""
+    retired = max((_score(row["parts"]) for row in rows if row["path"] in deprecated), default=0)
+    current = max((_score(row["parts"]) for row in rows if row["path"] not in deprecated), default=0)
+    return _DEPRECATED_SHARE * (current / retired if 0 < current < retired else 1)
+
+
+def _scaled(parts: Scores, share: float) -> Scores:
+    return {name: part if name == EXACT else part * share for name, part in parts.items()}
+
+
+def as_name(text: str) -> str | None:
+    return (text.strip("`") or text) if len(text) <= _LONGEST_NAME and len(text.split()) == 1 else None
+
+
+def exactly_named(reading: Reading, text: str) -> list[Row]:
+    """A deprecated file is named by its path, and not by a word that is one of its headings."""
+    rows = targets.named(reading, name) if (name := as_name(text)) else failing_definition(reading, text)
+    deprecated = deprecated_paths(reading.repository.root) if rows else frozenset()
+    return [row for row in rows if row["kind"] != "heading" or row["path"] not in deprecated]
+
+
+def _entities(matches: Matches, files: ranking.Parts, model: ranking.Model, exact: set[str]) -> list[Row]:
+    """A definition of exactly the name that was asked for gains 1, and so comes before all else."""
+    own = ranking.entity_parts(matches, model)
+    found = matches.db.rows(sql("queries/search/entities_by_id"), ids=json.dumps([*{*own, *exact, *files}]))
+    wanted = own.keys() | exact
+    covered = {row["path"] for row in found if row["id"] in wanted}
+    windows = {hit.entity: hit for hit in reversed(matches.in_chunks("body"))}
+    rows = []
+    for row in found:
+        entity, path = row["id"], row["path"]
+        # A file that was found as a whole, as by its path, stands for itself.
+        if path in matches.files and (entity in wanted or path not in covered):
+            parts = ranking.with_file(own.get(entity, {}), files.get(path, {}), model)
+            if row["kind"] == "file" and (window := windows.get(entity)):
+                row |= {"line": window.start_line, "end_line": window.end_line}
+            rows.append(row | {"parts": parts | ({EXACT: 1.0} if entity in exact else {})})
+    return _ranked(rows)
+
+
+def _files(entities: list[Row], files: ranking.Parts, exact: set[str]) -> list[Row]:
+    """Each points at the line of its best entity."""
+    lines = {row["path"]: row["line"] for row in reversed(entities)}
+    return _ranked(
+        [
+            {"path": path, "line": lines[path], "parts": files.get(path, {}) | ({EXACT: 1.0} if path in exact else {})}
+            for path in files.keys() | exact
+        ]
+    )
+
+
+def _score(parts: Scores) -> float:
+    return round(math.fsum(parts.values()), 4)
+
+
+def _ranked(rows: list[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: (EXACT not in row["parts"], -_score(row["parts"]), row.get("id", row["path"])))
+
+
+def result_of(row: Row, role: str, explain: bool) -> Row:
+    parts = row.pop("parts")
+    result = row | {"role": role, "score": _score(parts)}
+    if explain:
+        total, largest_first = math.fsum(parts.values()), sorted(parts, key=lambda name: (-parts[name], name))
+        result["signals"] = {name: round(parts[name] / total, 3) for name in largest_first if parts[name]}
+    return result
+
+
+def vector_gaps(matches: Matches) -> list[Gap]:
+    gap = matches.nearness.gap if "nearness" in vars(matches) else missing_vectors(matches.reading)
+    return [gap] if gap else matches.reading.gaps(["vectors"])

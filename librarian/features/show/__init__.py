@@ -1,0 +1,1 @@
+"""`show`: the source of a definition or file, and what is known about it."""

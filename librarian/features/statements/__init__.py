@@ -1,0 +1,1 @@
+"""Sentences with evidence, and parsed questions. `ask`, `method` and `library ask` share them."""

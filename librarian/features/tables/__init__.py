@@ -1,0 +1,1 @@
+"""`sql`, `export` and pandas frames."""

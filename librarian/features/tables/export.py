@@ -1,0 +1,59 @@
+"""A whole table, in an order that is the same from build to build."""
+
+import csv
+import difflib
+import io
+import json
+from collections.abc import Iterable
+from typing import Any, BinaryIO, Literal
+
+from librarian.errors import BadInput
+from librarian.model.gap import Gap
+from librarian.model.reply import plain
+from librarian.repositories.reading import Reading
+from librarian.store.database import quoted
+
+Format = Literal["jsonl", "csv", "parquet"]
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def table_query(reading: Reading, table: str) -> str:
+    if table not in (tables := reading.db.tables()):
+        near = difflib.get_close_matches(table, tables, n=1)
+        advice = f"Did you mean {near[0]}?" if near else 'See: librarian sql "SHOW TABLES"'
+        raise BadInput(f"There is no table {table}. {advice}")
+    return f"SELECT * FROM {quoted(table)} ORDER BY ALL"
+
+
+def table_gaps(reading: Reading, tables: Iterable[str]) -> list[Gap]:
+    """What these tables may lack. A name that is no table is passed over."""
+    steps = reading.snapshot.manifest.steps
+    categories = sorted({category for table in tables if table in steps for category in steps[table].gaps})
+    return reading.gaps(categories) if categories else []
+
+
+def export(reading: Reading, table: str, form: Format, out: BinaryIO) -> None:
+    query = table_query(reading, table)
+    if form == "parquet":
+        import pyarrow.parquet
+
+        batches = reading.db.connection.sql(query).to_arrow_reader()
+        with pyarrow.parquet.ParquetWriter(out, batches.schema) as parquet:
+            for batch in batches:
+                parquet.write_batch(batch)
+        return
+    text = io.TextIOWrapper(out, encoding="utf-8", newline="")
+    if form == "csv":
+        writer = csv.writer(text)
+        writer.writerow(reading.db.columns(table))
+        writer.writerows(map(_cell, plain(row).values()) for row in reading.db.stream(query))
+    else:
+        text.writelines(json.dumps(plain(row)) + "\n" for row in reading.db.stream(query))
+    text.detach()
+
+
+def _cell(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula. An apostrophe keeps it text."""
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

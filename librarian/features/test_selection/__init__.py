@@ -1,0 +1,1 @@
+"""`impact --tests`: which tests to run for a change."""

@@ -1,1 +1,0 @@
-"""The steps, declared once, and the build that runs them."""

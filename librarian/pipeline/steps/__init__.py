@@ -1,1 +1,0 @@
-"""Steps written in Python. Every step declared in a module here is found by itself."""

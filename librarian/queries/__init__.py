@@ -1,1 +1,0 @@
-"""Each query is a function from a snapshot to a reply."""

@@ -1,1 +1,0 @@
-"""Reviewing a change: what it broke, what it forgot, who should look, and whether to proceed."""

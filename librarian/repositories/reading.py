@@ -1,0 +1,120 @@
+"""One query's view of a snapshot, and the one place that turns its rows into a reply."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+
+from librarian.model.confidence import Confidence, derived
+from librarian.model.defeater import Defeater
+from librarian.model.gap import Gap
+from librarian.model.reply import Reply, Row
+from librarian.repositories.drift import Drift, measure_drift
+from librarian.repositories.masked_lines import masked_defeaters
+from librarian.repositories.staleness import judge
+from librarian.shipped import sql
+from librarian.store.database import Database
+from librarian.store.demand import record_demand
+from librarian.store.home import Repository
+from librarian.store.snapshots import Snapshot
+from librarian.waiting import meanwhile
+
+GAP_SUBJECTS = 10  # A gap can name thousands of files. `librarian export gaps` has them all.
+FAILING_FILES_NAMED = 10  # Likewise, `librarian export outcomes`.
+
+
+@dataclass
+class Reading:
+    repository: Repository
+    snapshot: Snapshot
+    _measured: Future[Drift] | None = field(default=None, init=False)
+
+    @property
+    def db(self) -> Database:
+        return self.snapshot.db
+
+    @cached_property
+    def drift(self) -> Drift:
+        return self._measured.result() if self._measured else measure_drift(self.repository, self.snapshot.manifest)
+
+    @contextmanager
+    def measuring(self) -> Iterator["Reading"]:
+        """Compares the checkout with the snapshot while the query waits for DuckDB, as most replies need that."""
+        self._measured = meanwhile(partial(measure_drift, self.repository, self.snapshot.manifest))
+        try:
+            yield self
+        finally:
+            wait([self._measured])
+
+    def gaps(self, categories: Sequence[str], about: Sequence[str] | None = None) -> list[Gap]:
+        """Of these categories. With `about`, only those on these subjects or on the whole repository."""
+        rows = self.db.tuples(self.gaps_query(categories), categories=list(categories), about=about, most=GAP_SUBJECTS)
+        return [Gap(category, severity, tuple(subjects), *rest) for category, severity, subjects, *rest in rows]
+
+    def gaps_query(self, categories: Sequence[str]) -> str:
+        return sql("queries/repositories/gaps")
+
+    def command(self, *words: str) -> str:
+        """A command to suggest, which works from the current folder."""
+        here = Path.cwd().is_relative_to(self.repository.root)
+        name, *rest = words
+        if any(word.startswith("-") and not word.startswith("--") for word in rest):
+            rest = [f"./{word}" if word in self.snapshot.manifest.files else word for word in rest]
+        return shlex.join(["librarian", name, *rest, *([] if here else ["--repo", self.repository.name])])
+
+    def reply(
+        self,
+        results: list[Row],
+        *,
+        step: str,
+        total: int | None = None,
+        confidence: Confidence | None = None,
+        defeaters: Sequence[Defeater] = (),
+        gaps: Sequence[Gap] = (),
+        next: Sequence[str] = (),
+        extra: Row | None = None,
+    ) -> Reply:
+        """Adds all that depends on the moment. `step` names the table that the answer mainly comes from.
+
+        With no `confidence` of its own, a reply's is derived from freshness, coverage and reliability.
+        """
+        paths = list(dict.fromkeys(path for row in results for path in _paths_of(row)))
+        stale = judge(self.snapshot, self.drift, step, paths)
+        if paths:
+            record_demand(self.repository, paths)
+        reliability, failures = self._track_record(paths)
+        confidence = confidence or derived(
+            stale.freshness, self.db.value(sql("queries/repositories/coverage")), reliability
+        )
+        commands = dict.fromkeys([*([self.command("refresh")] if stale.defeaters else []), *next])
+        return Reply(
+            self.repository.name,
+            str(self.repository.root),
+            self.snapshot.manifest.commit,
+            results,
+            len(results) if total is None else total,
+            confidence,
+            (*masked_defeaters(self.db, results), *stale.defeaters, *failures, *defeaters),
+            tuple(gaps),
+            tuple(commands),
+            extra or {},
+        )
+
+    def _track_record(self, paths: list[str]) -> tuple[float | None, list[Defeater]]:
+        if not self.db.value("SELECT count(*) FROM outcomes"):
+            return None, []
+        [(reliability, failures)] = self.db.tuples(
+            sql("queries/repositories/track_record"), paths=paths, most=FAILING_FILES_NAMED
+        )
+        return reliability, [Defeater(**failure) for failure in failures]
+
+
+def _paths_of(row: Row) -> list[str]:
+    if isinstance(row.get("path"), str):
+        return [row["path"]]
+    evidence = row.get("evidence")
+    pointers = evidence if isinstance(evidence, list) else []
+    return [item["path"] for item in pointers if isinstance(item, dict) and isinstance(item.get("path"), str)]

@@ -1,0 +1,1 @@
+"""Reads `library.yaml`, the list of approved sources, and finds their documents."""
