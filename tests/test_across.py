@@ -14,7 +14,7 @@ from mcp import Client
 from librarian import api
 from librarian.features.search import reranking
 from librarian.features.tables.tables_read import needs_of
-from librarian.mcp import desk, server
+from librarian.mcp import open_repositories, server
 from librarian.repositories import checkouts
 from librarian.store import registry
 from librarian.store.home import Home
@@ -312,7 +312,7 @@ async def test_python_and_mcp_give_the_commands_answers(outside, monkeypatch):
         assert api.search_all("Signer", by="file").to_json() == outside.json(
             "search", "--all", "Signer", "--by", "file"
         )
-        async with Client(server.create(desk.Desk(Home.from_environment(), None))) as client:
+        async with Client(server.create(open_repositories.OpenRepositories(Home.from_environment(), None))) as client:
             hits = await client.call_tool("find", {"query": "Signer", "repo": "*"})
             rows = await client.call_tool("query", {"sql": query, "repo": "*"})
     assert "signing  signer.py:1  Signer" in hits.content[0].text

@@ -223,11 +223,14 @@ print(*{name.partition(".")[0] for name in sys.modules})
     assert not loaded & {"dagster", "pandas", "anthropic", "qdrant_client", "pyarrow", "git", "networkx", "torch"}
 
 
-@pytest.mark.parametrize("command", ["search", "callers"])
-def test_the_commonest_queries_do_not_load_typer(shop, command):
-    program = "import sys; from librarian.cli.main import run; print(run(sys.argv[1:]), 'typer' in sys.modules)"
-    line, env = [sys.executable, "-c", program, command, "Cart"], os.environ | shop.env
-    assert subprocess.check_output(line, cwd=shop.root, env=env, text=True).splitlines()[-1] == "0 False"
+def test_a_command_loads_only_its_own_feature(shop):
+    program = "import sys; from librarian.cli.main import run; run(['callers', 'Cart']); print(*sys.modules)"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", program], cwd=shop.root, env=os.environ | shop.env, text=True
+    )
+    loaded = [name.split(".") for name in printed.splitlines()[-1].split()]
+    assert {name[2] for name in loaded if name[:2] == ["librarian", "features"] and name[2:]} == {"code"}
+    assert {name[3] for name in loaded if name[:3] == ["librarian", "cli", "commands"] and name[3:]} == {"callers"}
 
 
 def test_a_reader_that_stops_early_causes_no_error(shop):

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcp import Client, StdioServerParameters
 
-from librarian.cli.output import table
-from librarian.mcp import desk, server
-from librarian.mcp.fitting import Form, fit, size
-from librarian.mcp.hints import as_tool_call
+from librarian.mcp import open_repositories, server
+from librarian.mcp.budget import Form, fit, size
+from librarian.mcp.tool_calls import as_tool_call
+from librarian.model.command import Command
 from librarian.model.confidence import deterministic
 from librarian.model.defeater import Defeater
 from librarian.model.reply import Reply
@@ -40,7 +40,7 @@ def over_stdio(project):
 @asynccontextmanager
 async def in_process(project, wanted):
     with project.environment():
-        async with Client(server.create(desk.Desk(Home.from_environment(), wanted))) as client:
+        async with Client(server.create(open_repositories.OpenRepositories(Home.from_environment(), wanted))) as client:
             yield client
 
 
@@ -155,7 +155,7 @@ async def test_outside_git_nothing_is_indexed_and_a_long_wait_is_said(project, c
         assert "give `repo`. Registered: project" in await refusal(client, "find", query="one")
         project.write({"a.py": "def two(): pass\n"})
         with exclusive_lock(project.repository.lock_file), monkeypatch.context() as patch:
-            patch.setattr(desk, "PATIENCE_SECONDS", 0.2)
+            patch.setattr(open_repositories, "PATIENCE_SECONDS", 0.2)
             assert "still being indexed" in await refusal(client, "find", query="two", repo="project")
         found = await call(client, "find", query="two", repo="project")
         assert found["next"] == ['read(target="a.py::two", repo="project")']
@@ -173,7 +173,7 @@ TEXTS = st.builds(lambda text, times: text * times, st.text(max_size=8), st.samp
 def test_no_reply_is_over_its_budget_and_a_cut_is_always_named(rows, texts, budget):
     doubts = tuple(Defeater("stale_data", "low", "a", text) for text in texts)
     reply = Reply("r", "/r", None, rows, len(rows), deterministic(), doubts, extra={"files": texts}).to_json()
-    text, structured = fit(reply, Form(lambda page: table(page["results"])), budget)
+    text, structured = fit(reply, Form(lambda out, page: out.table(page["results"])), budget)
     assert max(len(text), len(json.dumps(structured, ensure_ascii=False, separators=(",", ":")))) <= 4 * budget
     assert bool(structured["results"]) == bool(rows)
     assert bool(structured["more"]) == any(structured[key] != value for key, value in reply.items())
@@ -182,11 +182,11 @@ def test_no_reply_is_over_its_budget_and_a_cut_is_always_named(rows, texts, budg
 @pytest.mark.parametrize(
     ("command", "hint"),
     [
-        ("librarian callers 'a b.py::f' --repo x", 'trace(target="a b.py::f", direction="callers")'),
-        ("librarian overview --level 1", "orient(level=1)"),
-        ("librarian impact a b --tests", 'impact(targets=["a", "b"], tests=true)'),
-        ("librarian search x --by file", "librarian search x --by file"),
-        ("librarian eval", "librarian eval"),
+        (Command.of("callers", ["a b.py::f"], "x"), 'trace(target="a b.py::f", direction="callers")'),
+        (Command.of("overview", ["--level", "1"]), "orient(level=1)"),
+        (Command.of("impact", ["a", "b", "--tests"]), 'impact(targets=["a", "b"], tests=true)'),
+        (Command.of("search", ["x", "--by", "file"]), "librarian search x --by file"),
+        (Command.of("eval"), "librarian eval"),
     ],
 )
 def test_a_hint_is_a_tool_call_where_one_does_the_same(command, hint):

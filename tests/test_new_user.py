@@ -14,7 +14,7 @@ import typer
 
 from librarian.cli.application import application
 from librarian.cli.help import examples
-from librarian.cli.output import table
+from librarian.cli.output import printing
 from tests.harness import COMMAND, Project
 
 ROOT = Path(__file__).parents[1]
@@ -67,8 +67,8 @@ def in_a_terminal(rows, monkeypatch):
     screen.isatty = lambda: True
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("NO_COLOR", "1")
-    with redirect_stdout(screen):
-        table(rows)
+    with redirect_stdout(screen), printing() as out:
+        out.table(rows)
     return screen.getvalue().splitlines()
 
 

@@ -1,56 +1,16 @@
 """Each shortcut gives what the long way does."""
 
-import inspect
 import re
-from functools import wraps
 
 import dagster as dg
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.cli import main
-from librarian.cli.plain import plain_call
 from librarian.sources.secrets import mask
 from librarian.store.home import Home
 from librarian.store.terms import ascii_words, terms
 from librarian_assets.instance import open_instance
 from tests.test_secrets import GITHUB, PEM, PIECES
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        ["search", "two", "words", "--json"],
-        ["search", "-"],
-        ["callers", "--json", "a.py::one"],
-        ["callees", "one"],
-        ["references", ""],
-        ["show", "one"],
-        ["refresh"],
-    ],
-)
-def test_a_plain_call_gives_a_command_what_typer_would(line, monkeypatch):
-    command, calls = plain_call(line[0], line[1:]).func, []
-
-    @wraps(command)
-    def record(*given, **named):
-        bound = inspect.signature(command).bind(*given, **named)
-        bound.apply_defaults()
-        calls.append(bound.arguments)
-
-    monkeypatch.setattr(f"{command.__module__}.{line[0]}", record)
-    main.run(line)
-    monkeypatch.setattr(main, "plain_call", lambda *_: None)
-    main.run(line)
-    plain, parsed = calls
-    assert plain == parsed
-
-
-@pytest.mark.parametrize("line", ["search", "search a --limit 2", "search -- a", "show a b", "refresh a", "impact a"])
-def test_anything_else_is_left_to_typer(line):
-    command, *arguments = line.split()
-    assert plain_call(command, arguments) is None
 
 
 @given(st.lists(st.sampled_from([*PIECES, GITHUB, PEM, "PWD", "Bearer ", "a1" * 10, "Fix it"])).map("".join))

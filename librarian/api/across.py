@@ -2,32 +2,35 @@
 
 from pathlib import Path
 
-from librarian.api.replies import Hit, Reply
-from librarian.api.repository import By, Count, Roles, Row, _checked, _home, _typed
-from librarian.features.across import search, sql
-from librarian.features.search.matches import Filters
-from librarian.model.entity import Role
+from librarian.api import arguments as arg
+from librarian.api.replies import Hit, Reply, typed_reply
+from librarian.api.repository import home_at
+from librarian.model.reply import Row
 
 
-@_checked
+@arg.checked
 def search_all(
-    query: str,
+    query: arg.Query,
     *,
-    by: By = "entity",
-    role: Roles | None = None,
-    language: str | None = None,
-    path: str | None = None,
-    explain: bool = False,
-    rerank: bool = False,
-    limit: Count = 10,
+    by: arg.By = "entity",
+    role: arg.Role = None,
+    language: arg.Language = None,
+    path: arg.Within = None,
+    explain: arg.Explain = False,
+    rerank: arg.Rerank = False,
+    limit: arg.Limit = 10,
     home: str | Path | None = None,
 ) -> Reply[Hit]:
     """One ranked list. Each hit has its `repo`, and the `root` that its `path` starts from."""
-    filters = Filters(Role(role) if role else None, language, path)
-    return _typed(search.search_all(_home(home), query, by, filters, limit, explain, rerank))
+    from librarian.features.across.search import search_all
+    from librarian.features.search.matches import Filters
+
+    return typed_reply(search_all(home_at(home), query, by, Filters(role, language, path), limit, explain, rerank))
 
 
-@_checked
-def sql_all(query: str, *, limit: Count = 1000, home: str | Path | None = None) -> Reply[Row]:
+@arg.checked
+def sql_all(query: arg.Select, *, limit: arg.Limit = 1000, home: str | Path | None = None) -> Reply[Row]:
     """One SELECT. Every table has the rows of all repositories, and a column `repo`."""
-    return _typed(sql.sql_all(_home(home), query, limit))
+    from librarian.features.across.sql import sql_all
+
+    return typed_reply(sql_all(home_at(home), query, limit))

@@ -1,9 +1,11 @@
 """The types of replies and their rows. A row may have more keys than its type names, and only these are stable."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Generic, Literal, NotRequired, TypeVar
 
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
+
+from librarian.model import reply as model
 
 if TYPE_CHECKING:
     import pandas
@@ -239,3 +241,9 @@ class Reply(Generic[R]):
         import pandas
 
         return pandas.DataFrame(self.results)
+
+
+def typed_reply(reply: model.Reply) -> Reply[Any]:
+    document = reply.to_json()
+    common = {each.name: document.pop(each.name) for each in fields(Reply) if each.name != "extra"}
+    return Reply(**common, extra=document)

@@ -1,46 +1,22 @@
-"""A repository to ask. Each method is the command of its name, and gives the same reply."""
+"""The operations on one repository. Each imports its feature when it is called, so a command loads only its own."""
 
-import functools
 import logging
 import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError, validate_call
+from pydantic import Field
 
+from librarian.api import arguments as arg
 from librarian.api import replies as typed
-from librarian.api.replies import Reply
+from librarian.api.arguments import Usage, checked
+from librarian.api.replies import Reply, typed_reply
 from librarian.errors import BadInput
-from librarian.features.ask import ask
-from librarian.features.ask import explain as ask_explain
-from librarian.features.code import calls, references
-from librarian.features.context import context, overview
-from librarian.features.doc_feedback import docs
-from librarian.features.feedback import feedback
-from librarian.features.history import history, owners
-from librarian.features.impact import impact
-from librarian.features.library import commands, listing
-from librarian.features.library.ask import ask_library
-from librarian.features.library.entries import Draft
-from librarian.features.maps import maps
-from librarian.features.methods import filling
-from librarian.features.notes import commands as note_commands
-from librarian.features.notes import listing as notes
-from librarian.features.reports import ingest
-from librarian.features.review import gate, reach, reviewers, testing
-from librarian.features.review.changes.revisions import Wanted
-from librarian.features.review.comparison import Comparison
-from librarian.features.review.opening import open_comparison
-from librarian.features.search import answer, matches
-from librarian.features.show import show
-from librarian.features.tables import frames, user_sql
-from librarian.features.test_selection import answer as selection
 from librarian.model import reply as model
-from librarian.model.entity import Role
-from librarian.repositories import checkouts, status
+from librarian.model.reply import Row
+from librarian.repositories import checkouts
 from librarian.repositories.opening import Reader, find_or_register
 from librarian.repositories.reading import Reading
 from librarian.store import registry
@@ -50,14 +26,8 @@ from librarian.store.snapshots import current_manifest
 if TYPE_CHECKING:
     import pandas
 
-P = ParamSpec("P")
-T = TypeVar("T")
-Row = dict[str, Any]
 Place = str | os.PathLike[str]
-Count = Annotated[int, Field(ge=1, le=10_000_000)]
-Level = Annotated[int, Field(ge=0, le=3)]
-By = Literal["entity", "file"]
-Roles = Literal["source", "test", "docs", "config", "generated", "vendored"]
+Targets = str | Sequence[str]
 
 _LOG = logging.getLogger("librarian")
 
@@ -67,45 +37,22 @@ def open(repo: Place | None = None, *, refresh: bool = False, home: Place | None
 
     With `refresh`, it is registered and indexed if need be, and catches up with changes before each answer.
     """
-    wanted, found = None if repo is None else os.fspath(repo), _home(home)
-    repository = find_or_register(found, wanted, _LOG.info) if refresh else checkouts.find(found, wanted, _LOG.info)
-    return Repository(Reader(repository, _LOG.info), refresh)
+    find = find_or_register if refresh else checkouts.find
+    return Repository(
+        Reader(find(home_at(home), None if repo is None else os.fspath(repo), _LOG.info), _LOG.info), refresh
+    )
 
 
 def repositories(*, home: Place | None = None) -> list[str]:
     """The names of the registered repositories."""
-    return list(registry.registered(_home(home)))
+    return list(registry.registered(home_at(home)))
 
 
-def _home(path: Place | None) -> Home:
+def home_at(path: Place | None) -> Home:
     return Home.from_environment() if path is None else Home(Path(path).expanduser().resolve())
 
 
-def _checked(method: Callable[P, T]) -> Callable[P, T]:
-    """A wrong argument is bad input, as it is on the command line."""
-    validated = functools.cache(lambda: validate_call(method))
-
-    @functools.wraps(method)
-    def call(*arguments: P.args, **options: P.kwargs) -> T:
-        try:
-            return validated()(*arguments, **options)
-        except ValidationError as error:
-            if method.__name__ not in error.title:
-                raise
-            first = error.errors()[0]
-            raise BadInput(f"{method.__name__}: argument {first['loc'][0]} is wrong. {first['msg']}") from None
-
-    return call
-
-
-def _typed(reply: model.Reply) -> Reply[Any]:
-    document = reply.to_json()
-    return Reply(
-        **{each.name: document.pop(each.name) for each in fields(Reply) if each.name != "extra"}, extra=document
-    )
-
-
-def _listed(targets: str | Sequence[str]) -> list[str]:
+def _listed(targets: Targets) -> list[str]:
     if not targets:
         raise BadInput("Give at least one target")
     return [targets] if isinstance(targets, str) else list(targets)
@@ -117,7 +64,7 @@ class Repository:
     def __init__(self, reader: Reader, refresh: bool) -> None:
         self._reader, self._is_kept_fresh = reader, refresh
 
-    def __enter__(self) -> "Repository":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -143,238 +90,394 @@ class Repository:
         checkouts.fetch(self._reader.repository)
         self._reader.catch_up()
 
-    @_checked
-    def status(self, *, limit: Count = 50) -> Reply[Row]:
-        return self._answer(status.status, limit)
+    @checked
+    def status(self, *, limit: arg.Limit = 50) -> Reply[Row]:
+        """Show what is fresh, what has changed, and what was skipped."""
+        from librarian.repositories.status import status
 
-    @_checked
+        return self._answer(status, limit)
+
+    @checked
     def search(
         self,
-        query: str,
+        query: arg.Query,
         *,
-        by: By = "entity",
-        role: Roles | None = None,
-        language: str | None = None,
-        path: str | None = None,
-        explain: bool = False,
-        rerank: bool = False,
-        limit: Count = 10,
+        by: arg.By = "entity",
+        role: arg.Role = None,
+        language: arg.Language = None,
+        path: arg.Within = None,
+        explain: arg.Explain = False,
+        rerank: arg.Rerank = False,
+        limit: arg.Limit = 10,
     ) -> Reply[typed.Hit]:
-        filters = matches.Filters(Role(role) if role else None, language, path)
-        return self._answer(answer.search, query, by, filters, limit, explain, rerank)
+        """Find code, from a name or a whole bug report."""
+        from librarian.features.search.answer import search
+        from librarian.features.search.matches import Filters
 
-    @_checked
+        return self._answer(search, query, by, Filters(role, language, path), limit, explain, rerank)
+
+    @checked
     def show(
-        self, target: str, *, path: str | None = None, limit: Count = 200, facts: bool = True
+        self,
+        target: arg.Target,
+        *,
+        path: arg.Within = None,
+        limit: Annotated[arg.Limit, Field(description="Lines of source for each definition.")] = 200,
+        facts: bool = True,
     ) -> Reply[typed.Shown]:
-        """Without `facts`, it is quicker, and `domains` holds only notes."""
-        return self._answer(show.show, target, path, limit, facts)
+        """Show a definition or a file, and what is known of it.
 
-    @_checked
+        Without `facts`, it is quicker, and `domains` holds only notes.
+        """
+        from librarian.features.show.show import show
+
+        return self._answer(show, target, path, limit, facts)
+
+    @checked
     def callers(
-        self, target: str, *, depth: Count = 1, path: str | None = None, limit: Count = 50
+        self, target: arg.Target, *, depth: arg.Depth = 1, path: arg.Within = None, limit: arg.Limit = 50
     ) -> Reply[typed.Call]:
-        return self._answer(calls.callers, target, path, depth, limit)
+        """List what calls a function, a class or a file."""
+        from librarian.features.code.calls import callers
 
-    @_checked
+        return self._answer(callers, target, path, depth, limit)
+
+    @checked
     def callees(
-        self, target: str, *, depth: Count = 1, path: str | None = None, limit: Count = 50
+        self, target: arg.Target, *, depth: arg.Depth = 1, path: arg.Within = None, limit: arg.Limit = 50
     ) -> Reply[typed.Call]:
-        return self._answer(calls.callees, target, path, depth, limit)
+        """List what a function, a class or a file calls."""
+        from librarian.features.code.calls import callees
 
-    @_checked
-    def references(self, target: str, *, path: str | None = None, limit: Count = 100) -> Reply[typed.Reference]:
-        return self._answer(references.references, target, path, limit)
+        return self._answer(callees, target, path, depth, limit)
 
-    @_checked
-    def history(self, target: str, *, path: str | None = None, limit: Count = 20) -> Reply[typed.Change]:
-        return self._answer(history.history, target, path, limit)
+    @checked
+    def references(
+        self, target: arg.Target, *, path: arg.Within = None, limit: arg.Limit = 100
+    ) -> Reply[typed.Reference]:
+        """List every use of a name, then the docs and other lines that have it."""
+        from librarian.features.code.references import references
 
-    @_checked
-    def owners(self, target: str, *, path: str | None = None) -> Reply[typed.Ownership]:
-        return self._answer(owners.owners, target, path)
+        return self._answer(references, target, path, limit)
 
-    @_checked
+    @checked
+    def history(self, target: arg.Target, *, path: arg.Within = None, limit: arg.Limit = 20) -> Reply[typed.Change]:
+        """List the commits that changed a file, definition or line, back to the one that introduced it."""
+        from librarian.features.history.history import history
+
+        return self._answer(history, target, path, limit)
+
+    @checked
+    def owners(self, target: arg.Target, *, path: arg.Within = None) -> Reply[typed.Ownership]:
+        """Show the declared owners of a file or folder, and who knows it best."""
+        from librarian.features.history.owners import owners
+
+        return self._answer(owners, target, path)
+
+    @checked
     def impact(
-        self, targets: str | Sequence[str], *, by: By = "file", path: str | None = None, limit: Count = 20
+        self, targets: Targets, *, by: arg.By = "file", path: arg.Within = None, limit: arg.Limit = 20
     ) -> Reply[typed.Impact]:
-        return self._answer(impact.impact, _listed(targets), by, path, limit)
+        """List what else will need to change, how likely that is, and why."""
+        from librarian.features.impact.impact import impact
 
-    @_checked
-    def tests(
-        self, targets: str | Sequence[str], *, path: str | None = None, limit: Count = 20
-    ) -> Reply[typed.SelectedTest]:
+        return self._answer(impact, _listed(targets), by, path, limit)
+
+    @checked
+    def tests(self, targets: Targets, *, path: arg.Within = None, limit: arg.Limit = 20) -> Reply[typed.SelectedTest]:
         """`impact --tests`."""
+        from librarian.features.test_selection.answer import select_for_targets, selection_reply
+
         with self._reading() as reading:
-            selected = selection.select_for_targets(reading, _listed(targets), path)
-            return _typed(selection.selection_reply(reading, selected, limit))
+            return typed_reply(selection_reply(reading, select_for_targets(reading, _listed(targets), path), limit))
 
-    @_checked
-    def check(
-        self, targets: str | Sequence[str], *, path: str | None = None, limit: Count = 20
-    ) -> Reply[typed.Finding]:
-        with self._reader.reading(fresh=True) as reading:
-            return _typed(gate.check_targets(reading, _listed(targets), path, limit))
+    @checked
+    def check(self, targets: Targets, *, path: arg.Within = None, limit: arg.Limit = 20) -> Reply[typed.Finding]:
+        """Say whether a change can proceed, needs review or is blocked, and why."""
+        from librarian.features.review.gate import check_targets
 
-    @_checked
+        return self._answer(check_targets, _listed(targets), path, limit, fresh=True)
+
+    @checked
     def diff_impact(
-        self, rev: str | None = None, *, staged: bool = False, by: By = "file", limit: Count = 20
+        self, rev: str | None = None, *, staged: bool = False, by: arg.By = "file", limit: arg.Limit = 20
     ) -> Reply[typed.Impact]:
         """`impact --diff`."""
-        return self._review(rev, staged, lambda comparison: reach.impact_of_change(comparison, by, limit))
+        from librarian.features.review.reach import impact_of_change
 
-    @_checked
+        return self._review(rev, staged, impact_of_change, by, limit)
+
+    @checked
     def diff_tests(
-        self, rev: str | None = None, *, staged: bool = False, limit: Count = 20
+        self, rev: str | None = None, *, staged: bool = False, limit: arg.Limit = 20
     ) -> Reply[typed.SelectedTest]:
         """`impact --diff --tests`."""
-        return self._review(rev, staged, lambda comparison: testing.tests_of_change(comparison, limit))
+        from librarian.features.review.testing import tests_of_change
 
-    @_checked
-    def diff_owners(self, rev: str | None = None, *, staged: bool = False, limit: Count = 100) -> Reply[typed.Reviewer]:
+        return self._review(rev, staged, tests_of_change, limit)
+
+    @checked
+    def diff_owners(
+        self, rev: str | None = None, *, staged: bool = False, limit: arg.Limit = 100
+    ) -> Reply[typed.Reviewer]:
         """`owners --diff`."""
-        return self._review(rev, staged, lambda comparison: reviewers.owners_of_change(comparison, limit))
+        from librarian.features.review.reviewers import owners_of_change
 
-    @_checked
-    def diff_check(self, rev: str | None = None, *, staged: bool = False, limit: Count = 20) -> Reply[typed.Finding]:
+        return self._review(rev, staged, owners_of_change, limit)
+
+    @checked
+    def diff_check(
+        self, rev: str | None = None, *, staged: bool = False, limit: arg.Limit = 20
+    ) -> Reply[typed.Finding]:
         """`check --diff`."""
-        return self._review(rev, staged, lambda comparison: gate.check_change(comparison, limit))
+        from librarian.features.review.gate import check_change
 
-    @_checked
+        return self._review(rev, staged, check_change, limit)
+
+    @checked
     def overview(
-        self, target: str | None = None, *, level: Level | None = None, path: str | None = None, limit: Count = 50
+        self, target: arg.Part = None, *, level: arg.AnyLevel = None, path: arg.Within = None, limit: arg.Limit = 50
     ) -> Reply[typed.Passage]:
-        return self._answer(overview.overview, target, level, path, limit)
+        """Sum up the repository, or a part of it with the path from the top.
 
-    @_checked
+        The level is 0 by default, or 2 with a target.
+        """
+        from librarian.features.context.overview import overview
+
+        return self._answer(overview, target, level, path, limit)
+
+    @checked
     def context(
         self,
-        query: str,
+        query: Annotated[arg.Query, Field(description="A question, a task or a name.")],
         *,
-        budget: Count = 8000,
-        level: Level = 3,
-        strategy: Literal["balanced", "breadth", "depth"] = "balanced",
+        budget: Annotated[arg.Limit, Field(description="In tokens, each of four characters.")] = 8000,
+        level: arg.Level = 3,
+        strategy: Annotated[
+            Literal["balanced", "breadth", "depth"],
+            Field(description="breadth: summaries from many places. depth: source from a few."),
+        ] = "balanced",
     ) -> Reply[typed.Passage]:
-        return self._answer(context.context, query, budget, level, strategy)
+        """Give the most useful summaries and source that fit a budget."""
+        from librarian.features.context.context import context
 
-    @_checked
-    def ask(self, question: str, *, limit: Count = 3) -> Reply[typed.Statement]:
-        return self._answer(ask.ask, question, limit)
+        return self._answer(context, query, budget, level, strategy)
 
-    @_checked
-    def explain(self, target: str, *, path: str | None = None, limit: Count = 3) -> Reply[typed.Statement]:
-        return _typed(ask_explain.explain_and_record(self._reader, target, path, limit))
+    @checked
+    def ask(self, question: arg.Question, *, limit: arg.Statements = 3) -> Reply[typed.Statement]:
+        """Answer why, how, what if, where, when, who or what to do, with evidence."""
+        from librarian.features.ask.ask import ask
+
+        return self._answer(ask, question, limit)
+
+    @checked
+    def explain(
+        self,
+        target: Annotated[str, Field(description="A definition, file, component or topic."), Usage("TARGET", True)],
+        *,
+        path: arg.Within = None,
+        limit: arg.Statements = 3,
+    ) -> Reply[typed.Statement]:
+        """Explain a definition, a file, a component or a topic, with evidence."""
+        from librarian.features.ask.explain import explain_and_record
+
+        return typed_reply(explain_and_record(self._reader, target, path, limit))
 
     def methods(self) -> Reply[Row]:
         """`method` with no name."""
-        return self._answer(filling.list_packs)
+        from librarian.features.methods.filling import list_packs
 
-    @_checked
+        return self._answer(list_packs)
+
+    @checked
     def method(
-        self, name: str, target: str | None = None, *, path: str | None = None, limit: Count = 3
+        self, name: str, target: arg.Part = None, *, path: arg.Within = None, limit: arg.Statements = 3
     ) -> Reply[typed.Statement]:
-        return self._answer(filling.method, name, target, path, limit)
+        """Show how to do a kind of task, with this repository's commands, tests, owners and pitfalls."""
+        from librarian.features.methods.filling import method
 
-    def maps(self) -> Reply[typed.MapInfo]:
+        return self._answer(method, name, target, path, limit)
+
+    @checked
+    def maps(self, *, limit: arg.Limit = 50) -> Reply[typed.MapInfo]:
         """`map` with no name."""
-        return self._answer(maps.list_maps, None)
+        from librarian.features.maps.maps import list_maps
 
-    @_checked
-    def map(self, name: str, target: str | None = None, *, limit: Count = 50) -> Reply[Row]:
-        return self._answer(maps.read_map, name, target, limit)
+        return self._answer(list_maps, limit)
 
-    @_checked
-    def sql(self, query: str, *, limit: Count = 1000) -> Reply[Row]:
+    @checked
+    def map(
+        self,
+        name: str,
+        target: Annotated[arg.Part, Field(description="A file, folder, entity, or component:ID.")] = None,
+        *,
+        limit: arg.Limit = 50,
+    ) -> Reply[Row]:
+        """Show a knowledge map."""
+        from librarian.features.maps.maps import read_map
+
+        return self._answer(read_map, name, target, limit)
+
+    @checked
+    def sql(self, query: arg.Select, *, limit: arg.Limit = 1000) -> Reply[Row]:
+        """Query the index, read-only, in DuckDB's SQL."""
+        from librarian.features.tables.user_sql import run_sql
+
         with self._reading(query) as reading:
-            return _typed(user_sql.run_sql(reading, query, limit))
+            return typed_reply(run_sql(reading, query, limit))
 
     def frame(self, table: str) -> "pandas.DataFrame":
         """A whole map or table. `attrs` has the reply's `commit`, `defeaters` and `gaps`."""
+        from librarian.features.tables.frames import table_frame
+
         with self._reading(table) as reading:
-            return frames.table_frame(reading, table)
+            return table_frame(reading, table)
 
     def sql_frame(self, query: str, /, **values: Any) -> "pandas.DataFrame":
         """One SELECT, in this process and with no limit. `values` are bound to its `$names`."""
-        with self._reading(query) as reading:
-            return frames.query_frame(reading, query, values)
+        from librarian.features.tables.frames import query_frame
 
-    @_checked
-    def note(self, target: str, text: str, *, cite: Sequence[str] = (), path: str | None = None) -> Reply[Row]:
+        with self._reading(query) as reading:
+            return query_frame(reading, query, values)
+
+    @checked
+    def note(
+        self,
+        target: arg.Target,
+        text: Annotated[str, Field(description="What to remember."), Usage("TEXT", True)],
+        *,
+        cite: Annotated[
+            Sequence[str], Field(description="Code that it rests on, if not the target."), Usage("PATH:LINES")
+        ] = (),
+        path: arg.Within = None,
+    ) -> Reply[Row]:
+        """Store a claim about the code. It is doubted as soon as the code that it cites changes."""
+        from librarian.features.notes.commands import note
+
         if self._is_kept_fresh and not current_manifest(self._reader.repository):
             self._reader.catch_up()
-        return _typed(note_commands.note(self._reader, target, text, list(cite), path))
+        return typed_reply(note(self._reader, target, text, list(cite), path))
 
-    @_checked
-    def notes(self, target: str | None = None, *, path: str | None = None, limit: Count = 100) -> Reply[typed.Note]:
-        """`notes list`."""
-        with self._reader.reading(fresh=True) as reading:
-            return _typed(notes.list_notes(reading, target, path, limit))
+    @checked
+    def notes(
+        self,
+        target: Annotated[arg.Part, Field(description="A folder, a file or a definition.")] = None,
+        *,
+        path: arg.Within = None,
+        limit: arg.Limit = 100,
+    ) -> Reply[typed.Note]:
+        """List the notes, newest first."""
+        from librarian.features.notes.listing import list_notes
 
-    @_checked
-    def notes_remove(self, id: str) -> Reply[Row]:
-        return _typed(note_commands.remove_note(self._reader, id))
+        return self._answer(list_notes, target, path, limit, fresh=True)
+
+    @checked
+    def notes_remove(self, id: arg.NoteId) -> Reply[Row]:
+        """Erase a note for good. Its corrections go too, and its copies in stored answers and in the index."""
+        from librarian.features.notes.commands import remove_note
+
+        return typed_reply(remove_note(self._reader, id))
 
     def notes_export(self, out: Place) -> Reply[Row]:
-        return _typed(note_commands.export_notes(self._reader, Path(out)))
+        """Write the notes as JSON lines, for a team to commit."""
+        from librarian.features.notes.commands import export_notes
+
+        return typed_reply(export_notes(self._reader, Path(out)))
 
     def notes_import(self, file: Place) -> Reply[Row]:
-        return _typed(note_commands.import_notes(self._reader, Path(file)))
+        """Take in a file's notes, corrections and removals."""
+        from librarian.features.notes.commands import import_notes
 
-    @_checked
+        return typed_reply(import_notes(self._reader, Path(file)))
+
+    @checked
     def feedback(
         self,
-        id: str,
+        id: arg.FeedbackId,
         *,
-        rating: Annotated[int, Field(ge=1, le=5)] | None = None,
-        correction: str | None = None,
-        outcome: Literal["success", "failure"] | None = None,
+        rating: arg.Rating = None,
+        correction: arg.Correction = None,
+        outcome: arg.Outcome = None,
     ) -> Reply[Row]:
-        return _typed(feedback.feedback(self._reader, id, rating, correction, outcome))
+        """Rate or correct an answer or a claim, or record how acting on it turned out."""
+        from librarian.features.feedback.feedback import feedback
 
-    def ingest(self, *files: Place, commit: str | None = None) -> Reply[Row]:
-        return _typed(ingest.ingest(self._reader, [Path(file) for file in files], commit))
+        return typed_reply(feedback(self._reader, id, rating, correction, outcome))
+
+    def ingest(
+        self,
+        *files: Place,
+        commit: Annotated[
+            str | None, Field(description="The commit that they were made on, if not the working tree."), Usage("REV")
+        ] = None,
+    ) -> Reply[Row]:
+        """Add coverage, test results, findings, traces, profiles, issues or pull requests."""
+        from librarian.features.reports.ingest import ingest
+
+        return typed_reply(ingest(self._reader, [Path(file) for file in files], commit))
 
     def docs(self) -> Reply[typed.Document]:
-        """It reads the review's file, and never calls a language model."""
-        with self._reader.reading(fresh=True) as reading:
-            return _typed(docs.docs(reading))
+        """The documentation tier. It reads the review's file, and never calls a language model."""
+        from librarian.features.doc_feedback.docs import docs
 
-    def library(self) -> Reply[Row]:
-        """`library list`."""
-        return self._answer(listing.list_library)
+        return self._answer(docs, fresh=True)
 
-    @_checked
-    def library_ask(self, question: str, *, fallback: bool = False, limit: Count = 3) -> Reply[typed.Statement]:
+    @checked
+    def library(self, *, limit: arg.Limit = arg.MOST) -> Reply[Row]:
+        """List the entries, and the proposals that are waiting."""
+        from librarian.features.library.listing import list_library
+
+        return self._answer(list_library, limit)
+
+    @checked
+    def library_ask(
+        self,
+        question: arg.Question,
+        *,
+        fallback: Annotated[bool, Field(description="If the library has no answer, ask the language model.")] = False,
+        limit: arg.Statements = 3,
+    ) -> Reply[typed.Statement]:
+        """Answer from the approved sources alone, with citations."""
+        from librarian.features.library.ask import ask_library
+
         return self._answer(ask_library, question, limit, fallback)
 
-    @_checked
+    @checked
     def library_propose(
         self,
         title: str,
         location: str | Path | None = None,
         *,
-        author: str | None = None,
-        isbn: str | None = None,
+        author: Annotated[str | None, Field(description="Its author or editor.")] = None,
+        isbn: Annotated[str | None, Field(description="Of 10 or 13 digits.")] = None,
         type: Literal["book", "article", "reference", "other"] | None = None,
-        scope: Sequence[str] = (),
-        priority: int | None = None,
-        read_id: str | None = None,
-        evidence_tier: str | None = None,
-        notes: str | None = None,
+        scope: Annotated[Sequence[str], Field(description="The topics that it covers."), Usage("TOPIC")] = (),
+        priority: Annotated[int | None, Field(description="A lower number is asked first.")] = None,
+        read_id: Annotated[str | None, Field(description="Its id in a reading list, such as READ-0001.")] = None,
+        evidence_tier: Annotated[str | None, Field(description="Kept as given.")] = None,
+        notes: Annotated[str | None, Field(description="Any remarks.")] = None,
     ) -> Reply[Row]:
         """`library add --propose`. Only a person's command approves it. A path is from the repository's root."""
+        from librarian.features.library.commands import propose
+        from librarian.features.library.entries import Draft
+
         place = str(location) if location else None
         draft = Draft(title, place, author, isbn, type, tuple(scope), read_id, priority, evidence_tier, notes)
-        return _typed(commands.propose(self._reader, draft, self.root))
+        return typed_reply(propose(self._reader, draft, self.root))
 
-    def _reading(self, query: str = "") -> AbstractContextManager[Reading]:
-        return self._reader.reading(self._is_kept_fresh, query)
+    def _reading(self, query: str = "", fresh: bool = False) -> AbstractContextManager[Reading]:
+        return self._reader.reading(fresh or self._is_kept_fresh, query)
 
-    def _answer(self, query: Callable[..., model.Reply], *arguments: object) -> Reply[Any]:
-        with self._reading() as reading:
-            return _typed(query(reading, *arguments))
+    def _answer(self, query: Callable[..., model.Reply], *arguments: object, fresh: bool = False) -> Reply[Any]:
+        with self._reading(fresh=fresh) as reading:
+            return typed_reply(query(reading, *arguments))
 
-    def _review(self, rev: str | None, staged: bool, query: Callable[[Comparison], model.Reply]) -> Reply[Any]:
+    def _review(
+        self, rev: str | None, staged: bool, query: Callable[..., model.Reply], *arguments: object
+    ) -> Reply[Any]:
+        from librarian.features.review.changes.revisions import Wanted
+        from librarian.features.review.opening import open_comparison
+
         repository = self._reader.repository
         with open_comparison(repository.home, repository.name, Wanted(rev, staged), self._reader.say) as comparison:
-            return _typed(query(comparison))
+            return typed_reply(query(comparison, *arguments))

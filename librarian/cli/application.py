@@ -1,37 +1,24 @@
 """The commands as Typer knows them, and its errors."""
 
 from collections.abc import Iterable
-from importlib import import_module
-from typing import Any
+from pkgutil import iter_modules, resolve_name
 
 import typer
 
+from librarian.cli import commands
 from librarian.cli.help import Command, Commands
 from librarian.errors import BadInput
 from librarian.progress import say
 
-# By module. Each command also needs a group and an example in examples.toml.
-_COMMANDS = {
-    "building": ("index", "refresh", "status", "up", "repos"),
-    "finding": ("search", "show"),
-    "orienting": ("overview", "context"),
-    "graph": ("callers", "callees", "references"),
-    "predicting": ("impact",),
-    "reviewing": ("check",),
-    "past": ("history", "owners"),
-    "adding": ("ingest", "note"),
-    "notes": ("notes",),
-    "judging": ("feedback",),
-    "advising": ("method",),
-    "auditing": ("audit",),
-    "asking": ("ask", "explain"),
-    "tables": ("sql", "export", "map_"),
-    "evaluating": ("eval_",),
-    "serving": ("report", "mcp"),
-    "documenting": ("docs",),
-    "shelving": ("library",),
+# Each needs a group and an example in examples.toml. These three start another front, and are kept with it.
+_LAUNCHERS = {
+    "index": "librarian_assets.commands:index",
+    "up": "librarian_assets.commands:up",
+    "mcp": "librarian.mcp.command:command",
 }
-_PLACES = {name.rstrip("_"): (module, name) for module, names in _COMMANDS.items() for name in names}
+_PLACES = {
+    each.name: f"{commands.__name__}.{each.name}:command" for each in iter_modules(commands.__path__)
+} | _LAUNCHERS
 
 
 def application(names: Iterable[str] = _PLACES) -> typer.Typer:
@@ -45,17 +32,12 @@ def application(names: Iterable[str] = _PLACES) -> typer.Typer:
         callback=lambda: None,  # Without one, a lone command would be run with no name.
     )
     for name in names:
-        command = _command(name)
+        command = resolve_name(_PLACES[name])
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
             app.command(name, cls=Command)(command)
     return app
-
-
-def _command(name: str) -> Any:
-    module, attribute = _PLACES[name]
-    return getattr(import_module(f"{__package__}.{module}"), attribute)
 
 
 def parse_and_run(arguments: list[str]) -> object:

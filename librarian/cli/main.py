@@ -1,27 +1,16 @@
-"""The `librarian` command. Each command imports what it needs when it runs, so that none pays for another."""
+"""The `librarian` command. It turns errors into a message and an exit status."""
 
-import atexit
 import gc
 import os
 import sys
-from contextlib import suppress
 
-from librarian.cli.plain import COMMANDS, plain_call
+from librarian.cli.application import parse_and_run
 from librarian.errors import LibrarianError, is_interrupt
 from librarian.progress import say
-from librarian.store.arrow import spare_pandas
 from librarian.text import decode_path
 
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # At Python's 700, importing sets off hundreds that find nothing.
-
-
-def _call(arguments: list[str]) -> object:
-    if plain := plain_call(arguments[0], arguments[1:]):
-        return plain()
-    from librarian.cli.application import parse_and_run
-
-    return parse_and_run(arguments)
 
 
 def run(arguments: list[str]) -> int:
@@ -29,7 +18,7 @@ def run(arguments: list[str]) -> int:
     # An option's value cannot be optional here, so the revision after --diff is read as an argument.
     arguments = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--diff=") else [word])]
     try:
-        status = _call(arguments or ["--help"])
+        status = parse_and_run(arguments or ["--help"])
         sys.stdout.flush()
         return status if isinstance(status, int) else 0
     except KeyboardInterrupt:
@@ -54,23 +43,9 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    spare_pandas()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    arguments = [decode_path(os.fsencode(argument)) for argument in sys.argv[1:]]
-    status: list[int] = []
-    if arguments and arguments[0] in COMMANDS:
-        atexit.register(_leave, status)  # Now, so that it runs after those that libraries will register.
-    status.append(run(arguments))
+    status = run([decode_path(os.fsencode(argument)) for argument in sys.argv[1:]])
     gc.freeze()  # Otherwise Python looks through every object before it exits.
-    sys.exit(status[0])
-
-
-def _leave(status: list[int]) -> None:
-    """These commands have closed all that they wrote, and taking the libraries apart is a tenth of a query's time."""
-    if status:
-        for stream in (sys.stdout, sys.stderr):
-            with suppress(OSError):
-                stream.flush()
-        os._exit(status[0])
+    sys.exit(status)

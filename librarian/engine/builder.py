@@ -84,10 +84,8 @@ class Builder:
 def _build(repository: Repository, outbox: Connection) -> None:
     from librarian.engine.build import Build
     from librarian.engine.workers import follow_parent
-    from librarian.store.arrow import spare_pandas
 
     follow_parent()
-    spare_pandas()
     turn = threading.Lock()
 
     def send(subject: str, message: object) -> None:

@@ -1,30 +1,28 @@
-"""Each kind of reply: its schema, and the command line's way of printing it."""
+"""Each kind of reply: its schema, and how it is written as text."""
 
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
 from librarian import api
-from librarian.cli import (
-    adding,
-    advising,
-    asking,
-    call_lists,
-    judging,
-    notes,
-    orienting,
-    past,
-    predicting,
-    review_text,
-    shelving,
-    tables,
-)
-from librarian.cli.domains import write_domains
-from librarian.cli.output import place, write
-from librarian.cli.selecting import render_selection
-from librarian.mcp.fitting import Form
+from librarian.features.ask.text import write_answer
+from librarian.features.code.text import write_callees, write_callers, write_references
+from librarian.features.context.text import write_passages, write_path
+from librarian.features.feedback.text import write_feedback
+from librarian.features.history.text import write_commits, write_owners
+from librarian.features.impact.text import write_impact
+from librarian.features.library.text import write_changed
+from librarian.features.maps.text import write_map
+from librarian.features.methods.text import write_pack
+from librarian.features.notes.text import write_noted, write_notes, write_removed
+from librarian.features.review.text import write_change, write_change_tests, write_verdict
+from librarian.features.show.text import write_domains
+from librarian.features.tables.text import write_rows
+from librarian.features.test_selection.text import write_selection
+from librarian.mcp.budget import Form
 from librarian.model.entity import ID_SEPARATOR
 from librarian.model.reply import Row
+from librarian.printout import Printout, place
 
 R = TypeVar("R")
 
@@ -58,25 +56,25 @@ class Source(api.Entity):
     domains: dict[str, list[dict[str, Any]]]
 
 
-def _write_source(reply: Row) -> None:
+def _write_source(out: Printout, reply: Row) -> None:
     for row in reply["results"]:
-        write(f"{row['id']} ({row['kind']}, to line {row['end_line']}, {row['callers_total']:,} known callers)")
+        out.write(f"{row['id']} ({row['kind']}, to line {row['end_line']}, {row['callers_total']:,} known callers)")
         for number, line in enumerate(row["source"].split("\n"), row["start_line"]):
-            write(f"{number} {line}")
+            out.write(f"{number} {line}")
         if row["outline"]:
-            write(f"Outline: {'; '.join(row['outline'])}")
-        write_domains(row)
-        write()
+            out.write(f"Outline: {'; '.join(row['outline'])}")
+        write_domains(out, row)
+        out.write()
 
 
-def _write_hits(reply: Row) -> None:
+def _write_hits(out: Printout, reply: Row) -> None:
     """With signatures, by which an agent can choose among them without reading each."""
     for row in reply["results"]:
         chance = f"chance {row['confidence']['value']:.2f}" if "confidence" in row else None
         name = row["id"].partition(ID_SEPARATOR)[2] if "id" in row else None
         signature = " ".join((row.get("signature") or row.get("kind") or row["role"]).split())[:_LONGEST_SIGNATURE]
         notes = [signature, chance, "[deprecated]" if row.get("deprecated") else None]
-        write("  ".join(filter(None, [f"{row['score']:.2f}", row.get("repo"), place(row), name, *notes])))
+        out.write("  ".join(filter(None, [f"{row['score']:.2f}", row.get("repo"), place(row), name, *notes])))
 
 
 def _keys(row_type: type) -> set[str]:
@@ -89,37 +87,37 @@ def _answered(reply: Row) -> str:
 
 _PASSAGE, _IMPACT, _TEST = _keys(api.Passage), _keys(api.Impact), _keys(api.SelectedTest)
 
-OVERVIEW = CONTEXT = Form(orienting.write_passages, _PASSAGE, "passage", has_pages=False)
-OVERVIEW_OF = Form(orienting.write_path, _PASSAGE, "passage", has_pages=False)
-METHOD = Form(advising.write_pack, _keys(api.Statement), "line", has_pages=False)
+OVERVIEW = CONTEXT = Form(write_passages, _PASSAGE, "passage", has_pages=False)
+OVERVIEW_OF = Form(write_path, _PASSAGE, "passage", has_pages=False)
+METHOD = Form(write_pack, _keys(api.Statement), "line", has_pages=False)
 HITS = Form(_write_hits, _keys(api.Hit))
 SOURCE = Form(_write_source, _keys(Source), "definition", has_pages=False)
 TRACES = {
-    "references": Form(call_lists.write_references, _keys(api.Reference), "reference"),
-    "callers": Form(call_lists.write_callers, _keys(api.Call), "caller"),
-    "callees": Form(call_lists.write_callees, _keys(api.Call), "callee"),
+    "references": Form(write_references, _keys(api.Reference), "reference"),
+    "callers": Form(write_callers, _keys(api.Call), "caller"),
+    "callees": Form(write_callees, _keys(api.Call), "callee"),
 }
-COMMITS = Form(past.write_commits, _keys(api.Change), "commit")
-OWNERS = Form(past.write_owners, _keys(api.Ownership))
+COMMITS = Form(write_commits, _keys(api.Change), "commit")
+OWNERS = Form(write_owners, _keys(api.Ownership))
 IMPACTS = {  # By whether there are targets, and whether tests are wanted.
-    (True, False): Form(predicting.write_impact, _IMPACT),
-    (True, True): Form(render_selection, _TEST, "test"),
-    (False, False): Form(predicting.write_change, _IMPACT),
-    (False, True): Form(predicting.write_change_tests, _TEST, "test"),
+    (True, False): Form(write_impact, _IMPACT),
+    (True, True): Form(write_selection, _TEST, "test"),
+    (False, False): Form(write_change, _IMPACT),
+    (False, True): Form(write_change_tests, _TEST, "test"),
 }
-ANSWER = Form(asking.write_answer, _keys(api.Statement), "statement", _answered, has_pages=False)
+ANSWER = Form(write_answer, _keys(api.Statement), "statement", _answered, has_pages=False)
 VERDICT = Form(
-    review_text.verdict,
+    write_verdict,
     _keys(api.Finding),
     "finding",
-    lambda reply: " ".join([f"Verdict: {reply['verdict']}.", *reply["reasons"][:3]]),
+    lambda reply: " ".join([f"Verdict: {reply['verdict']}.", *reply["reasons"][:3], f"Check {reply['id']}."]),
     has_pages=False,
 )
-MAP = Form(tables.write_map, noun="row")
-TABLE = Form(tables.write_rows, noun="row")
-NOTED = Form(adding.write_noted, headline=lambda _: "The note is stored.")
-NOTES = Form(notes.write_notes, _keys(api.Note), "note")
-WITHDRAWN = Form(notes.write_removed, headline=lambda _: "The note is erased.")
-RECORDED = Form(judging.write_feedback, headline=lambda _: "The feedback is stored.")
-PROPOSED = Form(shelving.write_changed, headline=lambda _: "The proposal is waiting for a person.")
+MAP = Form(write_map, noun="row")
+TABLE = Form(write_rows, noun="row")
+NOTED = Form(write_noted, headline=lambda _: "The note is stored.")
+NOTES = Form(write_notes, _keys(api.Note), "note")
+WITHDRAWN = Form(write_removed, headline=lambda _: "The note is erased.")
+RECORDED = Form(write_feedback, headline=lambda _: "The feedback is stored.")
+PROPOSED = Form(write_changed, headline=lambda _: "The proposal is waiting for a person.")
 STORING = (NOTED, WITHDRAWN, RECORDED, PROPOSED)

@@ -10,7 +10,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from librarian.mcp.desk import Desk
+from librarian.mcp.open_repositories import OpenRepositories
 from librarian.mcp.tools import Tools
 from librarian.store.home import Home
 
@@ -36,9 +36,9 @@ class _Server(MCPServer):
         return await super().call_tool(name, arguments, *rest, **options)
 
 
-def create(desk: Desk) -> MCPServer:
+def create(repositories: OpenRepositories) -> MCPServer:
     server = _Server("librarian", instructions=_INSTRUCTIONS, version=version("librarian"), log_level="WARNING")
-    tools = Tools(desk)
+    tools = Tools(repositories)
     for name in (*_READING, *_WRITING):
         hints = ToolAnnotations(
             read_only_hint=name in _READING,
@@ -55,10 +55,10 @@ def serve(repo: str | None) -> None:
     """Until the client closes standard input."""
     home = Home.from_environment()
     home.settings  # noqa: B018 (broken settings are reported at once, and not in each reply)
-    desk = Desk(home, repo)
+    repositories = OpenRepositories(home, repo)
     try:
-        create(desk).run("stdio")
+        create(repositories).run("stdio")
     finally:
-        desk.close()
+        repositories.close()
     sys.stderr.flush()
     os._exit(0)  # A thread may still be inside DuckDB, which aborts if Python shuts down under it.

@@ -9,13 +9,28 @@ from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
 from librarian import api
+from librarian.api.arguments import (
+    AnyLevel,
+    By,
+    Correction,
+    Depth,
+    FeedbackId,
+    NoteId,
+    Outcome,
+    Part,
+    Query,
+    Rating,
+    Role,
+    Target,
+    Within,
+)
 from librarian.errors import LibrarianError
 from librarian.features.across.roster import EVERY
-from librarian.mcp import forms, shaping
-from librarian.mcp.desk import Desk
-from librarian.mcp.fitting import SMALLEST_BUDGET, Form, fit
+from librarian.mcp import forms, source_replies
+from librarian.mcp.budget import SMALLEST_BUDGET, Form, fit
 from librarian.mcp.forms import Answer
-from librarian.mcp.hints import as_tool_call
+from librarian.mcp.open_repositories import OpenRepositories
+from librarian.mcp.tool_calls import as_tool_call
 from librarian.model.reply import Row
 
 BUDGET, CONTEXT_BUDGET = 3000, 6000
@@ -26,8 +41,6 @@ RepoOrAll = Annotated[
 ]
 Budget = Annotated[int, Field(ge=SMALLEST_BUDGET, le=200_000, description="The most tokens that the reply may take.")]
 Offset = Annotated[int, Field(ge=0, le=100_000, description="Results to skip, for the next page.")]
-Target = Annotated[str, Field(description="A path, path:line, a name such as Flask.run, or an id.")]
-Within = Annotated[str | None, Field(description="Only under this path or glob.")]
 Targets = Annotated[list[str] | None, Field(description="Files, functions, types or fields that you mean to change.")]
 Base = Annotated[
     str | None,
@@ -38,16 +51,14 @@ Base = Annotated[
 
 
 class Tools:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, repositories: OpenRepositories) -> None:
+        self._repositories = repositories
 
     def orient(
         self,
         task: Annotated[str | None, Field(description="A question, task or bug report.")] = None,
-        target: Annotated[str | None, Field(description="A component, folder, file or name to look into.")] = None,
-        level: Annotated[
-            int | None, Field(ge=0, le=3, description="How far down: 0 system, 1 components, 2 entities, 3 source.")
-        ] = None,
+        target: Part = None,
+        level: AnyLevel = None,
         method: Annotated[str | None, Field(description="A method pack that a reply named, such as fix-bug.")] = None,
         budget: Budget = CONTEXT_BUDGET,
         repo: Repo = None,
@@ -60,15 +71,17 @@ class Tools:
         if method:
             return self._give(repo, forms.METHOD, budget, lambda found: found.method(method, target))
         if task:
-            return self._give(repo, forms.CONTEXT, budget, lambda found: shaping.context(found, task, level, budget))
+            return self._give(
+                repo, forms.CONTEXT, budget, lambda found: source_replies.context(found, task, level, budget)
+            )
         form, depth = (forms.OVERVIEW_OF, level) if target else (forms.OVERVIEW, 1 if level is None else level)
         return self._give(repo, form, budget, lambda found: found.overview(target, level=depth, limit=budget // 100))
 
     def find(
         self,
-        query: Annotated[str, Field(description="A name, a few words, an error message, or a whole bug report.")],
-        by: Literal["entity", "file"] = "entity",
-        role: Literal["source", "test", "docs", "config"] | None = None,
+        query: Query,
+        by: By = "entity",
+        role: Role = None,
         path: Within = None,
         offset: Offset = 0,
         budget: Budget = BUDGET,
@@ -80,7 +93,9 @@ class Tools:
         limit = _limit(10, offset, budget)
         if repo == EVERY:
             search = partial(api.search_all, query, by=by, role=role, path=path, limit=limit)
-            return _fitted(lambda: self._desk.ask_all(lambda home: search(home=home)), repo, forms.HITS, budget, offset)
+            return _fitted(
+                lambda: self._repositories.ask_all(lambda home: search(home=home)), repo, forms.HITS, budget, offset
+            )
         return self._give(
             repo,
             forms.HITS,
@@ -101,16 +116,16 @@ class Tools:
     ) -> Annotated[CallToolResult, Answer[forms.Source]]:
         """Read a function, class or file, with any notes left on it. Use it in place of opening a whole file: path:line
         gives the definition that holds that line, and what is too long comes with an outline."""
-        lines = shaping.Lines(start_line, end_line)
+        lines = source_replies.Lines(start_line, end_line)
         return self._give(
-            repo, forms.SOURCE, budget, lambda found: shaping.source(found, target, path, lines, facts, budget)
+            repo, forms.SOURCE, budget, lambda found: source_replies.source(found, target, path, lines, facts, budget)
         )
 
     def trace(
         self,
         target: Target,
         direction: Literal["references", "callers", "callees"] = "references",
-        depth: Annotated[int, Field(ge=1, le=10, description="Steps to follow, for callers and callees.")] = 1,
+        depth: Depth = 1,
         path: Within = None,
         offset: Offset = 0,
         budget: Budget = BUDGET,
@@ -152,7 +167,7 @@ class Tools:
         targets: Targets = None,
         base: Base = None,
         tests: Annotated[bool, Field(description="Give the tests to run, with their command.")] = False,
-        by: Literal["entity", "file"] = "file",
+        by: By = "file",
         offset: Offset = 0,
         budget: Budget = BUDGET,
         repo: Repo = None,
@@ -222,7 +237,9 @@ class Tools:
             if not sql:
                 raise ToolError('With repo="*", give sql. Each map is a table there')
             run = partial(api.sql_all, sql, limit=limit)
-            return _fitted(lambda: self._desk.ask_all(lambda home: run(home=home)), repo, forms.TABLE, budget, offset)
+            return _fitted(
+                lambda: self._repositories.ask_all(lambda home: run(home=home)), repo, forms.TABLE, budget, offset
+            )
         if map:
             return self._give(repo, forms.MAP, budget, lambda found: found.map(map, target, limit=limit), offset)
         return self._give(
@@ -252,19 +269,17 @@ class Tools:
         limit = _limit(20, offset, budget)
         return self._give(repo, forms.NOTES, budget, lambda found: found.notes(target, limit=limit), offset)
 
-    def withdraw_note(
-        self, id: Annotated[str, Field(description="From note, list_notes or read.")], repo: Repo = None
-    ) -> Annotated[CallToolResult, Answer[Row]]:
+    def withdraw_note(self, id: NoteId, repo: Repo = None) -> Annotated[CallToolResult, Answer[Row]]:
         """Erase a note that should not have been left, such as one that holds a secret. It cannot be undone, and the
         index is built again. If the note is merely wrong, give `feedback` a correction instead."""
         return self._give(repo, forms.WITHDRAWN, BUDGET, lambda found: found.notes_remove(id))
 
     def feedback(
         self,
-        id: Annotated[str, Field(description="The id in a reply from check, ask or note.")],
-        outcome: Literal["success", "failure"] | None = None,
-        rating: Annotated[int | None, Field(ge=1, le=5, description="4 and 5 mean that it was right.")] = None,
-        correction: Annotated[str | None, Field(description="What is true instead.")] = None,
+        id: FeedbackId,
+        outcome: Outcome = None,
+        rating: Rating = None,
+        correction: Correction = None,
         repo: Repo = None,
     ) -> Annotated[CallToolResult, Answer[Row]]:
         """Report how acting on a verdict or an answer turned out, such as whether the tests passed, or correct an
@@ -302,7 +317,7 @@ class Tools:
         ask: Callable[[api.Repository], api.Reply[Any]],
         offset: int = 0,
     ) -> CallToolResult:
-        return _fitted(lambda: self._desk.ask(repo, ask, form in forms.STORING), repo, form, budget, offset)
+        return _fitted(lambda: self._repositories.ask(repo, ask, form in forms.STORING), repo, form, budget, offset)
 
 
 def _fitted(

@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from librarian.model.command import Command
 from librarian.model.confidence import Confidence
 from librarian.model.defeater import Defeater
 from librarian.model.gap import Gap
@@ -29,7 +30,7 @@ class Reply:
     confidence: Confidence
     defeaters: tuple[Defeater, ...] = ()
     gaps: tuple[Gap, ...] = ()
-    next: tuple[str, ...] = ()
+    next: tuple[Command, ...] = ()
     extra: Row = dataclasses.field(default_factory=dict)  # What one command adds at the top level.
 
     @property

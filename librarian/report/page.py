@@ -9,8 +9,8 @@ import json
 from pathlib import Path
 from string import Template
 
-from librarian.errors import LibrarianError
-from librarian.model.reply import Row
+from librarian.errors import BadInput, LibrarianError
+from librarian.model.reply import Reply, Row
 from librarian.report.content import content
 from librarian.repositories.reading import Reading
 
@@ -18,6 +18,17 @@ MOST_BYTES = 9_500_000  # Under the 10 MB that mail and issue trackers commonly 
 _SHARES = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 32)
 _STATIC = Path(__file__).with_name("static")
 _SCRIPTS = ("elements", "tables", "charts", "overview", "architecture", "treemap", "evolution", "trust", "maps", "main")
+
+
+def write_report(reading: Reading, file: Path) -> Reply:
+    if not file.parent.is_dir() or file.is_dir():
+        raise BadInput(f"{file} cannot be written. Give a file in a folder that exists")
+    page, left_out = render(reading)
+    try:
+        file.write_bytes(page)
+    except OSError as error:
+        raise BadInput(f"{file} cannot be written: {error.strerror}") from error
+    return reading.reply([{"file": str(file), "bytes": len(page), "left_out": left_out}], step="files")
 
 
 def render(reading: Reading) -> tuple[bytes, list[str]]:

@@ -93,13 +93,9 @@ def _lacks_answers(reading: Reading, query: str) -> bool:
     return "librarian_dialogue" in query.lower() and built != Observation(reading.repository).digest(Source.DIALOGUE)
 
 
-def open_reader(home: Home, wanted: str | None, say: Say, register: bool = False) -> "closing[Reader]":
-    return closing(Reader(find_or_register(home, wanted, say) if register else checkouts.find(home, wanted, say), say))
-
-
 @contextmanager
-def open_reading(home: Home, wanted: str | None, say: Say, query: str = "") -> Iterator[Reading]:
-    with open_reader(home, wanted, say) as reader, reader.reading(query=query) as reading:
+def open_reading(home: Home, wanted: str | None, say: Say) -> Iterator[Reading]:
+    with closing(Reader(checkouts.find(home, wanted, say), say)) as reader, reader.reading() as reading:
         yield reading
 
 

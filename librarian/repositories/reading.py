@@ -1,6 +1,5 @@
 """One query's view of a snapshot, and the one place that turns its rows into a reply."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
+from librarian.model.command import Command
 from librarian.model.confidence import Confidence, derived
 from librarian.model.defeater import Defeater
 from librarian.model.gap import Gap
@@ -57,13 +57,13 @@ class Reading:
     def gaps_query(self, categories: Sequence[str]) -> str:
         return sql("queries/repositories/gaps")
 
-    def command(self, *words: str) -> str:
+    def command(self, *words: str) -> Command:
         """A command to suggest, which works from the current folder."""
         here = Path.cwd().is_relative_to(self.repository.root)
         name, *rest = words
         if any(word.startswith("-") and not word.startswith("--") for word in rest):
             rest = [f"./{word}" if word in self.snapshot.manifest.files else word for word in rest]
-        return shlex.join(["librarian", name, *rest, *([] if here else ["--repo", self.repository.name])])
+        return Command.of(name, rest, None if here else self.repository.name)
 
     def reply(
         self,
@@ -74,7 +74,7 @@ class Reading:
         confidence: Confidence | None = None,
         defeaters: Sequence[Defeater] = (),
         gaps: Sequence[Gap] = (),
-        next: Sequence[str] = (),
+        next: Sequence[Command] = (),
         extra: Row | None = None,
     ) -> Reply:
         """Adds all that depends on the moment. `step` names the table that the answer mainly comes from.

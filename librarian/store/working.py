@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import pyarrow
 
 from librarian.digest import digest
 from librarian.shipped import engine_version, sql
-from librarian.store import arrow
 from librarian.store.database import CONFIG, DATABASE_FILE, TEXT_FOLDER, Database, literal, quoted
 from librarian.store.files import sync
 from librarian.store.home import Repository
@@ -214,9 +214,11 @@ class WorkingDatabase(Database):
     @contextmanager
     def offering(self, shape: str, rows: Sequence[Sequence[Any]]) -> Iterator[None]:
         """Offers the rows as the table `incoming`, with the columns of the query `shape`."""
-        arrow.load()
         schema = self.connection.sql(f"{shape} LIMIT 0").to_arrow_table().schema
-        self.connection.register("incoming", arrow.table(rows, schema))
+        columns = [
+            pyarrow.array(values, field.type) for values, field in zip(zip(*rows, strict=True), schema, strict=True)
+        ]
+        self.connection.register("incoming", pyarrow.Table.from_arrays(columns, schema=schema))
         yield
         self.connection.unregister("incoming")
 

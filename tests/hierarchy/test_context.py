@@ -2,11 +2,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from librarian.cli.orienting import write_context
 from librarian.features.context.budget import cost, shortened
 from librarian.features.context.context import context
 from librarian.features.context.excerpts import best_lines
 from librarian.features.context.questions import classify
+from librarian.features.context.text import write_context
+from librarian.printout import Printout
 from librarian.repositories.opening import open_reading
 
 QUERIES = [
@@ -44,8 +45,8 @@ def test_neither_the_rows_nor_the_printed_text_ever_exceed_the_budget(capsys, re
     assert all(row["tokens"] == (len(row["text"]) + 3) // 4 and row["level"] <= level for row in reply.results)
     assert sum(row["tokens"] for row in reply.results) == reply.extra["tokens"] <= budget
     assert reply.results or "budget" in [gap.category for gap in reply.gaps]
-    write_context(reply)
-    printed = capsys.readouterr().out
+    write_context(out := Printout(), reply.to_json())
+    printed = "".join(f"{line}\n" for line in out.lines)
     assert len(printed) <= 4 * budget
     assert "\x1b" not in printed
 

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from librarian.cli.review_formats import markdown, sarif
+from librarian.features.review.formats import markdown, sarif
 from librarian.store.snapshots import current_manifest
 from tests.harness import Project
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import duckdb
 
 from librarian.errors import BadInput, Damaged, LibrarianError, NewerFormat, NotIndexed
+from librarian.model.command import Command
 from librarian.model.confidence import Confidence
 from librarian.model.defeater import Defeater
 from librarian.model.gap import Gap
@@ -132,10 +133,15 @@ class Roster:
             self.add_gaps(name, [Gap("freshness", "low", (), missing, "librarian status")])
 
     def reply(
-        self, results: list[Row], total: int, confidence: Confidence, next: Sequence[str] = (), extra: Row | None = None
+        self,
+        results: list[Row],
+        total: int,
+        confidence: Confidence,
+        next: Sequence[Command] = (),
+        extra: Row | None = None,
     ) -> Reply:
         gaps = tuple(_concerning(gap, sorted(set(names))) for gap, names in self._gaps.items())
-        commands = (*(_for(_REFRESH, name) for name in self._stale[:1]), *next)
+        commands = (*(Command.of("refresh", repo=name) for name in self._stale[:1]), *next)
         added = {"repositories": len(self._members)} | (extra or {})
         return Reply(EVERY, "", None, results, total, confidence, tuple(self._defeaters), gaps, commands, added)
 

@@ -4,7 +4,6 @@ So no hit outscores its repository, and repositories are searched best first unt
 """
 
 import math
-import shlex
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Literal
@@ -17,6 +16,7 @@ from librarian.features.search.catalog import catalog_of
 from librarian.features.search.matches import DEPTH, Filters, Matches
 from librarian.features.search.nearness import Nearness, nearest
 from librarian.features.search.query import Query, parse
+from librarian.model.command import Command
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.repositories.deprecated import deprecation_doubts
@@ -151,9 +151,9 @@ def search_all(
         _check(search, results)
     finally:
         search.let_go()
-    shown = [["librarian", "show", _target(row), "--repo", row["repo"]] for row in results[:1]]
+    shown = [Command.of("show", [_target(row)], row["repo"]) for row in results[:1]]
     extra = {"query_kind": query.kind} if explain else None
-    return roster.reply(results, search.total, answer.CONFIDENCE, list(map(shlex.join, shown)), extra)
+    return roster.reply(results, search.total, answer.CONFIDENCE, shown, extra)
 
 
 def _candidates(roster: Roster, query: Query, scale: Scale) -> list[_Candidate]:

@@ -10,9 +10,9 @@ from librarian.features.ask.llm_answer import Worded, worded
 from librarian.features.ask.subjects import Subject
 from librarian.features.feedback.answers import NO_MODEL, rated_confidence, record_answer
 from librarian.features.library.ask import NOTHING, Consulted, consult
-from librarian.features.llm.failure import UNCALIBRATED, UNVERIFIED
+from librarian.features.llm.failure import UNCALIBRATED
 from librarian.features.statements.question import parse
-from librarian.model.gap import Gap
+from librarian.model.gap import UNVERIFIED, Gap
 from librarian.model.reply import Reply
 from librarian.repositories.reading import Reading
 from librarian.store.ledger import Ledger

@@ -15,6 +15,7 @@ from librarian.features.impact.impact import impact
 from librarian.features.methods.catalog import fitting_pack, packs
 from librarian.features.methods.commands import ProjectCommands, purpose_asked
 from librarian.features.statements.statements import Found, Scope, Statement, Statements, clipped
+from librarian.model.command import Command
 from librarian.model.defeater import Defeater
 from librarian.model.evidence import Evidence
 from librarian.model.gap import Gap
@@ -39,7 +40,7 @@ class Gathered:
         self.caveats: list[str] = []
         self.defeaters: list[Defeater] = []
         self.gaps: list[Gap] = []
-        self.next: list[str] = []
+        self.next: list[Command] = []
         self.withdrawn: frozenset[str] = frozenset()
 
     def withdraw(self, paths: frozenset[str]) -> None:

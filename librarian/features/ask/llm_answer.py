@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass, field
 from librarian.features.ask.evidence import Gathered
 from librarian.features.context.budget import SOURCE
 from librarian.features.context.context import context
-from librarian.features.llm.failure import UNVERIFIED, Unavailable, Unusable
+from librarian.features.llm.failure import Unavailable, Unusable
 from librarian.features.statements.statements import Statement
 from librarian.model.claim import Claim
 from librarian.model.defeater import Defeater
 from librarian.model.evidence import Evidence
-from librarian.model.gap import Gap
+from librarian.model.gap import UNVERIFIED, Gap
 from librarian.model.reply import Row
 from librarian.text import counted
 

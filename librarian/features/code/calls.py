@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from librarian.model.command import Command
 from librarian.model.defeater import Defeater
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
@@ -102,7 +103,7 @@ def word_pattern(name: str, after: str = r"(?:[^\pL\pN_]|$)") -> str:
 
 
 def grouped_reply(
-    reading: Reading, found: list[Row], groups: list[list[Row]], limit: int, doubts: list[Defeater], next: list[str]
+    reading: Reading, found: list[Row], groups: list[list[Row]], limit: int, doubts: list[Defeater], next: list[Command]
 ) -> Reply:
     """`groups` has the rows for each of the first definitions. They share `limit` evenly, so none hides another."""
     shown = [0] * len(groups)

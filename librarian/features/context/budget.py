@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from librarian.model.reply import Reply, Row
+from librarian.model.reply import Row
 from librarian.repositories.deprecated import MARK
 from librarian.text import printable
 
@@ -38,11 +38,11 @@ def printed(row: Row) -> list[str]:
     return [_shown(line) for line in lines]
 
 
-def printed_hints(reply: Reply) -> list[str]:
+def printed_hints(reply: Row) -> list[str]:
     """Those that fit in what the rows of a reply from `context` have left. A command is never cut."""
-    characters = reply.extra["budget"] * CHARACTERS_PER_TOKEN - sum(map(cost, reply.results))
+    characters = reply["budget"] * CHARACTERS_PER_TOKEN - sum(map(cost, reply["results"]))
     lines: list[str] = []
-    for command in reply.next:
+    for command in reply["next"]:
         line = _shown(f"{'' if lines else 'Next:':<{_HINT_INDENT}}{command}")
         if len(line) < characters:
             lines.append(line)

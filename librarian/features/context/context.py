@@ -10,6 +10,7 @@ from librarian.features.context.excerpts import add_source
 from librarian.features.context.levels import Levels, holds
 from librarian.features.context.questions import SHARES, TASTES, Question, Strategy, Taste, classify
 from librarian.features.methods.catalog import fitting_pack
+from librarian.model.command import Command
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.repositories.reading import Reading
@@ -88,7 +89,7 @@ def _components(levels: Levels, question: Question, entities: list[Row], taste: 
     return [every[id] for id in ids[: max(taste.components, len(question.components))]]
 
 
-def _hints(levels: Levels, components: list[Row], entities: list[Row], unseen: list[Row]) -> list[str]:
+def _hints(levels: Levels, components: list[Row], entities: list[Row], unseen: list[Row]) -> list[Command]:
     """The best thing that is not shown in full, what uses the best of all, and its surroundings."""
     hints = [
         levels.hint("overview", row["id"], *(["--level", str(SOURCE)] if row["complexity"] else []))

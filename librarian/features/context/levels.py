@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from librarian.features.context.budget import ENTITY, SOURCE, tokens
-from librarian.features.llm.failure import UNVERIFIED
+from librarian.model.command import Command
 from librarian.model.confidence import deterministic
 from librarian.model.defeater import Defeater
 from librarian.model.evidence import Evidence
-from librarian.model.gap import Gap
+from librarian.model.gap import UNVERIFIED, Gap
 from librarian.model.reply import Reply, Row
 from librarian.repositories.deprecated import deprecated_paths, deprecation_doubts, marked
 from librarian.repositories.reading import Reading
@@ -88,7 +88,7 @@ class Levels:
             "defeaters": [each for each in entity["defeaters"] if each["kind"] == "coverage_gap"],
         }
 
-    def hint(self, command: str, id: str, *options: str) -> str:
+    def hint(self, command: str, id: str, *options: str) -> Command:
         """A command on a component or an entity, whose id is read neither as an option nor as the current folder."""
         root = self.reading.repository.root
         if id == ROOT or id.startswith("-"):
@@ -96,7 +96,7 @@ class Levels:
             id = up if id == ROOT else f"{up}/{id}"
         return self.reading.command(command, id, *options)
 
-    def reply(self, rows: list[Row], total: int, gaps: Sequence[Gap], hints: Sequence[str], extra: Row) -> Reply:
+    def reply(self, rows: list[Row], total: int, gaps: Sequence[Gap], hints: Sequence[Command], extra: Row) -> Reply:
         # That a component's border could run elsewhere does not put its summary in doubt.
         doubts = [Defeater(**each) for row in rows for each in row["defeaters"] if each["kind"] != "contradiction"]
         paths = [row["path"] for row in rows if row["level"] >= ENTITY]

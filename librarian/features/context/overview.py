@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from librarian.features.context.budget import COMPONENT, ENTITY, SOURCE, SYSTEM
 from librarian.features.context.levels import ROOT, Levels
+from librarian.model.command import Command
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
 from librarian.repositories.reading import Reading
@@ -94,7 +95,7 @@ def _related(levels: Levels, own: list[Row], level: int) -> dict[str, str]:
     return related
 
 
-def _hints(levels: Levels, scope: Scope, level: int, entities: list[Row], is_whole: bool) -> list[str]:
+def _hints(levels: Levels, scope: Scope, level: int, entities: list[Row], is_whole: bool) -> list[Command]:
     """One step further down."""
     command = levels.reading.command
     if is_whole and level < ENTITY:

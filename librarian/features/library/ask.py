@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, field, replace
 from librarian.engine.observation import Observation
 from librarian.features.library.listing import unreadable
 from librarian.features.library.retrieval import look_up
-from librarian.features.llm.failure import UNCALIBRATED, UNVERIFIED, Unavailable, Unusable
+from librarian.features.llm.failure import UNCALIBRATED, Unavailable, Unusable
 from librarian.features.statements.question import Question, parse
 from librarian.features.statements.statements import Statement
 from librarian.model.confidence import absent
 from librarian.model.evidence import Evidence
-from librarian.model.gap import Gap
+from librarian.model.gap import UNVERIFIED, Gap
 from librarian.model.reply import Reply, Row
 from librarian.repositories.deprecated import deprecated_paths
 from librarian.repositories.reading import Reading

@@ -2,9 +2,8 @@
 
 from librarian.errors import LibrarianError
 from librarian.model.confidence import absent
-from librarian.model.gap import Gap
+from librarian.model.gap import UNVERIFIED, Gap
 
-UNVERIFIED = "unverified_by_trace(llm_unavailable)"  # The specification's mark.
 UNCALIBRATED = absent("A model wrote it. Its quotes are checked, but how often it is right is not measured.")
 
 

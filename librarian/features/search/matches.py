@@ -15,7 +15,6 @@ from librarian.features.search.catalog import File, catalog_of
 from librarian.features.search.mentions import Paths, meant
 from librarian.features.search.nearness import Nearness, nearest
 from librarian.features.search.query import Query, telling_terms
-from librarian.model.entity import Role
 from librarian.repositories import targets
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
@@ -33,7 +32,7 @@ _PAIRS = 400
 
 @dataclass(frozen=True)
 class Filters:
-    role: Role | None = None
+    role: str | None = None
     language: str | None = None
     path: str | None = None
 

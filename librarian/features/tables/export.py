@@ -4,12 +4,14 @@ import csv
 import difflib
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from typing import Any, BinaryIO, Literal
 
 from librarian.errors import BadInput
 from librarian.model.gap import Gap
-from librarian.model.reply import plain
+from librarian.model.reply import Reply, plain
+from librarian.repositories.masked_lines import masked_table_defeaters
 from librarian.repositories.reading import Reading
 from librarian.store.database import quoted
 
@@ -32,8 +34,19 @@ def table_gaps(reading: Reading, tables: Iterable[str]) -> list[Gap]:
     return reading.gaps(categories) if categories else []
 
 
-def export(reading: Reading, table: str, form: Format, out: BinaryIO) -> None:
-    query = table_query(reading, table)
+def export(
+    reading: Reading, table: str, form: Format, opening: Callable[[], AbstractContextManager[BinaryIO]]
+) -> Reply:
+    """The reply has no rows, only the table's doubts and gaps."""
+    query = table_query(reading, table)  # Refuses an unknown table before a file is overwritten.
+    with opening() as out:
+        _write(reading, table, query, form, out)
+    step = table if table in reading.snapshot.manifest.steps else "files"
+    masked = masked_table_defeaters(reading.db, table)
+    return reading.reply([], step=step, defeaters=masked, gaps=table_gaps(reading, [table]))
+
+
+def _write(reading: Reading, table: str, query: str, form: Format, out: BinaryIO) -> None:
     if form == "parquet":
         import pyarrow.parquet
 

@@ -1,0 +1,34 @@
+"""`librarian report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from librarian.cli.command import Json, Repo, opened
+from librarian.cli.output import emit
+from librarian.errors import BadInput
+from librarian.model.reply import Row
+from librarian.printout import Printout
+
+
+def command(
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default, NAME-report.html in the current folder.")
+    ] = None,
+    repo: Repo = None,
+    as_json: Json = False,
+) -> None:
+    """Write one HTML file that shows the repository, and works offline."""
+    with opened(repo) as repository:
+        file = (out or Path(f"{repository.name}-report.html")).absolute()
+        if not out and file.is_symlink():  # The repository may have put it there.
+            raise BadInput(f"{file} is a symbolic link. Give --out FILE")
+        emit(repository.report(file), as_json, _write_report)
+
+
+def _write_report(out: Printout, reply: Row) -> None:
+    (row,) = reply["results"]
+    out.write(f"Wrote {row['file']} ({row['bytes'] / 1e6:.1f} MB). Open it in a browser.")
+    if row["left_out"]:
+        out.write("It is cut to size, and its Freshness page says what is left out.")

@@ -1,0 +1,37 @@
+"""Statements as text: each with its place, and marked by its origin."""
+
+from librarian.model.reply import Row
+from librarian.printout import Printout, place
+
+_MARKS = {"quoted": "> ", "noted": "noted: ", "llm": "llm: "}
+HEADINGS = {
+    "correction": "Corrected answer",
+    "corrections": "Corrections about the same code",
+    "library": "From the library",
+    "recommended": "In the library, to read",
+    "outside_the_library": "Outside the library: a model's general knowledge, with no source",
+    "reasons": "Stated reasons",
+    "passages": "What pages and comments say",
+    "wiring": "Settings and routes",
+    "mentions": "Lines that have it",
+    "calls": "It calls, in this order",
+    "users": "Used by",
+    "impact": "What a change can reach",
+    "surface": "What outside code may rely on",
+    "pages": "Pages that name it",
+    "method": "General advice",
+}
+
+
+def write_statement(out: Printout, row: Row, indent: str) -> None:
+    places = ", ".join(dict.fromkeys(map(place, row["evidence"])))
+    text = ": ".join(filter(None, [row.get("name"), " ".join(row["text"].split("\n"))]))
+    out.wrap(f"{_MARKS.get(row['origin'], '')}{text}" + f"  [{places}]" * bool(places), f"{indent}- ")
+    for defeater in row["defeaters"]:
+        out.wrap(f"doubt: {defeater['description']}", f"{indent}  ")
+
+
+def write_code(out: Printout, row: Row, indent: str) -> None:
+    out.write(f"{indent}[{place(row['evidence'][0])}]")
+    for line in row["text"].split("\n"):
+        out.write(f"{indent}| {line}")

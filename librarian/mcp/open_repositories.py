@@ -1,0 +1,94 @@
+"""The repositories that one server has open, and the waiting for their indexes."""
+
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from librarian import api
+from librarian.errors import BadInput, LibrarianError, NotIndexed
+from librarian.progress import say
+from librarian.repositories import checkouts
+from librarian.repositories.opening import Reader, find_or_register
+from librarian.shipped import code_version
+from librarian.sources import git
+from librarian.store import registry
+from librarian.store.home import Home, Repository
+from librarian.store.snapshots import current_manifest
+from librarian.waiting import StillRunning, within
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 45  # Some clients give up on a call after a minute.
+
+
+class OpenRepositories:
+    def __init__(self, home: Home, wanted: str | None) -> None:
+        """A current folder outside git is not indexed unasked: some clients start servers in the user's home."""
+        self._home, self._lock = home, threading.Lock()
+        self._open: dict[Repository, api.Repository] = {}
+        self._builds: dict[Repository, subprocess.Popen[bytes]] = {}
+        self._default: str | None
+        try:
+            is_meant = wanted or git.locate(Path.cwd())
+            repository = find_or_register(home, wanted, say) if is_meant else checkouts.find(home, None)
+        except NotIndexed:
+            self._default = None
+        else:
+            self._default = repository.name
+            self._opened(repository)
+
+    def ask(self, repo: str | None, question: Callable[[api.Repository], T], stores: bool = False) -> T:
+        """The work goes on after the patience has run out, so that asking again finds it done."""
+        repository = self._find(repo)
+        opened = self._opened(repository)
+
+        def work() -> T:
+            if build := self._builds.get(repository):
+                build.wait()  # If it failed, the question builds again, and raises the cause.
+            return question(opened)
+
+        try:
+            return within(PATIENCE_SECONDS, work)
+        except StillRunning:
+            advice = "This is stored after that: do not send it again" if stores else "Call again in a minute"
+            busy = f"{repository.name} is still being indexed, or the answer is still being written"
+            raise LibrarianError(f"{busy}. {advice}") from None
+
+    def ask_all(self, question: Callable[[Path], T]) -> T:
+        """It is given the home. No index is built or caught up for it."""
+        try:
+            return within(PATIENCE_SECONDS, lambda: question(self._home.path))
+        except StillRunning:
+            raise LibrarianError("Asking every repository took too long. Narrow the question, or give one") from None
+
+    def names(self) -> list[str]:
+        return list(registry.registered(self._home))
+
+    def close(self) -> None:
+        """A stopped build loses little, as what it has parsed is kept."""
+        for build in self._builds.values():
+            build.terminate()
+
+    def _find(self, repo: str | None) -> Repository:
+        wanted = repo or self._default
+        try:
+            if wanted:
+                return checkouts.find(self._home, wanted)
+            cause = "The server was not started in a repository, so give `repo`"
+        except (BadInput, NotIndexed) as error:
+            cause = str(error).removesuffix(". See: librarian repos")
+        raise BadInput(f"{cause}. Registered: {', '.join(self.names()) or 'none'}")
+
+    def _opened(self, repository: Repository) -> api.Repository:
+        with self._lock:
+            if repository not in self._open:
+                self._open[repository] = api.Repository(Reader(repository, say), refresh=True)
+                manifest = current_manifest(repository)
+                if not manifest or manifest.code != code_version():
+                    # In a process of its own, which gives back the memory that a whole build takes.
+                    command = [sys.executable, "-P", "-m", "librarian", "refresh", f"--repo={repository.name}"]
+                    self._builds[repository] = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sys.stderr)
+            return self._open[repository]
