@@ -40,7 +40,7 @@ def reading(bank):
 )
 @example("reconcile", 1, 3, "balanced")
 @example("残高を計算する", 700, 3, "depth")
-def test_neither_the_rows_nor_the_printed_text_ever_exceed_the_budget(capsys, reading, query, budget, level, strategy):
+def test_neither_the_rows_nor_the_printed_text_ever_exceed_the_budget(reading, query, budget, level, strategy):
     reply = context(reading, query, budget, level, strategy)
     assert all(row["tokens"] == (len(row["text"]) + 3) // 4 and row["level"] <= level for row in reply.results)
     assert sum(row["tokens"] for row in reply.results) == reply.extra["tokens"] <= budget
