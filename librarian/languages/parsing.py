@@ -41,7 +41,8 @@ class Parsed(NamedTuple):
 
 
 def parse(folder: str, syntax: Syntax, text: str) -> Parsed:
-    text, problems = _without_conflicts(text)
+    # Go's grammar needs a newline after a type, and those of C and C++ need one after a directive.
+    text, problems = _without_conflicts(text.removesuffix("\n") + "\n")
     attempts = []
     for source, load in _readings(syntax, text):
         attempts.append((_tree(_grammar(load), source), source, load))

@@ -118,6 +118,21 @@ def test_a_syntax_error_in_one_function_leaves_the_others(path, text):
     assert facts.problems[0].description == "syntax error"
 
 
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("go", "package a\ntype A struct{ x int }"),
+        ("go", "package a\nvar x int // A comment."),
+        ("c", "int f(void) { return 1; }\n#define A(x) x"),
+        ("cpp", "class A {};\n#include <a.h>"),
+    ],
+)
+def test_a_file_needs_no_final_newline(language, text):
+    facts = extract(language, text)
+    assert facts.problems == ()
+    assert facts == extract(language, text + "\n")
+
+
 def test_a_merge_conflict_is_a_problem_and_its_first_side_is_read():
     text = "def a():\n<<<<<<< HEAD\n    ours()\n=======\n    theirs(\n>>>>>>> topic\ndef b(): pass\n"
     facts = extract("python", text)
