@@ -1,5 +1,6 @@
 """Standard error: lines that stay, and on a terminal one line that says what is running now."""
 
+import os
 import sys
 
 from librarian.text import printable
@@ -12,6 +13,16 @@ class Passing(str):
 
 
 def say(*lines: str) -> None:
+    """The work goes on if the lines cannot be written, as when `head` has had enough or the terminal is gone."""
+    try:
+        _print(lines)
+    except OSError:
+        # Otherwise Python tries what is left in the buffer again as it exits, and changes the exit status.
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stderr.fileno())
+
+
+def _print(lines: tuple[str, ...]) -> None:
     is_terminal = sys.stderr.isatty()
     for line in lines:
         if is_terminal:

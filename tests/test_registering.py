@@ -35,3 +35,10 @@ def test_no_build_registers_all_that_it_can_and_builds_nothing(project, remote, 
 def test_no_build_refuses_what_needs_a_build(project, flag):
     outcome = project.run("index", "--no-build", flag)
     assert (outcome.status, f"{flag} needs a build" in outcome.err, project.results("repos")) == (2, True, [])
+
+
+def test_a_build_is_finished_when_nobody_reads_its_progress(project):
+    project.commit(ONE_FUNCTION)
+    with project.start("index") as build:
+        build.stderr.close()
+    assert (build.returncode, [row["state"] for row in project.results("repos")]) == (0, ["indexed"])
