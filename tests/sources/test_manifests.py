@@ -317,6 +317,24 @@ def test_gradles_bundles_project_accessors_and_rich_versions_are_read(aliased):
     ]
 
 
+@pytest.mark.parametrize(
+    ("line", "scope"),
+    [
+        ("kspTest(libs.a)", "dev"),
+        ("kspCommonMainMetadata(libs.a)", "build"),
+        ("lintChecks(libs.a)", "build"),
+        ("coreLibraryDesugaring libs.a", "build"),
+        ('"api"(libs.a)', "runtime"),
+        ('add("kspJvm", libs.a)', "build"),
+        ("implementation(\n    libs.a,\n)", "runtime"),
+    ],
+)
+def test_gradles_other_configurations_and_spellings_are_read(line, scope):
+    others = 'alias(libs.plugins.b)\nkspVersion libs.versions.ksp\nlistOf("api", "core:data")'
+    [found] = read("build.gradle.kts", f"dependencies {{\n{line}\n}}\n{others}").dependencies
+    assert (found.name, found.scope, found.line) == ("libs.a", scope, 2)
+
+
 def test_each_alias_of_a_package_has_its_own_version_and_imports(aliased):
     query = "SELECT name, alias, locked, local_package FROM declared_dependencies WHERE ecosystem = 'npm' ORDER BY ALL"
     assert aliased.rows(query) == [

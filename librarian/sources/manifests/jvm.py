@@ -9,13 +9,20 @@ from librarian.sources.manifests.facts import Dependency, EntryPoint, Locked, Ma
 
 _MAVEN_SCOPES: dict[str, Scope] = {"test": "dev", "provided": "peer"}
 _COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S)
+# Gradle's configurations for what runs during a build. A source set's name may follow, as in `kspTest`.
+_GRADLE_TOOL = re.compile(
+    r"\w{0,40}[aA]nnotationProcessor|(?:kapt|ksp)\w{0,40}|classpath"
+    r"|lintChecks|lintPublish|baselineProfile|coreLibraryDesugaring|detektPlugins"
+)
+_CONFIGURATION = rf"\w{{0,40}}(?:[iI]mplementation|[aA]pi|[cC]ompile(?:Only)?|[rR]untimeOnly)|{_GRADLE_TOOL.pattern}"
+# The configuration may be quoted, as in `"api"(libs.a)` and `add("api", libs.a)`.
 _GRADLE_DEPENDENCY = re.compile(
-    r"""\b(\w{0,40}(?:[iI]mplementation|[aA]pi|[cC]ompile(?:Only)?|[rR]untimeOnly|[aA]nnotationProcessor)|classpath|kapt|ksp)
-    [ \t(]+(?:(?:enforcedPlatform|platform|testFixtures)\()?
+    rf"""\b(?P<added>add\(["'])?(?P<configuration>{_CONFIGURATION})(?(added)["'],|(?:"?\(|[ \t]))[\s(]*"""
+    r"""(?:(?:enforcedPlatform|platform|testFixtures)\()?
     (?: ["'](?P<group>[\w.-]+):(?P<name>[\w.-]+)(?::(?P<version>[^"'\n:@]*))?
       | group\s*[:=]\s*["'](?P<group2>[\w.-]+)["'],\s*name\s*[:=]\s*["'](?P<name2>[\w.-]+)["']
         (?:,\s*version\s*[:=]\s*["'](?P<version2>[^"'\n]*))?
-      | (?P<accessor>(?:libs|projects)\.[\w.]+)
+      | (?P<accessor>(?:libs(?!\.versions\.)|projects)\.[\w.]+)
       | project\(\s*(?:path\s*[:=]\s*)?["'](?P<project>[\w:.-]+) )""",
     re.X,
 )
@@ -62,8 +69,8 @@ def gradle_build(path: str, text: str) -> Manifest:
     text = _without_comments(text)
     lines, settings, dependencies = Lines(text), dict(reversed(_SETTING.findall(text))), []
     for found in _GRADLE_DEPENDENCY.finditer(text):
-        is_tool = found[1] in ("classpath", "kapt", "ksp") or found[1].endswith("Processor")
-        scope: Scope = "dev" if "test" in found[1].lower() else "build" if is_tool else "runtime"
+        is_tool = _GRADLE_TOOL.fullmatch(found["configuration"])
+        scope: Scope = "dev" if "test" in found["configuration"].lower() else "build" if is_tool else "runtime"
         group, artifact, version = (found[key] or found[f"{key}2"] or "" for key in ("group", "name", "version"))
         if block := _VERSION_BLOCK.match(text, found.end()):
             terms = {term: literal or settings.get(name) for term, literal, name in _VERSION_TERM.findall(block[1])}
