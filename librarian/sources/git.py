@@ -71,7 +71,8 @@ def environment(may_fetch: bool = False) -> dict[str, str]:
 
 
 def failure(folder: Path, stderr: bytes) -> GitError:
-    lines = [line for line in stderr.decode(errors="replace").splitlines() if line.strip()]
+    said = stderr.decode(errors="replace").replace("\n\t", " ")  # An indented line ends the one above it.
+    lines = [line for line in said.splitlines() if line.strip()]
     cause = next(
         (line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1] if lines else "no message"
     )

@@ -375,6 +375,12 @@ def test_a_setting_that_breaks_git_is_an_error_and_not_an_empty_history(origin, 
         pass
 
 
+def test_a_repository_that_is_too_new_for_this_git_is_refused_with_what_it_needs(project):
+    project.git("config", "core.repositoryFormatVersion", "1")
+    project.git("config", "extensions.future", "true")
+    assert project.run("refresh").err.endswith("unknown repository extension found: future\n")
+
+
 def test_old_files_are_read_under_any_name_and_past_those_that_are_absent(origin):
     places = [("HEAD", path) for path in ("line\nbreak.py", "no\nfile", "pkg", "absent 1 2", "日本 語.py")]
     odd = [f"def odd_{n}():\n    return 1\n".encode() for n in range(3)]
