@@ -95,6 +95,11 @@ def test_a_secret_is_masked_and_the_text_around_it_is_kept(path, text, expected)
         ("", "To restore, run mysql -uroot -p§ shop"),
         ("", 'The task has {"name": "DB_PASSWORD", "value": "§"} and JWT_KEY=§, and DB_PW := §'),
         ("", "The staging password is §."),
+        ("", 'Careful: JWT_KEY = "§"'),
+        ("a.py", '# TODO: db_password = "§"'),
+        ("a.ps1", '$env:SHOP_PRODUCTION_DATABASE_ADMIN_PASSWORD = "§"'),
+        ("a.json", '{"user[password]": "§", "$secret": "§"}'),
+        ("backup.sh", "$CLIENT -u root -p§ shop"),
     ],
 )
 def test_a_password_is_masked_however_it_is_given(path, template):
@@ -117,6 +122,24 @@ def test_a_password_is_masked_however_it_is_given(path, template):
 )
 def test_a_password_in_a_connection_string_is_masked_however_it_is_spelled(path, template, password):
     assert mask(template.replace("§", password), path).text == template.replace("§", "REDACTED")
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        "AKIA" + "HKHAOABTURPZUEMS",
+        "sk_live" + "_XknEafHeMNSHTYXELCZuace",
+        GITHUB + "XxxX" + "q8Zr2LmX",
+        "eyJhbGciOiJIUzI1NiJ9" + f".eyJ{KEY_LINE}.q8Zr2LmX-here_9vTb4KcW7nHs",
+    ],
+)
+def test_a_token_is_masked_though_by_chance_it_can_be_pronounced_or_holds_a_word(token):
+    assert mask(f"Use {token} now").text == "Use REDACTED now"
+
+
+@pytest.mark.parametrize("chance", ["{}", "{nM}", "###", "<%", "$(g7hk3)", "***"])
+def test_a_generated_password_is_masked_though_by_chance_a_part_reads_as_a_placeholder(chance):
+    assert mask(f'SECRET_KEY = "q8Zr2L!mX9v{chance}Tb4KcW7nHs"', "a.py").text == 'SECRET_KEY = "REDACTED"'
 
 
 def test_a_test_keeps_its_made_up_logins_and_loses_a_generated_key():
@@ -165,6 +188,8 @@ def test_a_test_keeps_its_made_up_logins_and_loses_a_generated_key():
         ("bun.lock", '"path-key": ["path-key@3.1.1", "sha512-ojmeN0qd+y0jszEtoY48r0Peq5dwMEkIlCOu6Q5f41lfkswXuKt=="]'),
         ("a.go", "package a\nvar query = `UPDATE users SET token=$106, password=$2`"),
         ("a.go", 'package a\nvar failure = fmt.Errorf("no access token: url=%s", url)'),
+        ("a.sh", "docker run --name mysql -u 1000 -p3306:3306 db\ngcc -undef -pthread a.c"),
+        ("a.yml", 'password: "{{ vault_pw | b64enc }}"\ntoken: ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx'),
         ("a.sh", 'case "${PASSWORD:+has-password}" in'),
         ("README.md", "Use postgres://user:password@host/db, or `?api_key=TOKEN`."),
         ("a.md", "See https://example.com:8080/a@b and the task-0123456789012345678901234 label."),

@@ -28,7 +28,8 @@ _MOST_QUOTING = 3  # JSON in a string in a notebook.
 _TOKEN = re.compile(
     r"""^[ \t]*+\[\[?(?P<section>[A-Za-z][\w. "'-]{0,100})\]\]?[ \t]*$
     | (?P<margin>^[ \t]*+(?:-[ \t]++)?)?
-      (?<![\w.])(?P<key>[A-Za-z_](?:[\w.-]|:(?=[A-Z][\w:]{0,100}=)){0,200}+|"[\w .:/@-]{1,100}+"|'[\w .:/@-]{1,100}+')
+      (?<![\w.])(?P<key>[A-Za-z_](?:[\w.-]|:(?=[A-Z][\w:]{0,100}=)){0,200}+
+        |"[\w .:/@$\[\]-]{1,100}+"|'[\w .:/@$\[\]-]{1,100}+')
       \]?(?P<sign>[ \t]*+(?:=>|:{1,2}=|[?+]=|=(?![=~])|:(?![:/]))[ \t]*+)
     | (?P<string>"(?:[^"\\\n]|\\.)*+")
     | <(?P<tag>[A-Za-z][\w:.-]*+)(?=[\s/>])
@@ -39,7 +40,7 @@ _TOKEN = re.compile(
     re.M | re.X,
 )
 _LITERAL = re.compile(
-    r"""(?:&?[\w.\[\]]{1,30}\??[ \t]*+=[ \t]*+(?=["'])|\(?\n[ \t]*+(?=["'][^\n]*["'][;,]?\n))?[rb@]?"""
+    r"""(?:&?(?P<type>[\w.\[\]]{1,200}+)\??[ \t]*+=[ \t]*+(?=["'])|\(?\n[ \t]*+(?=["'][^\n]*["'][;,]?\n))?[rb@]?"""
     r"""(?:"{3}\n?((?s:.){1,8000}?)\n?"{3}|"((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.|'')*+)'|`([^`\n]*+)`)"""
 )
 _REST_OF_LINE = re.compile(r"(?:[^\s]|[ \t]++(?![#;\n]|\\\n|$))*+")
@@ -169,6 +170,8 @@ class _Reader:
         if literal := _LITERAL.match(text, at):
             start, end = literal.span(literal.lastindex or 0)
             self._add(key, start, end, Grade.WORDS)
+            if literal["type"]:  # Or it is the name, as in `TODO: password = "..."` and `$env:PASSWORD = "..."`.
+                self._add(literal["type"], start, end, Grade.WORDS)
             self.inner += fields_in_string(text[start:end], start, self._depth)
             return literal.end()
         if is_indented and text.startswith("\n", at):

@@ -37,6 +37,7 @@ _SHORTEST_TOKEN = 20
 _ARGUMENT = (
     r"""\\?(?:"(?P<a>[^"\\\n]{1,500})\\?"|'(?P<b>[^'\\\n]{1,500})\\?'|(?P<c>[^\s"'`;|\\-][^\s"'`;|\\]{0,500}))"""
 )
+_PORTS = r"[\d.]+:\d"
 _QUOTED = r"""\\?["'](?P<a>[^"'\\\n]{1,500})\\?["']"""
 _NAME = r"(?P<name>[\w.-]{0,60}(?i:pass|pw|secret|token|key|auth)[\w.-]{0,40})"
 _SURE, _PLAIN, _DOUBTFUL = (Grade.WORDS, True), (Grade.WORDS, False), (Grade.MIXED, False)
@@ -76,11 +77,13 @@ _PLACES = [
         (("password",), "password", _PLAIN, rf"(?i)\b(?:role|user) [^\n]{{1,80}}? password {_QUOTED}"),
         (("identified",), "password", _DOUBTFUL, r"(?i)\bidentified by (?P<a>[\w#$]{1,200})"),
         (
-            ("mysql", "mariadb", "-u"),
+            ("mysql", "mariadb"),
             "password",
             _PLAIN,
-            rf"""(?:\bmysql|\bmariadb| -u)[^\n|;]{{0,200}}?[ "']-p(?!a[rs]|l|r){_ARGUMENT}""",
+            rf"""(?i:\bmysql|\bmariadb)[^\n|;]{{0,200}}?[ "']-p(?!a[rs]|l|r|{_PORTS}){_ARGUMENT}""",
         ),
+        # Other commands have these options too: `sudo -u git ssh -p2222`, `gcc -undef -pthread`.
+        (("-u",), "password", _DOUBTFUL, rf""" -u[^\n|;]{{0,200}}?[ "']-p(?!a[rs]|l|r|{_PORTS}){_ARGUMENT}"""),
         ((" -p",), "password", (Grade.RANDOM, False), rf" -p{_ARGUMENT}"),
         (
             ("sshpass", " login ", "mongo"),
@@ -134,7 +137,7 @@ def known_shapes(text: str) -> Iterator[Span]:
         for token in _TOKEN.finditer(text):
             rest = text[token.end(token.lastgroup or 0) : token.end()]
             is_generated = grade_of(rest) == Grade.RANDOM or (
-                re.search(r"\d.*\d", rest) and token.lastgroup != "api_key"
+                re.search(r"\d.*\d|[^\W_]{16}", rest) and token.lastgroup != "api_key"
             )
             if len(token[0]) >= _SHORTEST_TOKEN and (is_generated or len(rest) < 3) and not is_placeholder(rest):
                 yield *token.span(), token.lastgroup or ""

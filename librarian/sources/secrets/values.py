@@ -25,11 +25,12 @@ _UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouy]{4}|^[^aeiouy]+$|[jqx][^a
 _HEX = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.I)
 _TEMPLATE = re.compile(r"\{\{.*\}\}|[$#%]\{[!#]?[\w@$].*\}|\$\([\w./-]+[ )]|<%|%\(\w+\)[sd]|\{[\w.\[\]]{0,40}\}")
 _PLACEHOLDER = re.compile(
-    r"x{4}|\*{3}|\.{3}|…|•|###|abcdefghijklmnopq|example|placeholder|redacted|^your|[\W_]your|(?<![a-z])(?:goes|here|insert|replace)(?![a-z])"
+    r"x{4}|\*{3}|\.{3}|###|^your|[\W_]your|(?<![a-z])(?:goes|here|insert|replace)(?![a-z])"
     r"|^(\S)\1+$|^<.*>$|^\[[\w -]*\]$|^__\w+__$|^([%@#$])+[\w.-]+\2+$"
     r"|^(?-i:[A-Z_]*(?:PASSWORD|TOKEN|SECRET|KEY))$",
     re.I,
 )
+_EXAMPLE = re.compile(r"x{6}|…|•|abcdefghijklmnopq|example|placeholder|redacted", re.I)  # Never there by chance.
 _PLACE = re.compile(
     r"[a-z][\w+.-]{1,20}://|(?:arn|urn|env|file|vault|ref|secretsmanager|ssm|classpath|projects)[:/]|ENC[(\[]|[A-Z]:\\"
     r"|sha(?:1|256|384|512)[-:]"  # A checksum.
@@ -88,7 +89,11 @@ def grade_of(value: str) -> Grade:
 
 
 def is_placeholder(value: str) -> bool:
-    return bool(_TEMPLATE.search(value) or _PLACEHOLDER.search(value))
+    """A long generated value may hold `{a}` or `xXxx` by chance, so what is left without those is judged."""
+    if _EXAMPLE.search(value):
+        return True
+    rest = _PLACEHOLDER.sub("", _TEMPLATE.sub("", value))
+    return rest != value and not (len(rest) >= 2 * _SHORTEST_RANDOM and _is_random(rest))
 
 
 def is_reference(value: str) -> bool:
