@@ -5,6 +5,7 @@ import re
 import pytest
 
 from librarian import api
+from librarian.queries.masked import UNPLACED
 from tests.harness import Project
 from tests.test_mcp import anyio_backend, call, in_process  # noqa: F401 (a fixture)
 
@@ -109,3 +110,17 @@ def test_an_edit_inside_a_masked_value_is_a_change(project, commit_and_index, li
 def test_an_edited_secret_selects_the_tests_of_its_function(project, commit_and_index):
     commit_and_index(project, FILES).write({"login.py": LOGIN.replace(f'password = "{SECRET}', f'password = "{OTHER}')})
     assert [row["id"] for row in project.results("impact", "--diff", "--tests")] == ["test_login.py::test_login"]
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        (("references", "dial"), {"modem.py": "Line 5"}),
+        (("impact", "--diff"), {"modem.py": "Line 1"}),
+        (("sql", "--all", "SELECT text FROM contents"), {"results": UNPLACED.description}),
+    ],
+)
+def test_a_mask_is_said_wherever_in_a_reply_it_stands(project, commit_and_index, command, expected):
+    modem = f'def dial(password="{SECRET}"):\n    return password\n\n\ndial(password="{OTHER}")\n'
+    commit_and_index(project, {"modem.py": modem}).write({"modem.py": modem.replace('"):', '", tries=1):')})
+    assert notices(project.json(*command)["defeaters"]) == expected

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from librarian.model.defeater import Defeater
-from librarian.model.reply import Row
+from librarian.model.reply import Reply, Row
 from librarian.shipped import sql
 from librarian.sources.secrets import MASK
 from librarian.store.database import Database, quoted
@@ -24,6 +25,7 @@ UNPLACED = Defeater(
 class _Place(NamedTuple):
     path: str | None
     lines: tuple[int, int] = _EVERY_LINE
+    line: int | None = None
 
 
 def masked_defeaters(db: Database, rows: list[Row]) -> list[Defeater]:
@@ -37,18 +39,26 @@ def masked_defeaters(db: Database, rows: list[Row]) -> list[Defeater]:
         in_file[path].append((line, _leads(text), is_masked))
     shown: dict[str, set[int]] = defaultdict(set)
     is_unplaced = False
-    for (path, (first, last)), text in texts:
+    for (path, (first, last), own), text in texts:
         squeezed = "".join(text.split())
         found_in = [
             (line, is_masked)
             for line, leads, is_masked in in_file[path]
             if first <= line <= last and any(lead in squeezed for lead in leads)
         ]
+        if len(set(_leads(text))) == 1 and "\n" not in text:  # Beside the row's own line, others only look alike.
+            found_in = [each for each in found_in if each[0] == own] or found_in
         is_unplaced |= not found_in
         if path and (lines := {line for line, is_masked in found_in if is_masked}):
             shown[path] |= lines
     found = [Defeater("masked", "medium", path, _description(sorted(shown[path]))) for path in sorted(shown)]
     return found + [UNPLACED] * is_unplaced
+
+
+def with_masks_said(db: Database, reply: Reply) -> Reply:
+    """For a reply whose text has changed since `Reading.reply` made it."""
+    others = (each for each in reply.defeaters if each.kind != "masked")
+    return replace(reply, defeaters=(*masked_defeaters(db, [*reply.results, reply.extra]), *others))
 
 
 def masked_table_defeaters(db: Database, table: str) -> list[Defeater]:
@@ -81,7 +91,9 @@ def _place_of(row: Row) -> _Place | None:
         first = evidence[0] if isinstance(evidence, list) and evidence else None
         return _place_of(first) if isinstance(first, dict) else None
     first, last = row.get("start_line") or row.get("line"), row.get("end_line")
-    return _Place(path, (first, last)) if isinstance(first, int) and isinstance(last, int) else _Place(path)
+    if not isinstance(first, int):
+        return _Place(path)
+    return _Place(path, (first, last)) if isinstance(last, int) else _Place(path, line=first)
 
 
 def _description(lines: list[int]) -> str:

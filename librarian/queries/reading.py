@@ -95,7 +95,7 @@ class Reading:
             results,
             len(results) if total is None else total,
             confidence,
-            (*masked_defeaters(self.db, results), *stale.defeaters, *failures, *defeaters),
+            (*masked_defeaters(self.db, [*results, extra or {}]), *stale.defeaters, *failures, *defeaters),
             tuple(gaps),
             tuple(commands),
             extra or {},

@@ -6,6 +6,7 @@ from librarian.model.confidence import absent
 from librarian.model.reply import Reply, Row
 from librarian.queries import targets
 from librarian.queries.calls import grouped_reply, word_pattern
+from librarian.queries.masked import with_masks_said
 from librarian.queries.reading import Reading
 from librarian.shipped import sql
 
@@ -32,7 +33,7 @@ def references(reading: Reading, target: str, within: str | None, limit: int) ->
         rows.sort(key=_order)
     reply = grouped_reply(reading, found, groups, limit, [], [])
     _quote(reading, reply.results)
-    return reply
+    return with_masks_said(reading.db, reply)
 
 
 def _uses(reading: Reading, entity: Row) -> list[Row]:

@@ -15,8 +15,10 @@ from librarian.model.confidence import Confidence
 from librarian.model.defeater import Defeater
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
+from librarian.queries.masked import UNPLACED
 from librarian.queries.reading import Reading
 from librarian.shipped import code_version
+from librarian.sources.secrets import MASK
 from librarian.store import registry
 from librarian.store.home import Home, Repository
 from librarian.store.snapshots import Snapshot, open_snapshot
@@ -82,6 +84,7 @@ class Roster:
         self._gaps: dict[Gap, list[str]] = defaultdict(list)
         self._defeaters: list[Defeater] = []
         self._stale: list[str] = []
+        self._checked: set[str] = set()
         families = defaultdict(list)
         for repository in registry.registered(home).values():
             families[repository.family].append(repository)
@@ -123,6 +126,7 @@ class Roster:
             kept.append(
                 Defeater("file_changed", "low", ".", f"Other files changed since the index was built: {others:,}.")
             )
+        self._checked.add(name)
         self._defeaters += [RepositoryDefeater(**vars(each), repo=name) for each in kept]
         self._stale += [name] if own.next else []  # All that it can suggest is to refresh.
 
@@ -137,7 +141,9 @@ class Roster:
         gaps = tuple(_concerning(gap, sorted(set(names))) for gap, names in self._gaps.items())
         commands = (*(_for(_REFRESH, name) for name in self._stale[:1]), *next)
         added = {"repositories": len(self._members)} | (extra or {})
-        return Reply(EVERY, "", None, results, total, confidence, tuple(self._defeaters), gaps, commands, added)
+        unchecked = [row for row in results if str(row.get("repo")) not in self._checked]
+        masked = [RepositoryDefeater(**vars(UNPLACED), repo=EVERY)] * (MASK in repr(unchecked))
+        return Reply(EVERY, "", None, results, total, confidence, (*masked, *self._defeaters), gaps, commands, added)
 
     def _choose(self, checkouts: list[Repository]) -> None:
         """The worktree that holds the current folder, or else the main one, or else any that can answer."""

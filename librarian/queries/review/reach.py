@@ -8,6 +8,7 @@ from librarian.model.confidence import absent
 from librarian.model.defeater import Defeater
 from librarian.model.reply import Reply, Row
 from librarian.queries.impact import MOST_TARGETS, impact
+from librarian.queries.masked import with_masks_said
 from librarian.queries.review.broken import broken
 from librarian.queries.review.comparison import Comparison
 from librarian.queries.review.findings import Finding, in_order
@@ -44,7 +45,7 @@ def impact_of_change(comparison: Comparison, by: Literal["entity", "file"], limi
         "broken": [one.row() for one in damage],
         "forgotten": [one.row() for one in in_order(forgotten(comparison, api))],
     }
-    return replace(
+    reply = replace(
         reply,
         results=list(rows.values())[:limit],
         total=len(rows),
@@ -54,6 +55,7 @@ def impact_of_change(comparison: Comparison, by: Literal["entity", "file"], limi
         next=(),
         extra=comparison.described() | extra,
     )
+    return with_masks_said(reading.db, reply)
 
 
 def changed_ids(comparison: Comparison, with_added: bool) -> list[str]:
