@@ -10,7 +10,7 @@ import zlib
 from contextlib import closing, suppress
 
 from librarian.analysis.embedding import vector_space
-from librarian.shipped import PACKAGE, SQL
+from librarian.shipped import PACKAGE, SQL, engine_version
 from librarian.store.snapshots import open_snapshot
 from tests.harness import COMMAND
 
@@ -77,3 +77,13 @@ def test_nothing_that_older_rules_let_through_stays_and_other_vectors_do(project
         assert before - leaked >= vectors.hashes() >= {key for key, text in texts.items() if "oven" in text} & before
     assert project.results("search", "preparing food")[0]["path"] == "kitchen.py"
     assert project.at(tmp_path / "linked").results("show", "bake_bread")
+
+
+def test_what_an_old_server_builds_after_the_upgrade_goes_too(project, commit_and_index, tmp_path):
+    commit_and_index(project, FILES)
+    version_that_masks_nothing(tmp_path / "old")(project, "refresh")
+    (marker,) = project.repository.family_folder.glob("purged-*")
+    marker.rename(marker.with_name(f"purged-{engine_version()[:12]}"))  # A version before purging leaves it there.
+    assert "cache" in holders(project.home, SECRET.encode())
+    project.refresh()
+    assert holders(project.home, SECRET.encode()) == set()

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from pathlib import Path
 
 from librarian.analysis.embedding import known_model
 from librarian.analysis.library.vectors import library_digest, library_space
@@ -18,15 +19,15 @@ from librarian.store.working import working_folder
 
 
 def is_purged(repository: Repository) -> bool:
-    return (repository.family_folder / f"purged-{engine_version()[:12]}").exists()
+    """A server of the old version may still be running, and have built since."""
+    return (repository.family_folder / f"purged-{engine_version()[:12]}").exists() and not _other_caches(repository)
 
 
 def purge(repository: Repository, say: Callable[[str], None]) -> None:
     """Call it after publishing, under the checkout's lock. What cannot be deleted now is tried by the next build."""
     folder = repository.family_folder
-    for file in folder.glob("cache*.sqlite*"):
-        if not file.name.startswith(repository.cache_file.name):
-            file.unlink(missing_ok=True)
+    for file in [*folder.glob("purged-*"), *_other_caches(repository)]:
+        file.unlink(missing_ok=True)
     _purge_indexes(repository)
     try:
         _purge_vectors(repository)
@@ -39,9 +40,12 @@ def purge(repository: Repository, say: Callable[[str], None]) -> None:
     except VectorsUnavailable as error:
         say(f"Vectors from an earlier version of Librarian stay until the next build: {error}")
         return
-    for file in folder.glob("purged-*"):
-        file.unlink(missing_ok=True)
     write_atomically(folder / f"purged-{engine_version()[:12]}", "", durable=False)
+
+
+def _other_caches(repository: Repository) -> list[Path]:
+    files = repository.family_folder.glob("cache*.sqlite*")
+    return [file for file in files if not file.name.startswith(repository.cache_file.name)]
 
 
 def _purge_indexes(checkout: Repository) -> None:
