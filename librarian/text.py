@@ -27,7 +27,8 @@ def encoding_of(data: bytes) -> str:
 
     lines = [data] if data.startswith(_WIDE_MARKS) else data.splitlines(keepends=True)
     sample = b"".join(line for line in lines if not line.isascii() or _DECLARATION.search(line))
-    era = chardet.EncodingEra.ALL if _DECLARATION.search(sample) else chardet.EncodingEra.MODERN_WEB
+    # Not EBCDIC, in which the ASCII lines would be garbled too.
+    era = ~chardet.EncodingEra.MAINFRAME if _DECLARATION.search(sample) else chardet.EncodingEra.MODERN_WEB
     return (chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"] or "utf-8").lower()
 
 

@@ -227,6 +227,11 @@ def test_a_few_words_in_an_older_encoding_are_read_right(encoding, text):
     assert decode(text.encode(encoding)) == text
 
 
+def test_a_few_odd_bytes_leave_the_ascii_around_them_as_it_is():
+    text = decode(b"int main() { /* \xb6\x89\x95\xd9\xc8 */ } // encoding=x\nint total;\n")
+    assert text.endswith("\nint total;\n")
+
+
 @given(st.text())
 def test_printable_text_is_one_line_with_no_escape(text):
     shown = printable(text)
