@@ -21,7 +21,7 @@ from librarian.pipeline.refresh import refresh
 from librarian.queries.reading import Reading
 from librarian.queries.review.comparison import Comparison
 from librarian.shipped import code_version, sql
-from librarian.store.cache import Cache
+from librarian.store.cache import IN_MEMORY, Cache
 from librarian.store.database import Database
 from librarian.store.home import Home, Repository
 from librarian.store.snapshots import Snapshot, current_manifest, open_snapshot
@@ -79,7 +79,8 @@ def open_comparison(home: Home, repo: str | None, wanted: Wanted, say: Say) -> I
             reading = stack.enter_context(_fresh(repository, say))
         else:
             reading = stack.enter_context(_side(repository, "head", change, head, say))
-        cache = stack.enter_context(closing(Cache(repository.cache_file, repository.home.is_shared)))
+        file = IN_MEMORY if home.is_read_only else repository.cache_file
+        cache = stack.enter_context(closing(Cache(file, home.is_shared)))
         yield Comparison(reading, change, cache, old_breaches)
 
 

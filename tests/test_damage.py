@@ -39,6 +39,13 @@ def test_refresh_repairs_a_text_index_that_opens_and_has_wrong_bytes(project, co
     assert project.refresh()["results"] == []
 
 
+def test_damage_that_shows_only_in_a_search_is_named_with_its_remedy(project, commit_and_index):
+    (terms,) = commit_and_index(project, FILES).repository.folder.glob("snapshots/*/text/chunks/*.term")
+    overwrite(terms, 0, b"\xff" * (terms.stat().st_size // 2))
+    outcome = project.run("search", "broken vehicle")
+    assert (outcome.status, "run: librarian refresh" in outcome.err) == (4, True)
+
+
 def test_refresh_repairs_a_block_of_the_database_that_a_query_found_damaged(project, commit_and_index):
     (database,) = commit_and_index(project, FILES).repository.folder.glob(f"snapshots/*/{DATABASE_FILE}")
     (block,) = project.column(
@@ -93,7 +100,13 @@ def test_a_read_only_home_answers_from_text_and_says_why(project, model_folder):
     subprocess.run(["chmod", "-R", "a-w", project.home], check=True)
     try:
         asked = [ask(command, "broken vehicle") for command in ("search", "context", "ask")]
-        asked += [ask("show", "garage.py"), ask("status"), ask("repos"), ask("sql", "FROM files")]
+        asked += [
+            ask("show", "garage.py"),
+            ask("status"),
+            ask("repos"),
+            ask("sql", "FROM files"),
+            ask("impact", "--diff"),
+        ]
         project.write({"more.py": "x = 1\n"})
         refused = ask("refresh")
     finally:

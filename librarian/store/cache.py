@@ -11,6 +11,7 @@ from typing import Any
 from librarian.shipped import sql
 
 VERSIONS_KEPT = 4  # For each slot: enough for a few branches or worktrees, and a bound on the cache's size.
+IN_MEMORY = Path(":memory:")  # To SQLite, this is no file.
 _BUSY_SECONDS = 120
 _BATCH = 500
 _WORTH_COMPRESSING = 600  # Bytes. Setting zlib up costs more than the rest of storing a commit.

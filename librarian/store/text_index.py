@@ -118,22 +118,29 @@ def _writable(folder: Path) -> Iterator[Path]:
         yield Path(links)
 
 
+@contextmanager
+def _damage_named() -> Iterator[None]:
+    """Tantivy reads a file's inside only when a search needs it, and has one class for all errors."""
+    try:
+        yield
+    except ValueError as error:
+        raise Damaged(error) from error
+
+
 class Corpus:
     def __init__(self, folder: Path) -> None:
-        try:
-            with _writable(folder) as place:
-                index = tantivy.Index.open(str(place))
-                index.config_reader("manual")
-                self._schema, self._searcher = index.schema, index.searcher()
-        except ValueError as error:
-            raise Damaged(error) from error
+        with _damage_named(), _writable(folder) as place:
+            index = tantivy.Index.open(str(place))
+            index.config_reader("manual")
+            self._schema, self._searcher = index.schema, index.searcher()
 
     @property
     def size(self) -> int:
         return self._searcher.num_docs
 
     def frequency(self, field: str, term: str) -> int:
-        return self._searcher.doc_freq(field, term)
+        with _damage_named():
+            return self._searcher.doc_freq(field, term)
 
     def rarity(self, field: str, term: str) -> float:
         """The inverse document frequency."""
@@ -162,5 +169,6 @@ class Corpus:
         if files is not None:
             allowed = query.const_score_query(query.term_set_query(self._schema, _FILE, list(files)), 0.0)
             wanted = query.boolean_query([(occur.Must, wanted), (occur.Must, allowed)])
-        hits = self._searcher.search(wanted, limit, count=False).hits
-        return {self._searcher.doc(address)[_KEY][0].decode(): score for score, address in hits}
+        with _damage_named():
+            hits = self._searcher.search(wanted, limit, count=False).hits
+            return {self._searcher.doc(address)[_KEY][0].decode(): score for score, address in hits}
