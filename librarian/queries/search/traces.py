@@ -29,6 +29,6 @@ def failing_definition(reading: Reading, text: str) -> list[Row]:
             # Go and Rust name the function on the line above.
             said = lines[at] if frame[0].count('"') else " ".join(lines[max(0, at - 1) : at + 1])
             words = re.findall(r"[\w$]+", said.replace(frame[0], ""))
-            found = reading.db.rows(sql("queries/named_around_line"), paths=files, line=int(frame[2]), names=words)
-            return found if len({row["path"] for row in found}) == 1 else []
+            rows = reading.db.rows(sql("queries/named_around_line"), paths=files, line=int(frame[2]), names=words)
+            return rows if len({row["path"] for row in rows}) == 1 else []
     return []
