@@ -112,6 +112,7 @@ def test_a_password_is_masked_however_it_is_given(path, template):
     [
         ("", "Staging is at Server=db;User Id=sa;Password=§;Encrypt=true"),
         ("", "Staging is at postgres://app:§@db/shop"),
+        ("a.yml", "mailer: smtp://ann@shop.com:§@mail.shop.com:587"),
         ("appsettings.json", '{"ConnectionStrings": {"Shop": "Server=db;User Id=sa;Password=§"}}'),
         ("web.config", '<add name="Shop" connectionString="Data Source=db;Pwd=§;Uid=sa" />'),
         ("a.cs", 'class A { string shop = "Host=db;Username=app;Password=§;"; }'),

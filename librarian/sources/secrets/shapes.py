@@ -49,7 +49,7 @@ _PLACES = [
             ("://",),
             "url_password",
             _SURE,
-            r"://(?!user(?:name)?:pass(?:word)?@)[^\s/:@'\"]{0,200}:(?!\d{1,5}[?#])(?P<a>[^\s/'\"]{1,500})@",
+            r"://(?!user(?:name)?:pass(?:word)?@|git@)[^\s/:'\"]{0,200}:(?!\d{1,5}[?#])(?P<a>[^\s/'\"]{1,500})@",
         ),
         (("://",), "url_token", (Grade.RANDOM, False), r"://(?P<a>[\w-]{20,500})(?::x-oauth-basic|:)?@"),
         (("@tcp(", "@unix("), "url_password", _SURE, r"\b\w{1,60}:(?P<a>[^\s:'\"]{1,200})@(?:tcp|unix)\("),
