@@ -124,3 +124,11 @@ def test_a_mask_is_said_wherever_in_a_reply_it_stands(project, commit_and_index,
     modem = f'def dial(password="{SECRET}"):\n    return password\n\n\ndial(password="{OTHER}")\n'
     commit_and_index(project, {"modem.py": modem}).write({"modem.py": modem.replace('"):', '", tries=1):')})
     assert notices(project.json(*command)["defeaters"]) == expected
+
+
+@pytest.mark.anyio
+async def test_an_agent_is_told_of_a_mask_in_a_changed_signature(project, commit_and_index):
+    modem = f'def dial(password="{SECRET}"):\n    return password\n'
+    commit_and_index(project, {"modem.py": modem}).write({"modem.py": modem.replace('"):', '", tries=1):')})
+    async with in_process(project, str(project.root)) as client:
+        assert notices((await call(client, "impact"))["defeaters"]) == {"modem.py": "Line 1"}

@@ -79,7 +79,7 @@ def _page(reply: Row, form: Form, offset: int, rows: list[Row], items: int, char
         if key in ("defeaters", "gaps"):
             masked = [each for each in value if each.get("kind") == "masked"]  # These are never cut.
             value = sorted((each for each in value if each not in masked), key=_by_severity)
-            kept = [each for each in masked if each["subject"] == UNPLACED.subject or each["subject"] in str(rows)]
+            kept = [each for each in masked if _is_on_page(each["subject"], reply, rows)]
             document[key] = kept + _cut(value[:_WARNINGS], max(1, items), characters)
             value = kept + value
         elif key not in _WHOLE and key != "truncated":
@@ -99,6 +99,11 @@ def _page(reply: Row, form: Form, offset: int, rows: list[Row], items: int, char
     if cut:
         more.append(f"Cut to fit: {', '.join(cut)}. A larger budget gives more.")
     return {"summary": _summary(document, form, offset)} | document | {"more": " ".join(more) or None}
+
+
+def _is_on_page(subject: str, reply: Row, rows: list[Row]) -> bool:
+    beside = (value for key, value in reply.items() if key not in ("results", "defeaters", "gaps", "next"))
+    return subject == UNPLACED.subject or subject in str([rows, *beside])
 
 
 def _by_severity(warning: Row) -> int:
