@@ -12,6 +12,7 @@ from typing import Any
 
 import duckdb
 
+from librarian.errors import Damaged
 from librarian.model.gap import Gap
 from librarian.queries import user_sql_child as child
 from librarian.queries.across.needs import Needs, needs_of
@@ -139,7 +140,10 @@ def _create_unread(connection: duckdb.DuckDBPyConnection, table: str, columns: M
 
 def _copy(connection: duckdb.DuckDBPyConnection, name: str, database: Path, copied: Shapes) -> None:
     """All of a repository's tables or none."""
-    connection.execute(f"ATTACH {literal(str(database))} AS source (READ_ONLY); USE source; BEGIN")
+    try:
+        connection.execute(f"ATTACH {literal(str(database))} AS source (READ_ONLY); USE source; BEGIN")
+    except (duckdb.IOException, duckdb.SerializationException) as error:
+        raise Damaged(error) from error
     try:
         for table, columns in copied.items():
             selected = ", ".join(["$repo", *map(quoted, list(columns)[1:])])
