@@ -264,3 +264,11 @@ def test_code_whose_tree_would_be_slow_to_search_is_read_as_text(unit):
     text = f'password = "Zq8mKp9Xw2Lr7"\nx = {unit * 1000}""\n'
     assert syntax_tree("python", text) is None
     assert mask(text, "a.py").text.startswith('password = "REDACTED"\n')
+
+
+@pytest.mark.parametrize(
+    ("value", "is_masked"),
+    [("$uperS3cret", True), ("@dmin123", True), ("$password1", False), ("$oauth2Token", False), ("$value2", False)],
+)
+def test_a_symbol_for_a_letter_does_not_make_a_password_a_variable(value, is_masked):
+    assert bool(mask(f'password = "{value}"', "a.py").found) == is_masked

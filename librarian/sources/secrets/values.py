@@ -51,6 +51,9 @@ _NOT_A_VALUE = re.compile(
 _REFERENCE = re.compile(
     r"\\?[$@:](?:[A-Z_][A-Z\d_]*|(?i:[\w.:>-]*(?:pass|pw|secret|key|token)\w*))|%\w|[{#$]*\{.*|true|false"
 )
+_SYMBOL_FOR_LETTER = re.compile(
+    r"[$@!*&](?=\w{7})[A-Za-z]{3,}(?:\d[A-Za-z]{2,}\d*|\d{3,})"
+)  # `@dmin123` is no variable.
 _EXPRESSION = re.compile(
     r"[A-Za-z_]\w*(?:(?:\.|::|->|[+*])\w+)+|\w*(?i:pass(?:word)?|token|secret|key|credential)s?\d?|[\w.]+[(\[<].*|0x\w+"
 )
@@ -80,6 +83,8 @@ def grade_of(value: str) -> Grade:
     if _is_random(value):
         return Grade.RANDOM
     words = [word for word in words_of(value) if not word.isdigit()]
+    if _SYMBOL_FOR_LETTER.fullmatch(value) and not _REFERENCE.fullmatch(value):
+        return Grade.MIXED
     if _NOT_A_VALUE.fullmatch(value) or (words and _KEYWORDS.issuperset(words)):
         return Grade.HARMLESS
     if " " in value or not value.isascii():
