@@ -25,11 +25,12 @@ _UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouy]{4}|^[^aeiouy]+$|[jqx][^a
 _HEX = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.I)
 _TEMPLATE = re.compile(r"\{\{.*\}\}|[$#%]\{[!#]?[\w@$].*\}|\$\([\w./-]+[ )]|<%|%\(\w+\)[sd]|\{[\w.\[\]]{0,40}\}")
 _PLACEHOLDER = re.compile(
-    r"x{4}|\*{3}|\.{3}|…|•|###|abcdefghijklmnopq|example|placeholder|redacted|^your|[\W_]your|(?<![a-z])(?:goes|here|insert|replace)(?![a-z])"
+    r"x{4}|\*{3}|\.{3}|###|^your|[\W_]your|(?<![a-z])(?:goes|here|insert|replace)(?![a-z])"
     r"|^(\S)\1+$|^<.*>$|^\[[\w -]*\]$|^__\w+__$|^([%@#$])+[\w.-]+\2+$"
     r"|^(?-i:[A-Z_]*(?:PASSWORD|TOKEN|SECRET|KEY))$",
     re.I,
 )
+_EXAMPLE = re.compile(r"x{6}|…|•|abcdefghijklmnopq|example|placeholder|redacted", re.I)  # Never there by chance.
 _PLACE = re.compile(
     r"[a-z][\w+.-]{1,20}://|(?:arn|urn|env|file|vault|ref|secretsmanager|ssm|classpath|projects)[:/]|ENC[(\[]|[A-Z]:\\"
     r"|sha(?:1|256|384|512)[-:]"  # A checksum.
@@ -50,6 +51,9 @@ _NOT_A_VALUE = re.compile(
 _REFERENCE = re.compile(
     r"\\?[$@:](?:[A-Z_][A-Z\d_]*|(?i:[\w.:>-]*(?:pass|pw|secret|key|token)\w*))|%\w|[{#$]*\{.*|true|false"
 )
+_SYMBOL_FOR_LETTER = re.compile(
+    r"[$@!*&](?=\w{7})[A-Za-z]{3,}(?:\d[A-Za-z]{2,}\d*|\d{3,})"
+)  # `@dmin123` is no variable.
 _EXPRESSION = re.compile(
     r"[A-Za-z_]\w*(?:(?:\.|::|->|[+*])\w+)+|\w*(?i:pass(?:word)?|token|secret|key|credential)s?\d?|[\w.]+[(\[<].*|0x\w+"
 )
@@ -79,6 +83,8 @@ def grade_of(value: str) -> Grade:
     if _is_random(value):
         return Grade.RANDOM
     words = [word for word in words_of(value) if not word.isdigit()]
+    if _SYMBOL_FOR_LETTER.fullmatch(value) and not _REFERENCE.fullmatch(value):
+        return Grade.MIXED
     if _NOT_A_VALUE.fullmatch(value) or (words and _KEYWORDS.issuperset(words)):
         return Grade.HARMLESS
     if " " in value or not value.isascii():
@@ -88,7 +94,11 @@ def grade_of(value: str) -> Grade:
 
 
 def is_placeholder(value: str) -> bool:
-    return bool(_TEMPLATE.search(value) or _PLACEHOLDER.search(value))
+    """A long generated value may hold `{a}` or `xXxx` by chance, so what is left without those is judged."""
+    if _EXAMPLE.search(value):
+        return True
+    rest = _PLACEHOLDER.sub("", _TEMPLATE.sub("", value))
+    return rest != value and not (len(rest) >= 2 * _SHORTEST_RANDOM and _is_random(rest))
 
 
 def is_reference(value: str) -> bool:
