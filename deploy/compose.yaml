@@ -1,4 +1,4 @@
-# A fleet on one Docker host. See docs/fleet.md. Only the UI is published, on loopback: it has no login.
+# A fleet on one Docker host. See docs/guides/run-for-a-team.md. Only the UI is published, on loopback: it has no login.
 name: librarian
 
 x-librarian: &librarian

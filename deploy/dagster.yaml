@@ -1,4 +1,4 @@
-# Settings of a fleet's Dagster instance. They belong in $LIBRARIAN_HOME/dagster/. See docs/fleet.md.
+# Settings of a fleet's Dagster instance. They belong in $LIBRARIAN_HOME/dagster/. See docs/guides/run-for-a-team.md.
 
 # dagster-postgres, keeping its connections. Give Librarian a database of its own.
 storage:

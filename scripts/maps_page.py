@@ -1,4 +1,4 @@
-"""Writes docs/maps.md from the headers of the files in sql/maps."""
+"""Writes docs/reference/maps.md from the headers of the files in sql/maps."""
 
 from librarian.engine import graph
 from librarian.model.staleness import STALENESS, duration
@@ -19,9 +19,13 @@ INTRODUCTION = """\
 | `confidence` | A value with its origin, or the reason that there is none |
 | `defeaters` | Active reasons for doubt |
 
-Where a source of evidence is missing, the reply has a gap with the command that fills it.
-[reports.md](reports.md) says how to import reports. A map is stale once its sources have been ahead of it for longer
-than its domain allows.
+A file, folder or component as TARGET gives the rows about it and its contents, then those with evidence in it. An
+entity gives its own and its members'. Write `component:ID` if the id is also a path.
+
+Missing evidence, such as an [imported report](imported-reports.md), is a gap. A map is stale once its sources have
+been ahead of it for longer than its domain's limit. For methods and limits, see
+[project maps](../concepts/project-maps.md), [pattern maps](../concepts/pattern-maps.md) and
+[history maps](../concepts/history.md#history-maps).
 
 | Map | Answers | Evidence | Domain (limit) |
 |---|---|---|---|
@@ -40,4 +44,4 @@ def page() -> str:
 
 
 if __name__ == "__main__":
-    (ROOT / "docs/maps.md").write_text(page(), encoding="utf-8")
+    (ROOT / "docs/reference/maps.md").write_text(page(), encoding="utf-8")

@@ -22,7 +22,7 @@ COMMANDS = typer.main.get_command(application())
 
 
 def test_each_command_of_the_tour_prints_what_the_tour_says(tmp_path):
-    tour = (ROOT / "docs/tour.md").read_text()
+    tour = (ROOT / "docs/guides/tour.md").read_text()
     making = re.search(r"scripts/run python (.*) /tmp/tour\n", tour)[1].split()
     subprocess.run([sys.executable, *making, tmp_path], cwd=ROOT, check=True, capture_output=True)
     shop = Project(tmp_path / "shop", tmp_path / "home")

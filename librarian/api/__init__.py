@@ -1,4 +1,4 @@
-"""Librarian from Python. The names here are stable, and `docs/python.md` is their manual."""
+"""Librarian from Python. The names here are stable, and `docs/reference/python.md` is their manual."""
 
 from librarian.api.across import search_all, sql_all
 from librarian.api.replies import (

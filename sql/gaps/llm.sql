@@ -7,7 +7,7 @@ WITH failed AS (
 )
 SELECT
     'llm', 'medium', list(DISTINCT subject ORDER BY subject), 'unverified_by_trace(llm_unavailable): ' || cause || '.',
-    'Try another model: see docs/llm.md'
+    'Try another model: see docs/concepts/llm.md'
 FROM failed
 GROUP BY cause
 UNION ALL

@@ -4,7 +4,7 @@ CREATE TABLE sites (
     line INTEGER NOT NULL,
     end_line INTEGER NOT NULL,
     owner VARCHAR NOT NULL,  -- The id of the innermost entity around it, or of the one that it decorates
-    kind VARCHAR NOT NULL,  -- io, log, setting, route, raise, ...: docs/patterns.md lists them
+    kind VARCHAR NOT NULL,  -- io, log, setting, route, raise, ...: docs/reference/language-files.md lists them
     category VARCHAR NOT NULL,  -- For io: file, database, network, process or request. Otherwise mostly a framework
     operation VARCHAR NOT NULL,  -- For io: read or write. A log's level, a route's method
     name VARCHAR NOT NULL,  -- A setting's name, a log's message, a route's own path, a guard's condition

@@ -62,5 +62,5 @@ def test_a_row_whose_evidence_does_not_resolve_is_marked_unverified(service):
 
 
 def test_the_reference_page_is_current():
-    current = (ROOT / "docs/maps.md").read_text(encoding="utf-8") == page()
+    current = (ROOT / "docs/reference/maps.md").read_text(encoding="utf-8") == page()
     assert current, "A map's header has changed. Run: scripts/run python scripts/maps_page.py"

@@ -17,7 +17,7 @@ class Unavailable(LibrarianError):
 
     @classmethod
     def turned_off(cls) -> "Unavailable":
-        return cls("The LLM is turned off", "Set llm.enabled: see docs/llm.md")
+        return cls("The LLM is turned off", "Set llm.enabled: see docs/concepts/llm.md")
 
     def gap(self, *subjects: str) -> Gap:
         return Gap("llm", "medium", subjects, f"{UNVERIFIED}: {self.cause}.", self.action)
@@ -27,4 +27,4 @@ class Unusable(Unavailable):
     """This one prompt got no reply that can be used. Others may."""
 
     def __init__(self, cause: str) -> None:
-        super().__init__(cause, "Try another model: see docs/llm.md")
+        super().__init__(cause, "Try another model: see docs/concepts/llm.md")

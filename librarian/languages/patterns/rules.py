@@ -1,4 +1,4 @@
-"""A language's `patterns.toml`. docs/patterns.md describes the format."""
+"""A language's `patterns.toml`. docs/reference/language-files.md describes the format."""
 
 import re
 import tomllib
