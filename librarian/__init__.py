@@ -1,1 +1,1 @@
-"""Librarian turns git repositories into knowledge. Its modules are private: see docs/reference/commands.md for what is stable."""
+"""Librarian turns git repositories into knowledge. docs/reference/commands.md says which parts are stable."""

@@ -161,7 +161,8 @@ def test_a_file_that_windows_has_saved_is_read_the_same(file, encoding):
 
 
 def test_the_example_in_the_docs_is_read(file):
-    file.write_text(re.search(r"```json\n(.*?)```", (Path(__file__).parents[1] / "docs/reference/notes.md").read_text(), re.S)[1])
+    page = (Path(__file__).parents[1] / "docs/reference/notes.md").read_text()
+    file.write_text(re.search(r"```json\n(.*?)```", page, re.S)[1])
     notes = read_notes(file)
     assert ([note.text for note in notes.kept.values()], len(notes.removed)) == (["Amounts are in cents"], 1)
 

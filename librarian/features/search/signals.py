@@ -1,4 +1,4 @@
-"""The signals that rank files and entities. Each gives values from 0 to 1, and docs/concepts/search.md describes them."""
+"""The signals that rank files and entities. Each gives values from 0 to 1. See docs/concepts/search.md."""
 
 import json
 import math
