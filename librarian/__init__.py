@@ -1,1 +1,1 @@
-"""Librarian turns git repositories into knowledge. Its modules are private: see docs/commands.md for what is stable."""
+"""Librarian indexes git repositories and answers questions about them. Only `librarian.api` is a public module."""

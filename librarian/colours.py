@@ -1,4 +1,4 @@
-"""Takes a terminal's colour codes out of text that was captured from one."""
+"""Strips ANSI colour codes from captured terminal output."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Standard error: lines that stay, and on a terminal one line that says what is running now."""
+"""Progress messages on standard error. On a terminal, one line is updated in place to show the current work."""
 
 import sys
 

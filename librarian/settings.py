@@ -1,4 +1,4 @@
-"""The machine's settings and a project's. A project is untrusted, so it has its own, smaller set."""
+"""Machine settings and project settings. A project is untrusted, so it can set only a smaller, separate set."""
 
 import dataclasses
 import difflib

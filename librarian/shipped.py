@@ -1,4 +1,4 @@
-"""Files that ship beside the code, and the versions that tell when built data is outdated."""
+"""Locates the files shipped with the code, and computes the code versions that invalidate built data."""
 
 import functools
 import importlib.util

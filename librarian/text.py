@@ -1,4 +1,4 @@
-"""Turning bytes into text, and repository text into something safe to print."""
+"""Text decoding, and making repository text safe to print."""
 
 import codecs
 import re

@@ -1,4 +1,4 @@
-"""Work on another thread, and waiting only so long for work that cannot be interrupted."""
+"""Runs work on a background thread, with a timeout for work that cannot be interrupted."""
 
 import threading
 from collections.abc import Callable

@@ -1,1 +1,1 @@
-"""Orders steps, runs them and publishes the snapshot. It imports no feature: their steps are found by name."""
+"""The build engine: orders steps, runs them and publishes the snapshot. It finds features' steps by file name."""

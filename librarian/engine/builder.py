@@ -1,6 +1,6 @@
-"""A whole build in a process of its own, which a Dagster run follows step by step.
+"""Runs a whole build in a child process, and reports each finished step to a Dagster run.
 
-For `index`. Dagster takes seconds to load and to record each step, and the snapshot need not wait for either.
+`index` uses this so that the snapshot does not wait for Dagster, which takes seconds to load and record steps.
 """
 
 import multiprocessing

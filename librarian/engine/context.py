@@ -1,4 +1,4 @@
-"""What a step's function is given."""
+"""The context passed to each Python step: its sources, the database, the cache and the worker pool."""
 
 import json
 from collections import Counter

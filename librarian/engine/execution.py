@@ -1,4 +1,4 @@
-"""Runs one step in a transaction of its own, with its checks, and says what came out."""
+"""Runs one step and its checks in a transaction, and returns the result."""
 
 import time
 from collections import Counter

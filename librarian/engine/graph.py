@@ -1,4 +1,4 @@
-"""Finds the steps and checks, in Python and in `sql/`, and orders them."""
+"""Discovers the steps and checks, in Python and in `sql/`, and sorts the steps by dependency."""
 
 import functools
 import graphlib

@@ -1,4 +1,4 @@
-"""One look at a checkout's sources. A build reads them through it, and a query compares it with the snapshot."""
+"""Reads and digests a checkout's sources (files, refs, settings, ledger), for builds and for staleness checks."""
 
 import json
 import time

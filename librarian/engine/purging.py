@@ -1,4 +1,4 @@
-"""Deletes what another version of Librarian derived from a repository, as its rules may have let a secret through."""
+"""Deletes data derived by other versions of Librarian, whose masking rules may have missed a secret."""
 
 import shutil
 from collections.abc import Callable

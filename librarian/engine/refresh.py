@@ -1,4 +1,4 @@
-"""Catching up without Dagster, whose start-up is too slow to sit between an edit and the next question."""
+"""`refresh`: updates an index without Dagster, which starts too slowly to run after every edit."""
 
 from collections import Counter
 from collections.abc import Callable

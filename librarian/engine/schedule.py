@@ -1,4 +1,4 @@
-"""Hands out steps to threads, each step once all that it reads is done, and those with the most behind them first."""
+"""Schedules steps on threads: each starts once its inputs are built, and the critical path goes first."""
 
 import threading
 from collections.abc import Callable, Iterable, Mapping

@@ -1,4 +1,4 @@
-"""A second index beside a checkout's own, for a version that is not on disk, such as the base of a diff."""
+"""Side indexes: extra indexes of a checkout for versions that are not on disk, such as the base of a diff."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields

@@ -1,4 +1,4 @@
-"""Starting Python processes while the current folder may be an untrusted repository."""
+"""Spawns Python processes without importing from the current folder, which may be an untrusted repository."""
 
 import os
 import threading

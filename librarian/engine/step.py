@@ -1,4 +1,4 @@
-"""What a step is. Each writes the table that it is named after."""
+"""The `Step` and `Check` types, and the `@step` decorator. A step writes the table that it is named after."""
 
 import inspect
 from collections.abc import Callable

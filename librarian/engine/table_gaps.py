@@ -1,4 +1,4 @@
-"""Which gaps bear on a table that is not a map. A map names its own."""
+"""The gap categories that apply to each table. Maps declare theirs in their SQL headers instead."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Runs pure functions on all cores."""
+"""A process pool that runs pure functions on all cores."""
 
 import gc
 import multiprocessing

@@ -1,4 +1,4 @@
-"""Measures of a function's body: how deeply it nests, and what it has in common with its copies."""
+"""Measures a function's nesting depth, and hashes its body to detect duplicates."""
 
 import re
 

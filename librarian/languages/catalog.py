@@ -1,4 +1,4 @@
-"""Which language a file is in, and how deeply it is read. Queries use this, so it never imports tree-sitter."""
+"""Detects a file's language and its level of support. Queries use this, so it never imports tree-sitter."""
 
 import re
 import tomllib

@@ -1,4 +1,4 @@
-"""Lowers an outline to what the resolver reads: the file's declarations, and its sites."""
+"""Converts a file's outline to the resolver's input: its declarations, and its sites (calls and other uses)."""
 
 from collections.abc import Iterator
 

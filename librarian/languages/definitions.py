@@ -1,4 +1,4 @@
-"""Describes each definition for people: its lines, signature, doc and visibility."""
+"""Extracts each definition's lines, signature, doc comment and visibility."""
 
 import re
 from inspect import cleandoc

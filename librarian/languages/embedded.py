@@ -1,4 +1,4 @@
-"""Picks the code out of notebooks and single-file components, keeping the lines of the real file."""
+"""Extracts the code from notebooks and single-file components, preserving line numbers."""
 
 import json
 import re

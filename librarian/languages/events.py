@@ -1,4 +1,4 @@
-"""A file's query matches, in the order in which its outline takes them: by place, and outer nodes first."""
+"""Sorts a file's tree-sitter query matches for the outline pass: by position, outer nodes first."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -1,4 +1,4 @@
-"""What the engine finds in one file. None of it depends on the file's path, or on any other file."""
+"""The types of the facts extracted from one file. None depends on the file's path or on any other file."""
 
 import pickle
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Turns text into a syntax tree and query matches, within fixed limits, and says what went wrong on the way."""
+"""Parses text into a syntax tree and query matches, within fixed limits, and reports parse problems."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""The working state of one extraction: scopes, the names bound in them, and definitions in the making."""
+"""Mutable state used while extracting a file: scopes, their bindings, and unfinished definitions."""
 
 from dataclasses import dataclass, field
 from operator import attrgetter

@@ -1,4 +1,4 @@
-"""Ready-made ways to lower a node, from which a language fills its `values` and `types` tables.
+"""Reusable node-to-expression converters, for a language's `values` and `types` tables.
 
 A `Part` picks a child: by field name, or by position among the named children.
 """

@@ -1,4 +1,4 @@
-"""Bounds the work on one file. It counts steps and not seconds, so every machine gives up on the same files."""
+"""Limits the work spent on one file. It counts operations, not seconds, so all machines give up on the same files."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

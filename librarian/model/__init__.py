@@ -1,1 +1,1 @@
-"""The words that every other layer uses. No IO."""
+"""The data types that every other layer uses. No IO."""

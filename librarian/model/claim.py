@@ -1,4 +1,4 @@
-"""Claims about entities, and the hypotheses that they stay until evidence settles them."""
+"""Claims about entities, which have evidence, and hypotheses, which lack it or compete with one another."""
 
 from dataclasses import dataclass
 from typing import Literal

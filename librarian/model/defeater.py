@@ -1,4 +1,4 @@
-"""Defeaters: reasons for doubt. They sit beside a confidence and never change it."""
+"""Defeaters: reasons to doubt an answer. They are reported beside its confidence and never change it."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,4 +1,4 @@
-"""Entities, the things in a codebase."""
+"""Entities: files, and the definitions in them."""
 
 from dataclasses import dataclass
 from enum import StrEnum

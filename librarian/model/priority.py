@@ -1,4 +1,4 @@
-"""The order in which waiting slow work is done."""
+"""The priority order of pending slow work, such as embedding and LLM summaries."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The one reply that every front returns."""
+"""The reply type that the CLI, the API and MCP all return."""
 
 import dataclasses
 import datetime

@@ -1,4 +1,4 @@
-"""What a build starts from. Every table is a pure function of these."""
+"""The inputs of a build. Every table is a pure function of these."""
 
 from enum import StrEnum
 

@@ -1,4 +1,4 @@
-"""The staleness table. Dagster's freshness policies, `status` and every reply's defeaters come from it."""
+"""Staleness limits for each domain, used by Dagster's freshness policies, `status` and replies' defeaters."""
 
 from dataclasses import dataclass
 from datetime import timedelta

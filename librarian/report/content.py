@@ -1,4 +1,4 @@
-"""What the report shows, as plain data, cut to size. Each cut is named in `left_out`."""
+"""Collects the report's data, truncated to fixed limits. Each truncation is listed in `left_out`."""
 
 import json
 from collections import defaultdict

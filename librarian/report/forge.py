@@ -1,4 +1,4 @@
-"""Where a commit and its files can be read on the web."""
+"""URL templates for commits and files on the repository's hosting service, such as GitHub."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Puts the data, the page's own code and plotly.js into one file."""
+"""Bundles the data, the page's scripts and plotly.js into one HTML file."""
 
 import base64
 import gzip

@@ -1,4 +1,4 @@
-"""From a name, path or URL to a registered repository; and forgetting one."""
+"""Finds, registers, fetches and removes repositories, given a name, path or URL."""
 
 import difflib
 import json

@@ -1,4 +1,4 @@
-"""The repository's files that its library has deprecated. `library.yaml` is read as it is now, not as it was built."""
+"""Marks files that the library has deprecated. It reads the current `library.yaml`, so no refresh is needed."""
 
 from collections.abc import Iterable
 from pathlib import Path

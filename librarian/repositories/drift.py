@@ -1,4 +1,4 @@
-"""How a checkout has moved on from its snapshot, and since when."""
+"""Measures what has changed in a checkout since its snapshot was built, and when."""
 
 import time
 from collections.abc import Iterable

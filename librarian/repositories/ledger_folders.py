@@ -1,4 +1,4 @@
-"""The folders under `repositories/`. Each has one repository's ledger, which its worktrees share."""
+"""The folders under the home's `repositories/`. Each holds one repository's ledger, shared by its worktrees."""
 
 import os
 from collections import defaultdict

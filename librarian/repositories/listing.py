@@ -1,4 +1,4 @@
-"""The registered repositories, and the ledgers that have no checkout."""
+"""`repos`: lists the registered repositories, and ledgers that have no checkout."""
 
 from datetime import UTC, datetime
 

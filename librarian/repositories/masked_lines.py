@@ -1,4 +1,4 @@
-"""Says where the text in a reply differs from its file because a secret is masked."""
+"""Adds defeaters to a reply whose text differs from the source because a secret is masked."""
 
 from collections import defaultdict
 from collections.abc import Iterator

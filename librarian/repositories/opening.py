@@ -1,4 +1,4 @@
-"""Where every front starts a query: finds the repository, and builds its index where that needs no asking."""
+"""Opens a repository for a query: finds it, and builds its index first if that can be done automatically."""
 
 import threading
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""One query's view of a snapshot, and the one place that turns its rows into a reply."""
+"""One query's view of a snapshot. Every reply gets its gaps, defeaters and confidence here."""
 
 import shlex
 from collections.abc import Iterator, Sequence

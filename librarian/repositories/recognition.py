@@ -1,4 +1,4 @@
-"""Tells whether the repository on disk is the one that a ledger was kept for."""
+"""Checks whether the repository on disk is the same one that a ledger belongs to."""
 
 import os
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The three staleness rules and decay, applied to one answer."""
+"""Computes an answer's freshness and staleness defeaters, from the changes since its snapshot was built."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

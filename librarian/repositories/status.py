@@ -1,4 +1,4 @@
-"""How fresh each step is, what has changed, and what catching up will take."""
+"""`status`: how fresh each step is, what has changed, and what a refresh would involve."""
 
 from datetime import UTC, datetime, timedelta
 

@@ -1,4 +1,4 @@
-"""From what a user typed (a path, `path:line`, a name or an id) to the entities that it means."""
+"""Resolves a target typed by a user (a path, `path:line`, a name or an id) to entities."""
 
 import difflib
 import os

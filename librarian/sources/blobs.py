@@ -1,4 +1,4 @@
-"""Files as they were at other commits."""
+"""Reads files as they were at other commits."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

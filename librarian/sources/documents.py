@@ -1,4 +1,4 @@
-"""TOML, JSON, YAML, INI and XML as plain values, with one error for whatever is wrong with them."""
+"""Parses TOML, JSON, YAML, INI and XML into plain values. Any parse failure raises `Malformed`."""
 
 import bisect
 import configparser

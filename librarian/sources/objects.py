@@ -1,4 +1,4 @@
-"""Git's objects, read so that one that is missing or damaged does not stop the rest."""
+"""Reads git objects, tolerating those that are missing or damaged."""
 
 import io
 import os

@@ -1,4 +1,4 @@
-"""What commits did to lines. Queries read these from git on demand: for all of history they would cost too much."""
+"""Reads commits' patches from git on demand, since indexing them for all history would cost too much."""
 
 import os
 import re

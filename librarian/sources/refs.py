@@ -1,4 +1,4 @@
-"""Where a checkout's history stands now."""
+"""Reads a checkout's HEAD, tags, branches and worktrees, and whether the clone is shallow or partial."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Working copies of repositories that have none here: URLs and bare repositories."""
+"""Creates local working copies of remote URLs and bare repositories."""
 
 import os
 import re

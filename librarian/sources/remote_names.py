@@ -1,4 +1,4 @@
-"""The many URLs of one remote repository."""
+"""Normalises the different URLs of one remote repository to a single name."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""What a file is for, and whether it is worth searching."""
+"""Classifies a file's role (source, test, docs and so on), and detects files that are not worth indexing."""
 
 import re
 from collections.abc import Callable

@@ -1,1 +1,1 @@
-"""Everything kept under the home folder."""
+"""Storage under Librarian's home folder: databases, caches, the ledger and search indexes."""

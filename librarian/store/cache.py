@@ -1,4 +1,4 @@
-"""Results kept by content, shared by a repository's worktrees. Losing the cache costs only time."""
+"""A content-addressed cache, shared by a repository's worktrees. Losing it costs only time."""
 
 import pickle
 import sqlite3

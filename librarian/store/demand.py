@@ -1,4 +1,4 @@
-"""Which files replies have named lately. It orders slow work, and no table depends on it."""
+"""Records which files recent replies named, to prioritise slow work. No table depends on it."""
 
 import json
 import time

@@ -1,4 +1,4 @@
-"""The file that holds a review of the documents. Other tools read and write it too."""
+"""Reads and writes `librarian_doc_feedback.json`, the documentation review that other tools also use."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""The embedding model: fetching it, finding it again without the network, and running it."""
+"""Downloads the embedding model, finds it again offline, and runs it."""
 
 import functools
 import json

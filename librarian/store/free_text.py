@@ -1,4 +1,4 @@
-"""Masks the free text of ledger entries as they are read: the rules of the day may have let a secret through."""
+"""Masks secrets in ledger entries as they are read, since older masking rules may have missed some."""
 
 from typing import Any
 

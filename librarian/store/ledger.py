@@ -1,4 +1,4 @@
-"""The ledger: what cannot be rebuilt. Entries are only ever added, unless a user has a note erased."""
+"""The ledger: data that cannot be rebuilt, such as notes. It is append-only, except when a user removes a note."""
 
 import json
 import sqlite3

@@ -1,4 +1,4 @@
-"""The library's vectors. They have a space of their own, so that a search for code never finds a book."""
+"""The library's vectors, kept in a separate collection so that code search never returns a book."""
 
 from librarian.digest import digest
 from librarian.store.embedding_model import Model

@@ -1,4 +1,4 @@
-"""The mark in a folder of tables. It says that this version of the code saved them, and lists their checksums."""
+"""The marker file of a saved index: it names the code version that wrote the index, and holds its checksums."""
 
 import json
 import zlib

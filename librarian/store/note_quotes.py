@@ -1,4 +1,4 @@
-"""Where stored answers quote notes. A quote is corrected or erased with its note."""
+"""Finds notes quoted in stored answers, so that correcting or removing a note also updates its quotes."""
 
 import re
 from collections import defaultdict

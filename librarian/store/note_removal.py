@@ -1,4 +1,4 @@
-"""Erases notes from the ledger, with all there that repeats them."""
+"""Erases notes from the ledger, along with every entry that repeats their text."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""Snapshots: working databases that were published, and are never changed. All readers use these."""
+"""Snapshots: published, immutable copies of the index. All queries read these."""
 
 import json
 import shutil

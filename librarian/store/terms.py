@@ -1,4 +1,4 @@
-"""Text as search terms. The index and every query go through here, so they always agree."""
+"""Tokenises and stems text into search terms, in the same way for indexing and for queries."""
 
 import functools
 import re

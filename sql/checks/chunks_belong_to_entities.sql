@@ -1,4 +1,4 @@
 -- step: chunks
 -- blocking: yes
--- description: Search answers with a chunk's entity, so that must exist.
+-- description: Each search chunk belongs to an entity that exists.
 SELECT path, start_line, entity FROM chunks ANTI JOIN entities ON entities.id = chunks.entity

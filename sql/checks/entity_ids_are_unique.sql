@@ -1,4 +1,4 @@
 -- step: entities
 -- blocking: yes
--- description: Every other table joins on an entity's id, so no two may share one.
+-- description: Entity ids are unique, since other tables join on them.
 SELECT id, count(*) AS entities FROM entities GROUP BY id HAVING count(*) > 1

@@ -1,6 +1,6 @@
 -- step: every map
 -- blocking: no
--- description: Each row has a subject, evidence that points at something, a valid confidence and a list of defeaters.
+-- description: Each map row has a subject, non-empty evidence, a valid confidence and a list of defeaters.
 SELECT subject, evidence, confidence
 FROM {map}
 WHERE (

@@ -1,6 +1,6 @@
--- question: What work is in flight, where does it overlap, and which instructions for agents apply?
+-- question: What work is in progress on other branches, where does it overlap, and which agent instructions apply?
 -- domain: history
--- evidence: Branches, worktrees, AGENTS.md and its kin
+-- evidence: Branches, worktrees, AGENTS.md and similar files
 -- reads: branches, records
 -- gaps: history, branches
 -- order: list_position(['overlap', 'worktree', 'branch', 'instructions', 'file'], kind), state != 'active',

@@ -1,5 +1,6 @@
--- question: What does the code offer, and who uses it? HTTP routes, RPCs, programs, commands, types shared with clients and
---   public symbols, each with its handler, its specification and its clients in any language.
+-- question: What does the code expose, and who uses it? HTTP routes, RPCs, programs, commands, types shared with
+--   clients and public symbols, each with its handler, its declaration in an API schema and its clients in any
+--   language.
 -- domain: relationships
 -- evidence: Routes and their mounts, requests in code, exports, manifests, OpenAPI, protobuf and GraphQL files
 -- reads: routes, route_clients, shared_types, entry_points, declared_sites, sites, entities, resolutions, file_roles,

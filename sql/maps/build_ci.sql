@@ -1,4 +1,5 @@
--- question: How is it built, tested and shipped? Each CI job, target, script and image stage, and which starts which.
+-- question: How is it built, tested and shipped? Each CI job, make target, script and image stage, and which invokes
+--   which.
 -- domain: structure
 -- evidence: GitHub Actions, GitLab CI, Makefiles, Dockerfiles, package scripts, tox
 -- reads: jobs, file_roles

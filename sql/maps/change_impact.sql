@@ -1,4 +1,5 @@
--- question: What changes with this file? The chance that another file changes too, given that the change spreads, and why.
+-- question: What changes with this file? The probability that each other file changes too, given that the change
+--   touches more than one file, with the reasons.
 -- domain: relationships
 -- evidence: Calls, imports, tests, co-change, shared rare names
 -- reads: impact_pairs, impact_model, file_links, cochange, files

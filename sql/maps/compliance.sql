@@ -1,5 +1,5 @@
--- question: Are the project's rules kept? Each breach of a policy in librarian.toml, each policy with none, and without any
---   policy: whether licences agree, and personal fields in logs.
+-- question: Are the project's policies followed? Each policy in librarian.toml with its violations, and two built-in
+--   checks: that licences agree, and that logs have no personal data fields.
 -- domain: quality
 -- evidence: `[[policy]]` in librarian.toml, licence files, manifests, lock files, imports, calls, CODEOWNERS, coverage, logs
 -- reads: policies, license_files, packages, directories, declared_dependencies, package_uses, file_links, file_roles,

@@ -1,5 +1,5 @@
--- question: What does each function promise and demand? Its declared types, the conditions that it refuses, its
---   assertions, what it raises, and the nearest tests that reach it.
+-- question: What does each function require and guarantee? Its declared types, guard clauses, assertions and
+--   exceptions, and the nearest tests that reach it.
 -- domain: semantics
 -- evidence: Signatures, guards, assertions and raises in the function itself; the call graph from tests
 -- reads: entities, sites, file_roles, call_edges, test_reach

@@ -1,5 +1,5 @@
 -- question: Where does data come in and go out? Each source with the shortest call path to each kind of sink, then the
---   sources and sinks that are on no path. This is reachability, not taint tracking: no value is followed.
+--   unconnected sources and sinks. This is call reachability, not taint tracking: values are not followed.
 -- domain: relationships
 -- evidence: IO calls, routes and commands, the call graph
 -- reads: flows, sites, file_roles, resolutions

@@ -1,5 +1,5 @@
--- question: What is documented, and what has gone stale? Broken links and mentions of code that is gone; then pages that name
---   code of which later commits speak; then public entities, the most central undocumented ones first.
+-- question: What is documented, and what is stale? Broken links and mentions of removed code; then pages that mention
+--   code named in later commits; then public entities, the most central undocumented ones first.
 -- domain: quality
 -- evidence: Docstrings, Markdown, reStructuredText, history
 -- reads: page_facts, page_problems, mention_targets, entities, file_roles, file_ranks, inheritance, file_changes, records,

@@ -1,5 +1,5 @@
--- question: What does Librarian not know? For each component and each of the twelve domains, the share that is known,
---   and what would add to it.
+-- question: What does Librarian not know? For each component and each of twelve domains (such as history, risk and
+--   testing), the share that is known and how to raise it.
 -- domain: history
 -- evidence: The other maps, and the gaps
 -- reads: files, component_files, parse_problems, entities, resolutions, call_rules, evolution, ownership, risk,

@@ -1,7 +1,7 @@
 -- question: How well is each language understood? Its files, lines, depth of support, parse errors, share of calls
 --   resolved, and skipped files.
 -- domain: identity
--- evidence: Extraction
+-- evidence: Parsing and call resolution
 -- reads: files, entities, parse_problems, resolutions, call_rules
 -- gaps: language, parsing, skipped
 -- order: lines DESC

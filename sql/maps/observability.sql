@@ -1,5 +1,5 @@
--- question: What would you see when it fails? Error handlers and entry points that leave no trace, then each alert,
---   metric, span and log with its place.
+-- question: What would you see when it fails? Error handlers and entry points that report nothing, then each alert,
+--   metric, span and log call with its location.
 -- domain: quality
 -- evidence: Logging, metrics and tracing calls, error handlers, the call graph, Prometheus rules; imported traces
 -- reads: sites, declared_sites, entry_points, flows, spans, file_roles

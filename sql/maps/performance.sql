@@ -1,5 +1,5 @@
--- question: Where does the time go? Functions that a profile measured and spans that were traced. Apart from those,
---   static suspects that nobody has measured, and the benchmarks that could.
+-- question: Where does the time go? Profiled functions and traced spans; then unmeasured suspects, such as IO in a
+--   loop, and the benchmarks that could measure them.
 -- domain: quality
 -- evidence: IO calls in loops, benchmark names; imported profiles and traces
 -- reads: entities, file_roles, profile_frames, spans, routes, sites, flows

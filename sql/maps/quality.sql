@@ -1,5 +1,5 @@
--- question: Where is the debt? Functions that are complex, long, deeply nested, copied or unused, with old TODOs and
---   linters' findings. A file's or a component's score is the share of its functions' lines that have none of these.
+-- question: Where is the technical debt? Functions that are complex, long, deeply nested, duplicated or unused, or have
+--   old TODOs or linter findings. A file's or component's score is the share of its function lines with none of these.
 -- domain: quality
 -- evidence: The syntax tree, the call graph, history; imported SARIF
 -- reads: entities, file_roles, component_files, function_bodies, resolutions, inheritance, contents, files, comments,

@@ -1,4 +1,4 @@
--- question: Is it ready to release? A checklist on what was committed since the last tag. Each item passes, fails or is
+-- question: Is it ready to release? A checklist for the commits since the last tag. Each item passes, fails or is
 --   unknown, and missing evidence is never a pass.
 -- domain: risk
 -- evidence: Tags, the maps of risk, ownership and test coverage, changelogs, the documentation tier; imported test results and scans

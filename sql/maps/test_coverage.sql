@@ -1,5 +1,5 @@
--- question: What do the tests verify? For each function, the tests that can reach it and, apart from that, the lines that
---   a report measured. Files, components and the system add these up.
+-- question: What do the tests cover? For each function, the tests that can reach it in the call graph, and its line
+--   coverage from imported reports. Totals are given for files, components and the system.
 -- domain: testing
 -- evidence: The call graph, test names; imported coverage
 -- reads: entities, file_roles, component_files, file_edges, test_reach, coverage_lines, reports, files,

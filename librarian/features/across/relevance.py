@@ -1,7 +1,7 @@
-"""How well each repository matches a query, on one scale. It reads text indexes alone, which open in milliseconds.
+"""Scores each repository against a query on a common scale, using only its text index, which opens quickly.
 
-Within a repository most signals are scaled by its own best hit, so an unrelated repository's best scores as well as
-any. Here a term is weighted by its rarity in all repositories together, and BM25 is divided by the most it could be.
+Ordinary search scores are relative to a repository's own best hit, so they cannot be compared across repositories.
+Here a term is weighted by its rarity in all repositories together, and BM25 is divided by its maximum.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""Which repositories answer, and why the others do not."""
+"""Chooses the repositories that answer an `--all` query, and reports a gap for each one left out."""
 
 import re
 import shlex

@@ -1,6 +1,6 @@
-"""`search --all`. A hit's score is its repository's relevance, times its share of the best score there.
+"""`search --all`. A hit's score is its repository's relevance times its score relative to the best hit there.
 
-So no hit outscores its repository, and repositories are searched best first until none that is left could place.
+No hit outscores its repository, so repositories are searched best first until the rest cannot enter the results.
 """
 
 import math

@@ -1,7 +1,7 @@
-"""The child process of `sql --all`. It copies what the query reads into one scratch database, and answers from that.
+"""The child process of `sql --all`: copies the tables that the query reads into a scratch database, and runs it.
 
-Keeping every snapshot attached would take an open file and 5 MB for each, and far more while a query runs. The user's
-query only ever reaches a sealed connection.
+Attaching every snapshot would take an open file and 5 MB each, and far more while a query runs. The user's query
+only runs on a connection with external access disabled.
 """
 
 from collections.abc import Container, Iterator, Mapping, Sequence

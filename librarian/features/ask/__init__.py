@@ -1,1 +1,1 @@
-"""`ask` and `explain`: evidence is gathered by the kind of question, and a language model may put it into words."""
+"""`ask` and `explain`: gather evidence for a question, and optionally have an LLM write the answer."""

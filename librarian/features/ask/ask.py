@@ -1,4 +1,4 @@
-"""`ask`, and the reply that it shares with `explain`: corrections first, then a model's words, then the evidence."""
+"""`ask`, and the reply that it shares with `explain`: user corrections, then the LLM's answer, then the evidence."""
 
 import time
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What the index says of one piece of code, as statements."""
+"""Turns an entity's definition, source, callees and members into statements for an answer."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Users' corrections, read straight from the ledger so that they hold at once."""
+"""Finds users' corrections for a question. They are read from the ledger, so they apply without a refresh."""
 
 from collections.abc import Sequence
 

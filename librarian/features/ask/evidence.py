@@ -1,4 +1,4 @@
-"""The evidence for each kind of question, from the maps and queries that hold it."""
+"""Gathers the evidence for each kind of question (why, how, where, who and so on) from maps and queries."""
 
 import re
 from collections.abc import Iterable

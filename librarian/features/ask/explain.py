@@ -1,4 +1,4 @@
-"""`explain`: all that is known of a definition, a file, a component or a topic."""
+"""`explain`: everything known about a definition, a file, a component or a topic."""
 
 import re
 import time

@@ -1,4 +1,4 @@
-"""A model's answer to a question, from the evidence that was gathered for it."""
+"""Has the LLM answer a question from the gathered evidence."""
 
 from dataclasses import asdict, dataclass, field
 

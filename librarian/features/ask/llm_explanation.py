@@ -1,4 +1,4 @@
-"""A model's account of what `explain` was given: an entity's understanding, or a narrative."""
+"""The LLM's part of `explain`: a summary of an entity, or a narrative about a module or topic."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""What a question is about: the code that it names, or else the code that search finds for its words."""
+"""Finds the code that a question is about: the names in it, or else search hits for its words."""
 
 import difflib
 import math

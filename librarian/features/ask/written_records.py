@@ -1,4 +1,4 @@
-"""What people wrote that bears on a question: pages, docstrings, comments, changelogs and commits. All are quoted."""
+"""Finds quotes relevant to a question in docs, docstrings, comments, changelogs and commit messages."""
 
 import re
 from collections.abc import Iterable, Iterator

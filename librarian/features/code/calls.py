@@ -1,4 +1,4 @@
-"""Who calls an entity and what it calls, with the reasons to think that there is more."""
+"""`callers` and `callees`, with defeaters that say why the list may be incomplete."""
 
 import json
 import re

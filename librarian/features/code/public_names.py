@@ -1,4 +1,4 @@
-"""What an old version of a file made public."""
+"""Lists the public names in an old version of a file, to detect removals since the last release."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Every use of an entity, then every other line that has its name, so that the answer is never worse than grep."""
+"""`references`: resolved uses of an entity, then every other line with its name, so it finds all that grep would."""
 
 from posixpath import basename, dirname, splitext
 

@@ -1,4 +1,4 @@
-"""How a row is printed, and so what it costs. A budget holds for the printed text and for the rows' own tokens."""
+"""Formats the rows of `context` and counts their tokens. The budget limits both the printed text and the rows."""
 
 from dataclasses import dataclass, field
 

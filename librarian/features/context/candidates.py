@@ -1,4 +1,4 @@
-"""The entities that bear on a question, the best first."""
+"""Ranks the entities that are relevant to a question."""
 
 import math
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Level 3 of a context: whole definitions, or the part of a long one that bears most on the question."""
+"""Source excerpts (level 3) for `context`: whole definitions, or the most relevant lines of a long one."""
 
 from collections import Counter
 from collections.abc import Sequence, Set

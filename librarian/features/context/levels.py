@@ -1,4 +1,4 @@
-"""The rows of each level, and what a reply made of them says about itself."""
+"""Loads the system, component and entity summaries, and adds their gaps and confidence to a reply."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""`overview`: from the system down to one target, and what lies inside that."""
+"""`overview`: summaries from the whole system down to one target and its contents."""
 
 from dataclasses import dataclass, field
 

@@ -1,4 +1,4 @@
-"""What decides how a budget is spent: the kind of question, and the strategy."""
+"""Classifies a question, and sets how the token budget is split for each kind of question and each strategy."""
 
 import re
 from collections.abc import Iterable

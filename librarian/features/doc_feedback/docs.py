@@ -1,4 +1,4 @@
-"""The documentation tier. It reads the review's file, and never calls a model."""
+"""`docs`: reports the documentation tier from the saved review, and starts a new review on request."""
 
 import time
 from dataclasses import asdict, replace

@@ -1,4 +1,4 @@
-"""Which documents a project must have, and whether one is more than a template."""
+"""Finds a project's required documents, and detects those that are only an unfilled template."""
 
 import posixpath
 import re

@@ -1,4 +1,4 @@
-"""A model's review of the required documents against the maps, and the writing of its file."""
+"""Has the LLM review the required documents against the maps, and writes the review file."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

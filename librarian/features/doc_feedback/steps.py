@@ -21,7 +21,7 @@ _LINKS_NAMED = 5
     sources=(Source.SETTINGS, Source.DOCUMENTS),
 )
 def doc_feedback(context: Context) -> None:
-    """The documentation tier: whether each required document is sound, and what the last review said."""
+    """The documentation tier: whether each required document passes its checks, and the last review's results."""
     files = {row["path"]: row for row in context.db.rows("SELECT path, language, skipped FROM files")}
     documents = []
     for name, path in required(context.observed.project.docs.required, files).items():

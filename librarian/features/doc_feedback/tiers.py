@@ -1,4 +1,4 @@
-"""The readiness tier, and its header. The rules and their numbers are the specification's."""
+"""Computes the documentation tier (BLOCKED, PASS, REVIEW or PASS+) and its one-line header."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""Questions with known answers: from a repository's commits, or from a user's file."""
+"""Evaluation cases (queries with known answers), made from a repository's commits or read from a user's file."""
 
 import json
 import posixpath

@@ -1,4 +1,4 @@
-"""`eval --questions`: scores `ask` against questions whose right answers a user has written down."""
+"""`eval --questions`: scores `ask` against a user's file of questions and expected answers."""
 
 import difflib
 import json

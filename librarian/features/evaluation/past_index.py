@@ -1,4 +1,4 @@
-"""A repository as it was at a commit, indexed apart from today's so that nothing later can leak in."""
+"""Builds a temporary index of a past commit, so that an evaluation cannot see later changes."""
 
 import shutil
 from collections.abc import Callable, Iterator

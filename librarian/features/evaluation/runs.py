@@ -1,4 +1,4 @@
-"""`eval`: runs the tasks, keeps the results in the ledger, and reads the trend back."""
+"""`eval`: runs the tasks, saves the results to the ledger, and reports the trend."""
 
 import itertools
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""What is measured. A task puts questions to an index, and gives a trial for each."""
+"""The evaluation tasks, search and impact. Each runs its cases against an index and returns one trial per case."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence

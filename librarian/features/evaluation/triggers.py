@@ -1,4 +1,4 @@
-"""The specification's four reasons to measure again: drift, a new model, changed code, a new language or framework."""
+"""Reasons to evaluate again: calibration drift, a new model, much changed code, or a new language or framework."""
 
 from collections.abc import Iterator, Sequence
 

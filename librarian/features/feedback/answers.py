@@ -1,4 +1,4 @@
-"""Answers, ratings and corrections, as the ledger keeps them."""
+"""Records answers, ratings and corrections in the ledger, and reads them back."""
 
 from collections.abc import Iterator, Sequence
 

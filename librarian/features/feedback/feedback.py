@@ -1,4 +1,4 @@
-"""`feedback`: finds what an id names, and says what is now known of it."""
+"""`feedback`: records a rating, correction or outcome for the claim, answer or check with a given id."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""Outcomes: whether acting on a claim, an answer or a check went well. They are kept in the ledger."""
+"""Records outcomes in the ledger: whether acting on a claim, an answer or a check went well."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Steps that observe what slow steps and people have stored. Through these it comes back into the snapshot."""
+"""The step that loads answers, ratings and corrections from the ledger into the snapshot."""
 
 from librarian.engine.context import Context
 from librarian.engine.step import Stage, step

@@ -1,4 +1,4 @@
-"""Walks over the graph of commits. Each visits a commit once."""
+"""Traversals of the commit graph. Each visits a commit once."""
 
 import heapq
 from collections import defaultdict, deque

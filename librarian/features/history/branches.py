@@ -1,4 +1,4 @@
-"""Which branches hold work that the default branch lacks."""
+"""Finds the default branch, and detects branches that were already squashed or rebased onto it."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""When a comment first appeared. Blame walks all of history for each file, so this bisects the file's own versions."""
+"""Finds the commit that added a comment by bisecting the file's versions, which is faster than `git blame`."""
 
 import re
 from collections import defaultdict

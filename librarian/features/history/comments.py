@@ -1,4 +1,4 @@
-"""Comments that record work to do, or a reason."""
+"""Finds TODO comments, and comments that give a reason."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The commits that changed a file, a definition or a line."""
+"""`history`: the commits that changed a file, a definition or a line."""
 
 import re
 from pathlib import Path

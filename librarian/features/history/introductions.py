@@ -1,4 +1,4 @@
-"""The passage in which a README says what the project, or its folder, is."""
+"""Finds the paragraph of a README that introduces the project or folder."""
 
 import re
 from collections.abc import Iterator

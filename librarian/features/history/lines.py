@@ -1,4 +1,4 @@
-"""Follows a definition or a line back through history. Git follows it within a file; moves are found here."""
+"""Traces a definition or line through history: `git log -L` within a file, plus moves between files."""
 
 import difflib
 import re

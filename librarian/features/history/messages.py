@@ -1,4 +1,4 @@
-"""What a commit's message and size say of it. These are conventions, so each can be wrong."""
+"""Classifies commits (fix, revert, bulk) and extracts reasons and issue numbers. These are heuristics."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Who is declared to own something, and who knows it."""
+"""`owners`: the declared owners and the experts for a file, folder or component."""
 
 from librarian.model.confidence import absent
 from librarian.model.defeater import Defeater

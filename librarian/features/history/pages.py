@@ -1,4 +1,4 @@
-"""What a page points at (links, code) and what it promises (requirements, features, scenarios)."""
+"""Extracts links, code mentions, requirements, features and scenarios from a documentation page."""
 
 import posixpath
 import re

@@ -1,4 +1,4 @@
-"""From the names and addresses on commits to people."""
+"""Merges commit authors' names and email addresses into people."""
 
 import re
 import unicodedata

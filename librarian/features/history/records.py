@@ -1,4 +1,4 @@
-"""What documents record: decisions, changelog entries, planned tasks, and instructions for agents."""
+"""Extracts decisions, changelog entries, planned tasks and agent instructions from documents."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Commits as questions: a stretch of them is put to the repository as it was before the first."""
+"""Training cases for the impact model: runs of commits, each predicted from the repository as it was before them."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""What the graph reaches from an entity that changes, each by its shortest chain of ties."""
+"""Walks the graph to find the dependents of a changed entity, each with its shortest chain of edges."""
 
 import json
 from dataclasses import dataclass

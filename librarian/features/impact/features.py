@@ -1,4 +1,4 @@
-"""The files that might change with a file, and what is known of each pair at one point in history, as numbers."""
+"""Picks candidate files that may change with a file, and computes the impact model's features for each pair."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
-"""The chance of a pair: a small network that was fitted on other repositories, corrected by this one's commits.
+"""The co-change model: a small neural network trained on other repositories, then adjusted on this one's commits.
 
-Sums go through einsum, since BLAS's vary with its threads. Rounding hides what varies with the machine.
+Sums use einsum, since BLAS results vary with the thread count. Rounding hides differences between machines.
 """
 
 import json

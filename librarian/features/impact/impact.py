@@ -1,4 +1,4 @@
-"""What else will need to change: what the graph reaches, and what history and shared names predict."""
+"""`impact`: what else will need to change, from dependents in the graph and from the co-change model."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

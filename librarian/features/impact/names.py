@@ -1,4 +1,4 @@
-"""The names in a file, found without a parser so that any past version can be read cheaply."""
+"""Counts the identifiers in a file without parsing it, so that old versions are cheap to read."""
 
 from array import array
 from collections import Counter

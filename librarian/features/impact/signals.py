@@ -1,4 +1,4 @@
-"""The ways in which one file may be tied to another: by the commits so far, and by a tree's text and paths."""
+"""Signals that relate two files for the impact model: shared commits, shared names and similar paths."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

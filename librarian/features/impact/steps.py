@@ -1,6 +1,6 @@
-"""Steps that predict which files change together. They read committed files alone, so an edit reruns neither.
+"""Steps that predict which files change together. They read only committed files, so edits do not rerun them.
 
-Both load NumPy only when they run.
+NumPy is imported only when they run.
 """
 
 from collections.abc import Iterator
@@ -67,7 +67,7 @@ def _paths_before(context: Context, stretch: "Stretch") -> dict[str, str]:
 
 @step(Stage.INFER, Domain.HISTORY, reads=_READS, sources=(Source.GIT,))
 def impact_model(context: Context) -> None:
-    """The weights of impact's probability, fitted on this repository's commits."""
+    """The weights of the model that predicts which files change together, fitted on this repository's commits."""
     from librarian.features.impact import fitting
     from librarian.features.impact.cases import stretches
 
@@ -96,7 +96,7 @@ def impact_model(context: Context) -> None:
 
 @step(Stage.INFER, Domain.HISTORY, reads=(*_READS, "impact_model"), sources=(Source.GIT,))
 def impact_pairs(context: Context) -> None:
-    """For each committed file, the others most likely to change with it, and the chance."""
+    """For each committed file, the files most likely to change with it, and the probability."""
     head = context.observed.refs.head
     vocabularies = vocabularies_at(context, head) if head else {}
     context.db.replace("impact_pairs", _pairs(context, vocabularies) if len(vocabularies) > 1 else [])

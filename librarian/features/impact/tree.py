@@ -1,4 +1,4 @@
-"""The files of one commit, as the tables that their paths and text give. A file is its position in `paths`."""
+"""One commit's files as arrays of path and identifier features. A file's index is its position in `paths`."""
 
 import re
 from collections import Counter

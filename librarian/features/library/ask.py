@@ -1,4 +1,4 @@
-"""`library ask`: an answer from approved sources alone, or the word that they have none."""
+"""`library ask`: answers only from approved sources, or says that they have no answer."""
 
 import json
 from dataclasses import asdict, dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Changes to the library, and a new review of the documents. These write into the repository: that is their job."""
+"""`library add`, `propose`, `approve`, `deprecate` and `fetch`. These can write `library.yaml` in the repository."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Adding, proposing, approving and deprecating. Nothing is ever deleted, and no id is given twice."""
+"""Adds, proposes, approves and deprecates library entries. Entries are never deleted, and ids are never reused."""
 
 import codecs
 import fcntl

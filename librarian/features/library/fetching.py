@@ -1,4 +1,4 @@
-"""Fetches a document. Only a person's command leads here: no build does, and no agent's tool."""
+"""Downloads a library document. Only a user's command does this, never a build or an agent's tool."""
 
 import http.client
 import urllib.error

@@ -1,4 +1,4 @@
-"""The paragraphs of a document, each with its page or section: text, Markdown, reStructuredText, HTML, PDF and EPUB."""
+"""Extracts paragraphs, with their page or section, from text, Markdown, reStructuredText, HTML, PDF and EPUB."""
 
 import io
 import logging

@@ -1,4 +1,4 @@
-"""The library's entries, and the proposals that are waiting."""
+"""`library list`: the library's entries and pending proposals."""
 
 from collections.abc import Collection
 from dataclasses import asdict

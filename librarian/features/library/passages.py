@@ -1,4 +1,4 @@
-"""A document as passages: short enough to quote, and never across a page or a section."""
+"""Splits a document into passages that are short enough to quote and never cross a page or section."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby

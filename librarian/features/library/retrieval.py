@@ -1,4 +1,4 @@
-"""Finds the library's passages that answer a question, or that there are none."""
+"""Searches the library for passages that answer a question."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Steps for the library of approved sources, and for the feedback on a project's documents."""
+"""Steps that load `library.yaml` and the text of its sources."""
 
 from collections.abc import Iterator
 from dataclasses import astuple
@@ -22,7 +22,7 @@ from librarian.store.terms import terms
 
 @step(Stage.OBSERVE, Domain.TRIBAL, sources=(Source.DOCUMENTS,))
 def library_entries(context: Context) -> None:
-    """The approved sources in library.yaml, each with what is wrong with it."""
+    """The approved sources in library.yaml, each with its validation problems."""
     entries = context.observed.library.entries
     rows = ((*astuple(entry)[:-1], entry.is_usable, list(map(str, entry.problems))) for entry in entries)
     context.db.replace("library_entries", rows)

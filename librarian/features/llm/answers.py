@@ -1,4 +1,4 @@
-"""Putting a user's question to the model."""
+"""Asks the LLM a user's question, with evidence from the index or the library, or with none."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Asks about subjects in batches, a few at once, and records each subject's result as soon as it has one."""
+"""Sends subjects to the LLM in concurrent batches, and records each result as it arrives."""
 
 import json
 import math

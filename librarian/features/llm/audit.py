@@ -1,4 +1,4 @@
-"""The mandate: nothing is presented as understanding unless a recorded exchange with a model is behind it."""
+"""Checks that all text labelled as LLM output traces back to an exchange recorded in the ledger."""
 
 import functools
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Statements as a model writes them, and the check that each quotes the evidence that it names."""
+"""The schema of an LLM's cited statements, and the check that each quote is in the evidence that it cites."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Evidence in, checked statements out. A prompt that the ledger has a reply to is never sent again."""
+"""The LLM client: sends evidence and returns checked statements. Replies in the ledger are reused, not resent."""
 
 import threading
 from collections.abc import Sequence

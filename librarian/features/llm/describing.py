@@ -1,4 +1,4 @@
-"""The slow steps that ask a model. They read a snapshot, hold no build's lock, and write only to the ledger."""
+"""Slow steps that generate LLM summaries. They read a snapshot, hold no build lock, and save to the ledger."""
 
 import math
 from collections.abc import Callable, Iterator

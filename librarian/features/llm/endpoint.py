@@ -1,4 +1,4 @@
-"""Sends prompts to a Messages endpoint. The SDKs take seconds to load, so only a real call loads them."""
+"""Sends prompts to a Messages API endpoint. The SDKs take seconds to import, so they load on the first call."""
 
 import email.utils
 import ipaddress

@@ -1,4 +1,4 @@
-"""What a run would cost, before it spends anything."""
+"""Estimates the calls and tokens of an LLM run before it starts."""
 
 import math
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The ledger's record of every request to a model, and of what came back."""
+"""Records every LLM request and response in the ledger."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

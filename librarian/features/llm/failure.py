@@ -1,4 +1,4 @@
-"""Why a model's text is missing."""
+"""Errors and gaps for when the LLM is unavailable or its reply is unusable."""
 
 from librarian.errors import LibrarianError
 from librarian.model.confidence import absent

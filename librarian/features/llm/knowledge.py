@@ -1,4 +1,4 @@
-"""The recorded results beside today's code: which still stand, and which of a subject's results to show."""
+"""Compares recorded LLM results with the current code, and picks the best one for each subject."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

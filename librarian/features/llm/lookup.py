@@ -1,7 +1,7 @@
-"""What a model says of an entity, a module, a topic or a workflow: from the ledger, or asked for now.
+"""Gets the LLM's description of an entity, module, topic or workflow, from the ledger or by asking now.
 
-Rows are those of `librarian_understanding` and `librarian_narratives`, and need no refresh. Where the model is off or
-fails, the last text comes with its defeater, and a gap says why.
+Rows match `librarian_understanding` and `librarian_narratives`, and need no refresh. If the LLM is off or fails,
+the last saved text is returned with a defeater, and a gap says why.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What a run asks about, from the bottom up. Each stage is worked out only when the one below it has been done."""
+"""Plans which subjects an LLM run describes, bottom up: each stage is planned once the one below has finished."""
 
 import time
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What is put to a model: instructions from a file, numbered evidence, a request, and the shape of the reply."""
+"""Builds an LLM prompt: instructions from a file, numbered evidence, a request and the reply's schema."""
 
 import functools
 import hashlib

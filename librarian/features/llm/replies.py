@@ -1,4 +1,4 @@
-"""The shape of each kind's reply. A field's name is the section of its statements."""
+"""The schemas of LLM replies. Each field's name becomes the section of its statements."""
 
 import functools
 from dataclasses import dataclass

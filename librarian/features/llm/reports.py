@@ -1,4 +1,4 @@
-"""What the model has cost and said, audited, and what it would cost next."""
+"""Replies for the audit of LLM text and for the cost estimate."""
 
 from librarian.features.llm import audit as mandate
 from librarian.features.llm.estimate import estimate as costs

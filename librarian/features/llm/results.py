@@ -1,4 +1,4 @@
-"""What a model said of one subject, as the ledger keeps it, whatever batch it was asked in."""
+"""The LLM's result for one subject, as stored in the ledger."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field

@@ -1,4 +1,4 @@
-"""Results as rows of `librarian_understanding` and `librarian_narratives`, with their citations found again."""
+"""Converts LLM results to rows of `librarian_understanding` and `librarian_narratives`, relocating citations."""
 
 from collections.abc import Iterable
 

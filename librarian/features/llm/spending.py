@@ -1,4 +1,4 @@
-"""The daily limit. The most that a call could use is set aside before it is sent, so no mix of callers can pass it."""
+"""The daily token limit. Each call reserves its maximum cost first, so concurrent callers cannot exceed it."""
 
 import json
 import threading

@@ -1,4 +1,4 @@
-"""Steps that take what a model has said from the ledger, and check it against today's code. They make no call."""
+"""Steps that load LLM results from the ledger and check them against the current code. They never call the LLM."""
 
 import json
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _ON_SUMMARIES = (Kind.COMPONENT, Kind.SYSTEM, Kind.FEATURES)
 
 @step(Stage.VALIDATE, Domain.SEMANTICS, reads=_READS)
 def librarian_understanding(context: Context) -> None:
-    """What a model says of each entity, with where its citations are now, and a defeater if the entity has changed."""
+    """The LLM's summary of each entity, with its citations' current lines, and a defeater if the code has changed."""
     parts = {part: rest for part, *rest in context.db.tuples(sql("queries/llm/llm_parts"), of_entities=True)}
 
     def rows(paths: list[str]) -> Iterator[tuple[Any, ...]]:
@@ -33,7 +33,7 @@ def librarian_understanding(context: Context) -> None:
 
 @step(Stage.VALIDATE, Domain.SEMANTICS, reads=(*_READS, "librarian_understanding", "components", "page_facts"))
 def librarian_narratives(context: Context) -> None:
-    """What a model says of components, the system, modules, topics, workflows, features and unparsed files."""
+    """LLM descriptions of components, the system, modules, topics, workflows, features and unparsed files."""
     db = context.db
     parts = {part: rest for part, *rest in db.tuples(sql("queries/llm/llm_parts"), of_entities=False)}
     keys = {part: key for part, (_, key) in parts.items()}

@@ -1,4 +1,4 @@
-"""What a model is asked about, and the evidence that it gets."""
+"""Builds the subjects that the LLM describes (entities, components, the system), each with its evidence."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Keeps uncommitted edits from costing anything: what they touch waits for its commit."""
+"""Defers LLM summaries of code with uncommitted edits until it is committed, so that editing spends no tokens."""
 
 from collections.abc import Sequence
 

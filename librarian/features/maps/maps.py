@@ -1,4 +1,4 @@
-"""The list of maps, and the rows of one."""
+"""Lists the maps, and reads the rows of one."""
 
 import difflib
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Matches imports to the packages that manifests declare by name, as no package is there to look into."""
+"""Matches import names to declared package names by spelling, since the packages are not installed."""
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""Follows the evidence of the rows that a reply holds. Checking every row of every map would slow each refresh."""
+"""Checks that the evidence cited by a reply's map rows exists. Checking all rows at build time would be slow."""
 
 from dataclasses import asdict
 

@@ -1,4 +1,4 @@
-"""The packs that ship in `packs/`, and which of them fits a task."""
+"""Loads the method packs in `packs/`, and picks the one that fits a task."""
 
 import difflib
 import functools

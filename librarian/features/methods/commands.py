@@ -1,4 +1,4 @@
-"""The project's own commands for a purpose, from its scripts, its CI and its pages. They are quoted and never run."""
+"""Finds the project's commands for testing, linting and so on in its scripts, CI and docs. They are never run."""
 
 import re
 import shlex

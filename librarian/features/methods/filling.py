@@ -1,4 +1,4 @@
-"""`method`: a pack's advice, each item followed by what this repository has to go with it."""
+"""`method`: a pack's advice, each item followed by the relevant facts about this repository."""
 
 from librarian.features.methods.catalog import pack_named, packs
 from librarian.features.methods.commands import ProjectCommands

@@ -1,4 +1,4 @@
-"""Changing the ledger, which has what a repository does not hold: notes, feedback, explanations and reports."""
+"""`note`, and the commands that remove, export and import notes."""
 
 from dataclasses import asdict
 from pathlib import Path

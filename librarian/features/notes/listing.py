@@ -1,4 +1,4 @@
-"""Adding and listing notes. They are read straight from the ledger, and checked against the files as they are now."""
+"""Adds and lists notes. They are read from the ledger and checked against the current files."""
 
 import functools
 import re

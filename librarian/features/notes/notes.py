@@ -1,4 +1,4 @@
-"""Notes: what a person or an agent says of the code. One stands as a claim while all that it cites is unchanged."""
+"""Records notes and checks their citations. A note is a supported claim while the code that it cites is unchanged."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence

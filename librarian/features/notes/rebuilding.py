@@ -1,4 +1,4 @@
-"""Building an index again so that no byte of the old one is left."""
+"""Rebuilds an index from scratch, so that no trace of a removed note is left on disk."""
 
 import shutil
 from collections.abc import Callable

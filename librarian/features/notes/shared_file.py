@@ -1,6 +1,6 @@
-"""The file that notes are shared in: JSON lines, in a stable order.
+"""Exports and imports the shared notes file: JSON lines, in a stable order.
 
-Each line stands alone, and the lines of one id can be combined in any order. So keeping both sides settles any merge.
+Lines are independent and can be combined in any order, so keeping both sides resolves any merge conflict.
 """
 
 import json

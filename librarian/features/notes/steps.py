@@ -1,4 +1,4 @@
-"""Steps that check what people have said against the code."""
+"""Steps that load the ledger, and check notes against the current code."""
 
 import json
 
@@ -14,7 +14,7 @@ from librarian.store.note_quotes import latest_corrections, with_corrections
 
 @step(Stage.VALIDATE, Domain.TRIBAL, reads=("ledger", "contents", "entities", "file_history"))
 def notes(context: Context) -> None:
-    """Each note with its correction, and where its subject and citations are now, or why they are in doubt."""
+    """Each note with its correction, the current location of its subject and citations, and any defeaters."""
     rows = context.db.tuples("FROM ledger WHERE kind IN $kinds ORDER BY number", kinds=[NOTE, CORRECTION])
     entries = [Entry(number, id, kind, subject, json.loads(body), at) for number, id, kind, subject, body, at in rows]
     groups = renewals((entry for entry in entries if entry.kind == NOTE), IndexedCode(context.db))
@@ -24,7 +24,7 @@ def notes(context: Context) -> None:
 
 @step(Stage.OBSERVE, Domain.TRIBAL, sources=(Source.LEDGER,))
 def ledger(context: Context) -> None:
-    """The ledger's entries: what cannot be rebuilt from the repository."""
+    """The ledger's entries: notes, LLM results, reports and other data that cannot be rebuilt from the repository."""
     observed = context.observed
     stored = [entry for entry in Ledger(observed.repository).entries() if entry.number <= observed.ledger_number]
     entries = with_corrections(stored, [entry for entry in stored if entry.kind == NOTE])

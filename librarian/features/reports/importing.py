@@ -1,4 +1,4 @@
-"""From a report's file to its entries in the ledger."""
+"""Reads report files and stores them in the ledger."""
 
 import dataclasses
 import os

@@ -53,7 +53,7 @@ def reports(context: Context) -> None:
 
 @step(Stage.EXTRACT, Domain.TESTING, reads=("reports",))
 def coverage_lines(context: Context) -> None:
-    """Each line that a coverage report measured. A line is covered if any standing report says so."""
+    """Each line that a coverage report measured. A line is covered if any current report says so."""
     of_file: dict[str, list[tuple[str, bool]]] = defaultdict(list)
     for report in _standing(context, "coverage_lines"):
         changed = set(report["changed"])
@@ -90,7 +90,7 @@ def _merged_lines(measured: list[tuple[str, Record]]) -> Iterator[tuple[int, boo
 
 @step(Stage.EXTRACT, Domain.TESTING, reads=("reports", "entities", "files"))
 def test_results(context: Context) -> None:
-    """Each test case in a JUnit report, with its outcome and the function that it is."""
+    """Each test case in a JUnit report, with its outcome and its test function."""
     named: dict[str, list[tuple[str, str]]] = defaultdict(list)
     if _standing(context, "test_results"):
         for name, entity, path in context.db.tuples(sql("queries/reports/test_functions")):
@@ -122,7 +122,7 @@ def _test_function(record: Record, candidates: list[tuple[str, str]]) -> tuple[s
 
 @step(Stage.EXTRACT, Domain.QUALITY, reads=("reports",))
 def findings(context: Context) -> None:
-    """What linters and scanners reported in SARIF, apart from what was suppressed."""
+    """Linter and scanner findings from imported SARIF reports, excluding suppressed ones."""
     _write(context, "findings")
 
 
@@ -146,7 +146,7 @@ def profile_frames(context: Context) -> None:
 
 @step(Stage.EXTRACT, Domain.TRIBAL, reads=("reports",))
 def work_items(context: Context) -> None:
-    """Issues and pull requests, each as it was last imported."""
+    """Imported issues and pull requests, each in its latest imported state."""
 
     def dated(record: Record) -> Record:
         return record | {

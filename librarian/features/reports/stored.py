@@ -1,4 +1,4 @@
-"""Imported reports as the ledger holds them, and which of them still stand."""
+"""Stores imported reports in the ledger, and finds those that no later report has replaced."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

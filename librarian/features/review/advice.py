@@ -1,4 +1,4 @@
-"""The method pack that fits what the gate found."""
+"""Picks the method pack to suggest after `check`."""
 
 import re
 from collections.abc import Collection, Sequence

@@ -1,4 +1,4 @@
-"""The six axes of the specification's measurement matrix. Each passes, fails or is unknown."""
+"""The six axes of `check`: evidence, freshness, ownership, contract, retrieval and fidelity."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

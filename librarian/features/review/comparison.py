@@ -1,4 +1,4 @@
-"""A change together with the index of its head. What every review of it needs is worked out once, here."""
+"""A diff together with the index of its head, and the analysis that all review commands share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

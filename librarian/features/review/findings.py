@@ -1,4 +1,4 @@
-"""What a review has to say. Each kind of finding has one meaning, in every format."""
+"""Review findings: their rules, levels and order, shared by every output format."""
 
 from dataclasses import asdict, dataclass
 from typing import Literal

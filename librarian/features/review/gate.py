@@ -1,4 +1,4 @@
-"""`check`: whether a change, or work on some targets, can go ahead with no second pair of eyes."""
+"""`check`: whether a change, or planned work on some targets, can proceed without review."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

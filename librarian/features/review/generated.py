@@ -1,4 +1,4 @@
-"""Generated files whose source has changed, with the command that makes them again where that is known."""
+"""Finds generated files whose source has changed, with the command to regenerate them if it is known."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""Where every front starts a review: reads the diff, and opens an index that is exactly its head."""
+"""Starts a review: reads the diff, and opens an index that matches its head exactly."""
 
 import re
 from collections.abc import Iterator, Sequence

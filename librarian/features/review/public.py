@@ -1,4 +1,4 @@
-"""What a change does to the public API: names that other projects can import, and routes."""
+"""Finds changes to the public API: importable names and HTTP routes."""
 
 import re
 from collections.abc import Iterator

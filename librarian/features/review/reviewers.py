@@ -1,4 +1,4 @@
-"""Who should look at a change: its files' declared owners, and the people who know them, less its own authors."""
+"""Suggests reviewers for a change: its files' declared owners and experts, excluding its authors."""
 
 from collections import defaultdict
 from collections.abc import Sequence

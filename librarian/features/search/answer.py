@@ -1,4 +1,4 @@
-"""From ranked files and entities to a reply."""
+"""`search`: ranks files and entities, and builds the reply."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""What search knows of a snapshot whatever the query. A process that answers many queries works it out once."""
+"""Query-independent search data for a snapshot (files, paths, change counts), cached between queries."""
 
 import functools
 import math

@@ -1,4 +1,4 @@
-"""Cuts a file into the pieces that search ranks. Every line with text on it is in exactly one."""
+"""Splits a file into the chunks that search ranks. Every non-blank line is in exactly one chunk."""
 
 import itertools
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The documents in which a project says how it wants things done, cut into passages short enough to embed."""
+"""Finds contributing guides, style guides and design notes, and splits them into passages to embed."""
 
 import re
 from collections.abc import Iterator

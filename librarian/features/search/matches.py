@@ -1,4 +1,4 @@
-"""One query's lookups in a snapshot. Each is made when a signal first needs it, so one that is off costs nothing."""
+"""One query's index lookups. Each runs when a signal first needs it, so a disabled signal costs nothing."""
 
 import functools
 import itertools

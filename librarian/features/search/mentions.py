@@ -1,4 +1,4 @@
-"""From the paths and names that a query mentions to the files and definitions that they mean."""
+"""Resolves the paths and names that a query mentions to files and definitions."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The texts whose vectors are nearest to a query's."""
+"""Vector search: finds the embedded texts nearest to a query."""
 
 import functools
 from dataclasses import dataclass

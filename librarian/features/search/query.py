@@ -1,4 +1,4 @@
-"""What a query holds: its kind, its terms, and the paths, stack frames and names of code that it mentions."""
+"""Parses a search query into its kind, its terms, and the paths, stack frames and identifiers that it mentions."""
 
 import itertools
 import math

@@ -1,4 +1,4 @@
-"""Adds signals up, with the weights that benchmarks/search/fit.py wrote to weights.json."""
+"""Combines signals into a score, with the weights that benchmarks/search/fit.py wrote to weights.json."""
 
 import functools
 import json

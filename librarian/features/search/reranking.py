@@ -1,4 +1,4 @@
-"""`--rerank`: a cross-encoder reads the query beside each of the first results. Its scores go into the ledger."""
+"""`--rerank`: rescores the top results with a cross-encoder, and caches its scores in the ledger."""
 
 import functools
 import os

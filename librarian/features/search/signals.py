@@ -1,4 +1,4 @@
-"""The signals that rank files and entities. Each gives values from 0 to 1, and docs/search.md describes them."""
+"""The signals that rank files and entities. Each gives values from 0 to 1."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""Steps that prepare for search."""
+"""Steps that build the search indexes."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -42,7 +42,7 @@ def _start_cutting(context: Context) -> list[Job]:
 
 @step(Stage.EXTRACT, Domain.STRUCTURE, reads=("contents", "files", "entities"), ahead=_start_cutting)
 def chunks(context: Context) -> None:
-    """The pieces that search ranks: functions, the rest of each class and file, and windows of plain text."""
+    """The chunks that search ranks: functions, the rest of each class and file, and windows of plain text."""
     keys = _chunk_keys(context)
 
     def rows(paths: list[str]) -> Iterator[tuple[Any, ...]]:
@@ -106,7 +106,7 @@ def text_index(context: Context) -> int:
 
 @step(Stage.OBSERVE, Domain.SEMANTICS, sources=(Source.VECTORS,))
 def vectors(context: Context) -> None:
-    """Whether vectors are on, and which texts have one in Qdrant for the configured model."""
+    """Whether vector search is on, and which texts are embedded in Qdrant with the configured model."""
     repository = context.observed.repository
     state, hashes = "no model" if repository.wants_vectors else "off", []
     if space := vector_space(repository):

@@ -1,4 +1,4 @@
-"""The function in which a bare stack trace fails. A report with words of its own is left to the fitted signals."""
+"""Finds the function that failed, when the query is only a stack trace. Other bug reports are ranked as usual."""
 
 import re
 

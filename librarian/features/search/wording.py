@@ -1,4 +1,4 @@
-"""The habits of people who write issues and commit subjects: templates, scopes, and the words for a fault."""
+"""Heuristics for issue and commit text: strips templates, and detects scopes and words that describe a bug."""
 
 import re
 

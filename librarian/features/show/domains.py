@@ -1,4 +1,4 @@
-"""What each of the specification's twelve domains knows of an entity."""
+"""Collects the map rows about an entity, grouped into twelve domains such as history, risk and testing."""
 
 from librarian.features.llm.lookup import known
 from librarian.features.notes.listing import notes_about

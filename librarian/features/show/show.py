@@ -1,4 +1,4 @@
-"""An entity's source, and what is known of it."""
+"""Builds the reply of `show`: an entity's source, members and facts."""
 
 from librarian.features.code import calls
 from librarian.features.show.domains import domains_of, note_facts

@@ -1,4 +1,4 @@
-"""What a question asks for, judged from its English wording."""
+"""Classifies an English question (why, how, where, who and so on) and extracts its key words."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What the maps say about some code, as sentences with evidence. Each kind is a file in sql/queries/statements."""
+"""Turns map rows about some code into sentences with evidence. Each kind is a file in sql/queries/statements."""
 
 import re
 import textwrap

@@ -1,4 +1,4 @@
-"""A whole table, in an order that is the same from build to build."""
+"""`export`: writes a whole table, in a row order that is stable between builds."""
 
 import csv
 import difflib

@@ -1,4 +1,4 @@
-"""Tables and queries as pandas frames, with their own types."""
+"""Returns tables and query results as pandas DataFrames, keeping their column types."""
 
 from collections.abc import Iterable
 from contextlib import closing

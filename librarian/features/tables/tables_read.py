@@ -1,4 +1,4 @@
-"""Which tables and columns a SELECT can read, from its syntax tree. When in doubt, it is taken to read more."""
+"""Finds the tables and columns that a SELECT may read, from its syntax tree. It errs towards too many."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""The selection for a change, as rows, commands and gaps."""
+"""Builds the test selection reply: the selected tests, the commands to run them, and gaps."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

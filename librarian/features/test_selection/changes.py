@@ -1,4 +1,4 @@
-"""Where each kind of change enters the graph, and what it selects when it cannot."""
+"""Maps each kind of change to starting points in the test graph, or to a broader selection if it has none."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""From one changed entity to the tests that are most likely to notice."""
+"""Ranks the tests that are most likely to catch a change to one entity."""
 
 import math
 import re

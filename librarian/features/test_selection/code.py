@@ -1,4 +1,4 @@
-"""A snapshot's entities and texts, held in memory for one selection."""
+"""A snapshot's entities and file texts, loaded into memory for test selection."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""What a runner runs for a test without the test calling it: fixtures, set-up methods and conftests."""
+"""Finds the code that a runner runs implicitly for a test: fixtures, set-up methods and conftest files."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Tests, and the suites that they belong to."""
+"""The `Suite` and `Case` types."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The graph that leads from changed code to tests, and the walk along it."""
+"""The graph that links code to tests, and its traversal."""
 
 import heapq
 import re

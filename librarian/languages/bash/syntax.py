@@ -1,4 +1,4 @@
-"""How shell scripts are read."""
+"""Syntax rules for shell scripts."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Stands in for the preprocessor, which is never run. Every rewrite keeps each line where it is."""
+"""Approximates the C preprocessor, which is never run. Every rewrite preserves line numbers."""
 
 import re
 from collections.abc import Iterable, Iterator

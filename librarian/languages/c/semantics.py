@@ -1,4 +1,4 @@
-"""How C finds headers and names."""
+"""Header and name lookup rules for C."""
 
 import posixpath
 

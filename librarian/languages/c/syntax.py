@@ -1,4 +1,4 @@
-"""How C's syntax is read. A pointer or an array has the members of what it holds."""
+"""Syntax rules for C. A pointer or array is treated as having the members of its element type."""
 
 import tree_sitter_c
 from tree_sitter import Node

@@ -1,4 +1,4 @@
-"""How C++ finds names. A module that begins with `::` is a namespace, and any other is a header."""
+"""Name lookup rules for C++. A module that begins with `::` is a namespace, and any other is a header."""
 
 from dataclasses import replace
 

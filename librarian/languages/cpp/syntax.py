@@ -1,4 +1,4 @@
-"""How C++'s syntax is read, where it goes beyond C's."""
+"""Syntax rules for C++, in addition to C's."""
 
 from collections.abc import Iterator
 from dataclasses import replace

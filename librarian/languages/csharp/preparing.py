@@ -1,4 +1,4 @@
-"""Rewrites a C# file so that all of it is read, and so that both ways to declare its namespace read alike."""
+"""Rewrites a C# file before parsing, so that all of it parses and both forms of namespace declaration look alike."""
 
 import re
 from collections.abc import Callable

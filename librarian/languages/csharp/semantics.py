@@ -1,4 +1,4 @@
-"""How C# finds names. Its modules are namespaces, and a project adds imports to all of its files."""
+"""Name lookup rules for C#. Its modules are namespaces, and a project adds imports to all of its files."""
 
 import posixpath
 import re

@@ -1,4 +1,4 @@
-"""How C#'s syntax is read."""
+"""Syntax rules for C#."""
 
 import re
 from collections.abc import Iterator

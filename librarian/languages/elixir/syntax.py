@@ -1,4 +1,4 @@
-"""How Elixir's syntax is read. Each clause of a function is an entity of its own."""
+"""Syntax rules for Elixir. Each clause of a function is a separate entity."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""How Go finds packages and names. A package's namespace is its directory."""
+"""Package and name lookup rules for Go. A package's namespace is its directory."""
 
 import posixpath
 import re

@@ -1,4 +1,4 @@
-"""How Go's syntax is read."""
+"""Syntax rules for Go."""
 
 import re
 from collections.abc import Iterator

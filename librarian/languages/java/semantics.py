@@ -1,4 +1,4 @@
-"""How Java finds names. Its modules are namespaces, which is the default."""
+"""Name lookup rules for Java. Its modules are namespaces, which is the default."""
 
 from librarian.languages.semantics import Semantics, words
 

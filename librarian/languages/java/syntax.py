@@ -1,4 +1,4 @@
-"""How Java's syntax is read."""
+"""Syntax rules for Java."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Rewrites valid Kotlin that the grammar rejects or misreads. Every line stays in its place."""
+"""Rewrites valid Kotlin that the grammar rejects or misparses, preserving line numbers."""
 
 import re
 from collections.abc import Callable

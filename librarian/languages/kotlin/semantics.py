@@ -1,4 +1,4 @@
-"""How Kotlin finds names. It shares its packages with Java."""
+"""Name lookup rules for Kotlin, which shares its packages with Java."""
 
 from librarian.languages.semantics import Semantics, words
 

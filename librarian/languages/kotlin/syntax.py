@@ -1,4 +1,4 @@
-"""How Kotlin's syntax is read."""
+"""Syntax rules for Kotlin."""
 
 from collections.abc import Iterator
 

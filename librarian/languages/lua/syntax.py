@@ -1,4 +1,4 @@
-"""How Lua's syntax is read. A function of a table is keyed by the table's name: `M.open`."""
+"""Syntax rules for Lua. A function in a table is keyed by the table's name: `M.open`."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The parts of calls and literals, under the names that the grammars give them.
+"""Reads the parts of calls and literals (callee, arguments, items) across the different grammars.
 
 A value is written as a template: its literal text, with `${code}` for whatever is not literal.
 """

@@ -1,4 +1,4 @@
-"""What a function refuses, and what it does with an error that it catches."""
+"""Analyses guard clauses and error handlers: which conditions a function rejects, and which errors it swallows."""
 
 import re
 

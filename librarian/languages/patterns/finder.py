@@ -1,4 +1,4 @@
-"""Applies a language's patterns to what the engine has already found in a file."""
+"""Matches a language's patterns against a file's outline."""
 
 import re
 from bisect import bisect_left, bisect_right

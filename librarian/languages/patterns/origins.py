@@ -1,4 +1,4 @@
-"""Where a value comes from, as far as its own file says: `sqlalchemy.orm.Session()` for a parameter of that type."""
+"""Traces a value to its origin within one file, such as `sqlalchemy.orm.Session()` for a parameter of that type."""
 
 import re
 from bisect import bisect_right

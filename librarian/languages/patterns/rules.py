@@ -1,4 +1,4 @@
-"""A language's `patterns.toml`. docs/patterns.md describes the format."""
+"""Loads a language's `patterns.toml`."""
 
 import re
 import tomllib

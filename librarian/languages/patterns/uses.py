@@ -1,4 +1,4 @@
-"""One call, decorator or read of a name, and whether a rule matches it."""
+"""Tests whether a pattern rule matches one call, decorator or use of a name."""
 
 import re
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""How PHP finds names. A module that begins with `./` is an included file, and any other is a namespace."""
+"""Name lookup rules for PHP. A module that begins with `./` is an included file, and any other is a namespace."""
 
 from librarian.languages.semantics import Files, Location, Semantics, as_namespace, directories_above, joined, words
 

@@ -1,4 +1,4 @@
-"""How PHP's syntax is read. A variable's name keeps its `$`, so it never clashes with a method's."""
+"""Syntax rules for PHP. A variable's name keeps its `$`, so it never clashes with a method's."""
 
 import re
 from collections.abc import Iterator

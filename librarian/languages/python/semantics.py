@@ -1,4 +1,4 @@
-"""How Python finds modules and names."""
+"""Module and name lookup rules for Python."""
 
 import builtins
 import posixpath

@@ -1,4 +1,4 @@
-"""How Python's syntax is read."""
+"""Syntax rules for Python."""
 
 import re
 from collections.abc import Iterator

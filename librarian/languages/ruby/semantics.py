@@ -1,4 +1,4 @@
-"""How Ruby finds files and names. Constants are global, whichever file loads them."""
+"""File and name lookup rules for Ruby. Constants are global, whichever file loads them."""
 
 import posixpath
 

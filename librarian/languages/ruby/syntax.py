@@ -1,4 +1,4 @@
-"""How Ruby's syntax is read. Every name that is no local variable or constant is a call on some object."""
+"""Syntax rules for Ruby. Any name that is not a local variable or a constant is a method call."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Shows the grammar the code inside macro calls, which it would read as bare tokens."""
+"""Rewrites macro calls so that their arguments parse as code, and not as bare tokens."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""How Rust finds names. `Option`, `Result`, cells and iterators are all read as containers of one element."""
+"""Name lookup rules for Rust. `Option`, `Result`, cells and iterators are treated as containers of one element."""
 
 from librarian.languages.rust.crates import locate, submodule
 from librarian.languages.semantics import Semantics, words

@@ -1,4 +1,4 @@
-"""How Rust's syntax is read."""
+"""Syntax rules for Rust."""
 
 import tree_sitter_rust
 from tree_sitter import Node

@@ -1,4 +1,4 @@
-"""How Scala's syntax is read."""
+"""Syntax rules for Scala."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""How Swift's syntax is read."""
+"""Syntax rules for Swift."""
 
 import re
 

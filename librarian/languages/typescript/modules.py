@@ -1,4 +1,4 @@
-"""Finds the file that a specifier means: relative, through `tsconfig.json`, or in a package of the workspace."""
+"""Resolves an import specifier to a file: relative, through `tsconfig.json`, or in a workspace package."""
 
 import json
 import posixpath

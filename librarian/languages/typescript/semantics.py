@@ -1,4 +1,4 @@
-"""How TypeScript and JavaScript find names. Finding modules is in `modules.py`."""
+"""Name lookup rules for TypeScript and JavaScript. Module lookup is in `modules.py`."""
 
 from librarian.languages.semantics import Semantics, words
 from librarian.languages.typescript.modules import locate

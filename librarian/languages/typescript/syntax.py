@@ -1,4 +1,4 @@
-"""How TypeScript's syntax is read. JavaScript is read as TypeScript without types."""
+"""Syntax rules for TypeScript. JavaScript is read as TypeScript without types."""
 
 import re
 from collections.abc import Iterator

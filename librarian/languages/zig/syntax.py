@@ -1,4 +1,4 @@
-"""How Zig's syntax is read."""
+"""Syntax rules for Zig."""
 
 import tree_sitter_zig
 from tree_sitter import Node

@@ -1,4 +1,4 @@
-"""One thing that a file declares."""
+"""The record type for a setting, operation, table, job or alert that is declared outside code."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

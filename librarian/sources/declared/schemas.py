@@ -1,4 +1,4 @@
-"""Tables, from SQL's definition statements and from Prisma schemas."""
+"""Reads table definitions from SQL DDL and Prisma schemas."""
 
 import logging
 import re

@@ -1,4 +1,4 @@
-"""What one manifest or lock file says. Paths in it are relative to its folder."""
+"""The types for a parsed manifest or lock file. Paths in it are relative to its folder."""
 
 import re
 from dataclasses import dataclass, field

@@ -1,1 +1,1 @@
-"""Readers of what other tools write. To add a format, write its reader and list it in `formats`."""
+"""Parsers for other tools' reports. To add a format, write its reader and list it in `formats`."""

@@ -1,4 +1,4 @@
-"""The report files that a project names, and the limits on them."""
+"""Finds the report files that librarian.toml names, within fixed limits."""
 
 import os
 from collections.abc import Sequence

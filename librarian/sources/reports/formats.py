@@ -1,4 +1,4 @@
-"""Tells a report's format from its content, and reads it into checked records with secrets masked."""
+"""Detects a report's format from its content, and parses it into validated records with secrets masked."""
 
 import dataclasses
 import functools

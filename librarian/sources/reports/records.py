@@ -1,4 +1,4 @@
-"""What a reader gives. A record's fields are its table's columns, with paths as the tool wrote them."""
+"""The record types that report readers return. Fields match table columns, with paths as the tool wrote them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A value with the name that it is given: what the readers of code, YAML and text find, for one judge."""
+"""A named value found in code, YAML or text: a candidate secret."""
 
 import re
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Where a text has secrets. Readers find each value with its name, and one judge weighs the two."""
+"""Finds the secrets in a text, by extracting named values and judging each name and value together."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What a name says of the value that it is given."""
+"""Judges whether a name, such as `api_key`, suggests that its value is a secret."""
 
 import re
 from functools import lru_cache

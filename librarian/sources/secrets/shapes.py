@@ -1,4 +1,4 @@
-"""Secrets that are told by their own shape, or by the URL, command or statement that they stand in."""
+"""Detects secrets by their own format, or by their position in a URL, command or statement."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""How much a value looks like a secret, whatever it is called."""
+"""Grades how much a value looks like a secret, regardless of its name."""
 
 import re
 from enum import IntEnum

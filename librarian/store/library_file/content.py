@@ -1,4 +1,4 @@
-"""Where an entry's text is, and whether this machine may read it."""
+"""Locates a library entry's document, and checks that this machine may read it."""
 
 import os
 from collections.abc import Iterable

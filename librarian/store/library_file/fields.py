@@ -1,4 +1,4 @@
-"""The values of an entry, as people spell them. Each reader raises ValueError, with what completes "FIELD ..."."""
+"""Parses the fields of a library entry. Each parser raises ValueError with a message that follows the field's name."""
 
 import calendar
 import re

@@ -1,6 +1,7 @@
 -- stage: extract
 -- domain: history
--- description: The files that say how to read history. Kept apart, so that an edit elsewhere reruns no history step.
+-- description: The text of .mailmap, .git-blame-ignore-revs and CODEOWNERS. A separate table, so that edits to other
+--   files do not rerun the history steps.
 -- reads: contents
 SELECT path, text, skipped
 FROM contents

@@ -1,6 +1,6 @@
 -- stage: extract
 -- domain: quality
--- description: Each licence file, with the well-known licence whose wording comes first in it.
+-- description: Each licence file, with the first well-known licence whose wording it contains.
 -- reads: contents, file_roles
 WITH wordings (license, pattern) AS (
     VALUES

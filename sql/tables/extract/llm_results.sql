@@ -1,6 +1,6 @@
 -- stage: extract
 -- domain: semantics
--- description: Each time that a model was asked about a subject: the statements kept and rejected, or why there were none.
+-- description: Each LLM result for a subject: its accepted and rejected statements, or why it has none.
 -- reads: ledger
 SELECT number, its.kind, subject, its.paths, len(its.statements)::INTEGER AS statements, its.rejected, its.problem
 FROM (

@@ -1,6 +1,7 @@
 -- stage: infer
 -- domain: history
--- description: How often each file and component has been changed and fixed. It has no sizes, so an edit leaves it as it is.
+-- description: How often each file and component has been changed and fixed. It omits sizes, so uncommitted edits do
+--   not change it.
 -- reads: file_roles, component_files, file_history, releases
 WITH own_files AS (
     SELECT path FROM file_roles WHERE role NOT IN ('vendored', 'generated')

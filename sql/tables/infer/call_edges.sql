@@ -1,7 +1,7 @@
 -- stage: infer
 -- domain: relationships
--- description: Who calls whom, once for each pair, with its best rule. It has no lines, so it stays the same when code
---   only moves. `chance` is the rule's measured precision or its lower bound; `call_rules` has the whole confidence.
+-- description: One row per caller and callee, with the most precise rule that links them. It omits line numbers, so
+--   moving code does not change it. `chance` is the rule's measured precision or its lower bound; see `call_rules`.
 -- reads: resolutions, dispatches, call_rules, files
 WITH edges AS (
     SELECT path, source, target, rule FROM resolutions WHERE kind = 'call' AND target IS NOT NULL

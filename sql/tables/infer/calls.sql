@@ -1,6 +1,7 @@
 -- stage: infer
 -- domain: relationships
--- description: Each call that has a target in the repository, with both places, its rule and its confidence.
+-- description: Each call to a target in the repository, with the locations of both ends, its resolution rule and its
+--   confidence.
 -- reads: resolutions, dispatches, call_rules, entities, files
 -- view: yes
 WITH edges AS (

@@ -1,6 +1,6 @@
 -- stage: infer
 -- domain: tribal
--- description: The innermost class or function around each recorded comment, or else its file.
+-- description: The innermost class or function that contains each row of `comments`, or else its file.
 -- reads: comments, entities
 SELECT
     comments.path,

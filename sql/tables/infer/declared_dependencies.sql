@@ -1,6 +1,6 @@
 -- stage: infer
 -- domain: relationships
--- description: Each dependency that a manifest declares, with its range and the version that a lock file holds.
+-- description: Each dependency that a manifest declares, with its version range and its locked version.
 -- reads: manifests, packages, directories
 WITH written AS (
     SELECT path AS manifest, directory, ecosystem, unnest(dependencies, recursive := true) FROM manifests

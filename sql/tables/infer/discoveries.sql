@@ -1,6 +1,6 @@
 -- stage: infer
 -- domain: structure
--- description: Groups of source files that other discoverers find: layers, hotspots, debt clusters, team boundaries and
+-- description: Groupings of source files other than components: layers, hotspots, debt clusters, team boundaries and
 --   embedding clusters, each with the component that it overlaps most.
 -- reads: file_roles, component_files, file_layers, file_ranks, evolution, comments, entities, authorship, people,
 --   embedding_clusters

@@ -1,7 +1,7 @@
 -- stage: infer
 -- domain: relationships
--- description: For a method that is called on a type, the overrides in its subtypes that may run instead. With over
---   100 callers and over 100 overrides it `is_crowded`: their product is left out of `calls` and `call_edges`.
+-- description: Dynamic dispatch: the overrides that may run when a method is called on a type. A method with over 100
+--   callers and over 100 overrides `is_crowded`, and those pairs are left out of `calls` and `call_edges`.
 -- reads: resolutions, inheritance
 WITH RECURSIVE overridden AS (
     SELECT call.type, call.target AS method, count(DISTINCT call.source) AS callers

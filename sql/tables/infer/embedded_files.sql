@@ -1,6 +1,6 @@
 -- stage: infer
 -- domain: semantics
--- description: The source files to cluster by their vectors: the first 3,000, since each is compared with all others.
+-- description: The source files to cluster by embedding. Limited to 3,000, since each is compared with all the others.
 -- reads: embedding_texts, vectors, file_roles
 SELECT path, text_hash
 FROM embedding_texts JOIN file_roles USING (path)

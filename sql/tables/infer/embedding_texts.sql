@@ -1,6 +1,6 @@
 -- stage: infer
 -- domain: semantics
--- description: The short texts that stand for each file and entity in Qdrant, ranked by how soon to embed them.
+-- description: The short text to embed for each file and entity, in order of priority.
 -- reads: files, entities, imports, call_edges, file_ranks, guide_passages
 WITH candidates AS (
     SELECT

@@ -1,6 +1,7 @@
 -- stage: infer
 -- domain: structure
--- description: The layer that a source file's name, or else the nearest directory's, puts it in. Level 1 is the top.
+-- description: Each source file's architectural layer, guessed from its name or its nearest directory's. Level 1 is the
+--   top.
 -- reads: file_roles
 WITH conventions (layer, level, names) AS (
     VALUES

@@ -1,6 +1,7 @@
 -- stage: infer
 -- domain: relationships
--- description: Each file that uses another: how, where first, and how many of its names. Unconfident calls are left out.
+-- description: Each pair of files where one uses the other: how, the first line that does, and how many names it uses.
+--   Low-confidence calls are left out.
 -- reads: resolutions, call_rules, entities, files
 WITH uses AS (
     SELECT path, kind, target, rule, min(lines[1]) AS line FROM resolutions WHERE target IS NOT NULL GROUP BY ALL

@@ -1,7 +1,7 @@
 -- stage: infer
 -- domain: structure
--- description: Each file and whether it is the project's own code. Editing a file changes nothing here, so the graph
---   algorithms that read this are skipped.
+-- description: Each file's role, and whether it is the project's own code. Ordinary edits do not change this table, so
+--   they do not rerun the graph algorithms that read it.
 -- reads: files
 SELECT
     path, role, is_code AND skipped IS NULL AS is_code, is_code AND skipped IS NULL AND role = 'source' AS is_source,

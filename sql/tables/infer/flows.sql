@@ -1,7 +1,7 @@
 -- stage: infer
 -- domain: relationships
--- description: From each entry point, and each function that reads input, the shortest way by confident calls to each
---   kind of effect. It is reachability, not taint tracking: no value is followed.
+-- description: The shortest path of confident calls from each entry point, and each function that reads input, to each
+--   kind of side effect. This is call reachability, not taint tracking: values are not followed.
 -- reads: sites, entry_points, call_edges, file_roles
 WITH RECURSIVE own AS MATERIALIZED (
     SELECT path, line, owner, kind, category, operation, code

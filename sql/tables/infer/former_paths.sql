@@ -1,6 +1,6 @@
 -- stage: infer
 -- domain: history
--- description: Each path that a commit removed or renamed, with what last became of it.
+-- description: Each path that a commit deleted or renamed, with the last change to it.
 -- reads: commits
 SELECT
     old_path,

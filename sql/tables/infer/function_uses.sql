@@ -1,7 +1,7 @@
 -- stage: infer
 -- domain: relationships
--- description: Ways to a function other than a call: it is passed or read as a value, serves a route that is requested,
---   or is defined inside another. It has no lines, so it stays the same when code only moves.
+-- description: Uses of a function other than calls: passed or read as a value, requested through its route, or nested
+--   in another function. It omits line numbers, so moving code does not change it.
 -- reads: resolutions, entities, route_clients
 WITH functions AS (
     SELECT id, parent FROM entities WHERE complexity > 0

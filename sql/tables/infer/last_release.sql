@@ -1,5 +1,6 @@
 -- stage: infer
 -- domain: history
--- description: The latest final release that leads to HEAD, or else the latest prerelease. Empty if there is no tag.
+-- description: The latest final release reachable from HEAD, or else the latest prerelease. Empty if there is no
+--   version tag.
 -- reads: releases
 SELECT name, commit FROM releases ORDER BY is_prerelease, position DESC, name DESC LIMIT 1

@@ -1,6 +1,7 @@
 -- stage: infer
 -- domain: tribal
--- description: The entity or file that each name set as code in a document means. A name counts only where it is unique.
+-- description: The entity or file that each name formatted as code in a document refers to. Ambiguous names are left
+--   out.
 -- reads: records, page_facts, entities, file_roles
 WITH wanted AS (
     SELECT DISTINCT mention, regexp_extract(mention, '[^./]*$') AS name FROM (

@@ -1,7 +1,7 @@
 -- stage: infer
 -- domain: quality
--- description: Links that lead nowhere, and code that a page names and that is gone. Changelogs and decision records
---   speak of the past, so only their links count.
+-- description: Broken links in documents, and mentions of code that no longer exists. Changelogs and decision records
+--   describe the past, so only their links are checked.
 -- reads: page_facts, files, directories, entities, inheritance, imports, contents, former_paths, records
 WITH places AS (
     -- A site generator adds and drops extensions, and serves a directory's index page.

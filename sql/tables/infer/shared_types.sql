@@ -1,7 +1,7 @@
 -- stage: infer
 -- domain: relationships
--- description: A client's type and the server's model that it mirrors: the same name in another language, and at least
---   half of the client's fields. `missing` has the fields that the model lacks.
+-- description: Client types paired with the server models that they mirror: same name, different language, and at least
+--   half of the client's fields in common. `missing` lists the fields that the model lacks.
 -- reads: sites, entities, files, inheritance
 WITH RECURSIVE pairs AS (
     SELECT client.id AS client, client.path, client.line, model.id AS model, model.path AS model_path, parts['fields'] AS fields

@@ -1,6 +1,7 @@
 -- stage: infer
 -- domain: testing
--- description: What test code can reach, by its shortest way through confident calls and uses, with the nearest tests.
+-- description: Each entity that tests can reach through confident calls and uses, with the distance and the nearest
+--   tests.
 -- reads: call_edges, function_uses, dispatches, call_rules, files, file_roles
 WITH RECURSIVE edges AS MATERIALIZED (
     -- Nobody has measured how often a use leads to a call, so it has no chance.

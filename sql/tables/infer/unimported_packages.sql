@@ -1,6 +1,6 @@
 -- stage: infer
 -- domain: relationships
--- description: Each package that is declared for run time and never imported, with a file that names it in another way.
+-- description: Each runtime dependency that is declared but never imported, with a file that mentions it, if any.
 -- reads: declared_dependencies, package_uses, manifests, directories, files, contents
 WITH suspects AS (
     SELECT manifest, directory, key, alias, CASE WHEN ecosystem = 'cargo' THEN replace(coalesce(alias, key), '-', '_') ELSE coalesce(alias, name) END AS word

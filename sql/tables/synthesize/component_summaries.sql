@@ -1,8 +1,8 @@
 -- stage: synthesize
 -- domain: semantics
--- description: Level 1 of the hierarchy: each component in at most 200 tokens, the large, shallow and much used first. `quote` is
---   from its README or package comment. `key_entities` and `quote` depend only on its own files, and `facts` on others too.
---   A model's summary takes the quote's place in the text, and gives the `name`.
+-- description: Level 1 summaries: each component in at most 200 tokens, with large, top-level and much used ones first.
+--   `quote` is from its README or package comment. `key_entities` and `quote` depend only on its own files; `facts`
+--   depends on others too. An LLM summary, if any, replaces the quote in the text and supplies the `name`.
 -- reads: components, component_files, architecture, core_entities, file_roles, file_ranks, file_edges,
 --   page_facts, packages, entry_points, librarian_narratives, librarian_understanding
 WITH members AS (

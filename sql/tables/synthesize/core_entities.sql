@@ -1,9 +1,9 @@
 -- stage: synthesize
 -- domain: semantics
--- description: The functions and types that each component is best understood from, ranked within it, at most 500.
---   `is_key` marks its first ten at the top level of a file, and `is_core` adds the first ten members. Only the
---   component's own files count, in doublings, and no lines: a commit elsewhere changes nothing, and few inside it do.
---   A file with the comment of a package has no rank. `opening` is the first paragraph of a key entity's or such a comment.
+-- description: Each component's most important functions and types, ranked, at most 500. `is_key` marks the first ten
+--   top-level definitions, and `is_core` also marks the first ten members. Only the component's own files count, and
+--   counts are bucketed by log₂, so small edits rarely reorder results. Files with a package comment are listed with no
+--   rank. `opening` is the first paragraph of a key entity's doc or of a package comment.
 -- reads: entities, resolutions, call_rules, component_files, file_roles
 WITH own AS (
     SELECT id, name, path, parent, component, kind, complexity, doc <> '' AS has_doc, visibility = 'public' AS is_public

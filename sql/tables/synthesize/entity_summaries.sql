@@ -1,8 +1,8 @@
 -- stage: synthesize
 -- domain: semantics
--- description: Level 2 of the hierarchy: each entity in at most 50 tokens. `facts` is its signature, or what it defines,
---   and `quote` the first sentence of its doc comment. A model's summary takes the quote's place in the text,
---   which depends on nothing outside the entity.
+-- description: Level 2 summaries: each entity in at most 50 tokens. `facts` is its signature or what it defines, and
+--   `quote` is the first sentence of its doc comment. An LLM summary, if any, replaces the quote in the text. The text
+--   depends on nothing outside the entity.
 -- reads: entities, component_files, parse_problems, librarian_understanding
 -- view: yes
 WITH parts AS (

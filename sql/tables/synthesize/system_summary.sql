@@ -1,7 +1,7 @@
 -- stage: synthesize
 -- domain: semantics
--- description: Level 0 of the hierarchy: the whole repository in one row of at most 500 tokens. `quote` is from its
---   README, and `facts` has its size, main components, entry points, dependencies, build tools and guides.
+-- description: Level 0 summary: the whole repository in one row of at most 500 tokens. `quote` is from its README, and
+--   `facts` has its size, main components, entry points, dependencies, build tools and guides.
 -- reads: component_summaries, file_roles, page_facts, packages, entry_points, declared_dependencies,
 --   package_uses, jobs, librarian_narratives
 WITH introduction AS (

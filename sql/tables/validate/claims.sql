@@ -1,8 +1,8 @@
 -- stage: validate
 -- domain: tribal
--- description: What people have said of the code, checked against it. A claim is `supported` while its evidence resolves,
---   and otherwise `unverified`, or `corrected` by a user. Claims that compete are all kept, each a `hypothesis` whose
---   defeater is the other.
+-- description: Claims made in notes and documents, checked against the code. A claim is `supported` while its evidence
+--   resolves, and otherwise `unverified`, or `corrected` by a user. Conflicting claims are all kept, each as a
+--   `hypothesis` with the other as its defeater.
 -- reads: notes, ownership, configuration, page_problems, project_planning
 WITH contested_owners AS (
     SELECT subject, declared, experts, evidence, confidence, [d FOR d IN defeaters IF d.kind = 'contradiction'] AS against

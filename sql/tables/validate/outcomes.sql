@@ -1,7 +1,7 @@
 -- stage: validate
 -- domain: risk
--- description: Each outcome given with `feedback`, once for each file that it bears on, under the file's name today.
---   `streak` counts the file's failures since its last success.
+-- description: Each outcome recorded with `feedback`, once per affected file, under the file's current path. `streak`
+--   counts the file's failures since its last success.
 -- reads: ledger, file_history, file_roles
 WITH recorded AS (
     SELECT

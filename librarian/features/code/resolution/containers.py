@@ -1,4 +1,4 @@
-"""What comes out of containers and tuples, and out of the outside methods that a language lists for them."""
+"""Infers the types of container elements, tuple items and the results of known library methods."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Extension functions: called like a method of an object, but found by what the calling file imports."""
+"""Resolves extension functions, which are called like methods but found through the calling file's imports."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""The repository's paths and manifests, as the languages' rules for finding modules see them."""
+"""The repository's paths and manifests, for each language's module lookup rules."""
 
 import posixpath
 from collections.abc import Callable, Iterable

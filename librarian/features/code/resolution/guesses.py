@@ -1,4 +1,4 @@
-"""What a method call may reach when nothing is known of its receiver: the name is all there is to go on."""
+"""Guesses the targets of a method call from its name alone, when the receiver's type is unknown."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""A type's ancestors and members, wherever they are written."""
+"""Looks up a type's ancestors and members, across files."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""The rules of languages with headers: what an include makes visible, and which body a prototype stands for."""
+"""Name lookup for C and C++: what an `#include` makes visible, and which definition a prototype declares."""
 
 from collections.abc import Callable, Collection, Sequence
 

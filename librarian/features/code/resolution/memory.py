@@ -1,4 +1,4 @@
-"""What one build remembers of resolution, so that the next resolves only the files that a change can affect."""
+"""Caches resolution between builds, so that only the files that a change can affect are resolved again."""
 
 import pickle
 from array import array

@@ -1,4 +1,4 @@
-"""Finds functions by what they are given: overloaded operators, and those in an argument's namespace."""
+"""Resolves overloaded operators, and C++'s argument-dependent lookup."""
 
 from librarian.features.code.resolution import overloads
 from librarian.features.code.resolution.evaluation import Evaluator

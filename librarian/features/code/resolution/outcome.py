@@ -1,6 +1,6 @@
-"""One file's rows, with what a later build needs to tell whether they still hold.
+"""One file's resolved rows, with the lookups that they depend on, so a later build can tell if they are stale.
 
-A question is remembered by a 32-bit hash. Two that collide only make a file resolve again for nothing.
+Each lookup is stored as a 32-bit hash. A collision only makes a file resolve again needlessly.
 """
 
 import marshal

@@ -1,4 +1,4 @@
-"""Chooses among functions of one name by the number and the types of a call's arguments."""
+"""Overload resolution, by the number and types of a call's arguments."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeGuard

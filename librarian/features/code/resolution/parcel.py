@@ -1,4 +1,4 @@
-"""All that resolution reads, in one file, so that worker processes can each resolve a share of a large repository."""
+"""Writes the resolver's inputs to one file, so that worker processes can each resolve part of a large repository."""
 
 import functools
 import os

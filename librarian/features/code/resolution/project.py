@@ -1,7 +1,6 @@
-"""All that the resolution of one file can learn about the others, as questions with answers.
+"""The cross-file symbol index. The resolver reads it only through recorded lookups, called questions.
 
-An answer never depends on which questions came before it. So a file's resolution holds for exactly as long as the
-questions that it asked keep their answers.
+An answer never depends on earlier questions, so a file's resolution stays valid until one of its answers changes.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Resolves one file: what each of its calls, references and imports leads to."""
+"""Resolves one file's calls, references and imports to their targets."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""A file's resolution as rows of the `resolutions` table."""
+"""Converts a file's resolution to rows of the `resolutions` table."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""The ways in which an edge is found. Each has its own measured precision in each language."""
+"""The rules by which a call is resolved. Each has a measured precision in each language."""
 
 from enum import StrEnum
 

@@ -1,4 +1,4 @@
-"""What an expression can turn out to be. None stands for unknown."""
+"""The abstract values that an expression can evaluate to. None means unknown."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias

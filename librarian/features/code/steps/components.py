@@ -1,4 +1,4 @@
-"""Steps that look at the graph of files as a whole. Their inputs have no line numbers, so most edits skip them."""
+"""Steps that analyse the whole file graph. Their inputs have no line numbers, so most edits do not rerun them."""
 
 from collections import Counter
 from contextlib import suppress
@@ -20,7 +20,7 @@ _NEIGHBOURS = 5  # Few enough that a file on a subject of its own has no mutual 
 
 @step(Stage.INFER, Domain.RELATIONSHIPS, reads=("file_roles", "file_edges"))
 def file_ranks(context: Context) -> None:
-    """How much depends on each code file, by PageRank, and the import cycle that it is in."""
+    """Each code file's PageRank in the dependency graph, and the import cycle that it is in, if any."""
     rows = context.db.tuples("SELECT source, target, weight, is_import FROM file_edges")
     edges = [Edge(*row[:3]) for row in rows]
     fan_out, fan_in = Counter(edge.source for edge in edges), Counter(edge.target for edge in edges)
@@ -40,7 +40,7 @@ def file_ranks(context: Context) -> None:
 
 @step(Stage.INFER, Domain.STRUCTURE, reads=("file_roles", "directories", "file_edges"), sources=(Source.SETTINGS,))
 def components(context: Context) -> None:
-    """The parts of the system, at most 50, each with its files and how well it holds together."""
+    """The repository's components (at most 50), each with its files and cohesion."""
     settings, db = context.observed.project.components, context.db
     sources = frozenset(db.column("SELECT path FROM file_roles WHERE is_source"))
     codebase = Codebase(
@@ -58,7 +58,7 @@ def components(context: Context) -> None:
 
 @step(Stage.INFER, Domain.SEMANTICS, reads=("embedded_files",), sources=(Source.VECTORS,))
 def embedding_clusters(context: Context) -> None:
-    """Source files that are about the same thing: Louvain over the mutual nearest neighbours of their vectors."""
+    """Clusters of source files on similar topics, by Louvain over mutual nearest neighbours of their embeddings."""
     hashes, vectors = dict(context.db.tuples("SELECT path, text_hash FROM embedded_files")), {}
     if hashes and (space := vector_space(context.observed.repository)):
         # The `vectors` step reports a server that does not answer.

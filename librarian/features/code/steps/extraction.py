@@ -1,4 +1,4 @@
-"""Steps that take their rows from the one parse of each file."""
+"""Steps that fill tables from each file's cached parse."""
 
 from collections.abc import Callable, Iterator
 from posixpath import basename
@@ -88,7 +88,7 @@ def entities(context: Context) -> None:
 
 @step(Stage.EXTRACT, Domain.RELATIONSHIPS, reads=READS, ahead=start_parsing)
 def imports(context: Context) -> None:
-    """Each import, as it is written."""
+    """Each import statement as written, before resolution."""
     write_from_facts(
         context, "imports", lambda file, facts: ((file.path, i.line, i.module, i.name, i.alias) for i in facts.imports)
     )

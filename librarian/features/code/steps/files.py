@@ -1,4 +1,4 @@
-"""Steps that observe the working tree."""
+"""Steps that read the working tree."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -19,7 +19,7 @@ _FILES_IN_MEMORY = 1_000
 
 @step(Stage.OBSERVE, Domain.IDENTITY, sources=(Source.TREE,))
 def contents(context: Context) -> None:
-    """The text of each file, decoded and with secrets masked, or the reason that it has none."""
+    """The text of each file, decoded and with secrets masked, or the reason that it was skipped."""
     tree = context.observed.tree
     keys = tree.content_hashes()
 

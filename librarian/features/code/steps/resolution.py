@@ -1,4 +1,4 @@
-"""Steps that tie the names in each file to the entities that they mean."""
+"""Steps that resolve the names in each file to entities."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ _WORTH_SHARING = 300  # Files. Each worker first loads the declarations that it 
 
 @step(Stage.INFER, Domain.RELATIONSHIPS, reads=READS, ahead=start_parsing)
 def resolutions(context: Context) -> None:
-    """What each call, import, base and other use of a name leads to, with the rule that found it."""
+    """The target of each call, import, base class and other use of a name, with the rule that resolved it."""
     parsed = ParsedFiles(context)
     folders = {
         path: catalog.family(file.language)
@@ -64,7 +64,7 @@ def resolutions(context: Context) -> None:
 
 @step(Stage.INFER, Domain.RELATIONSHIPS)
 def call_rules(context: Context) -> None:
-    """How often each rule of call resolution is right in each language, as measured against compilers and traces."""
+    """The precision of each call resolution rule in each language, measured against compilers and traces."""
     languages = [one for one in catalog.languages().values() if one.depth == "resolved"]
     judged = (
         (one.name, rule.value, *judge(shipped_counts(), one.folder or "", rule)) for one in languages for rule in Rule

@@ -1,1 +1,1 @@
-"""Steps that read git history, and what people wrote down about the code."""
+"""Steps that read git history, comments and documents."""

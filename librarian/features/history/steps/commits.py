@@ -1,4 +1,4 @@
-"""Steps that observe git's history, and work out who changed which of today's files."""
+"""Steps that read commits, and work out who changed each current file."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -22,7 +22,7 @@ _COMMITS_AT_ONCE = 20_000
 
 @step(Stage.OBSERVE, Domain.HISTORY, reads=("commits",), sources=(Source.GIT,))
 def head(context: Context) -> None:
-    """The commit that is checked out, and how complete the history behind it is."""
+    """The checked-out commit, and whether the clone's history is complete."""
     refs, treeless = context.observed.refs, context.observed.is_treeless
     [(lacks_files, lacks_changes)] = context.db.tuples(sql("queries/history/unread_history"))
     lacks = treeless or lacks_files or lacks_changes, treeless or lacks_changes, bool(refs.filtered_packs)
@@ -31,7 +31,7 @@ def head(context: Context) -> None:
 
 @step(Stage.OBSERVE, Domain.HISTORY, sources=(Source.GIT,))
 def commits(context: Context) -> None:
-    """Each commit that leads to HEAD, with the files that it changed."""
+    """Each commit reachable from HEAD, with the files that it changed."""
     root, refs = context.observed.repository.root, context.observed.refs
     whole = _commit_keys(context, commit_ids(root, refs))
     # A commit that lacked objects is read again once any of them has arrived.
@@ -84,7 +84,7 @@ def people(context: Context) -> None:
 
 @step(Stage.INFER, Domain.HISTORY, reads=("commits", "people", "git_files"), sources=(Source.GIT,))
 def commit_facts(context: Context) -> None:
-    """What each commit is: whose, whether a fix, a revert or a bulk change, and the reason that it gives."""
+    """Each commit's author, whether it is a fix, a revert or a bulk change, and the reason in its message."""
     query = "SELECT unnest(signatures), id, is_bot FROM people"
     known = {Signature(**signature): (person, is_bot) for signature, person, is_bot in context.db.tuples(query)}
     ignored = messages.ignored_revisions(_git_file(context, ".git-blame-ignore-revs"))
@@ -112,7 +112,7 @@ def commit_facts(context: Context) -> None:
 
 @step(Stage.INFER, Domain.HISTORY, reads=("commits", "commit_facts"), sources=(Source.GIT,))
 def file_history(context: Context) -> None:
-    """Each change to a file that HEAD has, under today's path: renames are followed."""
+    """Each change to each file in HEAD, listed under its current path by following renames."""
     today = paths_at(context.observed.repository.root, context.observed.refs.head)
     changes = map(renames.Change._make, context.db.tuples(sql("queries/history/changes_in_order")))
     followed = [(path, change.position, change.number) for path, change in renames.follow(changes, today)]
@@ -124,7 +124,7 @@ def file_history(context: Context) -> None:
 
 @step(Stage.INFER, Domain.HISTORY, reads=("git_files", "file_roles"))
 def code_owners(context: Context) -> None:
-    """For each file, the CODEOWNERS rules that decide its owners; and the lines that the forge skips."""
+    """The CODEOWNERS rules that apply to each file, and the invalid lines that GitHub or GitLab would skip."""
     found = {row[0]: row[1:] for row in context.db.tuples("SELECT path, text, skipped FROM git_files")}
     rows: list[tuple[Any, ...]] = []
     if place := next((place for place in PLACES if place in found), None):

@@ -1,4 +1,4 @@
-"""Steps that give the quality map what the other tables lack."""
+"""Steps that feed the quality map: nesting depth, duplicated functions and the age of TODOs."""
 
 from collections import defaultdict
 
@@ -17,7 +17,7 @@ MOST_DATED = 300  # Each costs about eight old versions of its file, and this ma
 
 @step(Stage.EXTRACT, Domain.QUALITY, reads=READS, ahead=start_parsing)
 def function_bodies(context: Context) -> None:
-    """How deeply each function nests, and a digest that its copies share."""
+    """Each function's nesting depth, and a hash of its body for finding duplicates."""
 
     def rows(file: File, facts: FileFacts) -> Rows:
         for each in facts.definitions:
@@ -29,7 +29,7 @@ def function_bodies(context: Context) -> None:
 
 @step(Stage.INFER, Domain.QUALITY, reads=("comments", "file_roles", "file_history", "commits"))
 def todo_ages(context: Context) -> None:
-    """The commit since which each TODO in a source file has been there."""
+    """The commit that added each TODO comment in a source file."""
     files = {path: rest for path, *rest in context.db.tuples(sql("queries/history/todos_to_date"), most=MOST_DATED)}
 
     def rows(paths: list[str]) -> Rows:

@@ -1,4 +1,4 @@
-"""Steps that observe tags, branches and worktrees."""
+"""Steps that read tags, branches and worktrees."""
 
 import os
 import re
@@ -29,7 +29,7 @@ _VERSION = re.compile(
 
 @step(Stage.OBSERVE, Domain.HISTORY, reads=("commits", "commit_facts"), sources=(Source.REFS,))
 def releases(context: Context) -> None:
-    """Each tag that names a version and leads to HEAD, with the commits that it was the first to ship."""
+    """Each version tag reachable from HEAD, with the commits first released in it."""
     tags = {short_name(r.name): r.object for r in context.observed.named_refs.refs if r.name.startswith("refs/tags/")}
     versions = {name: match for name in tags if (match := _VERSION.search(name[:200]))}
     commits = {row[0]: row[1:] for row in context.db.tuples(sql("queries/history/commit_graph"))} if versions else {}
@@ -50,7 +50,7 @@ def releases(context: Context) -> None:
 
 @step(Stage.OBSERVE, Domain.HISTORY, reads=("commits",), sources=(Source.GIT, Source.REFS))
 def branches(context: Context) -> None:
-    """Each branch and worktree apart from the default branch, with the files that its own commits changed."""
+    """Each branch and worktree other than the default branch, with the files that its own commits changed."""
     root, named = context.observed.repository.root, context.observed.named_refs
     here = decode_path(os.fsencode(root))
     bases, others = split_default(named.refs, here)

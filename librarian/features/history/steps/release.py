@@ -1,4 +1,4 @@
-"""What has changed since the last release."""
+"""The step that lists changes since the last release."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,7 +30,7 @@ class Change(NamedTuple):
 
 @step(Stage.INFER, Domain.HISTORY, reads=("last_release",), sources=(Source.SETTINGS, Source.GIT))
 def release_changes(context: Context) -> None:
-    """Each file that differs between the last release and HEAD, with the public names that it may have lost."""
+    """Each file changed between the last release and HEAD, with its public names if some may have been removed."""
     root, release = context.observed.repository.root, context.db.value("SELECT commit FROM last_release")
     head = context.observed.refs.head or ""
     try:

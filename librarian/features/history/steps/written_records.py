@@ -1,4 +1,4 @@
-"""Steps that collect what people wrote down about the code."""
+"""Steps that extract facts from comments and documents."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -19,20 +19,20 @@ _OWN_FILES = (
 
 @step(Stage.EXTRACT, Domain.TRIBAL, reads=("contents", "files"))
 def comments(context: Context) -> None:
-    """Each comment that marks work to do, or gives a reason."""
+    """TODO comments, and comments that give a reason."""
     files = {path: (language, key) for path, language, key in context.db.tuples(_OWN_FILES) if language in STYLE_OF}
     _write(context, "comments", files, find_comments)
 
 
 @step(Stage.EXTRACT, Domain.TRIBAL, reads=("contents", "files"))
 def records(context: Context) -> None:
-    """Each decision, changelog entry, planned task and set of instructions for agents in the documents."""
+    """Decisions, changelog entries, planned tasks and agent instructions found in documents."""
     _write(context, "records", {p: (p, key) for p, _, key in context.db.tuples(_OWN_FILES) if kind_of(p)}, find_records)
 
 
 @step(Stage.EXTRACT, Domain.QUALITY, reads=("contents", "files"))
 def page_facts(context: Context) -> None:
-    """Each page's links and the code that it names, and its requirements, features and scenarios."""
+    """Each documentation page's links, code mentions, requirements, features and scenarios."""
     _write(
         context,
         "page_facts",

@@ -1,4 +1,4 @@
-"""Steps that read what a project says about itself."""
+"""Steps that read manifests, lock files, and CI and build files."""
 
 import posixpath
 from collections.abc import Callable, Iterator
@@ -80,7 +80,7 @@ def _row(path: str, text: str, skipped: str | None) -> tuple[Any, ...]:
     reads=("resolved_imports", "files", "directories", "packages", "declared_dependencies"),
 )
 def package_uses(context: Context) -> None:
-    """Each file that imports a package, and whether a manifest above it declares that package."""
+    """Each import of a third-party package, and whether a manifest in an enclosing folder declares it."""
     db = context.db
     declared = [Declared(*row) for row in db.tuples(sql("queries/maps/declarations"))]
     imports = (Imported(*row) for row in db.tuples(sql("queries/maps/package_imports")))

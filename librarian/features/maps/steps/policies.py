@@ -1,4 +1,4 @@
-"""The step that reads the project's rules for itself."""
+"""The step that reads the policies in librarian.toml."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,7 +13,7 @@ from librarian.sources.tree import matcher
 
 @step(Stage.EXTRACT, Domain.QUALITY, reads=("component_files",), sources=(Source.SETTINGS,))
 def policies(context: Context) -> None:
-    """Each `[[policy]]` of librarian.toml, with the files that it names."""
+    """Each `[[policy]]` in librarian.toml, with the files that it applies to."""
     component_of = dict(context.db.tuples("SELECT path, component FROM component_files ORDER BY path"))
 
     def files(names: Sequence[str]) -> list[str]:

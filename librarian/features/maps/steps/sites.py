@@ -1,4 +1,4 @@
-"""Steps for what patterns find, and for what is put together from that across files."""
+"""Steps that store pattern matches (sites), and combine them into routes, entry points and data models."""
 
 from librarian.digest import digest
 from librarian.engine.context import Context, batches
@@ -56,7 +56,7 @@ def routes(context: Context) -> None:
 
 @step(Stage.INFER, Domain.RELATIONSHIPS, reads=(*_WIRING, "routes"))
 def route_clients(context: Context) -> None:
-    """Each request in code, in any language, with the route that answers it."""
+    """Each HTTP request made in code, in any language, with the route that serves it."""
     targets = [Target(*row) for row in context.db.tuples("SELECT method, url, handler, path FROM routes ORDER BY ALL")]
     # A test that declares routes of its own is asking those.
     query = "SELECT DISTINCT path FROM sites JOIN files USING (path) WHERE kind = 'route' AND role = 'test'"

@@ -1,1 +1,1 @@
-"""Puts sites together across files: routes with their prefixes, their clients, entry points and tables."""
+"""Combines pattern matches (sites) across files into routes, their clients, entry points and database tables."""

@@ -1,4 +1,4 @@
-"""Where execution starts, other than at a route."""
+"""Finds entry points: routes, commands, programs, workers, scheduled tasks and threads."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""What runs before a handler, and which of that controls access."""
+"""Finds the middleware that runs before a route's handler, and which of it controls access."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The methods, paths and handlers that one route declaration stands for, by its framework's conventions."""
+"""Expands a route declaration into HTTP methods, paths and handlers, by its framework's conventions."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What a name written at a site stands for, by the resolver's findings for its file."""
+"""Looks up the entity that a name in a pattern match refers to, using the file's resolutions."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Which router is mounted on which, and so the prefixes and middleware that a route has.
+"""Follows routers mounted on other routers, to find each route's prefixes and middleware.
 
 A router's key is its file and place, or the id of the function that takes it, the variable that holds it, or the
 file whose routes have no router of their own.

@@ -1,4 +1,4 @@
-"""HTTP routes with their whole paths, and the calls that ask for them."""
+"""Builds HTTP routes with their full paths, and matches client requests to them."""
 
 import re
 from collections import defaultdict

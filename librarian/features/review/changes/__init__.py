@@ -1,1 +1,1 @@
-"""What a diff changed: its files, its entities, and the references that it broke. No table depends on any of it."""
+"""Analyses a diff: its changed files and entities, and the references that it broke. Builds do not use this."""

@@ -1,4 +1,4 @@
-"""References in the head that still point at what the change removed."""
+"""Finds references in the head that still point at definitions that the change removed."""
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""One diff, read from git: its two versions, its files, its authors, and the rules that it is judged by."""
+"""A diff read from git: its base and head, changed files, authors, and the settings used to judge it."""
 
 import re
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
-"""The head with what the change removed put back.
+"""Re-adds deleted definitions to the head, to find references that still point at them.
 
-A name that resolves there, and not in the real head, still points at something that is gone. So a name that has moved,
-is re-exported or is inherited is no break, new code is covered as old code is, and every language's own rules decide.
+A reference that resolves only with them re-added is broken. Names that were moved, re-exported or inherited still
+resolve in the real head, so they are not reported. The ordinary resolver decides, for old and new code alike.
 """
 
 import re

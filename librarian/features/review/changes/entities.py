@@ -1,4 +1,4 @@
-"""Pairs the definitions of the base with those of the head, and says what became of each."""
+"""Matches the definitions of the base with those of the head, and classifies each change."""
 
 import re
 from collections import Counter, defaultdict

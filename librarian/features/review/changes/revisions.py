@@ -1,4 +1,4 @@
-"""From what follows `--diff` to the two versions that are compared."""
+"""Resolves the argument of `--diff` to the base and head to compare."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""A version that is not on disk, as a build sees it. It is indexed beside the checkout, never in its place."""
+"""Presents a version that is not on disk to a build, as an overlay of git objects on the working tree."""
 
 import os
 from functools import cached_property

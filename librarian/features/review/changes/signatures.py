@@ -1,4 +1,4 @@
-"""What a definition offers to those who use it, how that differs between two versions, and whether a call fits."""
+"""Compares a definition's signature between two versions, and checks whether a call's arguments still fit."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Source as tokens, so that comments, layout and the style of quotes count as no change."""
+"""Tokenises source, so that changes to comments, layout and quote style can be ignored."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The files of a commit, of the index and of the working tree, each as a blob id.
+"""Lists the blob ids of the files in a commit, in git's index and in the working tree.
 
 `git diff` and `git status` can run a repository's filters, so the working tree is compared here.
 """
