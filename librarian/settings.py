@@ -14,7 +14,7 @@ from librarian.errors import BadInput
 from librarian.text import decode
 
 PROJECT_FILE = "librarian.toml"
-MOST_COMPONENTS = 50  # The specification's limit, so that all their summaries fit one context.
+MOST_COMPONENTS = 50  # So that all their summaries fit one LLM context.
 ANTHROPIC_URL = "https://api.anthropic.com"
 _ADDRESS = re.compile(r"https?://(?:[^\s/?#\[\]]*@)?(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/[^\s?#]*)?", re.A)
 _PREFIX = "LIBRARIAN_"
@@ -149,7 +149,7 @@ class Gate:
 
     evidence: float = _share(0.5)  # Chosen: most of what is changed.
     contract: float = _share(0.5)
-    recall: float = _share(0.7)  # The specification's.
+    recall: float = _share(0.7)  # The lowest recall@5 from `eval` that passes the retrieval axis.
     require: tuple[Literal["evidence", "freshness", "ownership", "contract", "retrieval"], ...] = ()
 
 

@@ -183,7 +183,7 @@ def test_no_callers_is_none_found_with_the_reasons_to_doubt_it(shop):
     reply = shop.json("callers", "unused")
     assert reply["results"] == []
     assert [one["description"] for one in reply["defeaters"]] == [
-        "1 file with that name in it did not parse whole: shop/broken.py:2",
+        "1 file containing that name did not parse completely: shop/broken.py:2",
         "1 call of that name could not be resolved: shop/app.py:8",
     ]
     assert "none found" in shop.run("callers", "unused").out

@@ -98,7 +98,7 @@ def test_builds_killed_at_random_points_lose_nothing(project, prepared):
 def assert_stops_cleanly(build):
     _, err = build.communicate()
     assert build.returncode == 4, err
-    assert err.splitlines()[-1].startswith("error: The build of project stopped, and its last snapshot stays: ")
+    assert err.splitlines()[-1].startswith("error: The build of project failed, so its previous snapshot is kept: ")
 
 
 def test_builds_that_cannot_write_lose_nothing(project, prepared):

@@ -68,11 +68,11 @@ def test_each_kind_of_question_draws_on_its_own_evidence(shop, question, kind, s
 def test_it_says_so_when_the_evidence_has_no_answer(shop):
     reply = shop.json("ask", "How do orders use a zeppelin?")
     assert (reply["answered"], reply["results"]) == (False, [])
-    assert reply["caveats"] == ["No file has the word zeppelin."]
-    assert reply["gaps"][0]["missing"] == "The evidence has no answer to this."
+    assert reply["caveats"] == ["No file contains the word zeppelin."]
+    assert reply["gaps"][0]["missing"] == "No answer was found in the indexed evidence."
 
     outcome = shop.run("ask", "Why does customer_emails exist?")
-    assert outcome.out.startswith("The evidence has no answer to this. Here is the nearest")
+    assert outcome.out.startswith("No answer was found in the indexed evidence. Here is the nearest")
     assert UNVERIFIED in outcome.err
 
 

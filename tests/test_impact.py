@@ -53,7 +53,7 @@ def test_a_field_reaches_the_type_that_mirrors_it_and_targets_add_up(service):
 def test_no_users_is_a_doubt_and_an_unknown_target_is_bad_input(service):
     reply = service.json("impact", "_legacy_rounding")
     assert not any(row["depth"] for row in reply["results"])
-    assert any("none found" in each["description"] for each in reply["defeaters"])
+    assert any("No use outside" in each["description"] for each in reply["defeaters"])
     assert service.run("impact", "order_total", "no_such_name").status == 2
 
 

@@ -146,7 +146,7 @@ def test_a_note_is_not_handed_to_a_copy_that_was_there_before_nor_to_one_of_two(
     billing.json("note", "refund", TEXT)
     billing.write({"billing.py": "x = 1\n", "one.py": REFUND, "two.py": REFUND})
     assert listed(billing) == [("billing.py::refund", "unverified"), ("billing.py::pay", "unverified")]
-    assert "What a note is about is gone." in billing.run("notes").out
+    assert "The code that a note describes no longer exists." in billing.run("notes").out
 
 
 def test_new_files_are_hashed_once_however_many_notes_have_lost_their_file(billing):

@@ -134,7 +134,7 @@ class Build:
         for check in graph.checks():
             if check.blocking and (failure := self.results[check.step].failed_checks.get(check.name)):
                 raise LibrarianError(
-                    f"The check {check.name} failed, so the last snapshot of {self.repository.name} stays."
+                    f"The check {check.name} failed, so {self.repository.name} keeps its previous snapshot."
                     f" {check.description}\nBad rows: {failure['count']}, such as {json.dumps(failure['examples'][0])}"
                 )
         with self._storage_errors():
@@ -268,7 +268,7 @@ class Build:
                     self.context.db.disown()
             cause = str(error).partition("\n")[0]
             name = self.repository.name
-            raise LibrarianError(f"The build of {name} stopped, and its last snapshot stays: {cause}") from error
+            raise LibrarianError(f"The build of {name} failed, so its previous snapshot is kept: {cause}") from error
 
 
 def _content(manifest: Manifest) -> tuple[object, ...]:

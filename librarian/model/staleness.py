@@ -50,7 +50,7 @@ STALENESS = {
     Domain.TRIBAL: Staleness(timedelta(weeks=1), timedelta(days=3.5)),
 }
 
-# The specification's factor for each step that doubt travels: to a parent, or to a dependent.
+# Confidence or freshness is multiplied by this each time doubt passes to a parent or a dependent. It is not fitted.
 PROPAGATION = 0.95
 
 

@@ -75,7 +75,7 @@ def _links(reading: Reading) -> Row:
         return {"problem": "There is no commit to link to."}
     forge = forge_of(repository.origin or remote.origin_of(repository.root), commit)
     if forge is None:
-        return {"problem": "The origin remote is not a forge that Librarian knows, so evidence has no links."}
+        return {"problem": "The origin remote is not on a supported git host, so evidence has no links."}
     is_pushed = is_on_a_remote(repository.root, commit)
     problem = None if is_pushed else "No remote branch has this commit, so links work only once it is pushed."
     return {"forge": forge, "problem": problem, "uncommitted": _uncommitted(reading, commit)}

@@ -76,7 +76,7 @@ def left_notes_advice(repository: Repository) -> list[tuple[str, str]]:
 def _advice(family: Family, counts: dict[str, int], repository: Repository) -> tuple[str, str]:
     moved = " If that checkout has only moved, `librarian refresh` in it finds the ledger." if family.checkouts else ""
     return (
-        f"A ledger from {family.identity.place or family.name} has no checkout, and is kept apart."
+        f"A ledger from {family.identity.place or family.name} has no checkout, and is not in use."
         f" It has {counted(counts.get(NOTE, 0), 'note')} in {counted(sum(counts.values()), 'entry', 'entries')}."
         + moved,
         f"If it is this repository's: librarian repos attach {family.id} --repo {repository.name}",

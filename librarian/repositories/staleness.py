@@ -30,8 +30,8 @@ def judge(snapshot: Snapshot, drift: Drift, step: str, paths: Sequence[str]) -> 
     sources = [source for source in record.sources if limits.limit or source != Source.LEDGER]
     age = drift.age(sources)
     if age is not None and (severity := limits.severity(age)):
-        limit = f"a limit of {duration(limits.limit)}" if limits.limit else "no allowance"
-        description = f"Its sources changed {duration(age)} ago, and {record.domain} knowledge has {limit}."
+        limit = f"may lag by at most {duration(limits.limit)}" if limits.limit else "must be current"
+        description = f"Its sources changed {duration(age)} ago, and {record.domain} data {limit}."
         defeaters.append(Defeater("stale_data", severity, step, description))
     if not paths or drift.problem:
         return Judgement(limits.freshness(age), defeaters)

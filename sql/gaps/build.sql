@@ -6,7 +6,7 @@ FROM jobs JOIN file_roles USING (path)
 WHERE problem IS NOT NULL AND role <> 'test'
 UNION ALL
 SELECT
-    'build', 'low', list(path ORDER BY path), 'The jobs of some build and CI tools are not read.',
+    'build', 'low', list(path ORDER BY path), 'Some build and CI tools are not supported, so their jobs are missing.',
     'librarian show ' || min(path)
 FROM file_roles
 WHERE role <> 'vendored' AND regexp_matches(
@@ -17,6 +17,6 @@ WHERE role <> 'vendored' AND regexp_matches(
 HAVING count(*) > 0
 UNION ALL
 SELECT
-    'build', 'low', [], 'No GitHub Actions or GitLab CI job was found, so what checks a change is unknown.',
+    'build', 'low', [], 'No GitHub Actions or GitLab CI job was found, so the CI checks are unknown.',
     'Commit the CI configuration, then: librarian refresh'
 WHERE NOT EXISTS (FROM jobs WHERE tool IN ('github', 'gitlab'))

@@ -15,6 +15,6 @@ UNION ALL
 
 SELECT
     'entry_points', 'low', [],
-    'No program, route, command or task was recognised outside scripts and examples. A library starts at its public symbols.',
+    'No program, route, command or task was recognised outside scripts and examples. For a library, see its public API.',
     'librarian map api'
 WHERE NOT EXISTS (SELECT 1 FROM entry_points WHERE NOT is_aside(path)) AND NOT EXISTS (SELECT 1 FROM programs)

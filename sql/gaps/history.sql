@@ -22,7 +22,7 @@ FROM head, LATERAL (VALUES
     ),
     (
         commit IS NOT NULL AND NOT EXISTS (FROM releases), 'releases', 'low',
-        'No tag that names a version leads to HEAD, so releases are unknown.', 'git fetch --tags'
+        'No version tag is reachable from HEAD, so releases are unknown.', 'git fetch --tags'
     )
 ) AS cases (applies, category, severity, missing, action)
 WHERE applies
@@ -37,7 +37,7 @@ WHERE state = 'unreadable'
 UNION ALL
 SELECT
     'branches', 'low', list(name ORDER BY name),
-    'Only the 100 latest branches, of up to 500 commits each, are read. What these change is unknown.',
+    'Only the 100 latest branches, of up to 500 commits each, are read. Changes on the branches named here are unknown.',
     'git fetch --prune'
 FROM branches
 WHERE state = 'unread'

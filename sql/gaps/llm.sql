@@ -1,6 +1,6 @@
 -- reads: llm_results, librarian_understanding, core_entities
 WITH failed AS (
-    SELECT kind, subject, coalesce(problem, 'No statement passed the check of its citations') AS cause
+    SELECT kind, subject, coalesce(problem, 'No statement passed the citation check') AS cause
     FROM llm_results
     WHERE kind <> 'opinion'
     QUALIFY row_number() OVER (PARTITION BY kind, subject ORDER BY number DESC) = 1 AND statements = 0

@@ -3,7 +3,7 @@
 SELECT
     'patterns', 'medium', list(path ORDER BY path),
     format(
-        'There are no patterns for {}, so routes, settings, IO, logs and guards there are not seen.',
+        'Routes, settings, IO, logs and guards are not detected in {}, as there are no patterns for it.',
         string_agg(DISTINCT language, ', ' ORDER BY language)
     ),
     'librarian map language_coverage'

@@ -23,7 +23,7 @@ WHERE kind NOT IN (SELECT kind FROM work_items)
 
 UNION ALL
 
-SELECT 'reports', 'high', [], format('{}, named in librarian.toml, cannot be imported: {}.', name, problem), 'Write it again, then: librarian refresh'
+SELECT 'reports', 'high', [], format('{}, named in librarian.toml, cannot be imported: {}.', name, problem), 'Regenerate the report, then: librarian refresh'
 FROM reports
 WHERE problem IS NOT NULL
 
@@ -31,7 +31,7 @@ UNION ALL
 
 SELECT
     'findings', 'medium', coalesce(list(DISTINCT path ORDER BY path) FILTER (path IS NOT NULL), []),
-    format('{} reported errors of its own, as for a file that does not parse, so findings may be missing.', tool),
+    format('{} reported its own errors, such as a file that it could not parse, so findings may be missing.', tool),
     'Correct those files, run it again, and import its report'
 FROM findings
 WHERE rule = 'tool-error'
@@ -42,6 +42,6 @@ UNION ALL
 -- Profiles and traces always name libraries, so their unmatched paths are no gap.
 SELECT
     'reports', 'medium', unmatched, format('{} names paths that match no file, or several.', name),
-    'Write it on this tree, inside the package that it is about, and import it again'
+    'Regenerate it from this checkout, inside the package that it covers, and import it again'
 FROM reports
 WHERE len(unmatched) > 0 AND kind IN ('coverage_lines', 'test_results', 'findings')

@@ -26,7 +26,7 @@ found AS (
         [file.path FOR file IN files] AS paths,  -- That it changes, or governs
         commits, authors, last_at, worktree, summary,
         [commit_pointer(tip)] AS evidence,
-        CASE WHEN state = 'landed' THEN absent('Judged by the subjects of its commits.') ELSE deterministic() END
+        CASE WHEN state = 'landed' THEN absent('Whether it has landed is judged by matching commit subjects.') ELSE deterministic() END
             AS confidence,
         defeater_if(
             worktree IS NOT NULL OR is_here, 'coverage_gap', 'low', name, 'Its uncommitted edits are not counted.'
@@ -49,7 +49,7 @@ found AS (
     SELECT
         path AS subject, 'instructions' AS kind, mentions AS paths, text AS summary,
         [span(path, line, end_line)] AS evidence,
-        absent('Known by its name. Each agent decides which such files it reads.') AS confidence
+        absent('Recognised by file name. Each agent decides which such files it reads.') AS confidence
     FROM records
     WHERE kind = 'instructions'
 )

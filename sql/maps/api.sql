@@ -38,7 +38,7 @@ served AS (
         || defeater_if(is_guess, 'coverage_gap', 'low', handler, 'A client was matched by the end of the path alone.')
         || defeater_if(
             spec IS NULL AND EXISTS (SELECT 1 FROM specified), 'contradiction', 'low', handler,
-            'The OpenAPI document does not have it.'
+            'It is missing from the OpenAPI document.'
         ) AS defeaters
     FROM routes
     LEFT JOIN requests USING (method, url, handler)

@@ -64,7 +64,7 @@ layers AS (
 upward AS (
     SELECT
         'layer:' || low.layer AS id,
-        format('Against the layers, {} imports {}, which is {}.', source, target, high.layer) AS description,
+        format('Layering violation: {} imports {}, which is in the {} layer.', source, target, high.layer) AS description,
         source
     FROM file_links JOIN file_layers AS low ON low.path = source JOIN file_layers AS high ON high.path = target
     WHERE is_import AND high.level < low.level
@@ -79,7 +79,7 @@ merged AS (
         list(method ORDER BY method) AS methods,
         flatten(list(defeater_if(
             agreement < 1, 'contradiction', 'low', components[1],
-            format('By {} its border runs elsewhere: the two agree on {:.0f}% of their files.', method, 100 * agreement)
+            format('Grouping by {} gives a different boundary: the two agree on {:.0f}% of their files.', method, 100 * agreement)
         ) ORDER BY method)) AS doubts
     FROM twins
     GROUP BY ALL
@@ -92,7 +92,7 @@ parts AS (
         id AS subject, 'component' AS kind, layer, files, source_files, interface, uses, used_by, cycle_with, changes_with,
         cohesion, modularity, [method] || coalesce(methods, []) AS discovered_by,
         [whole_file(path) FOR path IN coalesce(examples, paths[:1])] AS evidence,
-        CASE WHEN method = 'config' THEN deterministic() ELSE absent('There is no truth to measure borders against.') END AS confidence,
+        CASE WHEN method = 'config' THEN deterministic() ELSE absent('There is no ground truth for component boundaries.') END AS confidence,
         defeater_if(
             len(strays) > 0, 'contradiction', CASE WHEN 3 * len(strays) > source_files THEN 'medium' ELSE 'low' END, id,
             format('By imports and calls, {} of its files belong with other components, such as {}.', len(strays), strays[1])
@@ -105,7 +105,7 @@ parts AS (
 others AS (
     SELECT
         id AS subject, kind, len(paths) AS files, len(paths) AS source_files, components, summary, [method] AS discovered_by,
-        evidence, absent('There is no truth to measure borders against.') AS confidence,
+        evidence, absent('There is no ground truth for component boundaries.') AS confidence,
         coalesce(doubts, no_defeaters()) AS defeaters
     FROM discoveries ANTI JOIN twins USING (id)
     LEFT JOIN (

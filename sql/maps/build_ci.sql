@@ -32,6 +32,6 @@ SELECT
     triggers, needs, coalesce(runs, []) AS runs, coalesce(run_by, []) AS run_by, commands, uses,
     [span(path, line, line)] AS evidence,
     CASE WHEN runs IS NULL AND run_by IS NULL THEN deterministic()
-    ELSE absent('The job is as written. Which job a command starts is matched by name.') END AS confidence,
+    ELSE absent('The job is quoted as written. The jobs that it invokes are matched by name.') END AS confidence,
     no_defeaters() AS defeaters
 FROM own LEFT JOIN outward USING (path, name) LEFT JOIN inward USING (path, name)

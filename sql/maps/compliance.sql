@@ -46,7 +46,7 @@ exits AS (
 ),
 findings (number, subject, verdict, detail, evidence, confidence) AS (
     SELECT number, source, 'fail', format('It uses {}.', target), [span(source, line, line), whole_file(target)],
-        coalesce(CASE WHEN NOT is_import THEN confidence END, absent('The language''s rules for names lead here. Only calls have been measured.'))
+        coalesce(CASE WHEN NOT is_import THEN confidence END, absent('Found by name resolution, whose precision is measured only for calls.'))
     FROM file_links
     JOIN governed ON path = source AND is_source
     JOIN (SELECT number, unnest(targets) AS target FROM rules) USING (number, target)
@@ -73,7 +73,7 @@ findings (number, subject, verdict, detail, evidence, confidence) AS (
     )
     UNION ALL
     SELECT number, path, 'fail', format('{} is under {}.', holder, license), [span(path, line, line)],
-        absent('The licence is as a lock file or the wording of a licence file has it.')
+        absent('The licence is taken from a lock file, or from the wording of a licence file.')
     FROM judged_licenses WHERE NOT is_allowed
     UNION ALL
     SELECT number, path, 'unknown',

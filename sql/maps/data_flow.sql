@@ -39,7 +39,7 @@ SELECT
     via[2:] AS via,
     sink_code,
     [span(sink_path, sink_line, sink_line), span(path, line, line)] AS evidence,
-    absent('The calls can be made. Whether data travels along them is not checked.') AS confidence,
+    absent('The call path exists. Whether data flows along it is not checked.') AS confidence,
     no_defeaters() AS defeaters
 FROM paths
 UNION ALL

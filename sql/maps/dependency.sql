@@ -74,7 +74,7 @@ between_files AS (
         CASE WHEN status = 'cycle' THEN one.cycle END AS cycle,
         CASE WHEN status = 'cycle' THEN one.cycle_files END AS cycle_files,
         [span(source, line, line), whole_file(target)] AS evidence,
-        coalesce(confidence, absent('The language''s rules for names lead here. Only calls have been measured.')) AS confidence,
+        coalesce(confidence, absent('Found by name resolution, whose precision is measured only for calls.')) AS confidence,
         no_defeaters() AS defeaters
     FROM file_links
     JOIN file_roles ON file_roles.path = source

@@ -119,7 +119,7 @@ SELECT
     END) AS confidence,
     defeater_if(
         strangers IS NOT NULL AND experts IS NOT NULL AND len(boundary) = 0, 'contradiction', 'medium', subject,
-        'Declared as owner, but made no change here beyond bulk ones: ' || array_to_string(strangers, ', ') || '.'
+        'Declared as owner, but made only bulk changes here, or none: ' || array_to_string(strangers, ', ') || '.'
     ) || defeater_if(
         len(departed) = len(experts), 'coverage_gap', 'medium', subject,
         'None of its experts has committed in the year before the head commit.'

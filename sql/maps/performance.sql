@@ -37,7 +37,7 @@ profiled AS (
         deterministic() AS confidence,
         -- At 95%, a share of n samples is right to within 1 / sqrt(n).
         defeaters || defeater_if(
-            samples < 400, 'coverage_gap', 'low', subject, format('With {} samples, a share may be over 5 points out.', samples)
+            samples < 400, 'coverage_gap', 'low', subject, format('With only {} samples, a share may be off by over 5 points.', samples)
         ) AS defeaters
     FROM frames JOIN functions ON id = subject
 ),
@@ -100,6 +100,6 @@ FROM (
     UNION ALL BY NAME
     SELECT
         id AS subject, 'benchmark' AS kind, [span(path, line, end_line)] AS evidence,
-        absent('It is a benchmark by its name.') AS confidence
+        absent('Recognised as a benchmark by its name.') AS confidence
     FROM benchmarks
 )

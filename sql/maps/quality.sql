@@ -92,7 +92,7 @@ leaves AS (
         [span(functions.path, start_line, end_line)] || coalesce(remarked.evidence, []) AS evidence,
         CASE
             WHEN list_contains(issues, 'no known caller') THEN absent('It may be called by a name that is computed.')
-            WHEN todos > 0 AND list_has_all(['old TODO'], issues) THEN absent('TODOs are found by their words, and dated by a search of old versions.')
+            WHEN todos > 0 AND list_has_all(['old TODO'], issues) THEN absent('TODOs are found by keyword, and dated by searching old versions.')
             ELSE deterministic()
         END AS confidence,
         coalesce(defeaters, no_defeaters()) AS defeaters
@@ -108,7 +108,7 @@ parts AS (
     UNION ALL BY NAME
     SELECT
         path, component, 0 AS lines, []::VARCHAR[] AS issues, todos, todo_days, findings, defeaters,
-        if(todos > 0, absent('TODOs are found by their words.'), deterministic()) AS confidence
+        if(todos > 0, absent('TODOs are found by keyword.'), deterministic()) AS confidence
     FROM remarked JOIN component_files USING (path)
     WHERE id = path
 ),

@@ -72,7 +72,7 @@ found AS (
 )
 SELECT
     subject, kind, role, status, superseded_by, made_on, title, quote, evidence,
-    absent('Quoted as written. That it gives a reason, and what it concerns, are judged from its words.') AS confidence,
+    absent('Quoted as written. Whether it gives a reason, and for which code, is guessed from its wording.') AS confidence,
     defeater_if(
         superseded_by IS NOT NULL, 'contradiction', 'medium', subject, format('It was {} by {}.', status, superseded_by)
     ) AS defeaters

@@ -99,7 +99,7 @@ coupling AS (
     WHERE own.component != other.component AND source IN (SELECT path FROM factors)
     GROUP BY ALL
 ),
--- The specification's rule: the riskiest file, plus a penalty for each edge. Ten components that depend on this one
+-- A component's risk is its riskiest file's, plus a penalty for each edge. Ten components that depend on this one
 -- add about as much as a doubling of churn.
 subjects AS (
     SELECT path AS subject, 'file' AS kind, * FROM scored

@@ -81,7 +81,7 @@ leaves AS (
             || defeater_if(report IS NULL AND depth <> 'resolved', 'coverage_gap', 'high', path, 'Its calls are not resolved.')
             || defeater_if(
                 status = 'no known test' AND hooks.id IS NOT NULL, 'coverage_gap', 'low', id,
-                'Other code uses it, or it is a hook, so a test may run it unseen.'
+                'Other code uses it, or it is a hook, so a test may run it indirectly.'
             ) AS defeaters
     FROM functions
     JOIN (SELECT path, depth FROM files) USING (path)

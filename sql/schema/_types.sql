@@ -58,7 +58,7 @@ CREATE MACRO commit_pointer(id) AS {kind: 'commit', ref: id}::evidence_pointer;
 CREATE MACRO derived(value, formula, inputs) AS
     {kind: 'derived', value: round(value, 4), formula: formula, inputs: inputs}::confidence_value;
 
--- Roll-ups, by the specification's rules. These three are aggregates over the children of one parent.
+-- Roll-ups: three aggregates over the children of one parent. Its confidence is its lowest child's, times 0.95.
 -- The factor is PROPAGATION in librarian/model/staleness.py.
 CREATE MACRO rolled_confidence(child) AS
     CASE WHEN count(coalesce(child.value, child.low)) = 0 THEN absent('None of its parts has a measured confidence.')
@@ -112,7 +112,7 @@ CREATE MACRO roll_up(leaves) AS TABLE
 CREATE MACRO rolled_kind(component, path) AS
     CASE WHEN path IS NOT NULL THEN 'file' WHEN component IS NOT NULL THEN 'component' ELSE 'system' END;
 
-CREATE MACRO by_pattern() AS absent('Patterns found it, and how often they are right is not measured.');
+CREATE MACRO by_pattern() AS absent('Found by pattern matching, whose precision is not measured.');
 
 -- An aggregate over rows of `outcomes`: the share that succeeded, or NULL with none. One success is assumed beside them,
 -- so that a first failure halves it and does not wipe out the whole geometric mean.
@@ -120,7 +120,7 @@ CREATE MACRO reliability(number, failed) AS
     (count(DISTINCT number) FILTER (NOT failed) + 1) / (nullif(count(DISTINCT number), 0) + 1);
 -- One failure may be chance.
 CREATE MACRO repeated_failures(path, streak) AS
-    defeater_if(streak >= 2, 'test_failure', 'high', path, format('The last {} outcomes that bear on it were failures.', streak));
+    defeater_if(streak >= 2, 'test_failure', 'high', path, format('The last {} outcomes recorded for it were failures.', streak));
 
 -- Where a model's text came from, and one of its sentences. A statement has a provenance where it differs from its row's.
 CREATE TYPE provenance AS STRUCT(provider VARCHAR, model VARCHAR, "at" VARCHAR, prompt_digest VARCHAR);

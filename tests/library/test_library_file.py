@@ -91,7 +91,7 @@ def test_another_encoding_with_crlf_reads_like_the_clean_file(tmp_path, encoding
         ({"isbn": "0306406153"}, "LIB-0002: isbn has a wrong check digit", True),
         ({"isbn": "9.78031E+12"}, "LIB-0002: isbn has neither", True),
         ({"added_at": "02/03/2026"}, "LIB-0002: added_at is ambiguous", True),
-        ({"added_at": "2026-02-30"}, "LIB-0002: added_at is not a day", True),
+        ({"added_at": "2026-02-30"}, "LIB-0002: added_at is not a valid date", True),
         ({"read_id": "42"}, "LIB-0002: read_id is not of the form", True),
     ],
 )

@@ -194,7 +194,7 @@ def test_broken_files_lead_the_impact_and_changed_files_are_left_out(reply):
 
 
 def test_a_name_removed_where_references_are_not_resolved_is_a_gap(reply):
-    assert [gap["subjects"] for gap in reply["gaps"] if "no break was looked for" in gap["missing"]] == [["tool.lua"]]
+    assert [gap["subjects"] for gap in reply["gaps"] if "not checked for broken" in gap["missing"]] == [["tool.lua"]]
 
 
 def test_docs_are_noted_only_where_they_name_what_is_really_gone(reply):

@@ -376,7 +376,7 @@ def test_the_audit_fails_on_a_changed_prompt_in_every_table_that_rests_on_it(sho
         ledger.execute("UPDATE entries SET body = replace(body, 'market stalls', 'banks') WHERE kind = 'bulk'")
     outcome = shop.run("audit")
     assert outcome.status == 1 and "Failed: 5 violations." in outcome.out
-    assert {line.split()[0] for line in outcome.out.split("\n") if "does not have the digest" in line} == {
+    assert {line.split()[0] for line in outcome.out.split("\n") if "match its stored digest" in line} == {
         "ledger",
         "librarian_narratives",
         "system_summary",

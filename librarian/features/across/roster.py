@@ -127,7 +127,7 @@ class Roster:
         self._stale += [name] if own.next else []  # All that it can suggest is to refresh.
 
     def leave_unchecked(self, names: Iterable[str]) -> None:
-        missing = f"Not compared with the working tree: a reply checks {MOST_CHECKED} repositories for changes."
+        missing = f"Not checked for recent edits: only {MOST_CHECKED} repositories are checked per reply."
         for name in names:
             self.add_gaps(name, [Gap("freshness", "low", (), missing, "librarian status")])
 
@@ -157,7 +157,7 @@ class Roster:
                     self._members[repository.name] = repository
                 break
         for other in remaining:
-            missing = "Left out: another worktree of the same repository answers."
+            missing = "Left out: another worktree of the same repository was used."
             self.add_gaps(other.name, [Gap("worktrees", "low", (), missing, "Give --repo NAME in place of --all")])
 
 

@@ -62,8 +62,8 @@ def answer(
     gaps = [*library.gaps, *found.gaps, *words.gaps]
     if not is_answered:
         action = reading.command("search", subject.question.text)
-        gaps = [Gap("answer", "high", (), "The evidence has no answer to this.", action), *gaps, *subject.gaps]
-        asked = asked or ([] if subject.named else ["Which function, file or component is this about?"])
+        gaps = [Gap("answer", "high", (), "No answer was found in the indexed evidence.", action), *gaps, *subject.gaps]
+        asked = asked or ([] if subject.named else ["Name a function, file or component to get a better answer."])
     entry = {
         "kind": kind,
         "question": subject.question.text,
@@ -79,7 +79,7 @@ def answer(
     }
     if reading.repository.home.is_read_only:
         started = None
-    unknown = [f"No file has the word {word}." for word in subject.unknown_words[:_SEE_ALSO]]
+    unknown = [f"No file contains the word {word}." for word in subject.unknown_words[:_SEE_ALSO]]
     extra = {
         "id": None if started is None else record_answer(ledger, entry, round(1000 * (time.monotonic() - started))),
         "question": subject.question.text,

@@ -135,7 +135,7 @@ def _why(found: Gathered) -> None:
     own = found.explained_changes() if subject.named else []
     reasons = best([*writings.reasons, *own, *(each for each in prose if each.gives_reason)])
     if found.quote("reasons", reasons, answers=True):
-        found.caveats.append("That a passage gives the reason is judged from its words. It may be out of date.")
+        found.caveats.append("These passages were picked by their wording, and may be out of date.")
     else:
         found.caveats.append("No decision, comment, page or commit was found that gives the reason.")
     found.quote("passages", best([*writings.pages, *writings.in_code, *writings.changelog]))
@@ -216,7 +216,7 @@ def _impact(found: Gathered, scope: Scope) -> None:
     found.defeaters += [doubt for doubt in reply.defeaters if doubt.kind == "coverage_gap"][: found.most]
     found.gaps += reply.gaps
     found.caveats.append(
-        f"The kind of change is not judged. Any change to it can reach {counted(reply.total, 'file')}."
+        f"The kind of change is not considered. Any change to it can affect {counted(reply.total, 'file')}."
     )
     if len(indexed) > _MOST_FILES:
         found.caveats.append(f"Only {_MOST_FILES} of its {len(indexed):,} files were followed.")
@@ -313,7 +313,7 @@ def _recommend(found: Gathered) -> None:
     is_asked = not subject.question.words or bool(subject.named)
     for kind in ("risk", "debt") if name is None or subject.named else ():
         found.state(kind, scope, answers=is_asked)
-    found.caveats.append("Weighing this evidence against your aim is left to you.")
+    found.caveats.append("This is evidence to weigh against your goal, not a recommendation.")
 
 
 def _commands(found: Gathered) -> bool:

@@ -15,7 +15,7 @@ from librarian.model.reply import Row
 from librarian.text import counted
 
 _CONTEXT_TOKENS = 4_000  # Source for a few functions, beside the gathered evidence.
-UNASKED = Gap("llm", "low", (), f"{UNVERIFIED}: there was no evidence to show a model.", "Ask in other words")
+UNASKED = Gap("llm", "low", (), f"{UNVERIFIED}: there was no evidence to show a model.", "Rephrase the question")
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ def worded(found: Gathered) -> Worded:
     }
     if rejected and not sections["answer"]:
         return Worded(
-            gaps=[Unusable("No statement of the model's passed the check of its citations").gap()], rejected=rejected
+            gaps=[Unusable("None of the model's statements passed the citation check").gap()], rejected=rejected
         )
-    said = f"{counted(rejected, 'statement')} of the model's failed the check of citations and went unsaid."
+    said = f"{counted(rejected, 'statement')} from the model failed the citation check and went unused."
     gaps = [Gap("llm", "low", (), said, "Read the evidence too")] if rejected else []
     return Worded(sections, asdict(answer.provenance), gaps, rejected)
 

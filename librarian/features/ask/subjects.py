@@ -154,4 +154,4 @@ def _letters(text: str) -> str:
 
 
 def _which(taken: str, others: Iterable[str]) -> str:
-    return f"This is about {taken}. Do you mean {' or '.join(list(others)[:3])}?"
+    return f"This answer is about {taken}. Do you mean {' or '.join(list(others)[:3])}?"

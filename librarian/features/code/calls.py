@@ -17,8 +17,8 @@ MOST_NAMES = 20  # Of calls that lead nowhere.
 _FUNCTIONS = ("function", "method")
 _DOUBTS = {
     "unresolved": ("call", "of that name could not be resolved"),
-    "value": ("place", "may call it later, through the value that is taken there"),
-    "unparsed": ("file", "with that name in it did not parse whole"),
+    "value": ("place", "may call it indirectly, by using it as a value"),
+    "unparsed": ("file", "containing that name did not parse completely"),
     "unread": ("file", "in a language whose calls are not resolved may call it"),
 }
 

@@ -13,8 +13,8 @@ _KINDS = ("call", "import", "export", "value", "type", "override", "doc", "text"
 _ROLES = ("source", "config", "test", "docs", "generated", "vendored")
 _LONGEST_LINE = 200
 _NAMELESS_FILES = ("__init__", "index", "mod")
-_BY_RULES = absent("The language's rules for names lead here. Only calls have been measured.")
-_BY_WORD = absent("Only the word matches.")
+_BY_RULES = absent("Found by name resolution, whose precision is measured only for calls.")
+_BY_WORD = absent("A text match only: the name was not resolved.")
 
 
 def references(reading: Reading, target: str, within: str | None, limit: int) -> Reply:

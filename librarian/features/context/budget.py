@@ -6,7 +6,7 @@ from librarian.model.reply import Reply, Row
 from librarian.repositories.deprecated import MARK
 from librarian.text import printable
 
-CHARACTERS_PER_TOKEN = 4  # The specification's estimate.
+CHARACTERS_PER_TOKEN = 4  # The usual rule of thumb, which needs no tokenizer.
 SYSTEM, COMPONENT, ENTITY, SOURCE = range(4)
 _HINT_INDENT = len("Next: ")
 _FEWEST_CHARACTERS = 16  # Less of a text says nothing.

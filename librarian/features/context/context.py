@@ -17,7 +17,7 @@ from librarian.repositories.reading import Reading
 DEFAULT_BUDGET = 8000
 _HINT_CHARACTERS, _HINT_SHARE = 320, 0.1  # Three commands, where the budget can spare them.
 _SYSTEM_CHARACTERS = 240  # However small its share, the system gets a sentence.
-_TOKENS_PER_SUMMARY = 400  # The specification's 20 entities, at the default budget.
+_TOKENS_PER_SUMMARY = 400  # Gives 20 entity summaries at the default budget.
 _FEWEST_SUMMARIES = 3
 _VOTERS = 3  # For each component that is shown, so many of the best hits help to choose it.
 
@@ -62,7 +62,7 @@ def context(
     rows = sorted(page.rows, key=lambda row: row["level"])
     left_out = 1 + len(components) - sum(row["level"] < ENTITY for row in rows) + len(missed)
     if not rows:
-        missing = f"Nothing fits a budget of {budget:,}."
+        missing = f"Nothing fits a token budget of {budget:,}."
         gaps.append(Gap("budget", "high", (), missing, f"Raise --budget. The default is {DEFAULT_BUDGET:,}"))
     extra = {"budget": budget, "question_kind": question.kind}
     hints = _hints(levels, components, entities, unseen)

@@ -102,7 +102,7 @@ class Levels:
         paths = [row["path"] for row in rows if row["level"] >= ENTITY]
         gaps = [*gaps, *self.reading.gaps(["language"], about=paths or None)]
         if not any(row["origin"] == "llm" for row in rows):
-            missing = f"{UNVERIFIED}: no model wrote these summaries. They are computed, or “quoted”."
+            missing = f"{UNVERIFIED}: no LLM wrote these summaries. They are computed, or “quoted” from the repository."
             action = "Turn on llm.enabled, then run: librarian index"
             gaps.append(Gap("llm", "low", (), missing, action))
         return self.reading.reply(

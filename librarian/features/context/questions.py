@@ -11,7 +11,7 @@ from librarian.store.terms import terms
 Strategy = Literal["balanced", "breadth", "depth"]
 QuestionKind = Literal["overview", "component", "implementation", "mixed"]
 
-# The specification's tokens for levels 0 to 3, used as proportions.
+# Tokens for the system, component, entity and source levels, used as proportions of the budget.
 SHARES: dict[QuestionKind, tuple[int, int, int, int]] = {
     "overview": (500, 5000, 2000, 0),
     "component": (500, 2000, 4000, 1000),

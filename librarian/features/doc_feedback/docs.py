@@ -13,7 +13,7 @@ from librarian.repositories.opening import Reader
 from librarian.repositories.reading import Reading
 from librarian.store.doc_feedback_file import FILE, UNASSESSED, Feedback, Remark, read_feedback
 
-_CONFIDENCE = absent("The review's confidence is its model's own word, and is uncalibrated.")
+_CONFIDENCE = absent("The review's confidence is the model's own estimate, and is uncalibrated.")
 _OUTDATED = Remark("changed since the review")
 
 

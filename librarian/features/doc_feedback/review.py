@@ -77,8 +77,8 @@ def review(repository: Repository, db: Database, write: bool) -> Reviewed:
     remarks = {each["name"]: _remark(answer, each) for each in documents}
     feedback = Feedback(answer.reply.overall_quality, answer.reply.confidence, risks, remarks)
     if answer.rejected:
-        said = f"{counted(len(answer.rejected), 'statement')} of the model's failed the check of citations."
-        gaps.append(Gap("llm", "medium", (), said, "Trust its quality figure less, or try another model"))
+        said = f"{counted(len(answer.rejected), 'statement')} from the model failed the citation check."
+        gaps.append(Gap("llm", "medium", (), said, "Treat its quality score with caution, or try another model"))
     if write:
         doc_feedback_file.write_feedback(repository.root, feedback)
     return Reviewed(feedback, gaps, write, answer.provenance, len(answer.rejected))

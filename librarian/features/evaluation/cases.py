@@ -124,7 +124,7 @@ def read_cases(file: Path, root: Path) -> list[Case]:
         raise BadInput(f'{file} has no cases. Each line is one, such as {{"query": "…", "files": ["src/a.py"]}}')
     named = sorted({case.commit for case in cases if case.commit})
     if len(named) > MOST_COMMITS:
-        raise BadInput(f"{file} names {len(named)} commits, and each is an index to build. The most is {MOST_COMMITS}")
+        raise BadInput(f"{file} names {len(named)} commits, and each needs its own index. The limit is {MOST_COMMITS}")
     ids = {name: _commit_id(root, name, file) for name in named}
     return [Case(case.query, case.files, ids.get(case.commit or "")) for case in cases]
 

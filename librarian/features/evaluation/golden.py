@@ -19,7 +19,7 @@ from librarian.text import counted
 MOST_QUESTIONS = 1_000  # With a model on, each is a paid call.
 _FIELDS = ("question", "cites", "says", "unanswerable")
 _EXAMPLE = '{"question": "Where is tax added?", "cites": ["src/tax.py"], "says": ["add_tax"]}'
-_CONFIDENCE = absent("The figures are counts over the questions. Words are matched, and their meaning is not judged.")
+_CONFIDENCE = absent("The figures are counts over the questions. Answers are matched by wording, not meaning.")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def score_questions(reading: Reading, file: Path) -> Reply:
     rows = [_scored(each, reply) for each, reply in zip(questions, replies, strict=True)]
     gaps = list(dict.fromkeys(gap for reply in replies for gap in reply.gaps if gap.category == "llm"))
     if unknown := sorted({path for each in questions for path in each.cites} - reading.snapshot.manifest.files.keys()):
-        missing = f"{counted(len(unknown), 'file')} under cites cannot be cited, not being in the index."
+        missing = f"{counted(len(unknown), 'file')} listed under cites could not be found in the index."
         gaps.append(Gap("evaluation", "medium", tuple(unknown), missing, "Give paths from the repository's root"))
     pairs = list(zip(questions, rows, strict=True))
     figures = {

@@ -9,7 +9,7 @@ from librarian.model.reply import Row
 Outcome = tuple[float, bool]  # A stated confidence, and whether the claim was right.
 
 DEPTH = 10
-# From, to, and the allowed error: the specification's calibration targets. It sets none below a half.
+# Calibration targets: each band's lowest and highest confidence, and its allowed error. There is none below 0.5.
 BANDS = ((0.0, 0.5, None), (0.5, 0.7, 0.15), (0.7, 0.9, 0.10), (0.9, 1.0, 0.05))
 SMALLEST_BAND = 50  # With fewer claims, chance alone breaks the limits.
 

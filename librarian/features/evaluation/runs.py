@@ -105,7 +105,7 @@ def _on_own_cases(reading: Reading, past: Past, cases: Sequence[Case]) -> tuple[
         unknown |= {path for trial in trials for path in trial.case.files} - searchable
         done += trials
     if unknown:
-        missing = f"{counted(len(unknown), 'answer file')} could not be found by any search, not being in the index."
+        missing = f"{counted(len(unknown), 'answer file')} could not be found in the index, so search cannot match."
         gaps.append(
             Gap("evaluation", "medium", tuple(sorted(unknown)), missing, "Give paths from the repository's root")
         )

@@ -11,7 +11,7 @@ from librarian.store.embedding_model import known_model
 from librarian.store.ledger import Ledger
 
 DRIFT = "calibration_drift"
-DRIFTING_RUNS = 3  # These two are the specification's.
+DRIFTING_RUNS = 3  # This and CHANGED_SHARE are chosen thresholds, not fitted ones.
 CHANGED_SHARE = 0.3
 _SAMPLE = 400  # Entities. The share that has changed is then known to within five points.
 
@@ -37,7 +37,7 @@ def triggers(runs: Sequence[Row], now: Row) -> list[Row]:
     if not runs:
         return []
     then = runs[-1]["conditions"]
-    found = [(DRIFT, f"The confidence of {task} was off in {DRIFTING_RUNS} runs in a row.") for task in _drifting(runs)]
+    found = [(DRIFT, f"The last {DRIFTING_RUNS} {task} evaluations were miscalibrated.") for task in _drifting(runs)]
     if changed := sorted({name for name, _ in then["models"].items() ^ now["models"].items()}):
         found.append(("model_change", f"Since the last evaluation these have changed: {', '.join(changed)}."))
     if (share := _changed_share(then["entities"], now["entities"])) > CHANGED_SHARE:

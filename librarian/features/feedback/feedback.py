@@ -24,7 +24,7 @@ def find_judged(reading: Reading, given: str) -> Judged:
     else:
         raise BadInput(
             f"No claim, answer or check has the id {given[:80]!r}. "
-            f"Copy it whole from a reply, or from: {reading.command('export', 'claims')}"
+            f"Copy the full id from a reply, or from: {reading.command('export', 'claims')}"
         )
     paths = {
         *body.get("paths", ()),

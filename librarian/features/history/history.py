@@ -28,13 +28,13 @@ def history(reading: Reading, target: str, within: str | None, limit: int) -> Re
         is_traced |= trail is not None
         found = _commits(reading, subject, trail)
         if not found and reading.snapshot.manifest.commit and not any(gap.severity == "high" for gap in gaps):
-            gaps.append(Gap("history", "low", (subject["id"],), "No commit holds this yet.", "git commit"))
+            gaps.append(Gap("history", "low", (subject["id"],), "This is not committed yet.", "git commit"))
         total += len(found)
         rows += found if len(found) <= limit else [*found[: limit - 1], found[-1]]
     if others := tuple(subject["id"] for subject in subjects[targets.MOST_DEFINITIONS :][:10]):
         gaps.append(Gap("history", "low", others, "More definitions have this name.", "Give an id, or --path"))
     _add_changelogs(reading, rows, gaps)
-    confidence = absent("Git's diffs show the changes. Moves are judged by name and likeness.") if is_traced else None
+    confidence = absent("Changes are from git. Moves are matched by name and similarity.") if is_traced else None
     suggestions = [reading.command(*words, subjects[0]["path"]) for words in (["owners"], ["map", "rationale"])]
     return reading.reply(rows, step="file_history", total=total, confidence=confidence, gaps=gaps, next=suggestions)
 

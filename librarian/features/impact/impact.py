@@ -21,7 +21,7 @@ _MOST_CHAINS = 2  # Given as reasons for one file.
 _MOST_DOUBTED = 10  # Entities. The doubts of each take a scan of the unresolved files' text.
 _ENTITY = ("id", "name", "kind", "path", "line", "end_line")
 _SAID_BY_CHAINS = ("calls it", "imports it", "uses it", "only weak signs")
-_UNLISTED = absent("The graph leads here, but no chance is measured for this pair of files.")
+_UNLISTED = absent("It depends on the target, but no probability is known for this pair of files.")
 
 
 def impact(
@@ -55,7 +55,7 @@ def impact(
     doubts += _doubts(reading, roots, used, unfollowed)
     gaps = reading.gaps(["impact", "history", "language", "parsing"], about=files)
     if new := reading.db.column(sql("queries/impact/unpaired_files"), paths=files):
-        missing = "No chance is known for a file that is not committed, is over 1 MB, or is the only one."
+        missing = "No prediction is made for a file that is uncommitted, over 1 MB, or the only file."
         gaps.append(Gap("impact", "medium", tuple(new), missing, "git commit, then librarian refresh"))
     return reading.reply(
         rows,
@@ -109,15 +109,13 @@ def _row(entity: Row, group: list[Dependent], pair: Row | None, by: str) -> Row:
 def _doubts(reading: Reading, roots: list[Row], used: set[str], unfollowed: int) -> Iterator[Defeater]:
     for root in roots:
         if root["id"] not in used:
-            said = "Users outside the targets: none found. Reflection, a framework or other repositories may use it."
+            said = "No use outside the targets was found. Reflection, a framework or other repositories may use it."
             yield Defeater("coverage_gap", "medium", root["id"], said)
     for root in roots[:_MOST_DOUBTED]:
         yield from caller_doubts(reading, root)
     if unchecked := roots[_MOST_DOUBTED:]:
-        said = f"Unresolved calls were not looked for from here on: {counted(len(unchecked), 'definition')}."
+        said = f"Not checked for unresolved calls: {counted(len(unchecked), 'definition')}, starting with this one."
         yield Defeater("coverage_gap", "low", unchecked[0]["id"], said)
     if unfollowed:
-        said = (
-            f"Only {MOST_FOLLOWED} users are followed at each depth, so {unfollowed:,} were not. The total is a floor."
-        )
+        said = f"Only {MOST_FOLLOWED} dependents are followed per depth, so {unfollowed:,} were not. There may be more."
         yield Defeater("coverage_gap", "medium", roots[0]["id"], said)

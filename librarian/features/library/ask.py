@@ -111,7 +111,7 @@ def _voiced(reading: Reading, question: Question, quoted: list[Statement], plain
     try:
         answer = answer_from_library(reading.repository, request, excerpts)
         if answer.rejected and not answer.reply.answer:
-            raise Unusable("No statement of the model's passed the check of its citations")
+            raise Unusable("None of the model's statements passed the citation check")
     except Unavailable as error:
         return replace(plain, gaps=[*plain.gaps, error.gap()])
     claims, by = answer.claims(question.text), asdict(answer.provenance)

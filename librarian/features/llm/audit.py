@@ -54,7 +54,7 @@ class _Record:
     def find(self, provenance: Row | None) -> _Exchange | str:
         """Or what is wrong."""
         if not provenance or not all(provenance.get(name) for name in _PROVENANCE):
-            return "It is a model's text, and lacks a provider, a model, a time or a prompt's digest."
+            return "This LLM text lacks a provider, a model, a time or a prompt digest."
         attempts = self.entries.get(provenance["prompt_digest"], [])
         for entry in attempts:
             if all(entry.body[name] == provenance[name] for name in _PROVENANCE[:-1]):
@@ -69,7 +69,7 @@ class _Record:
         request = content["request"]
         user, schema = request["messages"][0]["content"], request["tools"][0]["input_schema"]
         if prompt_digest(request["model"], request["system"][0]["text"], user, schema) != digest:
-            return "Its recorded prompt does not have the digest that it is kept under."
+            return "Its recorded prompt does not match its stored digest."
         said = (" ".join(text.split()) for text in _strings(tool_inputs(content["response"] or {})))
         return _Exchange(evidence_in(user), frozenset(said))
 
@@ -128,9 +128,9 @@ def _row_faults(row: Row, record: _Record) -> Iterator[str]:
         yield exchange
         return
     if not (row.get("evidence") or row.get("response_evidence")):
-        yield "It is a model's text, and has no evidence."
+        yield "This LLM text has no evidence."
     if (row.get("confidence") or {}).get("kind") == "deterministic":
-        yield "It is a model's text, and is given as certain."
+        yield "This LLM text is labelled as certain."
     listed = (item for value in row.values() if isinstance(value, list) for item in value)
     for statement in [{"text": row.get("summary")}, *(i for i in listed if isinstance(i, dict) and "text" in i)]:
         own = record.find(statement["provenance"]) if statement.get("provenance") else exchange

@@ -71,7 +71,7 @@ def _run(
         return Described()
     with (
         # Worktrees share a ledger, and would pay twice for what both lack.
-        exclusive_lock(repository.family_folder / "llm.lock", on_wait=lambda: say("Waiting for another model run")),
+        exclusive_lock(repository.family_folder / "llm.lock", on_wait=lambda: say("Waiting for another LLM run")),
         open_snapshot(repository) as snapshot,
         Client(repository) as client,
     ):

@@ -40,7 +40,7 @@ def api_key(settings: Llm) -> str:
     elif not (key := (settings.api_key or os.environ.get("ANTHROPIC_API_KEY", "")).strip()):
         raise Unavailable("The LLM is on, but has no key", "Set llm.api_key or ANTHROPIC_API_KEY")
     if not (key.isascii() and key.isprintable()):
-        raise Unavailable("The API key has characters that a header cannot hold", "Check llm.api_key")
+        raise Unavailable("The API key has characters that are not valid in an HTTP header", "Check llm.api_key")
     return key
 
 
@@ -171,7 +171,7 @@ class Endpoint:
         if isinstance(error, anthropic.APITimeoutError):
             cause = f"{self._provider} did not answer within {self._timeout} s"
             return _Failed(Unavailable(cause, f"{later}, or raise llm.timeout_seconds"), may_be_billed=True)
-        return _Failed(Unavailable(f"{self._provider} did not send a whole message", check), may_be_billed=True)
+        return _Failed(Unavailable(f"{self._provider} sent an incomplete response", check), may_be_billed=True)
 
 
 class _Failed(Exception):

@@ -4,7 +4,7 @@ from librarian.errors import LibrarianError
 from librarian.model.confidence import absent
 from librarian.model.gap import Gap
 
-UNVERIFIED = "unverified_by_trace(llm_unavailable)"  # The specification's mark.
+UNVERIFIED = "unverified_by_trace(llm_unavailable)"  # Marks an answer that no LLM wrote. Programs match on it.
 UNCALIBRATED = absent("A model wrote it. Its quotes are checked, but how often it is right is not measured.")
 
 

@@ -90,7 +90,7 @@ def _ask(reading: Reading, knowledge: Knowledge, wanted: Sequence[Subject]) -> l
     for each in wanted:
         own = [result for result in knowledge.of(each.kind, each.id) if result.basis == each.basis]
         if own and not any(result.statements for result in own) and (own[-1].problem or each.kind != Kind.OPINION):
-            gaps.append(Unusable(own[-1].problem or "The model said nothing that its citations bear out").gap(each.id))
+            gaps.append(Unusable(own[-1].problem or "No statement passed the citation check").gap(each.id))
     return gaps
 
 

@@ -29,7 +29,7 @@ def estimate(reading: Reading, complete: bool) -> Reply:
     return reading.reply(
         rows,
         step="core_entities",
-        confidence=absent("Input is counted in characters, and the length of replies is a guess."),
+        confidence=absent("Input tokens are estimated from characters, and output length is a guess."),
         gaps=[] if home.settings.llm.enabled else [Unavailable.turned_off().gap()],
         extra={
             "calls": sum(row["calls"] for row in rows),

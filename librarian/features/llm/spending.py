@@ -35,7 +35,7 @@ class Spending:
             while not self._add(day := _today(), most):
                 if not self._in_flight:
                     left = f"{self.left():,} of today's {self._limit:,} are left"
-                    action = "Raise llm.daily_tokens, or go on tomorrow"
+                    action = "Raise llm.daily_tokens, or continue tomorrow"
                     raise Unavailable(f"The next call could use {most:,} tokens, and {left}", action)
                 self._settled.wait()  # Calls under way will give back most of what they hold.
             self._in_flight += 1

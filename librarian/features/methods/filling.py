@@ -9,7 +9,7 @@ from librarian.model.reply import Reply, Row
 from librarian.repositories.reading import Reading
 
 _COMMANDS = "_commands"
-_ADVICE = absent("The advice is general. What fills it comes from the maps, which give each row's confidence.")
+_ADVICE = absent("The advice is general. The facts under it come from the maps, which give each row's confidence.")
 
 
 def list_packs(reading: Reading) -> Reply:

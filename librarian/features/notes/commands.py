@@ -32,7 +32,7 @@ def remove_note(reader: Reader, note_id: str) -> Reply:
         ledger, group = Ledger(reader.repository), renewals_of(reading, note_id)
         if not group and note_id not in removed_ids(ledger):
             raise BadInput(
-                f"No note has the id {note_id[:80]!r}. Copy it whole from: {reading.command('notes', 'list')}"
+                f"No note has the id {note_id[:80]!r}. Copy the full id from: {reading.command('notes', 'list')}"
             )
     ids = sorted({note_id, *(each.entry.id for each in group)})
     erase(ledger, ids)
@@ -60,7 +60,7 @@ def import_notes(reader: Reader, file: Path) -> Reply:
     with reader.reading() as reading:
         gaps = without_subject(reading, done.added)
     if done.differing:
-        said = "The file has other text for some notes than the ledger, whose text stays."
+        said = "Some notes have different text in the file than in the ledger. The ledger's text is kept."
         action = "To change a note: librarian feedback ID --correction TEXT"
         gaps.append(Gap("notes", "medium", tuple(done.differing), said, action))
     counts = {name: value for name, value in asdict(done).items() if name != "differing"}

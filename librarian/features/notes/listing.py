@@ -102,7 +102,7 @@ def exported_copies(reading: Reading, ids: Sequence[str]) -> list[Gap]:
     paths = reading.db.column("SELECT path FROM contents WHERE skipped = $why ORDER BY path", why=EXPORTED_NOTES)
     if not paths:
         return []
-    tree, said = Observation(reading.repository).tree, "An exported file still has it, as does any commit of that file."
+    tree, said = Observation(reading.repository).tree, "The note is still in an exported file, and in its git history."
     lines = [f'"{each}", "subject"'.encode() for each in ids]
     held = [path for path in paths if path in tree.entries and any(line in (tree.read(path) or b"") for line in lines)]
     export = functools.partial(reading.command, "notes", "export", "--out")

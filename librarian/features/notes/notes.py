@@ -116,7 +116,7 @@ def _check(entry: Entry, code: IndexedCode, edits: Edits) -> Checked:
     if place:
         return Checked(entry, place.id, evidence, defeaters)
     subject = entity_id(file[0], key) if (file := code.file(path)) else entry.subject
-    gone = Defeater("file_changed", "high", subject, "What a note is about is gone.")
+    gone = Defeater("file_changed", "high", subject, "The code that a note describes no longer exists.")
     return Checked(entry, subject, evidence, [*defeaters, gone])
 
 

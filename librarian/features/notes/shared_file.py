@@ -224,7 +224,7 @@ def _cause(error: ValueError) -> str:
 
 def _refuse_large(file: Path, size: int, lines: int) -> None:
     if size > MOST_BYTES or lines > MOST_LINES:
-        raise BadInput(f"A file of notes has at most {MOST_BYTES:,} bytes and {MOST_LINES:,} lines, and {file} is over")
+        raise BadInput(f"{file} is over the limit for notes: {MOST_BYTES:,} bytes and {MOST_LINES:,} lines")
 
 
 def _stored(ledger: Ledger) -> Iterable[_Note]:

@@ -39,7 +39,7 @@ def evidence(reading: Reading, functions: Sequence[str], gate: Gate) -> Axis:
     """Code with tests or docs."""
     rows = reading.db.rows(sql("queries/review/evidence"), ids=list(functions)) if functions else []
     if not rows:
-        return Axis("evidence", "pass", False, "No function's behaviour is at stake.")
+        return Axis("evidence", "pass", False, "No function's behaviour is affected.")
     judged = [row for row in rows if row["is_shown"] or row["is_resolved"]]
     if not judged:
         return Axis("evidence", "unknown", True, "Tests cannot be traced in this language.")
@@ -62,16 +62,16 @@ def ownership(found: Reviewers, is_escalated: bool) -> Axis:
         return Axis("ownership", "pass", is_escalated, f"{some(names)} can review.")
     if not found.has_history or not found.declared:
         return Axis("ownership", "unknown", is_escalated, "No owner is declared, and history does not show one.")
-    return Axis("ownership", "fail", is_escalated, "No declared owner or active expert is there to review.")
+    return Axis("ownership", "fail", is_escalated, "No declared owner or active expert is available to review.")
 
 
 def contract_of_change(breaches: int, is_at_stake: bool, is_traced: bool) -> Axis:
     if breaches:
-        return Axis("contract", "fail", True, f"Users are affected in {counted(breaches, 'place')}.")
+        return Axis("contract", "fail", True, f"Code that uses it is affected in {counted(breaches, 'place')}.")
     if not is_traced:
         return Axis("contract", "unknown", True, "References cannot be traced in this language.")
     if is_at_stake:
-        return Axis("contract", "pass", True, "No user is left behind, and the public API stays.")
+        return Axis("contract", "pass", True, "No reference is broken, and the public API is kept.")
     return Axis("contract", "pass", False, "No name or signature changes.")
 
 
@@ -88,12 +88,12 @@ def retrieval(reading: Reading, gate: Gate) -> Axis:
     recall = _last_figure(reading, ("search", "own_cases"), "recall@5")
     if recall is None:
         return Axis("retrieval", "unknown", False, f"Search is not measured here. Run: {reading.command('eval')}")
-    detail = f"Recall@5 was {recall:.2f} in the last eval, and {gate.recall:.2f} is wanted."
+    detail = f"Recall@5 was {recall:.2f} in the last eval, and the target is {gate.recall:.2f}."
     return Axis("retrieval", "pass" if recall >= gate.recall else "fail", False, detail)
 
 
 def fidelity() -> Axis:
-    return Axis("fidelity", "unknown", False, "No language model's text is used, and none has been measured.")
+    return Axis("fidelity", "unknown", False, "No LLM text is used, and its accuracy has not been measured.")
 
 
 def _last_figure(reading: Reading, tasks: tuple[str, ...], figure: str) -> float | None:

@@ -105,11 +105,11 @@ class Comparison:
             missing = "Changed code is or was too complex to parse, so its definitions were not compared."
             gaps.append(Gap("parsing", "high", tuple(unparsed[:GAP_SUBJECTS]), missing, "Review its diff by hand"))
         if self.untraced:
-            missing = "Names are gone in a language whose references are not resolved, so no break was looked for."
+            missing = "Removed names were not checked for broken references, as their language is not resolved."
             gaps.append(Gap("language", "high", tuple(self.untraced[:GAP_SUBJECTS]), missing, "git grep -w NAME"))
         if problem := self.change.rules_problem:
-            missing = f"The base's settings cannot be used, so the change's own are: {problem}"
-            gaps.append(Gap("policy", "high", (PROJECT_FILE,), missing, "Merge the change that mends them"))
+            missing = f"The base's settings are invalid, so the change's own were used: {problem}"
+            gaps.append(Gap("policy", "high", (PROJECT_FILE,), missing, "Merge the change that fixes them"))
         return gaps
 
     @cached_property

@@ -10,12 +10,12 @@ LEVELS: tuple[Level, ...] = ("block", "review", "note")
 
 RULES = {
     "broken-reference": "A reference still points at a name that the change removed",
-    "unfit-call": "A call no longer fits the signature of its function",
+    "unfit-call": "A call no longer matches its function's signature",
     "syntax": "A changed file no longer parses",
     "policy": "A policy in librarian.toml is broken",
     "public-api": "The public API changes",
     "rules": "The change edits the rules that changes are judged by",
-    "axis": "A measurement that the change relies on falls short",
+    "axis": "A required check, such as tests or docs for the changed code, fails",
     "migration": "A table changes, and there is no new migration",
     "changelog": "There is no changelog entry",
     "new-file": "Such a change usually adds a file",

@@ -38,7 +38,7 @@ def check_change(comparison: Comparison, limit: int) -> Reply:
     breaches = list(_new_breaches(comparison))
     findings = [*broken(comparison), *api.findings, *map(_policy, breaches), *forgotten(comparison, api)]
     findings += [
-        Finding("review", "rules", path, None, "Later changes will be judged by this. This one is judged by the base.")
+        Finding("review", "rules", path, None, "This edits review rules. The new rules apply only to later changes.")
         for path in GOVERNING_FILES
         if path in comparison.touched
     ]

@@ -16,7 +16,7 @@ from librarian.model.reply import Reply, Row
 from librarian.shipped import sql
 
 _EVERYTHING = 1_000_000
-_BY_RULES = absent("The language's rules for names lead here. Only calls have been measured.")
+_BY_RULES = absent("Found by name resolution, whose precision is measured only for calls.")
 _ENTITY = ("id", "name", "kind", "path", "line", "end_line")
 
 

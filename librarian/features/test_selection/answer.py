@@ -19,7 +19,7 @@ from librarian.repositories.reading import GAP_SUBJECTS, Reading
 from librarian.text import counted
 
 _LONGEST_CHAIN = 5  # Ties that a reason spells out.
-_UNMEASURED = absent("A ranking, whose misses are not measured on this repository. Only the whole suite is proof.")
+_UNMEASURED = absent("How often this misses a test is not measured here. Run the whole suite to be sure.")
 
 
 @dataclass(frozen=True)
@@ -133,8 +133,8 @@ def _gaps(chosen: Chosen, best: dict[Case, Choice], has_tests: bool) -> Iterator
     )
     yield from gap(
         [case.suite.folder or "." for case, choice in best.items() if choice.reason == OPAQUE],
-        "What tests run in a browser or through a macro is not known, so all of this project's are selected.",
-        "Start with those listed first, whose names fit best",
+        "Tests that work through a browser or a macro cannot be traced, so all of this project's are selected.",
+        "Start with the first tests listed, whose names match best",
     )
     yield from gap(
         [case.path for case in best if case.suite.runner == "unknown"],
@@ -142,10 +142,10 @@ def _gaps(chosen: Chosen, best: dict[Case, Choice], has_tests: bool) -> Iterator
         "Pass the files to your test runner",
     )
     if chosen.left_out:
-        missing = f"{counted(chosen.left_out, 'more test')} may run this code, by ties too unsure to select on."
+        missing = f"{counted(chosen.left_out, 'more test')} may run this code, but the links are too weak to select."
         yield Gap("test_selection", "low", (), missing, f"Run the whole suite before a release, or {measure}")
     if chosen.is_coarse:
         missing = (
             "The change is too large to narrow down entity by entity, so every test that it can reach is selected."
         )
-        yield Gap("test_selection", "low", (), missing, "Ask about a part of it")
+        yield Gap("test_selection", "low", (), missing, "Select tests for a smaller part of the change")

@@ -49,7 +49,7 @@ def _definition(statement: str, verb: str, name: str, line: int) -> Declared:
     kind = "table" if verb == "create" else "migration"
     tree = _parse(statement) if verb != "drop" else None
     if not tree and verb == "create":
-        return Declared(line, "unread", "schemas", "", f"the definition of {name} is in no SQL dialect that is known")
+        return Declared(line, "unread", "schemas", "", f"the definition of {name} is not in a supported SQL dialect")
     return Declared(line, kind, "sql", verb, name, _columns(tree) if tree else {})
 
 

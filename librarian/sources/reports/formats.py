@@ -106,7 +106,7 @@ def _recognise_json(documents: list[Any]) -> tuple[str, Callable[[Any], Parsed],
         return "OTLP JSON", traces.otlp, documents
     document, *others = documents
     if others:
-        raise Malformed("it holds several JSON documents, which only traces may. Give each a file")
+        raise Malformed("it holds several JSON documents, which only traces may. Put each in its own file")
     if isinstance(document, list):
         if all(isinstance(item, dict) and not {"number", "title"}.isdisjoint(item) for item in document):
             return "gh JSON", github.work_items, document

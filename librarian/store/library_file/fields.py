@@ -74,5 +74,5 @@ def day(text: str) -> date:
             raise ValueError("is ambiguous: either number could be the month. Write it as YYYY-MM-DD")
         month, number = sorted(small)
     if not (years[0] and 1 <= month <= 12 and 1 <= number <= calendar.monthrange(years[0], month)[1]):
-        raise ValueError("is not a day of the calendar")
+        raise ValueError("is not a valid date")
     return date(years[0], month, number)

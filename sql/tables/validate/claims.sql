@@ -20,7 +20,7 @@ finished_tasks AS (
 competing (subject, statement, origin, evidence, confidence, defeaters) AS (
     SELECT
         subject, format('It is owned by {}.', array_to_string(declared, ', ')), 'quoted',
-        [e FOR e IN evidence IF e.kind = 'span'], absent('It is declared, and history does not bear it out.'), against
+        [e FOR e IN evidence IF e.kind = 'span'], absent('It is declared, but history does not confirm it.'), against
     FROM contested_owners
     UNION ALL
     SELECT
@@ -29,7 +29,7 @@ competing (subject, statement, origin, evidence, confidence, defeaters) AS (
         defeater_if(true, 'contradiction', 'low', subject, format('CODEOWNERS names {}.', array_to_string(declared, ', ')))
     FROM contested_owners
     UNION ALL
-    SELECT subject, 'It is a setting that has an effect.', 'quoted', evidence, absent('It is documented, and the code does not bear it out.'), against
+    SELECT subject, 'It is a setting that has an effect.', 'quoted', evidence, absent('It is documented, but the code does not confirm it.'), against
     FROM unread_settings
     UNION ALL
     SELECT
@@ -47,7 +47,7 @@ competing (subject, statement, origin, evidence, confidence, defeaters) AS (
 unresolved AS (
     SELECT
         path AS subject, format('There is {}.', target) AS statement, 'quoted' AS origin,
-        list(span(path, line, line) ORDER BY line) AS evidence, absent('The page says so, and it is not found.') AS confidence,
+        list(span(path, line, line) ORDER BY line) AS evidence, absent('The page mentions it, but it was not found.') AS confidence,
         defeater_if(true, 'contradiction', 'medium', path, min(detail)) AS defeaters
     FROM page_problems
     GROUP BY path, target

@@ -63,15 +63,15 @@ def judge(counts: Counts, folder: str, rule: Rule) -> tuple[bool, Confidence]:
     """Whether the rule's edges are confident in this language, and their confidence."""
     by_language = [rules[rule] for rules in counts.values() if rule in rules]
     if not by_language:
-        return rule not in WEAK, absent("No truth data has an edge of this rule.")
+        return rule not in WEAK, absent("The ground truth data has no call resolved by this rule.")
     own, pooled = counts.get(folder, {}).get(rule), _pooled(by_language)
     # How good a guess is depends on the language, so only the language's own data can make one confident.
     is_guess = rule in WEAK - DISPATCHING
-    lack = "Too few edges of this rule could be judged" if folder in counts else "This language has no truth data"
+    lack = "Too few calls by this rule were checked" if folder in counts else "This language has no ground truth"
     if own and own.judged >= ENOUGH_SAMPLES:
         if not is_guess or own.precision < CONFIDENT or own.confirmed_by >= ENOUGH_REPOSITORIES:
             return own.precision >= CONFIDENT, own.confidence
-        lack = f"Fewer than {ENOUGH_REPOSITORIES} repositories bear this guess out"
+        lack = f"Fewer than {ENOUGH_REPOSITORIES} repositories confirm this heuristic"
     elif folder in counts and pooled.judged >= ENOUGH_SAMPLES and not (is_guess and pooled.precision >= CONFIDENT):
         return pooled.precision >= CONFIDENT, pooled.confidence
     sound = [count for count in by_language if is_guess or count.judged >= ENOUGH_SAMPLES] or [pooled]
