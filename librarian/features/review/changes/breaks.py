@@ -10,7 +10,7 @@ from functools import cached_property
 from librarian.digest import digest
 from librarian.features.code.resolution.memory import CACHE_SPACE, Memory, Resolving, Source, cache_key
 from librarian.features.code.resolution.rows import Row
-from librarian.features.review.changes.deleted_definitions import Ghosts, ghosts_of, module_word
+from librarian.features.review.changes.deleted_definitions import DeletedDefinitions, find_deleted, module_word
 from librarian.features.review.changes.files import Text
 from librarian.features.review.changes.parsed import Pair, Parsed, plain_key
 from librarian.languages import catalog
@@ -54,8 +54,8 @@ class Break:
 
 def broken_references(pairs: Sequence[Pair], renamed: set[str], db: Database, cache: Cache, slot: str) -> list[Break]:
     """`renamed` has the base's ids of what was renamed, and `slot` names the checkout in the cache."""
-    ghosts = ghosts_of(pairs)
-    found = _Search(ghosts, renamed, db, cache, slot).breaks() if ghosts.declarations else ()
+    deleted = find_deleted(pairs)
+    found = _Search(deleted, renamed, db, cache, slot).breaks() if deleted.declarations else ()
     return sorted(
         found, key=lambda one: (one.doubt is not None, one.kind not in ("import", "export"), one.path, one.line)
     )
@@ -88,12 +88,12 @@ def supplying(db: Database, pair: Pair, key: str) -> str | None:
 
 
 class _Search:
-    def __init__(self, ghosts: Ghosts, renamed: set[str], db: Database, cache: Cache, slot: str) -> None:
-        self._ghosts, self._renamed, self._db, self._cache, self._slot = ghosts, renamed, db, cache, slot
+    def __init__(self, deleted: DeletedDefinitions, renamed: set[str], db: Database, cache: Cache, slot: str) -> None:
+        self._deleted, self._renamed, self._db, self._cache, self._slot = deleted, renamed, db, cache, slot
         self._files = {row[0]: row[1:] for row in db.tuples("SELECT path, language, text_hash, skipped FROM files")}
-        self._parsed: dict[str, Parsed] = dict(ghosts.files)
-        self._words = ghosts.words()
-        if modules := ghosts.wildcard_modules():
+        self._parsed: dict[str, Parsed] = dict(deleted.files)
+        self._words = deleted.words()
+        if modules := deleted.wildcard_modules():
             self._words |= set(db.column(sql("queries/review/names_of_modules"), modules=modules))
         self._doubts: dict[str, str | None] = {}
 
@@ -119,17 +119,17 @@ class _Search:
         file = self._file(row.path)
         text = file.source.lines[line - 1].strip()
         if row.kind == "module":
-            if target not in self._ghosts.files or (row.name or "") in known or self._is_package(row.name or ""):
+            if target not in self._deleted.files or (row.name or "") in known or self._is_package(row.name or ""):
                 return None
             return Break(row.path, line, row.source, "import", row.name or "", target, target, None)
         if not (cause := self._cause(row, text)):
             return None
-        pair, ghost = cause
-        name = _name(target) if ghost.name in (WILDCARD, "default") else ghost.name
+        pair, removed = cause
+        name = _name(target) if removed.name in (WILDCARD, "default") else removed.name
         is_qualified = re.search(rf"(?<!\.)\.{re.escape(name)}\b", text)  # Go's `...any` is not.
         if row.kind not in ("import", "export") and not is_qualified and _is_supplied(name, file):
             return None
-        doubt = self._doubt(pair, ghost, target)
+        doubt = self._doubt(pair, removed, target)
         if doubt == INHERITED:
             return None
         if row.kind == "call" and (file.source.language, row.rule) not in self._confident:
@@ -140,26 +140,26 @@ class _Search:
         return Break(row.path, line, row.source, kind, name, target, pair.old.path if pair.old else "", doubt)
 
     def _cause(self, row: Row, text: str) -> tuple[Pair, Declaration] | None:
-        """The ghost that the row leads to, or passes through. None for what only follows from another break."""
+        """The deleted definition that the row leads to, or passes through. None for what only follows from another break."""
         target = row.target or ""
-        if target in self._ghosts.definitions:
-            return self._ghosts.definitions[target]
+        if target in self._deleted.definitions:
+            return self._deleted.definitions[target]
         written, is_member = set(re.findall(r"[\w$]+", text)), "." in target.partition(ID_SEPARATOR)[2]
-        for pair, alias in self._ghosts.aliases:
+        for pair, alias in self._deleted.aliases:
             is_named = alias.name in written and (not is_member or _name(target) == alias.name)
             if is_named or (alias.name in (WILDCARD, "default") and not is_member):
                 return pair, alias
         return None
 
-    def _doubt(self, pair: Pair, ghost: Declaration, target: str) -> str | None:
+    def _doubt(self, pair: Pair, removed: Declaration, target: str) -> str | None:
         new = pair.new
-        if ghost.parent is None and ghost.receiver is None:
+        if removed.parent is None and removed.receiver is None:
             if new and any(name in new.groups for name in _CATCH_ALLS):
                 return f"{new.path} has a __getattr__"
             is_open = new and target not in self._renamed and new.path in self._open_files
             return f"a wildcard import in {new.path} may supply it" if new and is_open else None
         if target not in self._doubts:
-            self._doubts[target] = supplying(self._db, pair, ghost.key)
+            self._doubts[target] = supplying(self._db, pair, removed.key)
         return None if target in self._renamed else self._doubts[target]
 
     def _is_package(self, module: str) -> bool:
@@ -185,7 +185,7 @@ class _Search:
             for path, (language, text_hash, skipped) in self._files.items()
             if not skipped and catalog.depth(language) == "resolved"
         }
-        for path, declarations in self._ghosts.declarations.items():
+        for path, declarations in self._deleted.declarations.items():
             hashes.setdefault(path, None)
             sources[path] = Source(catalog.family(self._file(path).source.language) or "", digest(declarations.digest))
         # The last build's memory spares loading every file. This copy of it is never stored.
@@ -195,14 +195,14 @@ class _Search:
     def _facts(self, paths: list[str]) -> Iterator[tuple[str, FileFacts]]:
         for path in paths:
             facts = self._file(path).facts
-            facts = replace(facts, declarations=self._ghosts.declarations.get(path, facts.declarations))
-            aliases = {one.alias for one in facts.imports if self._is_of_ghost(one.name, one.module)}
+            facts = replace(facts, declarations=self._deleted.declarations.get(path, facts.declarations))
+            aliases = {one.alias for one in facts.imports if self._imports_deleted(one.name, one.module)}
             yield (
                 path,
                 facts.with_sites(site for site in facts.sites if site.name in self._words or site.name in aliases),
             )
 
-    def _is_of_ghost(self, name: str | None, module: str) -> bool:
+    def _imports_deleted(self, name: str | None, module: str) -> bool:
         return name in self._words or module_word(module) in self._words
 
     def _file(self, path: str) -> Parsed:

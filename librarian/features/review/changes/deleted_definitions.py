@@ -20,14 +20,14 @@ _NAMELESS_FILES = ("__init__", "index", "mod")
 
 
 @dataclass
-class Ghosts:
+class DeletedDefinitions:
     declarations: dict[str, Declarations] = field(default_factory=dict)  # Of each file that has any.
     files: dict[str, Parsed] = field(default_factory=dict)  # Those that are gone altogether.
     definitions: dict[str, tuple[Pair, Declaration]] = field(default_factory=dict)  # By id.
     aliases: list[tuple[Pair, Declaration]] = field(default_factory=list)  # Imports and exports.
 
     def words(self) -> set[str]:
-        """A file that has none of these cannot name a ghost."""
+        """A file that has none of these cannot name a deleted definition."""
         words = {one.name for _, one in (*self.definitions.values(), *self.aliases)} | set(map(module_word, self.files))
         words |= {module_word(pair.old.path) for pair, one in self.aliases if pair.old and one.name == "default"}
         return words - {WILDCARD, ""}
@@ -43,8 +43,8 @@ def module_word(path: str) -> str:
     return basename(dirname(path)) or stem if stem in _NAMELESS_FILES else stem
 
 
-def ghosts_of(pairs: Sequence[Pair]) -> Ghosts:
-    ghosts = Ghosts()
+def find_deleted(pairs: Sequence[Pair]) -> DeletedDefinitions:
+    deleted = DeletedDefinitions()
     for pair in pairs:
         old, new = pair.old, pair.new if pair.old and pair.new and pair.new.path == pair.old.path else None
         if not old or not old.semantics or (new and (pair.is_unreadable or not new.semantics)):
@@ -53,18 +53,18 @@ def ghosts_of(pairs: Sequence[Pair]) -> Ghosts:
         keys = {one.key for one in lost}
         for one in lost:
             if one.kind in ("import", "export"):
-                ghosts.aliases += [(pair, one)] if new or one.name in old.passed_on else []
+                deleted.aliases += [(pair, one)] if new or one.name in old.passed_on else []
             elif one.kind not in NAMESPACE_KINDS and _is_outermost(one, keys, old):
-                ghosts.definitions[entity_id(old.path, one.key)] = (pair, one)
+                deleted.definitions[entity_id(old.path, one.key)] = (pair, one)
         if not new:
-            ghosts.files[old.path], ghosts.declarations[old.path] = old, old.facts.declarations
+            deleted.files[old.path], deleted.declarations[old.path] = old, old.facts.declarations
         elif lost:
             own = new.facts.declarations
             # Of two `module.exports`, the resolver takes the first.
             whole = [one for one in old.aliases if one.name == WHOLE_MODULE and set(old.listed_exports) & set(lost)]
             entries = (*whole, *own.entries, *lost)
-            ghosts.declarations[old.path] = replace(own, entries=entries, digest=digest(own.digest, lost))
-    return ghosts
+            deleted.declarations[old.path] = replace(own, entries=entries, digest=digest(own.digest, lost))
+    return deleted
 
 
 def _is_outermost(one: Declaration, lost: set[str], old: Parsed) -> bool:
