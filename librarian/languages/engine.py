@@ -17,7 +17,7 @@ from librarian.languages.facts import TOO_COMPLEX, FileFacts
 from librarian.languages.lowering import Lowering
 from librarian.languages.outline import Outline
 from librarian.languages.parsing import parse
-from librarian.languages.patterns.finder import sightings
+from librarian.languages.patterns.finder import pattern_matches
 from librarian.languages.syntax import Syntax
 from librarian.languages.work import TooComplexError, allowance_for
 
@@ -73,7 +73,7 @@ def _read(folder: str, syntax: Syntax, text: str, resolved: bool) -> FileFacts:
         imports=tuple(entry for entry, _ in outline.imports),
         doc=file_doc(outline),
         problems=tuple(parsed.problems),
-        sightings=sightings(folder, outline, parsed),
+        pattern_matches=pattern_matches(folder, outline, parsed),
     )
     if not resolved:
         return facts
@@ -93,5 +93,7 @@ def _relined(facts: FileFacts, lines: tuple[int, ...]) -> FileFacts:
         ),
         imports=tuple(one._replace(line=real(one.line)) for one in facts.imports),
         problems=tuple(one._replace(line=real(one.line)) for one in facts.problems),
-        sightings=tuple(one._replace(line=real(one.line), end_line=real(one.end_line)) for one in facts.sightings),
+        pattern_matches=tuple(
+            one._replace(line=real(one.line), end_line=real(one.end_line)) for one in facts.pattern_matches
+        ),
     ).with_sites(one._replace(lines=tuple(dict.fromkeys(map(real, one.lines)))) for one in facts.sites)

@@ -88,7 +88,7 @@ class Site(NamedTuple):
     lines: tuple[int, ...]
 
 
-class Sighting(NamedTuple):
+class PatternMatch(NamedTuple):
     """A match of a pattern. It becomes a row of the table `sites`, whose schema describes the fields."""
 
     line: int
@@ -113,7 +113,7 @@ class FileFacts:
     problems: tuple[Problem, ...] = field(default_factory=tuple)
     declarations: Declarations = field(default_factory=Declarations)
     packed_sites: bytes = field(default_factory=lambda: pickle.dumps(()))  # Most of the bulk.
-    sightings: tuple[Sighting, ...] = field(default_factory=tuple)
+    pattern_matches: tuple[PatternMatch, ...] = field(default_factory=tuple)
 
     def __getstate__(self) -> dict[str, object]:
         if "_pickled" in vars(self):

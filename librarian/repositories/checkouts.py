@@ -13,7 +13,7 @@ from librarian import progress
 from librarian.errors import BadInput, NotIndexed
 from librarian.repositories import moves
 from librarian.repositories.ledger_folders import Family, families, source_of
-from librarian.repositories.recognition import Sighting, first_stat
+from librarian.repositories.recognition import CheckoutProbe, first_stat
 from librarian.sources import git, remote
 from librarian.sources.secrets import mask
 from librarian.store import registry
@@ -47,7 +47,7 @@ def verified(repository: Repository, say: Say = progress.say) -> Repository:
     except git.GitError:  # Each reply says that the index cannot be verified, and why.
         return repository
     is_relinked = now.root == repository.root and now.worktree != repository.worktree
-    if moves.settle(Sighting(now if is_relinked else repository), say) and not is_relinked:
+    if moves.settle(CheckoutProbe(now if is_relinked else repository), say) and not is_relinked:
         say(f"{repository.origin or repository.root} does not seem to be the repository that was indexed there.")
         _say_strays(repository, say)
     if is_relinked:
@@ -80,7 +80,7 @@ def _find(home: Home, wanted: str | None, say: Say) -> Repository:
         return match
     if sibling := next((other for other in known.values() if other.family == candidate.family), None):
         return _add(replace(candidate, vectors=sibling.vectors))
-    if not candidate.origin and moves.has_moved_here(now := Sighting(candidate)):
+    if not candidate.origin and moves.has_moved_here(now := CheckoutProbe(candidate)):
         moves.settle(now, say)
         moved = _registered_as(candidate, registry.registered(home)) or _add(candidate)
         _say_strays(moved, say)
@@ -132,7 +132,7 @@ def register(home: Home, wanted: str, vectors: bool | None = None, say: Say = pr
             shutil.rmtree(candidate.root, ignore_errors=True)
             raise BadInput(f"{candidate.origin} cannot be fetched: {str(error).partition(': ')[2]}") from error
     if not match and candidate.root.is_dir():
-        moves.settle(now := Sighting(candidate), say)
+        moves.settle(now := CheckoutProbe(candidate), say)
         moves.greet_clone(now, say)
         candidate = _registered_as(candidate, registry.registered(home)) or candidate
     repository = _add(candidate if vectors is None else replace(candidate, vectors=vectors))

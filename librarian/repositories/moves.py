@@ -10,7 +10,7 @@ from pathlib import Path
 
 from librarian.errors import BadInput, LibrarianError
 from librarian.repositories.ledger_folders import Family, families, source_of
-from librarian.repositories.recognition import Sighting, first_stat
+from librarian.repositories.recognition import CheckoutProbe, first_stat
 from librarian.store import registry
 from librarian.store.cache import copy_cache
 from librarian.store.files import exclusive_lock
@@ -23,7 +23,7 @@ from librarian.text import counted
 Say = Callable[[str], None]
 
 
-def settle(now: Sighting, say: Say) -> bool:
+def settle(now: CheckoutProbe, say: Say) -> bool:
     """Gives a checkout its own ledger and no other. Returns whether it set one aside."""
     foreign = None
     if any(_misplaced(now)):
@@ -40,7 +40,7 @@ def settle(now: Sighting, say: Say) -> bool:
     return bool(foreign)
 
 
-def has_moved_here(now: Sighting) -> bool:
+def has_moved_here(now: CheckoutProbe) -> bool:
     """Whether it is a registered repository, at a new place."""
     own = _misplaced(now)[1]
     return bool(own and own.checkouts)
@@ -57,7 +57,7 @@ def stray_advice(repository: Repository) -> list[tuple[str, str]]:
     strays = [(family, counts) for family, counts in stray_ledgers(repository.home) if family.id != repository.family]
     if not strays:
         return []
-    now = Sighting(repository)
+    now = CheckoutProbe(repository)
     now.holds(commit for each, _ in strays for commit in (each.identity.early_commit, each.identity.last_commit))
     return [_advice(family, counts, repository) for family, counts in strays if counts and now.is_related(family)]
 
@@ -89,7 +89,7 @@ def attach(wanted: str, repository: Repository) -> dict[str, int]:
         family = _stray(repository.home, wanted)
         if family.id == repository.family:
             raise BadInput(f"{wanted} is already the ledger of {repository.name}")
-        counts, now = family.ledger.counts(), Sighting(repository)
+        counts, now = family.ledger.counts(), CheckoutProbe(repository)
         _hand_over(family, now)
         _remember(now)
     return counts
@@ -123,7 +123,7 @@ def drop(checkout: Repository, known: dict[str, Repository]) -> None:
             shutil.rmtree(path)
 
 
-def greet_clone(now: Sighting, say: Say) -> None:
+def greet_clone(now: CheckoutProbe, say: Say) -> None:
     """A second clone keeps a ledger of its own, and starts with what the first has already parsed."""
     candidate = now.repository
     if candidate.cache_file.exists():
@@ -137,7 +137,7 @@ def greet_clone(now: Sighting, say: Say) -> None:
             say(f"To copy notes: librarian notes export --repo {first.name} --out FILE; librarian notes import FILE")
 
 
-def _misplaced(now: Sighting) -> tuple[Family | None, Family | None]:
+def _misplaced(now: CheckoutProbe) -> tuple[Family | None, Family | None]:
     """Another repository's ledger that is in its place, and its own that is elsewhere."""
     others = families(now.repository.home)
     here = others.pop(now.repository.family, None)
@@ -155,7 +155,7 @@ def _misplaced(now: Sighting) -> tuple[Family | None, Family | None]:
     return foreign, best[0] if len(best) == 1 else None
 
 
-def _is_free(family: Family, now: Sighting) -> bool:
+def _is_free(family: Family, now: CheckoutProbe) -> bool:
     """Its checkout is gone, or is the one at hand: moved, or registered by another spelling of its URL."""
     if family.is_stray:
         return True
@@ -164,7 +164,7 @@ def _is_free(family: Family, now: Sighting) -> bool:
     return not (source_of(now.repository) or source_of(family.checkouts[0]))
 
 
-def _same(now: Sighting, candidates: list[Family]) -> list[Family]:
+def _same(now: CheckoutProbe, candidates: list[Family]) -> list[Family]:
     """A ledger that cannot be read is no reason to refuse another repository."""
     now.holds(
         each.identity.last_commit for each in candidates if not (each.stored and each.stored.remote and now.remote)
@@ -191,7 +191,7 @@ def _set_aside(family: Family, place: str) -> None:
             retire(aside)
 
 
-def _hand_over(family: Family, now: Sighting) -> None:
+def _hand_over(family: Family, now: CheckoutProbe) -> None:
     """A checkout that is not registered takes over the name and the index too."""
     target, identity = now.repository, family.identity
     main = replace(target, root=Path(now.place), worktree=None) if target.worktree else target
@@ -217,7 +217,7 @@ def _hand_over(family: Family, now: Sighting) -> None:
     erase_removed(target)
 
 
-def _remember(now: Sighting) -> None:
+def _remember(now: CheckoutProbe) -> None:
     repository = now.repository
     repository.home.create()
     before = Family(repository.home, repository.family, []).stored or Identity()

@@ -51,8 +51,8 @@ def _stat(path: Path) -> str | None:
     return f"{found.st_ino} {found.st_ctime_ns}"
 
 
-class Sighting:
-    """One look at a checkout, which need not be registered. Each fact is read when it is first needed."""
+class CheckoutProbe:
+    """Identifying facts about a checkout, which need not be registered. Each is read when first needed."""
 
     def __init__(self, repository: Repository) -> None:
         self.repository, self._source = repository, source_of(repository)

@@ -9,7 +9,7 @@ from librarian.languages.engine import extract
 
 
 def found(language, source, kind, fields="name"):
-    sightings = [one for one in extract(language, textwrap.dedent(source)).sightings if one.kind == kind]
+    sightings = [one for one in extract(language, textwrap.dedent(source)).pattern_matches if one.kind == kind]
     rows = [tuple(getattr(one, name) for name in fields.split()) for one in sightings]
     return [row[0] if len(row) == 1 else row for row in rows]
 
@@ -207,6 +207,6 @@ PATTERNED = [
 @given(st.sampled_from(PATTERNED), st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
 def test_every_sighting_lies_in_its_text_and_has_a_known_owner(language, text):
     facts = extract(language, text)
-    for one in facts.sightings:
+    for one in facts.pattern_matches:
         assert 1 <= one.line <= one.end_line <= text.count("\n") + 1
         assert one.owner in {None, *(definition.key for definition in facts.definitions)}

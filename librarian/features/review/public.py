@@ -36,7 +36,7 @@ class PublicApi:
         if not is_public_path(file.path) or file.facts.declarations.package == "main":
             return False
         if listed := [
-            name for one in file.facts.sightings if one.kind == "exports" for name in one.parts.get("names", ())
+            name for one in file.facts.pattern_matches if one.kind == "exports" for name in one.parts.get("names", ())
         ]:
             return top.name in listed
         if top.kind == "variable" and catalog.family(file.source.language) == "python":
@@ -57,7 +57,7 @@ class PublicApi:
                 (one.operation.upper(), one.name): file
                 for file in files
                 if file and self._is_shipped(file)
-                for one in file.facts.sightings
+                for one in file.facts.pattern_matches
                 if one.kind == "route" and one.name.startswith("/")
             }
             for files in ([pair.old for pair in pairs if _is_whole(pair)], [pair.new for pair in pairs])

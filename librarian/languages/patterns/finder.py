@@ -9,7 +9,7 @@ from itertools import count, takewhile
 from tree_sitter import Node, Query
 
 from librarian.languages.events import Settings, pattern_settings
-from librarian.languages.facts import FUNCTION_KINDS, Sighting
+from librarian.languages.facts import FUNCTION_KINDS, PatternMatch
 from librarian.languages.outline import Outline
 from librarian.languages.parsing import Captures, Parsed
 from librarian.languages.patterns import anatomy, failures
@@ -32,7 +32,7 @@ _SQL = re.compile(
 _SQL_HINTS = (b"FROM", b"INTO", b" SET", b"TABLE", b"select ", b"insert into", b"delete from", b"create table")
 
 
-def sightings(folder: str, outline: Outline, parsed: Parsed) -> tuple[Sighting, ...]:
+def pattern_matches(folder: str, outline: Outline, parsed: Parsed) -> tuple[PatternMatch, ...]:
     patterns = patterns_of(folder)
     return _Finder(patterns, outline, parsed).find() if patterns else ()
 
@@ -47,13 +47,13 @@ class _Finder:
         self._enclosing: dict[tuple[int, int], list[tuple[int, Node, str]]] = {}
         self._numbers = count()
 
-    def find(self) -> tuple[Sighting, ...]:
+    def find(self) -> tuple[PatternMatch, ...]:
         found = [*self._by_name(), *self._by_shape(), *self._statements()]
         if any(one.kind in _ROUTING for one in found) and self.patterns.router_types:
             found += self._routers_passed(self.patterns.router_types)
         return tuple(sorted(found, key=lambda one: one.line))
 
-    def _by_name(self) -> Iterator[Sighting]:
+    def _by_name(self) -> Iterator[PatternMatch]:
         source = self.outline.source
         named = (entry for entry, _ in self.outline.imports if entry.name not in ("default", "="))
         renamed = {entry.alias.encode(): entry.name.encode() for entry in named if entry.alias and entry.name}
@@ -82,21 +82,21 @@ class _Finder:
             self._imported[rule] = not rule.imports or bool(rule.imports.search(self.modules))
         return self._imported[rule]
 
-    def _annotated(self, node: Node, name: Node) -> Iterator[Sighting]:
+    def _annotated(self, node: Node, name: Node) -> Iterator[PatternMatch]:
         """An annotation is not a call to the engine, so `patterns.scm` points it out."""
         if rules := tuple(filter(self._is_imported, self._rules(text(name).rpartition(".")[2].encode()))):
             yield from self._apply(rules, Use(self.origins, node, self.outline.file, True, self._decorated(node), name))
 
-    def _apply(self, rules: tuple[Rule, ...], use: Use) -> Iterator[Sighting]:
+    def _apply(self, rules: tuple[Rule, ...], use: Use) -> Iterator[PatternMatch]:
         kinds: set[str] = set()
         for rule in rules:
             if rule.nested and not self._within(use.node):
                 continue
             if rule.kind not in kinds and rule.not_also not in kinds and use.fits(rule):
                 kinds.add(rule.kind)
-                yield from self._sightings_of(rule, use)
+                yield from self._matches_of(rule, use)
 
-    def _sightings_of(self, rule: Rule, use: Use) -> Iterator[Sighting]:
+    def _matches_of(self, rule: Rule, use: Use) -> Iterator[PatternMatch]:
         found = {part: use.values(selectors) for part, selectors in rule.parts.items()}
         if rule.kind == "io" and "subject" in found:
             found["subject"] = use.subjects(rule.parts["subject"])
@@ -117,9 +117,9 @@ class _Finder:
         if rule.kind == "setting" and use.is_assigned():
             operation = "override"
         for name in found.pop("name", None) or [""]:
-            sighting = self._sighting(use.node, rule.kind, rule.category, operation, name, found, use.decorated)
+            matched = self._pattern_match(use.node, rule.kind, rule.category, operation, name, found, use.decorated)
             # In a chain of calls, the place is that of the name, which is also where its references are.
-            yield sighting._replace(line=line(use.name), code=self._code_of(use))
+            yield matched._replace(line=line(use.name), code=self._code_of(use))
 
     def _code_of(self, use: Use) -> str:
         if use.holder and line(use.name) > line(use.node):
@@ -127,7 +127,7 @@ class _Finder:
         outer = None if use.is_call else use.node.parent
         return anatomy.code(outer if outer and outer.start_byte == use.node.start_byte else use.node)
 
-    def _by_shape(self) -> Iterator[Sighting]:
+    def _by_shape(self) -> Iterator[PatternMatch]:
         seen = set()
         for captures, given in _shaped(self.parsed):
             node = captures["site"][0]
@@ -155,27 +155,30 @@ class _Finder:
                 owner = self._owner(node)
                 title = failures.refusal(node, title or "", self._ancestors(node, owner.node if owner else None))
             if title is not None:
-                yield self._sighting(node, kind, category, operation, title, found)
+                yield self._pattern_match(node, kind, category, operation, title, found)
 
     def _is_in_a_test(self, node: Node) -> bool:
         """A test's assertions promise nothing to a caller, and there are very many."""
         owner = self._owner(node)
         return bool(owner and owner.key.startswith(("test", "Test")))
 
-    def _statements(self) -> Iterator[Sighting]:
+    def _statements(self) -> Iterator[PatternMatch]:
         source = self.outline.source
         if not any(hint in source for hint in _SQL_HINTS):
             return
-        last: tuple[Node, Sighting] | None = None
+        last: tuple[Node, PatternMatch] | None = None
         for found in _SQL.finditer(source):
             node = self.parsed.root.descendant_for_byte_range(found.start(), found.end())
             if node and anatomy.is_string(node) and found.start() - node.start_byte < len('rb"""'):
                 whole = [node, *takewhile(lambda outer: outer.type in _JOINED, self._ancestors(node))][-1]
                 if last is None or last[0] != whole:
-                    last = whole, self._sighting(whole, "sql", "", "", "", {"statement": [anatomy.template(whole)]})
+                    last = (
+                        whole,
+                        self._pattern_match(whole, "sql", "", "", "", {"statement": [anatomy.template(whole)]}),
+                    )
                 yield last[1]
 
-    def _routers_passed(self, types: re.Pattern[str]) -> Iterator[Sighting]:
+    def _routers_passed(self, types: re.Pattern[str]) -> Iterator[PatternMatch]:
         """`register(router)` mounts whatever that function adds to its parameter."""
         for kind, node, name, scope in self.outline.sites.values():
             if kind != "call" or any(rule.kind in _ROUTING for rule in self._rules(text(name).split(".")[-1].encode())):
@@ -185,7 +188,7 @@ class _Finder:
                 is_typed = router.startswith("<") and types.search(self.origins.of(argument, scope))
                 if router.startswith("@") or is_typed:
                     found = {"router": [router], "target": [anatomy.template(name)]}
-                    yield self._sighting(node, "mount", "argument", "", "", found)
+                    yield self._pattern_match(node, "mount", "argument", "", "", found)
 
     def _within(self, node: Node) -> str:
         if not self._enclosing:
@@ -222,7 +225,7 @@ class _Finder:
                 return anatomy.template(node)
         return anatomy.template(written)
 
-    def _sighting(
+    def _pattern_match(
         self,
         node: Node,
         kind: str,
@@ -231,9 +234,9 @@ class _Finder:
         name: str,
         found: dict[str, list[str]],
         decorated: Draft | None = None,
-    ) -> Sighting:
+    ) -> PatternMatch:
         owner = decorated or self._owner(node)
-        return Sighting(
+        return PatternMatch(
             line(node),
             node.end_point[0] + 1,
             owner.key if owner else None,

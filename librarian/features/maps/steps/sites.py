@@ -24,7 +24,7 @@ def sites(context: Context) -> None:
     """Each place in code that matches a pattern: routes, settings, IO, logs, guards, models and the like."""
 
     def rows(file: File, facts: FileFacts) -> Rows:
-        for one in facts.sightings:
+        for one in facts.pattern_matches:
             yield file.path, one.line, one.end_line, entity_id(file.path, one.owner), *one[3:-1], [*one.parts.items()]
 
     write_from_facts(context, "sites", rows)
