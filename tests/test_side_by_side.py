@@ -12,7 +12,7 @@ from librarian.engine.refresh import refresh
 from librarian.engine.schedule import Schedule
 from librarian.engine.step import Stage, Step
 from librarian.errors import BadInput, LibrarianError
-from librarian.features.code.resolution import parcel
+from librarian.features.code.resolution import worker_inputs
 from librarian.features.code.steps import resolution
 from librarian.model.staleness import Domain
 from librarian.repositories import checkouts
@@ -99,10 +99,10 @@ def test_workers_and_shards_give_the_tables_and_the_ranking_of_one_thread(own_se
     refresh(checkouts.register(Home(alone.home), str(project.root), vectors=False), lambda _: None, threads=1)
 
     monkeypatch.setattr(resolution, "_WORTH_SHARING", 1)
-    monkeypatch.setattr(parcel, "_BYTES_A_SHARE", 20_000)
+    monkeypatch.setattr(worker_inputs, "_BYTES_A_SHARE", 20_000)
     monkeypatch.setattr(text_index, "_DOCUMENTS_A_SHARD", 50)
     shared = []
-    monkeypatch.setattr(resolution, "shares", lambda *given: shared.extend(parcel.shares(*given)) or shared)
+    monkeypatch.setattr(resolution, "shares", lambda *given: shared.extend(worker_inputs.shares(*given)) or shared)
     refresh(checkouts.register(Home(project.home), str(project.root), vectors=False), lambda _: None, threads=2)
     assert len(shared) > 2
     assert project.tables() == alone.tables()

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 from librarian.features.context.levels import Levels, holds
-from librarian.features.context.questions import Question, Taste
+from librarian.features.context.questions import Question, StrategyLimits
 from librarian.features.search.answer import search
 from librarian.features.search.matches import Filters
 from librarian.model.entity import Role
@@ -21,7 +21,7 @@ _NEIGHBOURS = 8
 _EXACT = 1  # Only a definition of exactly the name that was asked for scores this much.
 
 
-def candidates(levels: Levels, query: str, question: Question, taste: Taste) -> tuple[list[Row], list[Gap]]:
+def candidates(levels: Levels, query: str, question: Question, limits: StrategyLimits) -> tuple[list[Row], list[Gap]]:
     """As rows of level 2."""
     if question.kind in ("overview", "component"):
         central = levels.central(question.components or list(levels.components))
@@ -34,18 +34,18 @@ def candidates(levels: Levels, query: str, question: Question, taste: Taste) -> 
             Gap("search", "high", (), "Nothing indexed matches the query.", "Try other words, or a name"),
         ]
     exact = [hit for hit in hits if hit["score"] >= _EXACT]
-    ranked = [*exact, *_ranked([hit for hit in hits if hit["score"] < _EXACT], question, taste)]
+    ranked = [*exact, *_ranked([hit for hit in hits if hit["score"] < _EXACT], question, limits)]
     relations: dict[str, str] = {}
-    for hit in reversed((exact or ranked)[: taste.followed]):
+    for hit in reversed((exact or ranked)[: limits.followed]):
         relations |= dict(list(levels.neighbours(hit).items())[:_NEIGHBOURS])
     # What a named thing calls matters more than what merely shares its words. Otherwise the matches come first.
-    ids, first = [hit["id"] for hit in ranked], len(exact) or 2 * taste.files
+    ids, first = [hit["id"] for hit in ranked], len(exact) or 2 * limits.files
     members = [id for hit in exact[:1] for id in levels.members(hit)[:_HITS]]
     rows = levels.entities(list(dict.fromkeys([*ids[:first], *members, *relations, *ids[first:]])))
     return [row | {"relation": relations.get(id, "")} for id, row in rows.items()], gaps
 
 
-def _ranked(hits: list[Row], question: Question, taste: Taste) -> list[Row]:
+def _ranked(hits: list[Row], question: Question, limits: StrategyLimits) -> list[Row]:
     """Search's order, with code before pages, the members of a type drawn towards it, and files taking turns."""
     own = {hit["id"]: hit["score"] * _weight(hit, question) for hit in hits}
     spans = [hit | {"start_line": hit["line"]} for hit in hits if hit["kind"] not in ("file", "heading")]
@@ -57,7 +57,7 @@ def _ranked(hits: list[Row], question: Question, taste: Taste) -> list[Row]:
     worth, least = {}, max(scores.values(), default=0) * _WEAKEST
     for hit in sorted(hits, key=lambda hit: -scores[hit["id"]]):
         if scores[hit["id"]] >= least:
-            worth[hit["id"]] = scores[hit["id"]] * taste.repeat ** seen[hit["path"]]
+            worth[hit["id"]] = scores[hit["id"]] * limits.repeat ** seen[hit["path"]]
             seen[hit["path"]] += 1
     return sorted((hit for hit in hits if hit["id"] in worth), key=lambda hit: -worth[hit["id"]])
 

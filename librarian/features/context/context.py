@@ -8,7 +8,7 @@ from librarian.features.context.budget import CHARACTERS_PER_TOKEN, COMPONENT, E
 from librarian.features.context.candidates import candidates
 from librarian.features.context.excerpts import add_source
 from librarian.features.context.levels import Levels, holds
-from librarian.features.context.questions import SHARES, TASTES, Question, Strategy, Taste, classify
+from librarian.features.context.questions import LIMITS, SHARES, Question, Strategy, StrategyLimits, classify
 from librarian.features.methods.catalog import fitting_pack
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
@@ -28,10 +28,10 @@ def context(
     """Rows from the top down to `level`. The reply adds `budget`, the rows' `tokens`, and the `question_kind`."""
     if budget < 1:
         raise BadInput("The budget must be at least 1 token")
-    query, levels, taste = without_colours(query), Levels(reading), TASTES[strategy]
+    query, levels, limits = without_colours(query), Levels(reading), LIMITS[strategy]
     question = classify(query, levels.components, reading.repository.name)
-    entities, gaps = candidates(levels, query, question, taste) if level >= COMPONENT else ([], [])
-    components = _components(levels, question, entities, taste) if level >= COMPONENT else []
+    entities, gaps = candidates(levels, query, question, limits) if level >= COMPONENT else ([], [])
+    components = _components(levels, question, entities, limits) if level >= COMPONENT else []
     entities = entities if level >= ENTITY else []
 
     characters = budget * CHARACTERS_PER_TOKEN
@@ -48,13 +48,13 @@ def context(
     # What a level leaves of its share goes to source, and what source leaves, to summaries.
     is_survey = question.kind in ("overview", "component") or level < SOURCE
     wanted = (
-        len(entities) if is_survey else max(_FEWEST_SUMMARIES, round(budget * taste.summaries / _TOKENS_PER_SUMMARY))
+        len(entities) if is_survey else max(_FEWEST_SUMMARIES, round(budget * limits.summaries / _TOKENS_PER_SUMMARY))
     )
     if room[SOURCE]:
         kept = min(
-            room[ENTITY] * max(1, taste.summaries), sum(map(cost, entities[:wanted])), page.left - room[SOURCE] / 2
+            room[ENTITY] * max(1, limits.summaries), sum(map(cost, entities[:wanted])), page.left - room[SOURCE] / 2
         )
-        add_source(page, levels, entities, question, taste, page.left - max(0, kept))
+        add_source(page, levels, entities, question, limits, page.left - max(0, kept))
     whole = [row for row in page.rows if row["level"] == SOURCE and not row["is_partial"]]
     unseen = [entity for entity in entities if not any(holds(row, entity) for row in whole)]
     missed = [entity for entity in unseen[:wanted] if not page.add(entity, page.left)]
@@ -72,7 +72,7 @@ def context(
     return levels.reply(rows, len(rows) + left_out, gaps, hints, extra)
 
 
-def _components(levels: Levels, question: Question, entities: list[Row], taste: Taste) -> list[Row]:
+def _components(levels: Levels, question: Question, entities: list[Row], limits: StrategyLimits) -> list[Row]:
     every = levels.components
     if question.kind == "overview":
         return list(every.values())
@@ -80,12 +80,12 @@ def _components(levels: Levels, question: Question, entities: list[Row], taste: 
     if question.kind == "component":
         beside = [other for id in question.components for other in (*every[id]["uses"][:1], *every[id]["used_by"])]
     else:
-        for place, entity in enumerate(entities[: _VOTERS * taste.components], 1):
+        for place, entity in enumerate(entities[: _VOTERS * limits.components], 1):
             votes[entity["component"]] += 1000 // place
         # That some tests or pages match says little about where one is.
         beside = [id for id, _ in votes.most_common() if every[id]["source_files"] or id == entities[0]["component"]]
     ids = list(dict.fromkeys([*question.components, *beside]))
-    return [every[id] for id in ids[: max(taste.components, len(question.components))]]
+    return [every[id] for id in ids[: max(limits.components, len(question.components))]]
 
 
 def _hints(levels: Levels, components: list[Row], entities: list[Row], unseen: list[Row]) -> list[str]:

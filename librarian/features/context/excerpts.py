@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 
 from librarian.features.context.budget import Page, cost
 from librarian.features.context.levels import Levels, holds
-from librarian.features.context.questions import Question, Taste
+from librarian.features.context.questions import Question, StrategyLimits
 from librarian.model.reply import Row
 from librarian.store.terms import terms
 from librarian.text import printable
@@ -20,14 +20,16 @@ _PROSE_SHARE = 0.2  # Of the room, unless the question is one that pages answer.
 _LINE_NUMBERS = 20  # Characters by which the heading of a part may be longer than that of the whole.
 
 
-def add_source(page: Page, levels: Levels, entities: list[Row], question: Question, taste: Taste, room: float) -> None:
+def add_source(
+    page: Page, levels: Levels, entities: list[Row], question: Question, limits: StrategyLimits, room: float
+) -> None:
     """In the order of `entities`, for at most `room` characters. No line is shown twice."""
     pieces: list[Row] = []
-    largest = max(room * taste.largest, _SCREENFUL)
+    largest = max(room * limits.largest, _SCREENFUL)
     for_prose = room if question.is_beyond_code or (entities and _is_prose(entities[0])) else room * _PROSE_SHARE
     for place, entity in enumerate(entities[: max(_EXCERPTED, int(room) // _ROOM_EACH)]):
         files = {row["path"] for row in pieces} | {entity["path"]}
-        if len(files) > taste.files or any(holds(row, entity) or holds(entity, row) for row in pieces):
+        if len(files) > limits.files or any(holds(row, entity) or holds(entity, row) for row in pieces):
             continue
         most = min(room, largest * (2 if place == 0 else 1), for_prose if _is_prose(entity) else room)
         if most < _SHORTEST_WHOLE:

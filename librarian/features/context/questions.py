@@ -21,7 +21,7 @@ SHARES: dict[QuestionKind, tuple[int, int, int, int]] = {
 
 
 @dataclass(frozen=True)
-class Taste:
+class StrategyLimits:
     components: int
     files: int  # That source comes from.
     repeat: float  # What a hit's score is multiplied by for each better hit in its file.
@@ -31,10 +31,10 @@ class Taste:
 
 
 # `balanced` is measured by benchmarks/context.py. The other two lean from it as their names say.
-TASTES: dict[Strategy, Taste] = {
-    "balanced": Taste(components=3, files=10, repeat=0.9, largest=0.25, summaries=1, followed=1),
-    "breadth": Taste(components=10, files=10, repeat=0.5, largest=0.15, summaries=3, followed=0),
-    "depth": Taste(components=1, files=3, repeat=1, largest=0.5, summaries=0.5, followed=2),
+LIMITS: dict[Strategy, StrategyLimits] = {
+    "balanced": StrategyLimits(components=3, files=10, repeat=0.9, largest=0.25, summaries=1, followed=1),
+    "breadth": StrategyLimits(components=10, files=10, repeat=0.5, largest=0.15, summaries=3, followed=0),
+    "depth": StrategyLimits(components=1, files=3, repeat=1, largest=0.5, summaries=0.5, followed=2),
 }
 
 _WHOLE = frozenset(

@@ -12,9 +12,9 @@ from librarian.engine.workers import result_of
 from librarian.features.code.resolution.calibration import judge, shipped_counts
 from librarian.features.code.resolution.memory import CACHE_SPACE, Memory, Resolving, Source, cache_key
 from librarian.features.code.resolution.outcome import Outcome
-from librarian.features.code.resolution.parcel import resolve_share, shares, write_parcel
 from librarian.features.code.resolution.rows import Fields
 from librarian.features.code.resolution.rules import Rule
+from librarian.features.code.resolution.worker_inputs import resolve_share, shares, write_inputs
 from librarian.features.code.steps.extraction import READS, ParsedFiles, start_parsing
 from librarian.languages import catalog
 from librarian.model.staleness import Domain
@@ -41,11 +41,11 @@ def resolutions(context: Context) -> None:
 
     def in_workers(paths: list[str]) -> Iterator[Outcome]:
         with TemporaryDirectory(dir=context.db.folder) as folder:
-            parcel = Path(folder, "parcel")
-            sizes = write_parcel(
-                parcel, resolving.listings, parsed.facts(list(sources)), context.texts(list(text_hashes))
+            inputs = Path(folder, "inputs")
+            sizes = write_inputs(
+                inputs, resolving.listings, parsed.facts(list(sources)), context.texts(list(text_hashes))
             )
-            jobs = deque(context.workers.submit(resolve_share, (parcel, share)) for share in shares(paths, sizes))
+            jobs = deque(context.workers.submit(resolve_share, (inputs, share)) for share in shares(paths, sizes))
             while jobs:
                 outcomes, texts_read = unpack(result_of(jobs.popleft(), 0))
                 resolving.note_read(texts_read)

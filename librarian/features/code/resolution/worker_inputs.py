@@ -16,14 +16,14 @@ from librarian.languages.facts import FileFacts
 _BYTES_A_SHARE = 1_000_000  # Of facts. They take about a quarter of a second to resolve.
 
 
-def write_parcel(
+def write_inputs(
     file: Path, listings: Mapping[str, Listing], facts: Iterable[tuple[str, FileFacts]], texts: Mapping[str, str | None]
 ) -> dict[str, int]:
     """Returns the size of each file's facts."""
-    with open(file, "wb") as parcel:
+    with open(file, "wb") as inputs:
 
         def add(value: object) -> tuple[int, int]:
-            return parcel.tell(), parcel.write(pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+            return inputs.tell(), inputs.write(pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
 
         of_facts = {path: add(found) for path, found in facts}
         of_texts = {path: add((text or "").encode(errors="surrogatepass")) for path, text in texts.items()}
@@ -47,11 +47,11 @@ def shares(paths: Iterable[str], sizes: Mapping[str, int]) -> list[list[str]]:
 def resolve_share(file: Path, paths: list[str]) -> tuple[list[Outcome], list[str]]:
     """Also the files whose text this process has read."""
     with collector_paused():
-        parcel = _opened(file)
-        return [parcel.solver.solve(path, parcel.facts(path)) for path in paths], list(parcel.texts_read)
+        inputs = _opened(file)
+        return [inputs.solver.solve(path, inputs.facts(path)) for path in paths], list(inputs.texts_read)
 
 
-class _Parcel:
+class _Inputs:
     def __init__(self, file: Path) -> None:
         listings, self._facts, self._texts = pickle.loads(file.with_suffix(".index").read_bytes())
         self._descriptor = os.open(file, os.O_RDONLY)  # Until the worker ends.
@@ -71,4 +71,4 @@ class _Parcel:
         return pickle.loads(os.pread(self._descriptor, size, start))
 
 
-_opened = functools.cache(_Parcel)
+_opened = functools.cache(_Inputs)
