@@ -286,7 +286,7 @@ def test_more_repositories_than_open_files_all_answer(own):
     names = [copy_of_shop(own, f"shop-{number}").name for number in range(20)]
     names.append(copy_of_shop(own, "x'); DROP TABLE files; --").name)
     query = "SELECT repo FROM entities WHERE name = 'total'"
-    fewer_checks = "from librarian.features.across import roster; roster.MOST_CHECKED = 1"
+    fewer_checks = "from librarian.features.across import repository_set; repository_set.MOST_CHECKED = 1"
     done = subprocess.run(
         [*COMMAND[:-1], f"{fewer_checks}; {COMMAND[-1]}", "sql", "--all", "--json", query],
         env=os.environ | own.env,

@@ -4,7 +4,7 @@ import json
 import shlex
 from typing import Any
 
-from librarian.features.across.roster import EVERY
+from librarian.features.across.repository_set import EVERY
 
 # Each command's tool, the names of its plain arguments, and the arguments that it implies.
 _TOOLS: dict[str, tuple[str, tuple[str, ...], dict[str, Any]]] = {

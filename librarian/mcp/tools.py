@@ -10,7 +10,7 @@ from pydantic import Field
 
 from librarian import api
 from librarian.errors import LibrarianError
-from librarian.features.across.roster import EVERY
+from librarian.features.across.repository_set import EVERY
 from librarian.mcp import forms, shaping
 from librarian.mcp.desk import Desk
 from librarian.mcp.fitting import SMALLEST_BUDGET, Form, fit

@@ -11,7 +11,7 @@ from typing import Literal
 
 from librarian.errors import BadInput
 from librarian.features.across.relevance import Scale, corpora_of, may_define
-from librarian.features.across.roster import MOST_CHECKED, Roster, usable_snapshot
+from librarian.features.across.repository_set import MOST_CHECKED, RepositorySet, usable_snapshot
 from librarian.features.search import answer, reranking
 from librarian.features.search.catalog import catalog_of
 from librarian.features.search.matches import DEPTH, Filters, Matches
@@ -48,7 +48,7 @@ class _Candidate:
 
 @dataclass
 class _Search:
-    roster: Roster
+    repo_set: RepositorySet
     query: Query
     scale: Scale
     by: Literal["entity", "file"]
@@ -64,7 +64,7 @@ class _Search:
 
     def add(self, candidate: _Candidate) -> None:
         repository = candidate.repository
-        with self.roster.excusing(repository), ExitStack() as stack:
+        with self.repo_set.excusing(repository), ExitStack() as stack:
             reading = Reading(repository, stack.enter_context(usable_snapshot(repository)))
             if self.filters.language:
                 languages = {file.language for file in catalog_of(reading).files.values()}
@@ -114,10 +114,10 @@ class _Search:
         for name in _repositories(first):
             places = [place for place, row in enumerate(first) if row["repo"] == name]
             matches, _ = self.held[name]
-            with self.roster.excusing(matches.reading.repository):
+            with self.repo_set.excusing(matches.reading.repository):
                 judged = reranking.judged(matches, [first[place] for place in places])
                 if isinstance(judged, Gap):
-                    self.roster.add_gaps(name, [judged])
+                    self.repo_set.add_gaps(name, [judged])
                 else:
                     scores |= dict(zip(places, judged, strict=True))
         if len(scores) == len(first) > 1:
@@ -133,10 +133,10 @@ def search_all(
     explain: bool = False,
     rerank: bool = False,
 ) -> Reply:
-    query, roster = parse(text), Roster(home)
+    query, repo_set = parse(text), RepositorySet(home)
     scale = Scale(query)
-    candidates = _candidates(roster, query, scale)
-    search = _Search(roster, query, scale, by, filters, max(limit, reranking.RESULTS) if rerank else limit)
+    candidates = _candidates(repo_set, query, scale)
+    search = _Search(repo_set, query, scale, by, filters, max(limit, reranking.RESULTS) if rerank else limit)
     try:
         for candidate in sorted(candidates, key=lambda each: -each.ceiling):
             if search.could_place(candidate.ceiling):
@@ -144,7 +144,7 @@ def search_all(
             else:
                 search.total += 1  # It was not searched, and has at least that.
         if filters.language and not search.rows:
-            _refuse_unknown(filters.language, search.languages, roster)
+            _refuse_unknown(filters.language, search.languages, repo_set)
         if rerank:
             search.rerank()
         results = [answer.result_of(row, row["role"], explain) for row in search.rows[:limit]]
@@ -153,30 +153,30 @@ def search_all(
         search.let_go()
     shown = [["librarian", "show", _target(row), "--repo", row["repo"]] for row in results[:1]]
     extra = {"query_kind": query.kind} if explain else None
-    return roster.reply(results, search.total, answer.CONFIDENCE, list(map(shlex.join, shown)), extra)
+    return repo_set.reply(results, search.total, answer.CONFIDENCE, list(map(shlex.join, shown)), extra)
 
 
-def _candidates(roster: Roster, query: Query, scale: Scale) -> list[_Candidate]:
+def _candidates(repo_set: RepositorySet, query: Query, scale: Scale) -> list[_Candidate]:
     """Those that may have a hit."""
     candidates, matching = [], []
-    for repository in roster.members:
-        with roster.excusing(repository), usable_snapshot(repository) as snapshot:
+    for repository in repo_set.members:
+        with repo_set.excusing(repository), usable_snapshot(repository) as snapshot:
             corpora = corpora_of(snapshot)
             candidates.append(_Candidate(repository, may_define(corpora, query)))
             matching += candidates[-1:] if scale.count(corpora) else []
     for candidate in matching:
-        with roster.excusing(candidate.repository), usable_snapshot(candidate.repository) as snapshot:
+        with repo_set.excusing(candidate.repository), usable_snapshot(candidate.repository) as snapshot:
             candidate.by_text = scale.measure(corpora_of(snapshot))
     if not any(each.may_define for each in candidates):  # A name that is there needs no embedding model.
-        _add_meaning(roster, query, candidates)
+        _add_meaning(repo_set, query, candidates)
     return [each for each in candidates if each.ceiling]
 
 
-def _add_meaning(roster: Roster, query: Query, candidates: list[_Candidate]) -> None:
+def _add_meaning(repo_set: RepositorySet, query: Query, candidates: list[_Candidate]) -> None:
     """A cosine compares as it is. Where there is none, the text stands in, so that having vectors is no advantage."""
     embedded = [each for each in candidates if each.repository.wants_vectors]
     for each in sorted(embedded, key=lambda each: -each.by_text)[:_SHORTLIST]:
-        with roster.excusing(each.repository), usable_snapshot(each.repository) as snapshot:
+        with repo_set.excusing(each.repository), usable_snapshot(each.repository) as snapshot:
             each.nearness = nearest(Reading(each.repository, snapshot), query)
             if not each.nearness.gap:
                 each.by_meaning = max((text.score for text in each.nearness.texts), default=0.0)
@@ -189,23 +189,23 @@ def _add_meaning(roster: Roster, query: Query, candidates: list[_Candidate]) -> 
 
 def _check(search: _Search, results: list[Row]) -> None:
     """Adds the defeaters and gaps of the repositories that the results are in."""
-    roster, names = search.roster, _repositories(results)
+    repo_set, names = search.repo_set, _repositories(results)
     for name in names[:MOST_CHECKED]:
         matches, _ = search.held[name]
         reading, rows = matches.reading, [row for row in results if row["repo"] == name]
-        with roster.excusing(reading.repository):
-            roster.check(reading, rows, "chunks", answer.CONFIDENCE, deprecation_doubts(rows))
+        with repo_set.excusing(reading.repository):
+            repo_set.check(reading, rows, "chunks", answer.CONFIDENCE, deprecation_doubts(rows))
             unparsed = reading.gaps(["language", "parsing"], about=[row["path"] for row in rows])
-            roster.add_gaps(name, [*answer.vector_gaps(matches), *unparsed])
-    roster.leave_unchecked(names[MOST_CHECKED:])
+            repo_set.add_gaps(name, [*answer.vector_gaps(matches), *unparsed])
+    repo_set.leave_unchecked(names[MOST_CHECKED:])
 
 
-def _refuse_unknown(language: str, known: set[str], roster: Roster) -> None:
+def _refuse_unknown(language: str, known: set[str], repo_set: RepositorySet) -> None:
     """A language that no repository has is a misspelling."""
-    for repository in roster.members:
+    for repository in repo_set.members:
         if language.lower() in known:
             return
-        with roster.excusing(repository), usable_snapshot(repository) as snapshot:
+        with repo_set.excusing(repository), usable_snapshot(repository) as snapshot:
             known |= {file.language for file in catalog_of(Reading(repository, snapshot)).files.values()}
     if known and language.lower() not in known:
         raise BadInput(f"No file in any repository is in {language}. The languages are: {', '.join(sorted(known))}")

@@ -3,7 +3,7 @@
 import tempfile
 from collections import defaultdict
 
-from librarian.features.across.roster import MOST_CHECKED, Roster, usable_snapshot
+from librarian.features.across.repository_set import MOST_CHECKED, RepositorySet, usable_snapshot
 from librarian.features.tables.export import table_gaps
 from librarian.features.tables.user_sql import CONFIDENCE, ask_child
 from librarian.model.gap import Gap
@@ -13,28 +13,28 @@ from librarian.store.home import Home
 
 
 def sql_all(home: Home, query: str, limit: int) -> Reply:
-    roster = Roster(home)
+    repo_set = RepositorySet(home)
     # Made here, since a child that is stopped cannot remove it.
     with tempfile.TemporaryDirectory(prefix="librarian-sql-") as scratch:
-        request = {"home": str(home.path), "names": [each.name for each in roster.members], "scratch": scratch}
+        request = {"home": str(home.path), "names": [each.name for each in repo_set.members], "scratch": scratch}
         answer = ask_child(home, "librarian.features.across.sql_child", query, limit, request)
     for name, gap in answer["left_out"].items():
-        roster.leave_out(name, Gap(**gap | {"subjects": ()}))
-    _check(roster, answer["rows"], answer["tables"])
-    return roster.reply(answer["rows"], answer["total"], CONFIDENCE, extra={"columns": answer["columns"]})
+        repo_set.leave_out(name, Gap(**gap | {"subjects": ()}))
+    _check(repo_set, answer["rows"], answer["tables"])
+    return repo_set.reply(answer["rows"], answer["total"], CONFIDENCE, extra={"columns": answer["columns"]})
 
 
-def _check(roster: Roster, rows: list[Row], tables: list[str]) -> None:
+def _check(repo_set: RepositorySet, rows: list[Row], tables: list[str]) -> None:
     """Any repository may bear on the answer. Those that its rows name are checked first."""
     cited = defaultdict(list)
     for row in rows:
         if isinstance(row.get("repo"), str):
             cited[row["repo"]].append(row)
     places = {name: place for place, name in enumerate(cited)}
-    members = sorted(roster.members, key=lambda each: places.get(each.name, len(places)))
+    members = sorted(repo_set.members, key=lambda each: places.get(each.name, len(places)))
     for repository in members[:MOST_CHECKED]:
-        with roster.excusing(repository), usable_snapshot(repository) as snapshot:
+        with repo_set.excusing(repository), usable_snapshot(repository) as snapshot:
             reading = Reading(repository, snapshot)
-            roster.check(reading, cited[repository.name], "files", CONFIDENCE)
-            roster.add_gaps(repository.name, table_gaps(reading, tables))
-    roster.leave_unchecked(each.name for each in members[MOST_CHECKED:])
+            repo_set.check(reading, cited[repository.name], "files", CONFIDENCE)
+            repo_set.add_gaps(repository.name, table_gaps(reading, tables))
+    repo_set.leave_unchecked(each.name for each in members[MOST_CHECKED:])

@@ -12,7 +12,7 @@ from typing import Any
 
 import duckdb
 
-from librarian.features.across.roster import UNREADABLE, gap_for, usable_snapshot
+from librarian.features.across.repository_set import UNREADABLE, gap_for, usable_snapshot
 from librarian.features.tables import user_sql_child as child
 from librarian.features.tables.tables_read import Needs, needs_of
 from librarian.model.gap import Gap

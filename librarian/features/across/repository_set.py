@@ -73,7 +73,7 @@ def _left_out(cause: str, action: str) -> Gap:
     return Gap("repositories", "high", (), f"Left out: {cause}.", action)
 
 
-class Roster:
+class RepositorySet:
     """One checkout of each repository. It holds nothing open, as there may be more of them than a process has files."""
 
     def __init__(self, home: Home) -> None:
