@@ -171,7 +171,7 @@ class Endpoint:
         if isinstance(error, anthropic.APITimeoutError):
             cause = f"{self._provider} did not answer within {self._timeout} s"
             return _Failed(Unavailable(cause, f"{later}, or raise llm.timeout_seconds"), may_be_billed=True)
-        return _Failed(Unavailable(f"{self._provider} sent an incomplete response", check), may_be_billed=True)
+        return _Failed(Unavailable(f"{self._provider} did not send a whole message", check), may_be_billed=True)
 
 
 class _Failed(Exception):

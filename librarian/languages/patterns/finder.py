@@ -117,7 +117,7 @@ class _Finder:
         if rule.kind == "setting" and use.is_assigned():
             operation = "override"
         for name in found.pop("name", None) or [""]:
-            matched = self._pattern_match(use.node, rule.kind, rule.category, operation, name, found, use.decorated)
+            matched = self._match(use.node, rule.kind, rule.category, operation, name, found, use.decorated)
             # In a chain of calls, the place is that of the name, which is also where its references are.
             yield matched._replace(line=line(use.name), code=self._code_of(use))
 
@@ -155,7 +155,7 @@ class _Finder:
                 owner = self._owner(node)
                 title = failures.refusal(node, title or "", self._ancestors(node, owner.node if owner else None))
             if title is not None:
-                yield self._pattern_match(node, kind, category, operation, title, found)
+                yield self._match(node, kind, category, operation, title, found)
 
     def _is_in_a_test(self, node: Node) -> bool:
         """A test's assertions promise nothing to a caller, and there are very many."""
@@ -172,10 +172,7 @@ class _Finder:
             if node and anatomy.is_string(node) and found.start() - node.start_byte < len('rb"""'):
                 whole = [node, *takewhile(lambda outer: outer.type in _JOINED, self._ancestors(node))][-1]
                 if last is None or last[0] != whole:
-                    last = (
-                        whole,
-                        self._pattern_match(whole, "sql", "", "", "", {"statement": [anatomy.template(whole)]}),
-                    )
+                    last = whole, self._match(whole, "sql", "", "", "", {"statement": [anatomy.template(whole)]})
                 yield last[1]
 
     def _routers_passed(self, types: re.Pattern[str]) -> Iterator[PatternMatch]:
@@ -188,7 +185,7 @@ class _Finder:
                 is_typed = router.startswith("<") and types.search(self.origins.of(argument, scope))
                 if router.startswith("@") or is_typed:
                     found = {"router": [router], "target": [anatomy.template(name)]}
-                    yield self._pattern_match(node, "mount", "argument", "", "", found)
+                    yield self._match(node, "mount", "argument", "", "", found)
 
     def _within(self, node: Node) -> str:
         if not self._enclosing:
@@ -225,7 +222,7 @@ class _Finder:
                 return anatomy.template(node)
         return anatomy.template(written)
 
-    def _pattern_match(
+    def _match(
         self,
         node: Node,
         kind: str,

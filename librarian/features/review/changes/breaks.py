@@ -140,7 +140,7 @@ class _Search:
         return Break(row.path, line, row.source, kind, name, target, pair.old.path if pair.old else "", doubt)
 
     def _cause(self, row: Row, text: str) -> tuple[Pair, Declaration] | None:
-        """The deleted definition that the row leads to, or passes through. None for what only follows from another break."""
+        """The deleted definition that the row leads to or through. None if it only follows from another break."""
         target = row.target or ""
         if target in self._deleted.definitions:
             return self._deleted.definitions[target]
