@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from librarian.features.ask import corrections
 from librarian.features.ask.evidence import Gathered, gather
-from librarian.features.ask.llm_answer import Worded, worded
+from librarian.features.ask.llm_answer import LlmAnswer, worded
 from librarian.features.ask.subjects import Subject
 from librarian.features.feedback.answers import NO_MODEL, rated_confidence, record_answer
 from librarian.features.library.ask import NOTHING, Consulted, consult
@@ -34,7 +34,7 @@ def answer(
     found: Gathered,
     kind: str,
     key: str,
-    word: Callable[[Gathered], Worded],
+    word: Callable[[Gathered], LlmAnswer],
     started: float | None,
     library: Consulted = NOTHING,
 ) -> Reply:
@@ -43,7 +43,7 @@ def answer(
     subjects = [scope.name for scope in subject.named if scope.name]
     override, related = corrections.bearing_on(reading, key, subjects)
     related = [each for each in related if each not in found.sections.get("notes", ())]
-    words = Worded() if override else word(found)
+    words = LlmAnswer() if override else word(found)
     # Not a dict, as the model and the evidence can each have a section of one name.
     sections = [("correction", [override] if override else []), *library.sections.items()]
     sections += [*words.sections.items(), ("corrections", related)]

@@ -19,7 +19,7 @@ UNASKED = Gap("llm", "low", (), f"{UNVERIFIED}: there was no evidence to show a 
 
 
 @dataclass(frozen=True)
-class Worded:
+class LlmAnswer:
     """With no `provenance`, no model's reply stands, and a gap says why."""
 
     sections: dict[str, list[Statement]] = field(default_factory=dict)
@@ -29,10 +29,10 @@ class Worded:
     defeaters: list[Defeater] = field(default_factory=list)
 
 
-def worded(found: Gathered) -> Worded:
+def worded(found: Gathered) -> LlmAnswer:
     reading, question = found.reading, found.subject.question
     if not reading.repository.home.settings.llm.enabled:
-        return Worded(gaps=[Unavailable.turned_off().gap()])
+        return LlmAnswer(gaps=[Unavailable.turned_off().gap()])
     from librarian.features.llm.answers import answer_question
     from librarian.features.llm.prompt import Excerpt
 
@@ -51,23 +51,23 @@ def worded(found: Gathered) -> Worded:
     for each in found.sections.get("source", []):
         excerpts.append(Excerpt(f"source from {_origin(each.evidence[0])}", each.text, each.evidence[0]))
     if not excerpts:
-        return Worded(gaps=[UNASKED])
+        return LlmAnswer(gaps=[UNASKED])
     try:
         answer = answer_question(reading.repository, question.text, excerpts)
     except Unavailable as error:
-        return Worded(gaps=[error.gap()])
+        return LlmAnswer(gaps=[error.gap()])
     rejected = len(answer.rejected)
     sections = {
         part: [_statement(claim, found) for claim in answer.claims(question.text, claims)]
         for part, claims in answer.reply
     }
     if rejected and not sections["answer"]:
-        return Worded(
+        return LlmAnswer(
             gaps=[Unusable("None of the model's statements passed the citation check").gap()], rejected=rejected
         )
     said = f"{counted(rejected, 'statement')} from the model failed the citation check and went unused."
     gaps = [Gap("llm", "low", (), said, "Read the evidence too")] if rejected else []
-    return Worded(sections, asdict(answer.provenance), gaps, rejected)
+    return LlmAnswer(sections, asdict(answer.provenance), gaps, rejected)
 
 
 def _statement(claim: Claim, found: Gathered) -> Statement:

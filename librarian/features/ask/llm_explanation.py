@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from librarian.features.ask.evidence import Gathered
-from librarian.features.ask.llm_answer import UNASKED, Worded, worded
+from librarian.features.ask.llm_answer import UNASKED, LlmAnswer, worded
 from librarian.features.llm.lookup import Understood, narrate, understand
 from librarian.features.llm.results import Kind
 from librarian.features.llm.rows import SECTIONS
@@ -14,7 +14,7 @@ from librarian.model.reply import Row
 from librarian.shipped import sql
 
 
-def described(found: Gathered, scope: Scope | None) -> Worded:
+def described(found: Gathered, scope: Scope | None) -> LlmAnswer:
     """With no scope it is a topic. What the ledger holds is used even while the model is off."""
     reading, subject = found.reading, found.subject
     if scope is None:
@@ -34,9 +34,9 @@ def described(found: Gathered, scope: Scope | None) -> Worded:
     return _worded(understand(reading, [scope.name]) if is_bare else narrative)
 
 
-def _worded(understood: Understood) -> Worded:
+def _worded(understood: Understood) -> LlmAnswer:
     if not understood.rows:
-        return Worded(gaps=understood.gaps or [UNASKED])
+        return LlmAnswer(gaps=understood.gaps or [UNASKED])
     row, sections = understood.rows[0], dict[str, list[Statement]]()
     said: list[Row] = row.get("content") or [each for name in (*SECTIONS, "hypotheses") for each in row[name]]
     if row.get("summary"):
@@ -47,4 +47,4 @@ def _worded(understood: Understood) -> Worded:
         section = "answer" if each["section"] == "overview" else each["section"]
         sections.setdefault(section, []).append(replace(Statement.of(each | {"origin": "llm"}), **own))
     doubts = [Defeater(**each) for each in row["defeaters"]]
-    return Worded(sections, row["provenance"], understood.gaps, row["rejected"], doubts)
+    return LlmAnswer(sections, row["provenance"], understood.gaps, row["rejected"], doubts)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from librarian.errors import BadInput
 from librarian.features.feedback.answers import record_correction, record_rating
-from librarian.features.feedback.outcomes import OUTCOME, Judged, record_outcome
+from librarian.features.feedback.outcomes import OUTCOME, FeedbackTarget, record_outcome
 from librarian.model.entity import ID_SEPARATOR
 from librarian.model.reply import Reply
 from librarian.repositories.opening import Reader
@@ -15,7 +15,7 @@ from librarian.store.ledger import ANSWER, CHECK, CORRECTION, NOTE, RATING, Ledg
 _KINDS = {NOTE: "claim", CHECK: "check", ANSWER: "answer"}
 
 
-def find_judged(reading: Reading, given: str) -> Judged:
+def find_judged(reading: Reading, given: str) -> FeedbackTarget:
     """An entry of the ledger names its files as `paths`, or in its `citations` or `evidence`."""
     if (entry := Ledger(reading.repository).find(given)) and entry.kind in _KINDS:
         kind, subject, body = _KINDS[entry.kind], entry.body.get("question", entry.subject), entry.body
@@ -32,17 +32,17 @@ def find_judged(reading: Reading, given: str) -> Judged:
     }
     if kind == "claim":
         paths |= {subject.partition(ID_SEPARATOR)[0]} & reading.snapshot.manifest.files.keys()
-    return Judged(given, kind, subject, tuple(sorted(filter(None, paths))))
+    return FeedbackTarget(given, kind, subject, tuple(sorted(filter(None, paths))))
 
 
-def rate(reading: Reading, judged: Judged, rating: int) -> None:
+def rate(reading: Reading, judged: FeedbackTarget, rating: int) -> None:
     """It counts for or against a model only where the answer was that model's, and not a user's correction."""
     ledger = Ledger(reading.repository)
     answer = ledger.body(judged.id) if judged.kind == "answer" else None
     record_rating(ledger, judged.id, answer["model"] if answer and answer.get("origin") != "noted" else None, rating)
 
 
-def correct(reading: Reading, judged: Judged, text: str) -> None:
+def correct(reading: Reading, judged: FeedbackTarget, text: str) -> None:
     """Keeps the state of the files that it is about, so that a change in them casts doubt on it."""
     if judged.kind == "check":
         raise BadInput("A check's verdict is computed, and cannot be corrected. Give --outcome or --rating")
@@ -55,7 +55,7 @@ def correct(reading: Reading, judged: Judged, text: str) -> None:
     )
 
 
-def feedback_reply(reading: Reading, judged: Judged) -> Reply:
+def feedback_reply(reading: Reading, judged: FeedbackTarget) -> Reply:
     entries = Ledger(reading.repository).entries(subject=judged.id)
     outcomes = [entry.body["outcome"] for entry in entries if entry.kind == OUTCOME]
     latest = {entry.kind: entry.body for entry in entries}

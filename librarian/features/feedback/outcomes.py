@@ -12,7 +12,7 @@ Outcome = Literal["success", "failure"]
 
 
 @dataclass(frozen=True)
-class Judged:
+class FeedbackTarget:
     """What feedback is about."""
 
     id: str
@@ -26,7 +26,7 @@ def record_check(ledger: Ledger, verdict: str, paths: Iterable[str], state: str)
     return ledger.record(CHECK, verdict, {"paths": sorted(set(paths)), "state": state})
 
 
-def record_outcome(ledger: Ledger, judged: Judged, outcome: Outcome) -> str:
+def record_outcome(ledger: Ledger, judged: FeedbackTarget, outcome: Outcome) -> str:
     """Each call counts: one claim can be acted on many times."""
     attempt = len(ledger.entries(kind=OUTCOME, subject=judged.id)) + 1
     body = {"outcome": outcome, "of": judged.kind, "paths": list(judged.paths), "attempt": attempt}
