@@ -53,7 +53,7 @@ def free_name(wanted: str, taken: dict[str, Repository]) -> str:
 
 
 def family_of(name: str, identity: str) -> str:
-    """The folder for the ledger of whatever repository is at a place. `repositories/moves.py` puts the right one there."""
+    """The ledger folder for whatever repository is at a place. `repositories/moves.py` puts the right one there."""
     return f"{_safe(name)}-{digest(identity)[:12]}"
 
 
