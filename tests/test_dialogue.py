@@ -72,7 +72,7 @@ def test_it_says_so_when_the_evidence_has_no_answer(shop):
     assert reply["gaps"][0]["missing"] == "No answer was found in the indexed evidence."
 
     outcome = shop.run("ask", "Why does customer_emails exist?")
-    assert outcome.out.startswith("No answer was found in the indexed evidence. Here is the nearest")
+    assert outcome.out.startswith("The evidence has no answer to this. Here is the nearest")
     assert UNVERIFIED in outcome.err
 
 
@@ -129,7 +129,7 @@ def test_a_models_claims_cite_checked_lines_and_are_replayed(shop, llm):
     [
         (Fault(401), "answered 401"),
         (Message(stop_reason="refusal"), "refused"),
-        ({"answer": [{"text": "It emails.", "citations": [{"evidence": 99, "quote": "send"}]}]}, "citations"),
+        ({"answer": [{"text": "It emails.", "citations": [{"evidence": 99, "quote": "send"}]}]}, "citation check"),
     ],
 )
 def test_a_failed_call_falls_back_to_the_evidence(shop, llm, step, cause):
