@@ -1,1 +1,1 @@
-"""Librarian turns git repositories into knowledge. docs/reference/commands.md says which parts are stable."""
+"""Librarian indexes git repositories and answers questions about them. Only `librarian.api` is a public module."""

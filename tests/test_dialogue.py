@@ -68,8 +68,8 @@ def test_each_kind_of_question_draws_on_its_own_evidence(shop, question, kind, s
 def test_it_says_so_when_the_evidence_has_no_answer(shop):
     reply = shop.json("ask", "How do orders use a zeppelin?")
     assert (reply["answered"], reply["results"]) == (False, [])
-    assert reply["caveats"] == ["No file has the word zeppelin."]
-    assert reply["gaps"][0]["missing"] == "The evidence has no answer to this."
+    assert reply["caveats"] == ["No file contains the word zeppelin."]
+    assert reply["gaps"][0]["missing"] == "No answer was found in the indexed evidence."
 
     outcome = shop.run("ask", "Why does customer_emails exist?")
     assert outcome.out.startswith("The evidence has no answer to this. Here is the nearest")
@@ -129,7 +129,7 @@ def test_a_models_claims_cite_checked_lines_and_are_replayed(shop, llm):
     [
         (Fault(401), "answered 401"),
         (Message(stop_reason="refusal"), "refused"),
-        ({"answer": [{"text": "It emails.", "citations": [{"evidence": 99, "quote": "send"}]}]}, "citations"),
+        ({"answer": [{"text": "It emails.", "citations": [{"evidence": 99, "quote": "send"}]}]}, "citation check"),
     ],
 )
 def test_a_failed_call_falls_back_to_the_evidence(shop, llm, step, cause):

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from librarian.features.across.roster import EVERY
+from librarian.features.across.repository_set import EVERY
 from librarian.model.command import Command
 
 # Each command's tool, the names of its plain arguments, and the arguments that it implies.

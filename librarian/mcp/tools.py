@@ -25,7 +25,7 @@ from librarian.api.arguments import (
     Within,
 )
 from librarian.errors import LibrarianError
-from librarian.features.across.roster import EVERY
+from librarian.features.across.repository_set import EVERY
 from librarian.mcp import forms, source_replies
 from librarian.mcp.budget import SMALLEST_BUDGET, Form, fit
 from librarian.mcp.forms import Answer

@@ -1,4 +1,4 @@
-"""The staleness table. Dagster's freshness policies, `status` and every reply's defeaters come from it."""
+"""Staleness limits for each domain, used by Dagster's freshness policies, `status` and replies' defeaters."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -50,7 +50,7 @@ STALENESS = {
     Domain.TRIBAL: Staleness(timedelta(weeks=1), timedelta(days=3.5)),
 }
 
-# The specification's factor for each step that doubt travels: to a parent, or to a dependent.
+# Confidence or freshness is multiplied by this each time doubt passes to a parent or a dependent. It is not fitted.
 PROPAGATION = 0.95
 
 

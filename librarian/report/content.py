@@ -1,4 +1,4 @@
-"""What the report shows, as plain data, cut to size. Each cut is named in `left_out`."""
+"""Collects the report's data, truncated to fixed limits. Each truncation is listed in `left_out`."""
 
 import json
 from collections import defaultdict
@@ -75,7 +75,7 @@ def _links(reading: Reading) -> Row:
         return {"problem": "There is no commit to link to."}
     forge = forge_of(repository.origin or remote.origin_of(repository.root), commit)
     if forge is None:
-        return {"problem": "The origin remote is not a forge that Librarian knows, so evidence has no links."}
+        return {"problem": "The origin remote is not on a supported git host, so evidence has no links."}
     is_pushed = is_on_a_remote(repository.root, commit)
     problem = None if is_pushed else "No remote branch has this commit, so links work only once it is pushed."
     return {"forge": forge, "problem": problem, "uncommitted": _uncommitted(reading, commit)}

@@ -1,6 +1,6 @@
--- question: What work is in flight, where does it overlap, and which instructions for agents apply?
+-- question: What work is in progress on other branches, where does it overlap, and which agent instructions apply?
 -- domain: history
--- evidence: Branches, worktrees, AGENTS.md and its kin
+-- evidence: Branches, worktrees, AGENTS.md and similar files
 -- reads: branches, records
 -- gaps: history, branches
 -- order: list_position(['overlap', 'worktree', 'branch', 'instructions', 'file'], kind), state != 'active',
@@ -26,7 +26,7 @@ found AS (
         [file.path FOR file IN files] AS paths,  -- That it changes, or governs
         commits, authors, last_at, worktree, summary,
         [commit_pointer(tip)] AS evidence,
-        CASE WHEN state = 'landed' THEN absent('Judged by the subjects of its commits.') ELSE deterministic() END
+        CASE WHEN state = 'landed' THEN absent('Whether it has landed is judged by matching commit subjects.') ELSE deterministic() END
             AS confidence,
         defeater_if(
             worktree IS NOT NULL OR is_here, 'coverage_gap', 'low', name, 'Its uncommitted edits are not counted.'
@@ -49,7 +49,7 @@ found AS (
     SELECT
         path AS subject, 'instructions' AS kind, mentions AS paths, text AS summary,
         [span(path, line, end_line)] AS evidence,
-        absent('Known by its name. Each agent decides which such files it reads.') AS confidence
+        absent('Recognised by file name. Each agent decides which such files it reads.') AS confidence
     FROM records
     WHERE kind = 'instructions'
 )

@@ -1,4 +1,5 @@
--- question: How is it built, tested and shipped? Each CI job, target, script and image stage, and which starts which.
+-- question: How is it built, tested and shipped? Each CI job, make target, script and image stage, and which invokes
+--   which.
 -- domain: structure
 -- evidence: GitHub Actions, GitLab CI, Makefiles, Dockerfiles, package scripts, tox
 -- reads: jobs, file_roles
@@ -31,6 +32,6 @@ SELECT
     triggers, needs, coalesce(runs, []) AS runs, coalesce(run_by, []) AS run_by, commands, uses,
     [span(path, line, line)] AS evidence,
     CASE WHEN runs IS NULL AND run_by IS NULL THEN deterministic()
-    ELSE absent('The job is as written. Which job a command starts is matched by name.') END AS confidence,
+    ELSE absent('The job is quoted as written. The jobs that it invokes are matched by name.') END AS confidence,
     no_defeaters() AS defeaters
 FROM own LEFT JOIN outward USING (path, name) LEFT JOIN inward USING (path, name)

@@ -1,5 +1,5 @@
--- question: Where is the debt? Functions that are complex, long, deeply nested, copied or unused, with old TODOs and
---   linters' findings. A file's or a component's score is the share of its functions' lines that have none of these.
+-- question: Where is the technical debt? Functions that are complex, long, deeply nested, duplicated or unused, or have
+--   old TODOs or linter findings. A file's or component's score is the share of its function lines with none of these.
 -- domain: quality
 -- evidence: The syntax tree, the call graph, history; imported SARIF
 -- reads: entities, file_roles, component_files, function_bodies, resolutions, inheritance, contents, files, comments,
@@ -92,7 +92,7 @@ leaves AS (
         [span(functions.path, start_line, end_line)] || coalesce(remarked.evidence, []) AS evidence,
         CASE
             WHEN list_contains(issues, 'no known caller') THEN absent('It may be called by a name that is computed.')
-            WHEN todos > 0 AND list_has_all(['old TODO'], issues) THEN absent('TODOs are found by their words, and dated by a search of old versions.')
+            WHEN todos > 0 AND list_has_all(['old TODO'], issues) THEN absent('TODOs are found by keyword, and dated by searching old versions.')
             ELSE deterministic()
         END AS confidence,
         coalesce(defeaters, no_defeaters()) AS defeaters
@@ -108,7 +108,7 @@ parts AS (
     UNION ALL BY NAME
     SELECT
         path, component, 0 AS lines, []::VARCHAR[] AS issues, todos, todo_days, findings, defeaters,
-        if(todos > 0, absent('TODOs are found by their words.'), deterministic()) AS confidence
+        if(todos > 0, absent('TODOs are found by keyword.'), deterministic()) AS confidence
     FROM remarked JOIN component_files USING (path)
     WHERE id = path
 ),

@@ -1,5 +1,5 @@
--- question: What do the tests verify? For each function, the tests that can reach it and, apart from that, the lines that
---   a report measured. Files, components and the system add these up.
+-- question: What do the tests cover? For each function, the tests that can reach it in the call graph, and its line
+--   coverage from imported reports. Totals are given for files, components and the system.
 -- domain: testing
 -- evidence: The call graph, test names; imported coverage
 -- reads: entities, file_roles, component_files, file_edges, test_reach, coverage_lines, reports, files,
@@ -81,7 +81,7 @@ leaves AS (
             || defeater_if(report IS NULL AND depth <> 'resolved', 'coverage_gap', 'high', path, 'Its calls are not resolved.')
             || defeater_if(
                 status = 'no known test' AND hooks.id IS NOT NULL, 'coverage_gap', 'low', id,
-                'Other code uses it, or it is a hook, so a test may run it unseen.'
+                'Other code uses it, or it is a hook, so a test may run it indirectly.'
             ) AS defeaters
     FROM functions
     JOIN (SELECT path, depth FROM files) USING (path)

@@ -1,4 +1,4 @@
-"""`ask`, and the reply that it shares with `explain`: corrections first, then a model's words, then the evidence."""
+"""`ask`, and the reply that it shares with `explain`: user corrections, then the LLM's answer, then the evidence."""
 
 import time
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from librarian.features.ask import corrections
 from librarian.features.ask.evidence import Gathered, gather
-from librarian.features.ask.llm_answer import Worded, worded
+from librarian.features.ask.llm_answer import LlmAnswer, worded
 from librarian.features.ask.subjects import Subject
 from librarian.features.feedback.answers import NO_MODEL, rated_confidence, record_answer
 from librarian.features.library.ask import NOTHING, Consulted, consult
@@ -34,7 +34,7 @@ def answer(
     found: Gathered,
     kind: str,
     key: str,
-    word: Callable[[Gathered], Worded],
+    word: Callable[[Gathered], LlmAnswer],
     started: float | None,
     library: Consulted = NOTHING,
 ) -> Reply:
@@ -43,7 +43,7 @@ def answer(
     subjects = [scope.name for scope in subject.named if scope.name]
     override, related = corrections.bearing_on(reading, key, subjects)
     related = [each for each in related if each not in found.sections.get("notes", ())]
-    words = Worded() if override else word(found)
+    words = LlmAnswer() if override else word(found)
     # Not a dict, as the model and the evidence can each have a section of one name.
     sections = [("correction", [override] if override else []), *library.sections.items()]
     sections += [*words.sections.items(), ("corrections", related)]
@@ -62,8 +62,8 @@ def answer(
     gaps = [*library.gaps, *found.gaps, *words.gaps]
     if not is_answered:
         action = reading.command("search", subject.question.text)
-        gaps = [Gap("answer", "high", (), "The evidence has no answer to this.", action), *gaps, *subject.gaps]
-        asked = asked or ([] if subject.named else ["Which function, file or component is this about?"])
+        gaps = [Gap("answer", "high", (), "No answer was found in the indexed evidence.", action), *gaps, *subject.gaps]
+        asked = asked or ([] if subject.named else ["Name a function, file or component to get a better answer."])
     entry = {
         "kind": kind,
         "question": subject.question.text,
@@ -79,7 +79,7 @@ def answer(
     }
     if reading.repository.home.is_read_only:
         started = None
-    unknown = [f"No file has the word {word}." for word in subject.unknown_words[:_SEE_ALSO]]
+    unknown = [f"No file contains the word {word}." for word in subject.unknown_words[:_SEE_ALSO]]
     extra = {
         "id": None if started is None else record_answer(ledger, entry, round(1000 * (time.monotonic() - started))),
         "question": subject.question.text,

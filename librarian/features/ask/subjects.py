@@ -1,4 +1,4 @@
-"""What a question is about: the code that it names, or else the code that search finds for its words."""
+"""Finds the code that a question is about: the names in it, or else search hits for its words."""
 
 import difflib
 import math
@@ -154,4 +154,4 @@ def _letters(text: str) -> str:
 
 
 def _which(taken: str, others: Iterable[str]) -> str:
-    return f"This is about {taken}. Do you mean {' or '.join(list(others)[:3])}?"
+    return f"This answer is about {taken}. Do you mean {' or '.join(list(others)[:3])}?"

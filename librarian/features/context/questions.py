@@ -1,4 +1,4 @@
-"""What decides how a budget is spent: the kind of question, and the strategy."""
+"""Classifies a question, and sets how the token budget is split for each kind of question and each strategy."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from librarian.store.terms import terms
 Strategy = Literal["balanced", "breadth", "depth"]
 QuestionKind = Literal["overview", "component", "implementation", "mixed"]
 
-# The specification's tokens for levels 0 to 3, used as proportions.
+# Tokens for the system, component, entity and source levels, used as proportions of the budget.
 SHARES: dict[QuestionKind, tuple[int, int, int, int]] = {
     "overview": (500, 5000, 2000, 0),
     "component": (500, 2000, 4000, 1000),
@@ -21,7 +21,7 @@ SHARES: dict[QuestionKind, tuple[int, int, int, int]] = {
 
 
 @dataclass(frozen=True)
-class Taste:
+class StrategyLimits:
     components: int
     files: int  # That source comes from.
     repeat: float  # What a hit's score is multiplied by for each better hit in its file.
@@ -31,10 +31,10 @@ class Taste:
 
 
 # `balanced` is measured by benchmarks/context.py. The other two lean from it as their names say.
-TASTES: dict[Strategy, Taste] = {
-    "balanced": Taste(components=3, files=10, repeat=0.9, largest=0.25, summaries=1, followed=1),
-    "breadth": Taste(components=10, files=10, repeat=0.5, largest=0.15, summaries=3, followed=0),
-    "depth": Taste(components=1, files=3, repeat=1, largest=0.5, summaries=0.5, followed=2),
+LIMITS: dict[Strategy, StrategyLimits] = {
+    "balanced": StrategyLimits(components=3, files=10, repeat=0.9, largest=0.25, summaries=1, followed=1),
+    "breadth": StrategyLimits(components=10, files=10, repeat=0.5, largest=0.15, summaries=3, followed=0),
+    "depth": StrategyLimits(components=1, files=3, repeat=1, largest=0.5, summaries=0.5, followed=2),
 }
 
 _WHOLE = frozenset(

@@ -1,4 +1,4 @@
-"""The slow steps that ask a model. They read a snapshot, hold no build's lock, and write only to the ledger."""
+"""Slow steps that generate LLM summaries. They read a snapshot, hold no build lock, and save to the ledger."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -71,7 +71,7 @@ def _run(
         return Described()
     with (
         # Worktrees share a ledger, and would pay twice for what both lack.
-        exclusive_lock(repository.family_folder / "llm.lock", on_wait=lambda: say("Waiting for another model run")),
+        exclusive_lock(repository.family_folder / "llm.lock", on_wait=lambda: say("Waiting for another LLM run")),
         open_snapshot(repository) as snapshot,
         Client(repository) as client,
     ):

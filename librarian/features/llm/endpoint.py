@@ -1,4 +1,4 @@
-"""Sends prompts to a Messages endpoint. The SDKs take seconds to load, so only a real call loads them."""
+"""Sends prompts to a Messages API endpoint. The SDKs take seconds to import, so they load on the first call."""
 
 import email.utils
 import ipaddress
@@ -40,7 +40,7 @@ def api_key(settings: Llm) -> str:
     elif not (key := (settings.api_key or os.environ.get("ANTHROPIC_API_KEY", "")).strip()):
         raise Unavailable("The LLM is on, but has no key", "Set llm.api_key or ANTHROPIC_API_KEY")
     if not (key.isascii() and key.isprintable()):
-        raise Unavailable("The API key has characters that a header cannot hold", "Check llm.api_key")
+        raise Unavailable("The API key has characters that are not valid in an HTTP header", "Check llm.api_key")
     return key
 
 

@@ -1,7 +1,7 @@
-"""What a model says of an entity, a module, a topic or a workflow: from the ledger, or asked for now.
+"""Gets the LLM's description of an entity, module, topic or workflow, from the ledger or by asking now.
 
-Rows are those of `librarian_understanding` and `librarian_narratives`, and need no refresh. Where the model is off or
-fails, the last text comes with its defeater, and a gap says why.
+Rows match `librarian_understanding` and `librarian_narratives`, and need no refresh. If the LLM is off or fails,
+the last saved text is returned with a defeater, and a gap says why.
 """
 
 from collections.abc import Sequence
@@ -90,7 +90,7 @@ def _ask(reading: Reading, knowledge: Knowledge, wanted: Sequence[Subject]) -> l
     for each in wanted:
         own = [result for result in knowledge.of(each.kind, each.id) if result.basis == each.basis]
         if own and not any(result.statements for result in own) and (own[-1].problem or each.kind != Kind.OPINION):
-            gaps.append(Unusable(own[-1].problem or "The model said nothing that its citations bear out").gap(each.id))
+            gaps.append(Unusable(own[-1].problem or "No statement passed the citation check").gap(each.id))
     return gaps
 
 

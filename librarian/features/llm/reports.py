@@ -1,4 +1,4 @@
-"""What the model has cost and said, audited, and what it would cost next."""
+"""Replies for the audit of LLM text and for the cost estimate."""
 
 from librarian.features.llm import audit as mandate
 from librarian.features.llm.estimate import estimate as costs
@@ -29,7 +29,7 @@ def estimate(reading: Reading, complete: bool) -> Reply:
     return reading.reply(
         rows,
         step="core_entities",
-        confidence=absent("Input is counted in characters, and the length of replies is a guess."),
+        confidence=absent("Input tokens are estimated from characters, and output length is a guess."),
         gaps=[] if home.settings.llm.enabled else [Unavailable.turned_off().gap()],
         extra={
             "calls": sum(row["calls"] for row in rows),

@@ -1,4 +1,4 @@
-"""Steps that tie the names in each file to the entities that they mean."""
+"""Steps that resolve the names in each file to entities."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ from librarian.engine.workers import result_of
 from librarian.features.code.resolution.calibration import judge, shipped_counts
 from librarian.features.code.resolution.memory import CACHE_SPACE, Memory, Resolving, Source, cache_key
 from librarian.features.code.resolution.outcome import Outcome
-from librarian.features.code.resolution.parcel import resolve_share, shares, write_parcel
 from librarian.features.code.resolution.rows import Fields
 from librarian.features.code.resolution.rules import Rule
+from librarian.features.code.resolution.worker_inputs import resolve_share, shares, write_inputs
 from librarian.features.code.steps.extraction import READS, ParsedFiles, start_parsing
 from librarian.languages import catalog
 from librarian.model.staleness import Domain
@@ -25,7 +25,7 @@ _WORTH_SHARING = 300  # Files. Each worker first loads the declarations that it 
 
 @step(Stage.INFER, Domain.RELATIONSHIPS, reads=READS, ahead=start_parsing)
 def resolutions(context: Context) -> None:
-    """What each call, import, base and other use of a name leads to, with the rule that found it."""
+    """The target of each call, import, base class and other use of a name, with the rule that resolved it."""
     parsed = ParsedFiles(context)
     folders = {
         path: catalog.family(file.language)
@@ -41,11 +41,11 @@ def resolutions(context: Context) -> None:
 
     def in_workers(paths: list[str]) -> Iterator[Outcome]:
         with TemporaryDirectory(dir=context.db.folder) as folder:
-            parcel = Path(folder, "parcel")
-            sizes = write_parcel(
-                parcel, resolving.listings, parsed.facts(list(sources)), context.texts(list(text_hashes))
+            inputs = Path(folder, "inputs")
+            sizes = write_inputs(
+                inputs, resolving.listings, parsed.facts(list(sources)), context.texts(list(text_hashes))
             )
-            jobs = deque(context.workers.submit(resolve_share, (parcel, share)) for share in shares(paths, sizes))
+            jobs = deque(context.workers.submit(resolve_share, (inputs, share)) for share in shares(paths, sizes))
             while jobs:
                 outcomes, texts_read = unpack(result_of(jobs.popleft(), 0))
                 resolving.note_read(texts_read)
@@ -64,7 +64,7 @@ def resolutions(context: Context) -> None:
 
 @step(Stage.INFER, Domain.RELATIONSHIPS)
 def call_rules(context: Context) -> None:
-    """How often each rule of call resolution is right in each language, as measured against compilers and traces."""
+    """The precision of each call resolution rule in each language, measured against compilers and traces."""
     languages = [one for one in catalog.languages().values() if one.depth == "resolved"]
     judged = (
         (one.name, rule.value, *judge(shipped_counts(), one.folder or "", rule)) for one in languages for rule in Rule

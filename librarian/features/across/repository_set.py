@@ -1,4 +1,4 @@
-"""Which repositories answer, and why the others do not."""
+"""Chooses the repositories that answer an `--all` query, and reports a gap for each one left out."""
 
 import re
 import shlex
@@ -76,7 +76,7 @@ def _left_out(cause: str, action: str) -> Gap:
     return Gap("repositories", "high", (), f"Left out: {cause}.", action)
 
 
-class Roster:
+class RepositorySet:
     """One checkout of each repository. It holds nothing open, as there may be more of them than a process has files."""
 
     def __init__(self, home: Home) -> None:
@@ -132,7 +132,7 @@ class Roster:
         self._stale += [name] if own.next else []  # All that it can suggest is to refresh.
 
     def leave_unchecked(self, names: Iterable[str]) -> None:
-        missing = f"Not compared with the working tree: a reply checks {MOST_CHECKED} repositories for changes."
+        missing = f"Not checked for recent edits: only {MOST_CHECKED} repositories are checked per reply."
         for name in names:
             self.add_gaps(name, [Gap("freshness", "low", (), missing, "librarian status")])
 
@@ -169,7 +169,7 @@ class Roster:
                     self._members[repository.name] = repository
                 break
         for other in remaining:
-            missing = "Left out: another worktree of the same repository answers."
+            missing = "Left out: another worktree of the same repository was used."
             self.add_gaps(other.name, [Gap("worktrees", "low", (), missing, "Give --repo NAME in place of --all")])
 
 
