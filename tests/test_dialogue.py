@@ -72,8 +72,8 @@ def test_it_says_so_when_the_evidence_has_no_answer(shop):
     assert reply["gaps"][0]["missing"] == "No answer was found in the indexed evidence."
 
     outcome = shop.run("ask", "Why does customer_emails exist?")
-    assert outcome.out.startswith("The evidence has no answer to this. Here is the nearest")
-    assert UNVERIFIED in outcome.err
+    assert outcome.out.startswith("No answer was found. These are the closest")
+    assert "gap: The LLM is turned off." in outcome.err and UNVERIFIED not in outcome.err
 
 
 def test_the_parts_of_an_unknown_name_are_no_evidence_for_it(shop):

@@ -82,7 +82,7 @@ def _keys(row_type: type) -> set[str]:
 
 
 def _answered(reply: Row) -> str:
-    return f"Answer {reply['id']}." if reply["answered"] else "The evidence has no answer."
+    return f"Answer {reply['id']}." if reply["answered"] else "No answer was found."
 
 
 _PASSAGE, _IMPACT, _TEST = _keys(api.Passage), _keys(api.Impact), _keys(api.SelectedTest)

@@ -54,7 +54,7 @@ def test_the_text_marks_each_origin_and_says_that_no_model_wrote_it(bank):
     outcome = bank.run("overview", "Account")
     assert outcome.out.startswith("# System [quoted]\n“Bank is a small ledger for accounts.”\n\n## Component bank")
     assert "- bank/accounts.py:12 Account._close [structural, inside]\n  def _close(self)\n" in outcome.out
-    assert "unverified_by_trace(llm_unavailable)" in outcome.err
+    assert "these summaries" in outcome.err and "unverified_by_trace" not in outcome.err
 
 
 @pytest.mark.parametrize(

@@ -11,14 +11,14 @@ _CODE = ("source", "example")
 
 def write_answer(out: Printout, reply: Row) -> None:
     if not reply["answered"] and reply["results"]:
-        out.write("The evidence has no answer to this. Here is the nearest that it has.")
+        out.write("No answer was found. These are the closest matches.")
         out.write()
     for section, rows in groupby(reply["results"], key=lambda row: row["section"]):
         out.write(HEADINGS.get(section, section.replace("_", " ").capitalize()), bold=True)
         for row in rows:
             (write_code if section in _CODE else write_statement)(out, row, "  ")
         out.write()
-    for label, name in (("Caveat: ", "caveats"), ("To get a better answer: ", "clarifying_questions")):
+    for label, name in (("Caveat: ", "caveats"), ("", "clarifying_questions")):
         for text in reply[name]:
             out.wrap(text, label)
     if reply["see_also"]:

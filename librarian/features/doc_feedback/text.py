@@ -14,7 +14,7 @@ def write_tier(out: Printout, reply: Row, details: bool = False) -> None:
     for risk in reply["critical_risks"]:
         out.wrap(risk, "Critical risk: ")
     if reply["stated_confidence"] is not None:
-        out.write(f"The review's confidence is {reply['stated_confidence']}%: its model's own word, uncalibrated.")
+        out.write(f"The model rates its own review {reply['stated_confidence']}%. That figure is not calibrated.")
     if reply["tier"] == "BLOCKED":
         out.write("BLOCKED: a required document is missing, a bare template or has a broken link.")
     if reply.get("written") is False:
