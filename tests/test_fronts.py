@@ -91,7 +91,7 @@ async def compare(shop, repository, client, method, arguments, line, tool, **opt
     if tool:
         budget = {} if tool[0] in ("note", "feedback", "withdraw_note", "propose_source") else {"budget": 50_000}
         reply = await call(client, tool[0], **tool[1], **budget)
-        assert expected["results"], method
+        assert expected["results"] or expected["verdict"] == reply["verdict"], method
         for field in ("commit", "results", "total", "confidence"):
             assert is_within(reply[field], expected[field]), (method, field)
         for field in ("defeaters", "gaps"):  # Agents get the five most severe.

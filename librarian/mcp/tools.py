@@ -9,21 +9,7 @@ from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
 from librarian import api
-from librarian.api.arguments import (
-    AnyLevel,
-    By,
-    Correction,
-    Depth,
-    FeedbackId,
-    NoteId,
-    Outcome,
-    Part,
-    Query,
-    Rating,
-    Role,
-    Target,
-    Within,
-)
+from librarian.api import arguments as arg
 from librarian.errors import LibrarianError
 from librarian.features.across.repository_set import EVERY
 from librarian.mcp import forms, source_replies
@@ -57,8 +43,8 @@ class Tools:
     def orient(
         self,
         task: Annotated[str | None, Field(description="A question, task or bug report.")] = None,
-        target: Part = None,
-        level: AnyLevel = None,
+        target: arg.Part = None,
+        level: arg.AnyLevel = None,
         method: Annotated[str | None, Field(description="A method pack that a reply named, such as fix-bug.")] = None,
         budget: Budget = CONTEXT_BUDGET,
         repo: Repo = None,
@@ -79,10 +65,10 @@ class Tools:
 
     def find(
         self,
-        query: Query,
-        by: By = "entity",
-        role: Role = None,
-        path: Within = None,
+        query: arg.Query,
+        by: arg.By = "entity",
+        role: arg.Role = None,
+        path: arg.Within = None,
         offset: Offset = 0,
         budget: Budget = BUDGET,
         repo: RepoOrAll = None,
@@ -106,11 +92,11 @@ class Tools:
 
     def read(
         self,
-        target: Target,
+        target: arg.Target,
         start_line: Annotated[int | None, Field(ge=1, description="Start at this line of the file.")] = None,
         end_line: Annotated[int | None, Field(ge=1)] = None,
         facts: Annotated[bool, Field(description="Add its owners, risk, tests, contract and reasons.")] = False,
-        path: Within = None,
+        path: arg.Within = None,
         budget: Budget = BUDGET,
         repo: Repo = None,
     ) -> Annotated[CallToolResult, Answer[forms.Source]]:
@@ -123,10 +109,10 @@ class Tools:
 
     def trace(
         self,
-        target: Target,
+        target: arg.Target,
         direction: Literal["references", "callers", "callees"] = "references",
-        depth: Depth = 1,
-        path: Within = None,
+        depth: arg.Depth = 1,
+        path: arg.Within = None,
         offset: Offset = 0,
         budget: Budget = BUDGET,
         repo: Repo = None,
@@ -145,9 +131,9 @@ class Tools:
 
     def history(
         self,
-        target: Target,
+        target: arg.Target,
         owners: Annotated[bool, Field(description="Give its owners and experts, not its commits.")] = False,
-        path: Within = None,
+        path: arg.Within = None,
         offset: Offset = 0,
         budget: Budget = BUDGET,
         repo: Repo = None,
@@ -167,7 +153,7 @@ class Tools:
         targets: Targets = None,
         base: Base = None,
         tests: Annotated[bool, Field(description="Give the tests to run, with their command.")] = False,
-        by: By = "file",
+        by: arg.By = "file",
         offset: Offset = 0,
         budget: Budget = BUDGET,
         repo: Repo = None,
@@ -248,7 +234,7 @@ class Tools:
 
     def note(
         self,
-        target: Target,
+        target: arg.Target,
         text: str,
         cite: Annotated[list[str] | None, Field(description="The code that it rests on, as path:10-20.")] = None,
         repo: Repo = None,
@@ -269,17 +255,17 @@ class Tools:
         limit = _limit(20, offset, budget)
         return self._give(repo, forms.NOTES, budget, lambda found: found.notes(target, limit=limit), offset)
 
-    def withdraw_note(self, id: NoteId, repo: Repo = None) -> Annotated[CallToolResult, Answer[Row]]:
+    def withdraw_note(self, id: arg.NoteId, repo: Repo = None) -> Annotated[CallToolResult, Answer[Row]]:
         """Erase a note that should not have been left, such as one that holds a secret. It cannot be undone, and the
         index is built again. If the note is merely wrong, give `feedback` a correction instead."""
         return self._give(repo, forms.WITHDRAWN, BUDGET, lambda found: found.notes_remove(id))
 
     def feedback(
         self,
-        id: FeedbackId,
-        outcome: Outcome = None,
-        rating: Rating = None,
-        correction: Correction = None,
+        id: arg.FeedbackId,
+        outcome: arg.Outcome = None,
+        rating: arg.Rating = None,
+        correction: arg.Correction = None,
         repo: Repo = None,
     ) -> Annotated[CallToolResult, Answer[Row]]:
         """Report how acting on a verdict or an answer turned out, such as whether the tests passed, or correct an
