@@ -7,7 +7,7 @@ compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 
-# Every event of a run is in the UI. The terminal gets only what went wrong.
+# The UI shows every event of a run, so the terminal gets only warnings and errors.
 python_logs:
   python_log_level: WARNING
 
@@ -20,7 +20,7 @@ concurrency:
         value: { applyLimitPerUniqueValue: true }
         limit: 1
 
-# One sensor that is submitting runs does not hold up the others.
+# With threads, a sensor that is submitting runs does not block the others.
 sensors:
   use_threads: true
   num_workers: 8

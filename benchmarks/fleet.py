@@ -32,7 +32,8 @@ from librarian.store.files import write_atomically
 from librarian.store.home import Home
 from librarian.store.ledger import Ledger
 from librarian_assets.definitions import definitions
-from librarian_assets.instance import open_instance
+from librarian_assets.instance.home import open_instance
+from librarian_assets.instance.process import start_dagster
 
 FLEET_SETTINGS = Path(__file__).parents[1] / "deploy" / "dagster.yaml"
 FIRST_SECONDS_EACH = 0.25
@@ -73,15 +74,14 @@ def hold_runs(home):
 
 def watch(home, instance, clones):
     """Returns when each phase began and ended."""
-    command = [sys.executable, "-m", "librarian_assets.tethered", "dev", "--module-name=librarian_assets.definitions"]
-    options = {"cwd": home.dagster, "stdin": subprocess.PIPE, "start_new_session": True}
+    command = ["dev", "--module-name=librarian_assets.definitions", "--port=0", "--log-level=error"]
     phases = {}
 
     def phase(name, seconds):
         phases[name] = (time.time() - 1, time.time() + seconds - 1)
         time.sleep(seconds)
 
-    with subprocess.Popen([*command, "--port=0", "--log-level=error"], **options) as daemon:
+    with start_dagster(home, *command) as daemon:
         while not instance.all_instigator_state():
             if daemon.poll() is not None:
                 sys.exit("Dagster did not start")

@@ -29,7 +29,7 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in deploy/.env}
     volumes: [postgres:/var/lib/postgresql/data]
     healthcheck:
-      # Over TCP, as the server that first sets up the database listens on its socket alone.
+      # Uses TCP, because the temporary server that initializes the database listens only on a Unix socket.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=librarian]
       interval: 5s
       retries: 20
@@ -67,7 +67,7 @@ services:
     command: [dagster-webserver, --module-name=librarian_assets.definitions, --host=0.0.0.0, --port=3000]
     ports: ["127.0.0.1:3000:3000"]
 
-  # There must be exactly one.
+  # Run exactly one daemon.
   daemon:
     <<: *librarian
     command: [dagster-daemon, run, --module-name=librarian_assets.definitions, --log-level=warning]
@@ -75,7 +75,7 @@ services:
   worker:
     <<: *librarian
     command: [celery, --app=librarian_assets.fleet.worker, worker]
-    stop_grace_period: 2m # It finishes its run first. One that is cut off is retried.
+    stop_grace_period: 2m # A worker finishes its run before it stops. A run that is cut off is retried.
     deploy: { replicas: 2 }
 
 volumes:

@@ -1,6 +1,6 @@
-# Settings of a fleet's Dagster instance. They belong in $LIBRARIAN_HOME/dagster/. See docs/fleet.md.
+# Settings of a fleet's Dagster instance. Copy this file into $LIBRARIAN_HOME/dagster/. See docs/fleet.md.
 
-# dagster-postgres, keeping its connections. Give Librarian a database of its own.
+# dagster-postgres, with pooled connections. Give Librarian a database of its own.
 storage:
   custom:
     module: librarian_assets.fleet.storage
@@ -28,7 +28,7 @@ concurrency:
 run_monitoring:
   enabled: true
   poll_interval_seconds: 10
-  # Time in Celery's queue counts, so this must outlast the longest build. It ends a run whose message Redis has lost.
+  # Fails a run whose message Redis has lost. Time in Celery's queue counts, so this must exceed the longest build.
   start_timeout_seconds: 3600
   max_runtime_seconds: 21600
 
@@ -38,7 +38,7 @@ run_retries:
   # A step that fails would fail again at once. The sensors retry those, with their back-off.
   retry_on_asset_or_op_failure: false
 
-# One sensor that is submitting runs does not hold up the others.
+# With threads, a sensor that is submitting runs does not block the others.
 sensors:
   use_threads: true
   num_workers: 8

@@ -1,4 +1,7 @@
-"""Each step as an asset: group = stage, partition = repository, data version = content, freshness = its domain."""
+"""One Dagster asset for each build step, partitioned by repository.
+
+An asset's group is the step's stage, its data version is its content's hash, and its domain sets its freshness policy.
+"""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -20,16 +23,17 @@ from librarian_resources.embeddings import Embeddings
 from librarian_resources.llm import Llm
 from librarian_resources.store import Store
 
-PARTITIONS = dg.DynamicPartitionsDefinition(name="repository")
+REPOSITORY = "repository"
+PARTITIONS = dg.DynamicPartitionsDefinition(name=REPOSITORY)
 SNAPSHOT, EMBEDDINGS = "snapshot", "embeddings"
 SUMMARIES, NARRATIVES = "llm_summaries", "llm_narratives"
 DOC_REVIEW = "doc_review"
 SLOW = (EMBEDDINGS, SUMMARIES, NARRATIVES, DOC_REVIEW)
-SHORTEST_WINDOW = timedelta(minutes=1)  # Dagster refuses a shorter one.
+SHORTEST_WINDOW = timedelta(minutes=1)  # Dagster refuses a freshness policy with a shorter window.
 
 
 def domains() -> dict[str, Domain]:
-    """Of every asset."""
+    """The staleness domain of every asset that a build or a slow step produces."""
     return {name: step.domain for name, step in graph.steps().items()} | {
         SNAPSHOT: Domain.IDENTITY,
         EMBEDDINGS: embedding.DOMAIN,
@@ -49,7 +53,7 @@ def table_metadata(rows: int, columns: Mapping[str, str]) -> dict[str, Any]:
 
 
 def published(manifest: Manifest, name: str) -> tuple[str, dict[str, Any]]:
-    """The data version and metadata of a step, or of the snapshot itself, as it was published."""
+    """The data version and metadata of a published step, or of the whole snapshot."""
     if name != SNAPSHOT:
         step = manifest.steps[name]
         return step.version, table_metadata(step.rows, step.columns)
@@ -59,15 +63,16 @@ def published(manifest: Manifest, name: str) -> tuple[str, dict[str, Any]]:
     return version, table_metadata(rows, tables) | {"commit": manifest.commit or "none"}
 
 
-def _asset(
+def repository_asset(
     name: str,
     stage: Stage,
     deps: Sequence[str],
     kinds: set[str],
     description: str | None = None,
     checks: Sequence[Check] = (),
+    domain: Domain | None = None,
 ) -> Callable[[Callable[..., Any]], dg.AssetsDefinition]:
-    domain = domains()[name]
+    domain = domain or domains()[name]
     return dg.asset(
         name=name,
         group_name=stage.value,
@@ -88,7 +93,7 @@ def _step_asset(step: Step) -> dg.AssetsDefinition:
     checks = graph.checks_of(step.name)
     kinds = {"duckdb" if step.has_table else "tantivy", "sql" if step.sql else "python"}
 
-    @_asset(step.name, step.stage, step.reads, kinds, step.description, checks)
+    @repository_asset(step.name, step.stage, step.reads, kinds, step.description, checks)
     def materialize(context: dg.AssetExecutionContext, store: Store) -> dg.MaterializeResult:  # type: ignore[type-arg]
         result = store.build(context).run(step.name)
         metadata = table_metadata(result.rows, result.columns) | {"work": dict(result.work)}
@@ -112,51 +117,51 @@ def _step_asset(step: Step) -> dg.AssetsDefinition:
 
 
 def _last_steps() -> list[str]:
-    """Those that no other step reads. Through them the snapshot depends on all."""
+    """The steps that no other step reads. By depending on these, the snapshot depends on every step."""
     read = {name for step in graph.steps().values() for name in step.reads}
     return [name for name in graph.steps() if name not in read]
 
 
-@_asset(SNAPSHOT, Stage.SERVE, _last_steps(), {"duckdb"})
+@repository_asset(SNAPSHOT, Stage.SERVE, _last_steps(), {"duckdb"})
 def snapshot(context: dg.AssetExecutionContext, store: Store) -> dg.MaterializeResult:  # type: ignore[type-arg]
-    """All tables and the text index, as every query reads them. It first updates any outdated step."""
+    """The published tables and text index that queries read. Any outdated step is rebuilt first."""
     version, metadata = published(store.build(context).publish(), SNAPSHOT)
     return dg.MaterializeResult(data_version=dg.DataVersion(version), metadata=metadata)
 
 
-@_asset(EMBEDDINGS, Stage.SERVE, [SNAPSHOT], {"qdrant", "onnx"})
+@repository_asset(EMBEDDINGS, Stage.SERVE, [SNAPSHOT], {"qdrant", "onnx"})
 def embeddings(context: dg.AssetExecutionContext, store: Store, embedder: Embeddings) -> dg.MaterializeResult:  # type: ignore[type-arg]
-    """Vectors of the snapshot's texts, in Qdrant. They come back through `vectors`, so no answer waits for them."""
+    """Vectors of the snapshot's texts, saved to Qdrant and listed in `vectors` by the next build."""
     done = embedder.embed(context, store)
     metadata = table_metadata(done.stored, {"text_hash": "UUID", "vector": "FLOAT[]"})
     metadata |= {"work": {"embedded": done.added}} | ({"gap": done.problem} if done.problem else {})
     return dg.MaterializeResult(data_version=dg.DataVersion(done.version), metadata=metadata)
 
 
-@_asset(SUMMARIES, Stage.SERVE, [SNAPSHOT], {"anthropic"})
+@repository_asset(SUMMARIES, Stage.SERVE, [SNAPSHOT], {"anthropic"})
 def summaries(context: dg.AssetExecutionContext, store: Store, llm: Llm) -> dg.MaterializeResult:  # type: ignore[type-arg]
-    """A model's words on entities, components and the system, and its outlines. They come back through `ledger`."""
-    return _described(llm.summarize(context, store))
+    """LLM summaries and outlines of the code, saved to the ledger and loaded by the next build."""
+    return _llm_result(llm.summarize(context, store))
 
 
-@_asset(NARRATIVES, Stage.SERVE, [SUMMARIES], {"anthropic"})
+@repository_asset(NARRATIVES, Stage.SERVE, [SUMMARIES], {"anthropic"})
 def narratives(context: dg.AssetExecutionContext, store: Store, llm: Llm) -> dg.MaterializeResult:  # type: ignore[type-arg]
-    """A model's narratives of modules, topics, workflows and features. They come back through `ledger`."""
-    return _described(llm.narrate(context, store))
+    """LLM narratives of modules, topics, workflows and features, saved to the ledger and loaded by the next build."""
+    return _llm_result(llm.narrate(context, store))
 
 
-@_asset(DOC_REVIEW, Stage.SERVE, [SNAPSHOT], {"anthropic"})
+@repository_asset(DOC_REVIEW, Stage.SERVE, [SNAPSHOT], {"anthropic"})
 def doc_review(context: dg.AssetExecutionContext, store: Store, llm: Llm) -> dg.MaterializeResult:  # type: ignore[type-arg]
-    """A model's review of the required documents. With `docs.write_feedback`, it comes back through `doc_feedback`."""
+    """An LLM review of the required documents. With `docs.write_feedback`, it is saved and loaded as `doc_feedback`."""
     done = llm.review_docs(context, store)
-    said = done.feedback
-    metadata = table_metadata(len(said.docs), dict.fromkeys(("name", "one_liner", "paragraph"), "VARCHAR"))
-    metadata |= {"review": dg.MetadataValue.json(plain(said)), "written": done.is_written}
+    feedback = done.feedback
+    metadata = table_metadata(len(feedback.docs), dict.fromkeys(("name", "one_liner", "paragraph"), "VARCHAR"))
+    metadata |= {"review": dg.MetadataValue.json(plain(feedback)), "written": done.is_written}
     metadata |= {"gap": done.gaps[0].missing} if done.gaps else {}
-    return dg.MaterializeResult(data_version=dg.DataVersion(digest(said)), metadata=metadata)
+    return dg.MaterializeResult(data_version=dg.DataVersion(digest(feedback)), metadata=metadata)
 
 
-def _described(done: describing.Described) -> dg.MaterializeResult:  # type: ignore[type-arg]
+def _llm_result(done: describing.Described) -> dg.MaterializeResult:  # type: ignore[type-arg]
     metadata = table_metadata(done.stored, {"subject": "VARCHAR", "body": "JSON"})
     metadata |= {"work": {"described": done.added, "rejected": done.rejected}}
     metadata |= {"gap": done.gap.missing, "action": done.gap.action} if done.gap else {}

@@ -1,4 +1,4 @@
-"""Checks that are not about one table's rows."""
+"""Asset checks on freshness, rebuilds and LLM output. Checks on a table's rows are in sql/checks."""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -10,24 +10,24 @@ from librarian.model.staleness import STALENESS, duration
 from librarian.store.ledger import Ledger
 from librarian.store.snapshots import open_snapshot
 from librarian_assets.assets import NARRATIVES, SNAPSHOT, domains
-from librarian_assets.lag import Lag, survey
 from librarian_assets.runs import PARTITION_TAG
+from librarian_assets.status.delays import Delay, find_delays
 from librarian_resources.repositories import Repositories
 from librarian_resources.store import Store
 
 BEHIND = "behind"
-# For the sensors to notice a change and build it. Without it, every edit would fail dozens of checks for a moment.
+# Time for the sensors to notice a change and build it. Without it, every edit would briefly fail dozens of checks.
 GRACE = timedelta(seconds=30)
 _VIOLATIONS_SHOWN = 20
-_REPOSITORIES_NAMED = 20  # Every asset has this check, and a new fleet is behind for a thousand.
+_REPOSITORIES_NAMED = 20  # Every asset has this check, and a new fleet can have a thousand unbuilt repositories.
 
 
-def behind_result(asset: str, lags: Sequence[Lag]) -> dg.AssetCheckResult:
-    """A warning within the domain's staleness limit, and an error beyond it."""
-    late = sorted((lag for lag in lags if lag.age > GRACE), key=lambda lag: lag.repository)
-    is_stale = bool(late and STALENESS[domains()[asset]].severity(max(lag.age for lag in late)))
+def behind_result(asset: str, delays: Sequence[Delay]) -> dg.AssetCheckResult:
+    """Fails as a warning within the asset's staleness limit, and as an error beyond it."""
+    late = sorted((each for each in delays if each.age > GRACE), key=lambda each: each.repository)
+    is_stale = bool(late and STALENESS[domains()[asset]].severity(max(each.age for each in late)))
     late, others = late[:_REPOSITORIES_NAMED], late[_REPOSITORIES_NAMED:]
-    described = "; ".join(f"{lag.repository} is behind by {duration(lag.age)} ({lag.cause})" for lag in late)
+    described = "; ".join(f"{each.repository} is behind by {duration(each.age)} ({each.cause})" for each in late)
     described += f"; and {len(others):,} more" if others else ""
     return dg.AssetCheckResult(
         asset_key=asset,
@@ -35,40 +35,40 @@ def behind_result(asset: str, lags: Sequence[Lag]) -> dg.AssetCheckResult:
         passed=not late,
         severity=dg.AssetCheckSeverity.ERROR if is_stale else dg.AssetCheckSeverity.WARN,
         description=described or "No repository is behind.",
-        metadata={"repositories": ", ".join(lag.repository for lag in late)},
+        metadata={"repositories": ", ".join(each.repository for each in late)},
     )
 
 
 @dg.multi_asset_check(
     specs=[
-        dg.AssetCheckSpec(BEHIND, asset=asset, description="Looks at every repository, and names those behind.")
+        dg.AssetCheckSpec(BEHIND, asset=asset, description="The asset is up to date in every repository.")
         for asset in domains()
     ],
     can_subset=True,
 )
 def behind(context: dg.AssetCheckExecutionContext, repositories: Repositories) -> Iterator[dg.AssetCheckResult]:
-    lags = survey(repositories.all().values()).lags
+    delays = find_delays(repositories.all().values()).by_asset
     for asset in sorted(key.asset_key.to_user_string() for key in context.selected_asset_check_keys):
-        yield behind_result(asset, lags[asset])
+        yield behind_result(asset, delays[asset])
 
 
 @dg.multi_asset_check(
     specs=[
         dg.AssetCheckSpec(
-            "rebuild_matches", asset=SNAPSHOT, description="The nightly rebuild equals what refreshes had produced."
+            "rebuild_matches", asset=SNAPSHOT, description="A full rebuild equals the incrementally built index."
         )
     ],
-    can_subset=True,  # So that it can be skipped, in a run that did not rebuild.
+    can_subset=True,  # Lets a run that did not rebuild skip the check.
 )
 def rebuild_matches(store: Store) -> Iterator[dg.AssetCheckResult]:
     if (differing := store.rebuild_differences()) is not None:
-        description = f"These differ, and the rebuilt ones are published: {', '.join(differing)}" if differing else None
+        description = f"These steps differed, and were replaced: {', '.join(differing)}" if differing else None
         yield dg.AssetCheckResult(passed=not differing, description=description, metadata={"steps": differing})
 
 
-@dg.asset_check(asset=NARRATIVES, description="`librarian audit`: a recorded exchange is behind all text of a model.")
+@dg.asset_check(asset=NARRATIVES, description="`librarian audit`: all LLM text comes from a recorded LLM call.")
 def llm_mandate(context: dg.AssetCheckExecutionContext, repositories: Repositories) -> dg.AssetCheckResult:
-    """On the last of the slow steps, since it reads every exchange, which no build should wait for."""
+    """Attached to the last slow step, because it reads every recorded call and builds should not wait for that."""
     name = context.run.tags.get(PARTITION_TAG)
     violations = []
     for repository in [repositories.named(name)] if name else repositories.all().values():

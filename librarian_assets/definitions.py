@@ -1,4 +1,4 @@
-"""What Dagster loads."""
+"""The code location: every asset, check, job, sensor, schedule and resource that Dagster loads."""
 
 import dagster as dg
 
@@ -6,9 +6,10 @@ from librarian.store.home import Home
 from librarian_assets import jobs
 from librarian_assets.assets import ASSETS
 from librarian_assets.checks import behind, llm_mandate, rebuild_matches
-from librarian_assets.evaluation import evaluate, evaluation, recalibration
-from librarian_assets.sensors import SENSORS
-from librarian_assets.verification import verify
+from librarian_assets.evaluation import evaluation
+from librarian_assets.sensors.changes import SENSORS
+from librarian_assets.sensors.recalibration import recalibration
+from librarian_assets.sensors.verification import verify
 from librarian_resources.embeddings import Embeddings
 from librarian_resources.llm import Llm
 from librarian_resources.repositories import Repositories
@@ -20,7 +21,7 @@ def definitions(home: Home, progress: bool = False) -> dg.Definitions:
     return dg.Definitions(
         assets=[*ASSETS, evaluation],
         asset_checks=[behind, rebuild_matches, llm_mandate],
-        jobs=[jobs.build, jobs.embed, jobs.summarize, jobs.narrate, jobs.review_docs, jobs.rebuild, evaluate],
+        jobs=[jobs.build, jobs.embed, jobs.summarize, jobs.narrate, jobs.review_docs, jobs.rebuild, jobs.evaluate],
         sensors=[*SENSORS, verify, recalibration],
         schedules=[jobs.nightly_schedule(home.settings.nightly.hour)],
         resources={
@@ -29,7 +30,7 @@ def definitions(home: Home, progress: bool = False) -> dg.Definitions:
             "embedder": Embeddings(),
             "llm": Llm(),
         },
-        executor=dg.in_process_executor,  # A process for each asset would pay Dagster's import each time.
+        executor=dg.in_process_executor,  # With a process for each asset, each would have to import Dagster.
     )
 
 

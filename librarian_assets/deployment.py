@@ -1,9 +1,8 @@
-"""`librarian up`: Dagster's webserver and daemon, started and stopped as one."""
+"""`librarian up`: starts and stops Dagster's webserver and daemon together."""
 
 import os
 import signal
 import socket
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -12,15 +11,16 @@ from contextlib import ExitStack
 from librarian.errors import BadInput, LibrarianError
 from librarian.store.files import Busy, exclusive_lock
 from librarian.store.home import Home
-from librarian_assets.instance import open_instance
+from librarian_assets.instance.home import open_instance
+from librarian_assets.instance.process import start_dagster
 
 _POLL_SECONDS = 0.2
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def serve(home: Home, host: str, port: int, say: Callable[[str], None]) -> None:
-    """Runs until it is told to stop."""
-    home.settings  # noqa: B018 (broken settings are reported here, and not in a log)
+    """Runs until the process gets SIGINT, SIGTERM or SIGHUP."""
+    home.settings  # noqa: B018 (reports broken settings now, instead of in Dagster's log)
     _require_free(host, port)
     open_instance(home).dispose()
     stops: list[int] = []
@@ -31,30 +31,19 @@ def serve(home: Home, host: str, port: int, say: Callable[[str], None]) -> None:
             raise BadInput(f"librarian up is already running for {home.path}") from None
         for number in _STOP_SIGNALS:
             signal.signal(number, lambda received, _: stops.append(received))
-        dagster = stack.enter_context(_start(home, host, port))  # Leaving closes its input, and waits for it.
+        options = ("--module-name=librarian_assets.definitions", f"--host={host}", f"--port={port}")
+        # Leaving the block closes Dagster's stdin, which stops it, and waits for it to exit.
+        dagster = stack.enter_context(start_dagster(home, "dev", *options, "--log-level=warning", stdout=sys.stderr))
         say("Starting Dagster")
         is_announced = False
         while not stops:
             if dagster.poll() is not None:
-                raise LibrarianError("Dagster stopped by itself. Its own message is above")
+                raise LibrarianError("Dagster exited unexpectedly. See its output above")
             if not is_announced and _is_listening(host, port):
                 is_announced = True
                 say(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}. Stop with Ctrl-C")
             time.sleep(_POLL_SECONDS)
         say("Stopping")
-
-
-def _start(home: Home, host: str, port: int) -> "subprocess.Popen[bytes]":
-    options = ("--module-name=librarian_assets.definitions", f"--host={host}", f"--port={port}", "--log-level=warning")
-    return subprocess.Popen(
-        [sys.executable, "-m", "librarian_assets.tethered", "dev", *options],
-        # Dagster imports modules and reads .env from its folder, so that is never a repository's.
-        cwd=home.dagster,
-        env=os.environ | {"DAGSTER_HOME": str(home.dagster), "LIBRARIAN_HOME": str(home.path)},
-        stdin=subprocess.PIPE,
-        stdout=sys.stderr,
-        start_new_session=True,
-    )
 
 
 def _require_free(host: str, port: int) -> None:

@@ -1,58 +1,47 @@
-"""The jobs, and the schedule."""
+"""The jobs, and the nightly schedule."""
 
 import os
 import zoneinfo
+from functools import partial
 
 import dagster as dg
 
-from librarian_assets.assets import ASSETS, DOC_REVIEW, EMBEDDINGS, NARRATIVES, PARTITIONS, SLOW, SUMMARIES
+from librarian_assets.assets import ASSETS, DOC_REVIEW, EMBEDDINGS, NARRATIVES, REPOSITORY, SLOW, SUMMARIES
 from librarian_assets.checks import behind, llm_mandate, rebuild_matches
-from librarian_resources.embeddings import COMPLETE_TAG
+from librarian_assets.evaluation import EVALUATION
 from librarian_resources.repositories import Repositories
-from librarian_resources.store import FETCH_TAG, REBUILD_TAG
+from librarian_resources.store import COMPLETE_TAG, FETCH_TAG, REBUILD_TAG
 
-# The `behind` checks look at every repository, so a sensor evaluates them, and not each run.
+# The `behind` checks cover every repository, so the `verify` sensor evaluates them instead of each run.
 _ALL = dg.AssetSelection.assets(*ASSETS) - dg.AssetSelection.checks(behind)
-_AFTER_OTHERS = {"dagster/priority": "-1"}  # In the run queue, which the night fills with every repository.
+_LOW_PRIORITY = {"dagster/priority": "-1"}  # The nightly schedule queues every repository, and other runs go first.
+
+_job = partial(dg.define_asset_job, executor_def=dg.in_process_executor)
 
 
 def _only(*assets: str) -> dg.AssetSelection:
     return dg.AssetSelection.assets(*assets).without_checks()
 
 
-build = dg.define_asset_job(
+build = _job(
     "build",
     _ALL - _only(*SLOW) - dg.AssetSelection.checks(rebuild_matches, llm_mandate),
     description="Brings one repository's snapshot up to date.",
-    executor_def=dg.in_process_executor,
 )
-embed = dg.define_asset_job(
-    "embed", _only(EMBEDDINGS), description="Embeds the texts that are waiting.", executor_def=dg.in_process_executor
-)
-summarize = dg.define_asset_job(
-    "summarize",
-    _only(SUMMARIES),
-    description="Asks the model for the summaries that are waiting.",
-    executor_def=dg.in_process_executor,
-)
-narrate = dg.define_asset_job(
+embed = _job("embed", _only(EMBEDDINGS), description="Embeds the texts that have no vector yet.")
+summarize = _job("summarize", _only(SUMMARIES), description="Has the LLM write missing and outdated summaries.")
+narrate = _job(
     "narrate",
     _only(NARRATIVES) | dg.AssetSelection.checks(llm_mandate),
-    description="Asks the model for the narratives that are waiting, and audits all that it has said.",
-    executor_def=dg.in_process_executor,
+    description="Has the LLM write missing and outdated narratives, then audits all LLM text.",
 )
-review_docs = dg.define_asset_job(
-    "review_docs",
-    _only(DOC_REVIEW),
-    description="Asks the model to review the required documents.",
-    executor_def=dg.in_process_executor,
-)
-rebuild = dg.define_asset_job(
+review_docs = _job("review_docs", _only(DOC_REVIEW), description="Has the LLM review the required documents.")
+evaluate = _job("evaluate", _only(EVALUATION), description="Measures the quality of one repository's answers.")
+rebuild = _job(
     "rebuild",
     _ALL,
-    description="Builds one repository again from its sources, compares, and runs the slow steps.",
-    run_tags=dict.fromkeys((FETCH_TAG, REBUILD_TAG, COMPLETE_TAG), "true") | _AFTER_OTHERS,
-    executor_def=dg.in_process_executor,
+    description="Rebuilds one repository from scratch, compares that with its index, then runs embedding and the LLM.",
+    run_tags=dict.fromkeys((FETCH_TAG, REBUILD_TAG, COMPLETE_TAG), "true") | _LOW_PRIORITY,
 )
 
 
@@ -66,7 +55,7 @@ def nightly_schedule(hour: int) -> dg.ScheduleDefinition:
     def nightly(context: dg.ScheduleEvaluationContext, repositories: Repositories) -> list[dg.RunRequest]:
         """Rebuilds every repository. The ledger and the vectors are kept."""
         names = list(repositories.all())
-        context.instance.add_dynamic_partitions(PARTITIONS.name or "", names)
+        context.instance.add_dynamic_partitions(REPOSITORY, names)
         return [dg.RunRequest(run_key=name, partition_key=name) for name in names]
 
     return nightly

@@ -1,9 +1,8 @@
-"""`librarian index`: the same jobs that the sensors start, run in this process."""
+"""`librarian index`: runs, in this process, the same jobs that the sensors start."""
 
 from collections import Counter
 
 import dagster as dg
-from dagster._core.errors import DagsterAssetCheckFailedError
 
 from librarian.engine import graph
 from librarian.engine.builder import Builder
@@ -12,23 +11,23 @@ from librarian.errors import LibrarianError
 from librarian.model.gap import Gap
 from librarian.model.source import Source
 from librarian.store.snapshots import current_manifest
-from librarian_assets.assets import PARTITIONS, SNAPSHOT
+from librarian_assets.assets import REPOSITORY, SNAPSHOT
 from librarian_assets.definitions import definitions
-from librarian_assets.instance import open_instance
-from librarian_resources.embeddings import COMPLETE_TAG
-from librarian_resources.store import following
+from librarian_assets.instance.home import open_instance
+from librarian_assets.instance.internals import DagsterAssetCheckFailedError
+from librarian_resources.store import COMPLETE_TAG, using_builder
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 _STORED = frozenset({Source.VECTORS, Source.LEDGER})
 
 
 def run_index(builder: Builder, complete: bool) -> tuple[Counter[str], list[Gap]]:
-    """Builds, runs the slow steps, and takes in their results. Returns the work done, and why the model stopped."""
+    """Builds, runs the slow steps, and loads their results. Returns counts of the work done, and any LLM failures."""
     repository = builder.repository
     loaded, work = definitions(repository.home, progress=True), Counter[str]()
     gaps: list[Gap] = []
     with open_instance(repository.home) as instance:
-        instance.add_dynamic_partitions(PARTITIONS.name or "", [repository.name])
+        instance.add_dynamic_partitions(REPOSITORY, [repository.name])
 
         def run(job: str, assets: list[str] | None = None) -> None:
             try:
@@ -40,7 +39,7 @@ def run_index(builder: Builder, complete: bool) -> tuple[Counter[str], list[Gap]
                     tags={COMPLETE_TAG: "true"} if complete else None,
                 )
             except DagsterAssetCheckFailedError as error:
-                raise LibrarianError(f"The last snapshot of {repository.name} stays. {error}") from error
+                raise LibrarianError(f"{repository.name} keeps its previous snapshot. {error}") from error
             for event in result.get_asset_materialization_events():
                 metadata = event.materialization.metadata
                 if done := metadata.get("work"):
@@ -48,15 +47,15 @@ def run_index(builder: Builder, complete: bool) -> tuple[Counter[str], list[Gap]
                 if action := metadata.get("action"):
                     gaps.append(Gap("llm", "medium", (), str(metadata["gap"].value), str(action.value)))
 
-        with following(builder):
+        with using_builder(builder):
             run("build")
         if repository.wants_vectors:
             run("embed")
-        if asks_model := repository.home.settings.llm.enabled:
+        if has_llm := repository.home.settings.llm.enabled:
             run("summarize")
             if complete and not gaps:
                 run("narrate")
-        if repository.wants_vectors or asks_model:
+        if repository.wants_vectors or has_llm:
             manifest, now = current_manifest(repository), Observation(repository)
             if manifest and any(manifest.sources[source] != now.digest(source) for source in _STORED):
                 run("build", [*(name for name in graph.steps() if graph.sources_of(name) & _STORED), SNAPSHOT])

@@ -1,4 +1,4 @@
-"""A map's first rows, for its page in the UI."""
+"""A map's first rows as a Markdown table, for its page in Dagster's UI."""
 
 import dagster as dg
 
@@ -16,6 +16,6 @@ def preview(rows: list[Row]) -> dg.MarkdownMetadataValue:
 
 
 def _cell(value: object) -> str:
-    """In a code span, so that repository text cannot become a link, an image or a new cell."""
+    """Uses a code span, so that repository text cannot become a link, an image or a new cell."""
     text = printable(str(value))[:_CELL_CHARACTERS].replace("`", "'").replace("\\", "/").replace("|", "\\|")
     return "" if value in (None, "", []) else f"` {text} `"

@@ -1,44 +1,44 @@
-"""Which repositories have a run under way, or one to come."""
+"""Reads Dagster's run history: which repositories are busy, which runs have died, and what was last reported."""
 
 import time
 from datetime import UTC, datetime
 
 import dagster as dg
-from dagster._core.storage.tags import AUTO_RETRY_RUN_ID_TAG, WILL_RETRY_TAG
 
 from librarian.store.files import Busy, exclusive_lock
 from librarian.store.home import Home
+from librarian_assets.instance.home import is_owned
+from librarian_assets.instance.internals import AUTO_RETRY_RUN_ID_TAG, WILL_RETRY_TAG
 from librarian_resources.store import lease_file
 
 PARTITION_TAG = "dagster/partition"
 TASK_TAG = "dagster-celery/task_id"
 WORKER_TAG = "librarian/worker"
-JOBS = frozenset(
-    {"build", "embed", "summarize", "narrate", "rebuild", "__ASSET_JOB"}
-)  # The last is what the UI materializes with.
-_STARTING_SECONDS = 180  # For a run to take its lease. Dagster's own monitoring allows as long.
+JOBS = frozenset({"build", "embed", "summarize", "narrate", "rebuild", "__ASSET_JOB"})  # The UI's runs use the last.
+_STARTING_SECONDS = 180  # How long a run may take to lock its lease file. Dagster's run monitoring allows the same.
 _RETRY_SECONDS = 300  # Dagster retries within seconds. If it has not by now, the sensors take over.
 _STATUS = dg.DagsterRunStatus
-_UNDER_WAY = [_STATUS.NOT_STARTED, _STATUS.STARTING, _STATUS.STARTED, _STATUS.CANCELING]
+_IN_PROGRESS = [_STATUS.NOT_STARTED, _STATUS.STARTING, _STATUS.STARTED, _STATUS.CANCELING]
 
 
 def busy_repositories(instance: dg.DagsterInstance, home: Home) -> set[str]:
-    """Fails any run whose process has died, since Dagster would count it as running for ever.
+    """Those with a run that is queued, running or about to be retried. Also fails runs whose process has died.
 
-    The queries follow a run's life, so one that moves on between two of them is still seen.
+    Dagster would show such a run as running for ever. The statuses are queried in the order that a run passes through
+    them, so a run that advances between two queries is still seen.
     """
     busy = set()
-    for job in sorted(JOBS - {"rebuild"}):  # A commit need not wait for the night's queue: its build goes first.
+    for job in sorted(JOBS - {"rebuild"}):  # A queued nightly rebuild must not delay a commit's build.
         if instance.get_runs_count(queued := dg.RunsFilter(job_name=job, statuses=[_STATUS.QUEUED])):
-            busy |= {run.partition for run in instance.get_run_partition_data(queued)}  # It inspects the schema first.
-    for record in instance.get_run_records(dg.RunsFilter(statuses=_UNDER_WAY)):
+            busy |= {run.partition for run in instance.get_run_partition_data(queued)}  # Slower than counting.
+    for record in instance.get_run_records(dg.RunsFilter(statuses=_IN_PROGRESS)):
         run = record.dagster_run
         if run.job_name not in JOBS or PARTITION_TAG not in run.tags:
             continue
-        if TASK_TAG in run.tags and _was_dropped(instance, run):
-            fail_unless_finished(instance, run.run_id, "Its lease lapsed before it had started.")
+        if TASK_TAG in run.tags and _lost_while_starting(instance, run):
+            fail_unless_finished(instance, run.run_id, "The worker's lease lapsed before the run started.")
         elif TASK_TAG not in run.tags and _has_died(record, home, is_owned(instance, home)):
-            fail_unless_finished(instance, run.run_id, "Its process is gone.")
+            fail_unless_finished(instance, run.run_id, "The run's process died.")
             lease_file(home, run.run_id).unlink(missing_ok=True)
         else:
             busy.add(run.tags[PARTITION_TAG])
@@ -47,18 +47,18 @@ def busy_repositories(instance: dg.DagsterInstance, home: Home) -> set[str]:
 
 def fail_unless_finished(instance: dg.DagsterInstance, run_id: str, cause: str) -> None:
     if (run := instance.get_run_by_id(run_id)) and not run.is_finished:
-        # A run that someone has cancelled must not fail, or it would be retried.
+        # Do not mark a cancelled run as failed, or Dagster would retry it.
         report = instance.report_run_canceled if run.status == _STATUS.CANCELING else instance.report_run_failed
-        report(run, f"{cause} The last snapshot stays.")
+        report(run, f"{cause} The previous snapshot is kept.")
 
 
-def is_owned(instance: dg.DagsterInstance, home: Home) -> bool:
-    """Whether this is Librarian's own instance, and not a deployment that holds other people's work too."""
-    return instance.root_directory == str(home.dagster)
+def last_materialization(instance: dg.DagsterInstance, asset: str, repository: str) -> dg.AssetMaterialization | None:
+    wanted = dg.AssetRecordsFilter(dg.AssetKey(asset), asset_partitions=[repository])
+    return next((record.asset_materialization for record in instance.fetch_materializations(wanted, 1).records), None)
 
 
 def _being_retried(instance: dg.DagsterInstance) -> set[str]:
-    """Those with a lost run that Dagster restarts. A sensor's run would be a second retry."""
+    """The repositories whose failed run Dagster will retry. A sensor must not start a second run for them."""
     if not instance.run_retries_enabled:
         return set()
     since, found = datetime.fromtimestamp(time.time() - _RETRY_SECONDS, UTC), set()
@@ -71,9 +71,9 @@ def _being_retried(instance: dg.DagsterInstance) -> set[str]:
     return found
 
 
-def _was_dropped(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
-    """Of a fleet's run, which no lock on this machine says anything about. Dagster checks only those that started."""
-    has_lapsed = getattr(instance.run_launcher, "has_lapsed", None)  # Importing the fleet's launcher needs its extra.
+def _lost_while_starting(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
+    """Whether a fleet's worker died before it started the run. Dagster checks the health of started runs only."""
+    has_lapsed = getattr(instance.run_launcher, "has_lapsed", None)  # Importing `Launcher` needs the fleet extra.
     return run.status == _STATUS.STARTING and has_lapsed is not None and has_lapsed(run)
 
 

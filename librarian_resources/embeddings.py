@@ -1,14 +1,11 @@
-"""The embedding model and Qdrant."""
+"""The resource that embeds texts and saves their vectors to Qdrant."""
 
 import dagster as dg
 
 from librarian.features.search.embeddings import Embedded, embed
-from librarian_resources.store import Store
-
-COMPLETE_TAG = "librarian/complete"
+from librarian_resources.store import COMPLETE_TAG, Store
 
 
 class Embeddings(dg.ConfigurableResource["Embeddings"]):
     def embed(self, context: dg.AssetExecutionContext, store: Store) -> Embedded:
-        store.release()
-        return embed(store.repositories.named(context.partition_key), COMPLETE_TAG in context.run.tags, store.say)
+        return embed(store.unlocked_repository(context), COMPLETE_TAG in context.run.tags, store.say)

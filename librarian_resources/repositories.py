@@ -1,4 +1,4 @@
-"""The registry of repositories, whose names are the partitions."""
+"""The resource that lists the registered repositories. Their names are the partition keys."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from librarian.store.home import Home, Repository
 
 
 class Repositories(dg.ConfigurableResource["Repositories"]):
-    home: str = Field("", description="Librarian's home folder. By default, that of LIBRARIAN_HOME.")
+    home: str = Field("", description="Librarian's home folder. Defaults to LIBRARIAN_HOME.")
 
     def open_home(self) -> Home:
         return Home(Path(self.home).resolve()) if self.home else Home.from_environment()

@@ -1,4 +1,4 @@
-"""The store, as one run uses it: a build that holds the repository's lock from the first step until it publishes."""
+"""The resource that gives a run its build, which holds the repository's lock from the first step until it publishes."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,25 +14,24 @@ from librarian.engine.builder import Builder
 from librarian.progress import Passing, say
 from librarian.repositories import checkouts
 from librarian.store.files import exclusive_lock
-from librarian.store.home import Home
-from librarian_resources.remembering import Remembering
+from librarian.store.home import Home, Repository
 from librarian_resources.repositories import Repositories
 
+COMPLETE_TAG = "librarian/complete"
 FETCH_TAG = "librarian/fetch"
 REBUILD_TAG = "librarian/rebuild"
 
-
-_followed: dict[str, Builder] = {}
+_builders: dict[str, Builder] = {}
 
 
 @contextmanager
-def following(builder: Builder) -> Iterator[None]:
-    """Meanwhile, a run in this process for that repository takes its steps from the builder."""
-    _followed[builder.repository.name] = builder
+def using_builder(builder: Builder) -> Iterator[None]:
+    """Makes this process's runs for the builder's repository report the builder's results, instead of building."""
+    _builders[builder.repository.name] = builder
     try:
         yield
     finally:
-        del _followed[builder.repository.name]
+        del _builders[builder.repository.name]
 
 
 @dataclass
@@ -43,7 +42,7 @@ class _Run:
 
 
 def lease_file(home: Home, run_id: str) -> Path:
-    """Locked for as long as the run's process lives, so that a killed run can be told from a slow one."""
+    """A file that the run's process keeps locked, so that sensors can tell a killed run from a slow one."""
     return home.path / "locks" / "runs" / run_id
 
 
@@ -60,13 +59,14 @@ class Store(dg.ConfigurableResource["Store"]):
                 lease = lease_file(self.repositories.open_home(), context.run.run_id)
                 stack.callback(lease.unlink, missing_ok=True)
                 stack.enter_context(exclusive_lock(lease))
-                if context.instance and isinstance(events := context.instance.event_log_storage, Remembering):
-                    stack.enter_context(events.for_one_run())
+                # Only Librarian's own event logs have a query cache.
+                if context.instance and (cache := getattr(context.instance.event_log_storage, "cached_for_run", None)):
+                    stack.enter_context(cache())
             stack.enter_context(self._run.stack)
             yield self
 
     def build(self, context: dg.AssetExecutionContext) -> Build | Builder:
-        if builder := _followed.get(context.partition_key):
+        if builder := _builders.get(context.partition_key):
             return builder
         run = self._run
         if run.build is None:
@@ -84,12 +84,13 @@ class Store(dg.ConfigurableResource["Store"]):
                 run.stack.push(stack.pop_all())
         return run.build
 
-    def release(self) -> None:
-        """For slow steps, which hold no lock."""
+    def unlocked_repository(self, context: dg.AssetExecutionContext) -> Repository:
+        """Closes the run's build and returns its repository, so that a slow step does not hold the build's lock."""
         self._run.stack.close()
+        return self.repositories.named(context.partition_key)
 
     def rebuild_differences(self) -> list[str] | None:
-        """The steps whose rebuilt output is not what refreshes had produced. None if this run did not rebuild."""
+        """The steps whose rebuilt output differs from their incremental output. None if this run did not rebuild."""
         run = self._run
         if run.build is None or run.refreshed is None:
             return None

@@ -18,11 +18,11 @@ from librarian.engine.step import Check
 from librarian.features.llm.results import recorded
 from librarian.model.staleness import STALENESS
 from librarian.store.ledger import Ledger
-from librarian_assets import fetching, housekeeping
 from librarian_assets.assets import ASSETS, domains
 from librarian_assets.definitions import definitions
-from librarian_assets.instance import open_instance
-from librarian_assets.sensors import SETTLE_SECONDS, UNSETTLED_SECONDS, advance
+from librarian_assets.instance.home import open_instance
+from librarian_assets.sensors import cleanup, fetching
+from librarian_assets.sensors.changes import SETTLE_SECONDS, UNSETTLED_SECONDS, advance
 from librarian_resources.store import lease_file
 from tests.harness import ONE_FUNCTION, Project
 
@@ -291,8 +291,8 @@ def test_current_assets_are_verified_just_often_enough_and_others_are_not(projec
 def test_tidying_bounds_the_instance_and_keeps_each_last_materialization(project, deployment, monkeypatch):
     instance, key = deployment.instance, dg.AssetKey("entities")
     shown, oldest, newest = (deployment.run("build", [name]).run_id for name in ("contents", "head", "head"))
-    monkeypatch.setattr(housekeeping, "RUNS_KEPT", 1)
-    monkeypatch.setattr(housekeeping, "CHECK_RESULTS_KEPT", 2)
+    monkeypatch.setattr(cleanup, "RUNS_KEPT", 1)
+    monkeypatch.setattr(cleanup, "CHECK_RESULTS_KEPT", 2)
     check = deployment.verify(store=["entities"])[1]["entities"]
     for _ in range(3):
         instance.report_runless_asset_event(check)
@@ -311,7 +311,7 @@ def test_an_instance_that_is_not_librarians_own_is_never_tidied(deployment, tmp_
     (tmp_path / "theirs").mkdir()
     with dg.DagsterInstance.local_temp(str(tmp_path / "theirs")) as theirs:
         theirs.report_runless_asset_event(dg.AssetMaterialization("their_asset"))
-        housekeeping.tidy(theirs, deployment.home)
+        cleanup.clean_up(theirs, deployment.home)
         assert len(theirs.fetch_materializations(dg.AssetKey("their_asset"), 9).records) == 1
 
 

@@ -11,7 +11,7 @@ from librarian.features.doc_feedback.required import is_bare_template, required
 from librarian.features.doc_feedback.tiers import header, tier_of
 from librarian.store.doc_feedback_file import FILE, Feedback, read_feedback, write_feedback
 from librarian_assets.definitions import definitions
-from librarian_assets.instance import open_instance
+from librarian_assets.instance.home import open_instance
 
 EXAMPLE = {
     "version": 1,

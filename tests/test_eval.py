@@ -15,7 +15,8 @@ from librarian.features.evaluation.cases import read_cases, split_history
 from librarian.repositories.reading import Reading
 from librarian.store.snapshots import open_snapshot
 from librarian_assets.assets import PARTITIONS
-from librarian_assets.evaluation import evaluation, recalibration
+from librarian_assets.evaluation import evaluation
+from librarian_assets.sensors.recalibration import recalibration
 from librarian_resources.repositories import Repositories
 from tests.harness import Project
 
@@ -122,7 +123,7 @@ def test_no_history_is_a_gap_and_changed_code_triggers_a_run_in_dagster(project,
 
         window = evaluation.get_asset_spec().freshness_policy.fail_window.to_timedelta().total_seconds()
         later = SimpleNamespace(time=lambda: time.time() + window, monotonic=time.monotonic)
-        monkeypatch.setattr("librarian_assets.evaluation.time", later)
+        monkeypatch.setattr("librarian_assets.sensors.recalibration.time", later)
         (repeated,) = tick().asset_events
         assert (repeated.metadata["verified"].value, repeated.metadata["search recall@5"].value) == (True, 1)
 

@@ -25,9 +25,9 @@ from librarian.repositories import checkouts
 from librarian.store.cache import Cache
 from librarian.store.home import Home
 from librarian.store.registry import registered
-from librarian_assets import housekeeping
-from librarian_assets.instance import open_instance
+from librarian_assets.instance.home import open_instance
 from librarian_assets.runs import PARTITION_TAG, TASK_TAG, WORKER_TAG, busy_repositories
+from librarian_assets.sensors import cleanup
 from librarian_resources.store import lease_file
 from tests import servers
 from tests.harness import Project
@@ -162,7 +162,7 @@ def let_lapse(instance, run):
 
 def supervised(leases, run_id):
     """Whether the lease held, and the exit status of a process that runs until its input closes."""
-    from librarian_assets.fleet.supervising import supervise
+    from librarian_assets.fleet.supervisor import supervise
 
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True) as process:
         is_held = supervise(process, leases, run_id)
@@ -181,7 +181,7 @@ def test_no_clock_or_lock_fails_a_run_that_waits_in_the_queue_or_holds_its_lease
 
 
 def test_a_worker_writes_to_a_run_only_after_its_launcher_has(instance):
-    from librarian_assets.fleet.supervising import wait_for_launcher
+    from librarian_assets.fleet.supervisor import wait_for_launcher
 
     run = instance.add_run(dg.DagsterRun("build", tags={TASK_TAG: "of the run that this one retries"}))
     threading.Timer(0.2, instance.add_run_tags, [run.run_id, {TASK_TAG: "own"}]).start()
@@ -231,7 +231,7 @@ def test_cancelling_reaches_a_running_run_and_ends_a_waiting_one(instance):
 
 
 def test_postgres_is_tidied_unless_it_holds_the_assets_of_others(home, instance, project, monkeypatch):
-    monkeypatch.setattr(housekeeping, "RUNS_KEPT", 0)
+    monkeypatch.setattr(cleanup, "RUNS_KEPT", 0)
     name = checkouts.register(home, str(project.root)).name
     theirs = create_run_for_test(instance, "their_job", status=STATUS.SUCCESS)
 
@@ -239,7 +239,7 @@ def test_postgres_is_tidied_unless_it_holds_the_assets_of_others(home, instance,
         launched(instance, name, STATUS.SUCCESS)
         for asset in assets:
             instance.report_runless_asset_event(dg.AssetMaterialization(asset, partition=name))
-        assert housekeeping.tidy(instance, home)
+        assert cleanup.clean_up(instance, home)
         return len(instance.fetch_materializations(dg.AssetKey("files"), 9).records), instance.get_run_ids()
 
     assert left_after("files", "files") == (1, [theirs.run_id])

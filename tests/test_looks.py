@@ -1,4 +1,4 @@
-"""The sensors look at a repository again only when something has changed, and then always."""
+"""The sensors inspect a repository again only when something has changed, and then always."""
 
 import subprocess
 import time
@@ -11,20 +11,21 @@ from librarian.repositories import checkouts
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Home
 from librarian.store.ledger import Ledger
-from librarian_assets import fetching, looks, sensors
 from librarian_assets.checks import GRACE, behind_result
-from librarian_assets.lag import Lag
-from librarian_assets.looks import Need, looks_at
+from librarian_assets.sensors import changes, fetching
+from librarian_assets.status import cache
+from librarian_assets.status.cache import Need, statuses_of
+from librarian_assets.status.delays import Delay
 from tests.harness import ONE_FUNCTION, Project
 from tests.test_dagster import Deployment, submitted
 from tests.test_up import eventually
 
 
 def settled(repository):
-    """Its needs, once a look is kept that starts no process."""
-    looks_at([repository], with_tree=True)
+    """Its needs, read from a cached status without starting a process."""
+    statuses_of([repository], with_tree=True)
     with mock.patch.object(subprocess, "Popen", side_effect=AssertionError):
-        return set(looks_at([repository], with_tree=True)[repository.name].needs)
+        return set(statuses_of([repository], with_tree=True)[repository.name].needs)
 
 
 def test_every_kind_of_change_is_seen_and_so_is_its_undoing(project, commit_and_index):
@@ -40,7 +41,7 @@ def test_every_kind_of_change_is_seen_and_so_is_its_undoing(project, commit_and_
     def git(do, undo):
         return lambda: project.git(*do.split()), lambda: project.git(*undo.split())
 
-    changes = [
+    cases = [
         (Need.EDITS, *writing("a.py", "def two(): pass\n", ONE_FUNCTION["a.py"])),
         (Need.EDITS, *writing("b.py", "")),
         (Need.EDITS, *writing("empty/inner/b.py", "")),
@@ -54,7 +55,7 @@ def test_every_kind_of_change_is_seen_and_so_is_its_undoing(project, commit_and_
         (Need.COMMITS, *git("checkout -q --detach", "checkout -q main")),
         (Need.COMMITS, *git("worktree add -q --detach ../second", "worktree remove ../second")),
     ]
-    for number, (need, do, undo) in enumerate(changes):
+    for number, (need, do, undo) in enumerate(cases):
         assert settled(repository) == set(), number
         do()
         assert settled(repository) == {need}, number
@@ -71,25 +72,25 @@ def test_a_new_report_in_an_ignored_folder_is_seen(project):
     assert settled(project.repository) == {Need.STORED}
 
 
-def test_a_fetch_calls_for_a_look_only_if_it_brought_something(project, tmp_path):
+def test_a_fetch_calls_for_an_inspection_only_if_it_brought_something(project, tmp_path):
     project.commit(ONE_FUNCTION)
     repository = checkouts.register(Home(project.home), project.root.as_uri())
     settled(repository)
-    before = looks_at([repository], True)["project"]
+    before = statuses_of([repository], True)["project"]
     checkouts.fetch(repository)
-    assert looks_at([repository], True)["project"] == before
+    assert statuses_of([repository], True)["project"] == before
     project.commit({"b.py": ""})
     checkouts.fetch(repository)
-    assert looks_at([repository], True)["project"].needs != before.needs
+    assert statuses_of([repository], True)["project"].needs != before.needs
 
 
-def test_a_change_that_no_stamp_covers_is_seen_once_the_look_is_old(project):
+def test_a_change_that_no_fingerprint_covers_is_seen_once_the_status_is_old(project):
     project.commit(ONE_FUNCTION)
     repository = checkouts.register(Home(project.home), str(project.root))
     settled(repository)
-    later = time.time() + looks.HOLDS_SECONDS + 1
+    later = time.time() + cache.MAX_AGE_SECONDS + 1
     with mock.patch("time.time", return_value=later):
-        assert looks_at([repository], True)["project"].at == later
+        assert statuses_of([repository], True)["project"].at == later
 
 
 @pytest.fixture
@@ -104,15 +105,15 @@ def many(project):
 
 
 def test_ticks_that_are_out_of_time_still_reach_every_repository_once(many, monkeypatch):
-    monkeypatch.setattr(sensors, "LOOK_SECONDS", 0)
+    monkeypatch.setattr(changes, "INSPECT_SECONDS", 0)
     ticks = [[run.partition_key for run in many.tick("new_commits", 5).run_requests] for _ in range(6)]
-    assert max(map(len, ticks)) == sensors.RUNS_A_TICK
+    assert max(map(len, ticks)) == changes.RUNS_A_TICK
     assert sorted(name for tick in ticks for name in tick) == [f"r{number}" for number in range(6)]
 
 
-def test_a_first_run_does_not_wait_for_a_look_at_every_other_repository(many, monkeypatch):
-    monkeypatch.setattr(sensors, "LOOK_SECONDS", 0)
-    monkeypatch.setattr(looks, "FEWEST_LOOKS", 1)
+def test_a_first_run_does_not_wait_for_an_inspection_of_every_other_repository(many, monkeypatch):
+    monkeypatch.setattr(changes, "INSPECT_SECONDS", 0)
+    monkeypatch.setattr(cache, "MIN_INSPECTIONS", 1)
     assert [len(many.tick("new_commits", 5).run_requests) for _ in range(3)] == [0, 1, 1]
 
 
@@ -132,5 +133,5 @@ def test_a_tick_does_not_wait_for_a_fetch_that_hangs(project):
 
 
 def test_the_behind_check_names_twenty_and_counts_the_rest():
-    result = behind_result("files", [Lag(f"r{number:02}", 2 * GRACE, "changed") for number in range(25)])
+    result = behind_result("files", [Delay(f"r{number:02}", 2 * GRACE, "changed") for number in range(25)])
     assert result.description.endswith("r19 is behind by 1 min (changed); and 5 more")

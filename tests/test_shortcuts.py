@@ -14,7 +14,7 @@ from librarian.cli.plain import plain_call
 from librarian.sources.secrets import mask
 from librarian.store.home import Home
 from librarian.store.terms import ascii_words, terms
-from librarian_assets.instance import open_instance
+from librarian_assets.instance.home import open_instance
 from tests.test_secrets import GITHUB, PEM, PIECES
 
 
@@ -74,7 +74,7 @@ def test_the_event_log_remembers_only_until_an_event_changes_the_answer(tmp_path
 
     with open_instance(Home(tmp_path)) as instance:
         materialize("first")
-        with instance.event_log_storage.for_one_run():
+        with instance.event_log_storage.cached_for_run():
             assert latest() is latest()
             materialize("second")
             assert latest().asset_entry.last_materialization.asset_materialization.description == "second"

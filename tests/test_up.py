@@ -9,7 +9,7 @@ import urllib.request
 
 import dagster as dg
 
-from librarian_assets.instance import open_instance
+from librarian_assets.instance.home import open_instance
 from tests.harness import ONE_FUNCTION, Project
 from tests.test_mcp import call, over_stdio
 

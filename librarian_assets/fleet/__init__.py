@@ -1,1 +1,1 @@
-"""Runs on many machines. These modules need the `fleet` extra, and only deploy/dagster.yaml leads to them."""
+"""Runs builds on many machines. Needs the `fleet` extra. deploy/ names the storage, launcher and worker by path."""

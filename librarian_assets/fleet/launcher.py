@@ -1,25 +1,25 @@
-"""dagster-celery's run launcher, judging runs by their leases.
+"""dagster-celery's run launcher, changed to check a run's health by its lease.
 
-Its own health check reads the state of the Celery task, which stays STARTED for ever once a worker has been killed.
+The original check reads the state of the Celery task, which stays STARTED for ever once a worker has been killed.
 """
 
 import warnings
 from typing import Any
 
 import dagster as dg
-from dagster._core.launcher import CheckRunHealthResult, LaunchRunContext, WorkerStatus
-from dagster._core.storage.tags import RETRY_STRATEGY_TAG
 from dagster_celery.defaults import task_default_queue
 from dagster_celery.launcher import CeleryRunLauncher
 
 from librarian.errors import BadInput
 from librarian_assets.fleet.leases import Lease, Leases
+from librarian_assets.instance import internals
+from librarian_assets.instance.internals import CheckRunHealthResult, LaunchRunContext, WorkerStatus, instance_of
 from librarian_assets.runs import TASK_TAG
 
-LEASE_SECONDS = 60  # Outlasts a restart of Redis or a machine that swaps, and still frees a repository soon.
+LEASE_SECONDS = 60  # Long enough to survive a Redis restart or swapping, and short enough to retry a lost run soon.
 SHORTEST_LEASE_SECONDS = 3
 
-# dagster-celery declares its task anew for each launch, and Celery keeps the first, which is the same.
+# dagster-celery registers the same task again on each launch. That is harmless, as Celery keeps the first.
 warnings.filterwarnings("ignore", message="Task name 'execute_job' is already registered")
 
 
@@ -32,8 +32,8 @@ class Launcher(CeleryRunLauncher):
         self.leases = Leases(broker, lease_seconds)
         settings = {
             "task_ignore_result": True,
-            # So a worker reserves nothing beyond what it runs. And if it dies before it has taken the lease, Celery
-            # hands the message to another. It does that to a long run's message too, and the lease turns that away.
+            # A worker reserves only the task that it runs. If it dies before taking the lease, Celery redelivers the
+            # message. Celery also redelivers a long run's message, but the second worker cannot take the lease.
             "task_acks_late": True,
             "worker_prefetch_multiplier": 1,
             "broker_transport_options": {"visibility_timeout": lease_seconds, "max_retries": 3},
@@ -47,12 +47,12 @@ class Launcher(CeleryRunLauncher):
     def config_type(cls) -> Any:
         return {
             "broker": dg.Field(dg.StringSource, description="The URL of Redis, which holds the queue and the leases."),
-            "lease_seconds": dg.Field(dg.IntSource, LEASE_SECONDS, description="Then a silent worker's run fails."),
+            "lease_seconds": dg.Field(dg.IntSource, LEASE_SECONDS, description="Time until a lost worker's run fails."),
         }
 
     def launch_run(self, context: LaunchRunContext) -> None:
-        # Finished steps cost a retry little. By default it would leave them out, and refuse a run that had no others.
-        self._instance.add_run_tags(context.dagster_run.run_id, {RETRY_STRATEGY_TAG: "ALL_STEPS"})
+        # By default a retry skips finished steps, and is refused if all had finished. Repeating them is cheap.
+        instance_of(self).add_run_tags(context.dagster_run.run_id, {internals.RETRY_STRATEGY_TAG: "ALL_STEPS"})
         super().launch_run(context)
 
     @property
@@ -60,26 +60,27 @@ class Launcher(CeleryRunLauncher):
         return False
 
     def check_run_worker_health(self, run: dg.DagsterRun) -> CheckRunHealthResult:
-        """Dagster asks about runs that have started. Those of `librarian index` never pass through a worker."""
+        """Called for started runs. A run of `librarian index` has no worker and no lease, and counts as healthy."""
         is_launched = TASK_TAG in run.tags or run.remote_job_origin is not None
-        if is_launched and self.leases.look(run.run_id)[0] in (Lease.LAPSED, Lease.UNTAKEN):
-            return CheckRunHealthResult(WorkerStatus.FAILED, "Its lease has lapsed.")
+        if is_launched and self.leases.read(run.run_id)[0] in (Lease.LAPSED, Lease.UNTAKEN):
+            return CheckRunHealthResult(WorkerStatus.FAILED, "The run's lease has lapsed.")
         return CheckRunHealthResult(WorkerStatus.RUNNING)
 
     def has_lapsed(self, run: dg.DagsterRun) -> bool:
-        """Never for a run that waits in Celery's queue."""
-        return self.leases.look(run.run_id)[0] == Lease.LAPSED
+        """False for a run that is still in Celery's queue, because it has no lease yet."""
+        return self.leases.read(run.run_id)[0] == Lease.LAPSED
 
     def get_run_worker_debug_info(self, run: dg.DagsterRun, include_container_logs: bool | None = True) -> str:
-        lease, worker = self.leases.look(run.run_id)
-        return f"{worker} took the run, and {lease.value}." if worker else "Redis knows of no worker that took the run."
+        lease, worker = self.leases.read(run.run_id)
+        return f"{worker} took the run, and {lease.value}." if worker else "Redis has no record of the run's worker."
 
     def terminate(self, run_id: str) -> bool:
-        run = self._instance.get_run_by_id(run_id)
+        instance = instance_of(self)
+        run = instance.get_run_by_id(run_id)
         if run is None or run.is_finished:
             return False
         if run.status != dg.DagsterRunStatus.CANCELING:
-            self._instance.report_run_canceling(run)
+            instance.report_run_canceling(run)
         if not self.leases.ask_to_stop(run_id):
-            self._instance.report_run_canceled(run, "No worker holds the run.")
+            instance.report_run_canceled(run, "No worker is executing the run.")
         return True

@@ -1,7 +1,7 @@
 """A run's lease: a key in Redis that expires unless its worker renews it.
 
-Redis's clock alone decides, so the machines' clocks need not agree. A run is taken once, and a lease that has lapsed
-cannot be renewed, so a worker that comes back from a pause learns that the run is no longer its own.
+Only Redis's clock is used, so the machines' clocks need not agree. A run can be taken only once, and a lapsed lease
+cannot be renewed, so a worker that resumes after a long pause finds out that it has lost the run.
 """
 
 from enum import Enum
@@ -38,11 +38,11 @@ class Leases:
         return _state(self._redis.getex(_keys(run_id)[1], ex=self.seconds))
 
     def ask_to_stop(self, run_id: str) -> bool:
-        """Whether a worker holds the lease. It then sees this when it next renews."""
+        """Returns whether a worker holds the lease. If so, the worker sees the request at its next renewal."""
         return bool(self._redis.set(_keys(run_id)[1], _STOP, xx=True, keepttl=True))
 
-    def look(self, run_id: str) -> tuple[Lease, str | None]:
-        """With the worker that took the run."""
+    def read(self, run_id: str) -> tuple[Lease, str | None]:
+        """Returns the lease's state, and the worker that took the run."""
         worker, value = self._redis.mget(_keys(run_id))
         return (_state(value), str(worker)) if worker else (Lease.UNTAKEN, None)
 

@@ -1,6 +1,6 @@
-"""dagster-postgres's storage, with its connections kept.
+"""dagster-postgres's storage, with pooled connections. The tables are unchanged.
 
-Its own connects for every statement, and a build makes thousands. The tables are the same.
+The original opens a connection for every statement, and a build runs thousands of statements.
 """
 
 import functools
@@ -12,14 +12,15 @@ import dagster as dg
 import sqlalchemy
 from dagster_postgres import DagsterPostgresStorage, PostgresEventLogStorage
 
-from librarian_resources.remembering import Remembering
+from librarian_assets.instance.internals import replace_connections
+from librarian_assets.instance.query_cache import QueryCache
 
 _CONNECTIONS_KEPT = 2  # In each process. Dagster nests some statements, and so uses two at once.
 
 
 @functools.cache
 def _engine(url: str, _process: int) -> sqlalchemy.Engine:
-    """A forked process must not share its parent's connections. Each sensor tick opens the storage anew."""
+    """Cached, as each sensor tick reopens the storage. One for each process, as a fork cannot share connections."""
     engine = sqlalchemy.create_engine(
         url, isolation_level="AUTOCOMMIT", pool_size=_CONNECTIONS_KEPT, max_overflow=-1, pool_pre_ping=True
     )
@@ -28,12 +29,12 @@ def _engine(url: str, _process: int) -> sqlalchemy.Engine:
 
 
 def _commit_without_waiting(connection: Any, _record: object) -> None:
-    """Creating a run is hundreds of commits. A crash of Postgres may then lose the last ones, and corrupts nothing."""
+    """Creating a run takes hundreds of commits. A Postgres crash can now lose the last few, but corrupts nothing."""
     with connection.cursor() as cursor:
         cursor.execute("SET synchronous_commit = off")
 
 
-class _EventLog(Remembering, PostgresEventLogStorage):
+class _EventLog(QueryCache, PostgresEventLogStorage):
     pass
 
 
@@ -49,11 +50,9 @@ class Storage(DagsterPostgresStorage):
 
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> "Storage":
-        # dagster-postgres installs this driver, and SQLAlchemy's default is now another.
+        # dagster-postgres installs psycopg2, which is no longer SQLAlchemy's default driver.
         url = re.sub(r"^postgres(ql)?://", "postgresql+psycopg2://", config_value["postgres_url"])
         _create_tables(url)
         storage = cls(url, should_autocreate_tables=False, inst_data=inst_data)
-        storage._event_log_storage = _EventLog(url, should_autocreate_tables=False)
-        for part in (storage._run_storage, storage._event_log_storage, storage._schedule_storage):
-            part._engine = _engine(url, os.getpid())
+        replace_connections(storage, _EventLog(url, should_autocreate_tables=False), _engine(url, os.getpid()))
         return storage

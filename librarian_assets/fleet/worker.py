@@ -1,28 +1,27 @@
-"""What `celery --app librarian_assets.fleet.worker worker` loads. Its settings are those of the home's instance."""
+"""The app for `celery --app librarian_assets.fleet.worker worker`. Its settings come from the home's dagster.yaml."""
 
 import sys
 from typing import Any
 
 from celery import Celery
-from dagster._grpc.types import ExecuteRunArgs
-from dagster._serdes import unpack_value
 from dagster_celery.config import TASK_EXECUTE_JOB_NAME
 
 from librarian.errors import BadInput, LibrarianError
 from librarian.store.home import Home
 from librarian_assets.fleet.launcher import Launcher
-from librarian_assets.fleet.supervising import execute, wait_for_launcher
-from librarian_assets.instance import open_instance
+from librarian_assets.fleet.supervisor import execute, wait_for_launcher
+from librarian_assets.instance.home import open_instance
+from librarian_assets.instance.internals import ExecuteRunArgs, unpack_value
 
 
 def create_app(home: Home) -> Celery:
     vectors = home.settings.vectors
     if vectors.enabled and not vectors.url:
-        raise BadInput("Machines cannot share embedded vectors. Set vectors.url, or set vectors.enabled to false")
+        raise BadInput("A fleet needs a Qdrant server for vectors. Set vectors.url, or set vectors.enabled to false")
     instance = open_instance(home)
     launcher = instance.run_launcher
     if not isinstance(launcher, Launcher):
-        raise BadInput(f"{home.path} is not a fleet's home. Copy deploy/dagster.yaml into {home.dagster}")
+        raise BadInput(f"{home.path} is not set up for a fleet. Copy deploy/dagster.yaml into {home.dagster}")
     home.mark_shared()
 
     def execute_job(task: Any, execute_job_args_packed: Any) -> None:

@@ -1,4 +1,4 @@
-"""Sensors that start runs. They share one policy: wait for a change to settle, run once, and back off on failure."""
+"""Sensors that start a run when a repository changes. Each waits for the change to settle, and backs off on failure."""
 
 import json
 import time
@@ -9,21 +9,21 @@ import dagster as dg
 
 from librarian.repositories import checkouts
 from librarian_assets import jobs
-from librarian_assets.assets import PARTITIONS
-from librarian_assets.fetching import fetch_due
-from librarian_assets.looks import LOOK_SECONDS, Need, looks_at
+from librarian_assets.assets import PARTITIONS, REPOSITORY
 from librarian_assets.runs import busy_repositories
+from librarian_assets.sensors.fetching import fetch_due
+from librarian_assets.status.cache import INSPECT_SECONDS, Need, statuses_of
 from librarian_resources.llm import SECONDS_TAG
 from librarian_resources.repositories import Repositories
 from librarian_resources.store import FETCH_TAG
 
-# The daemon goes round every 5 s. With an interval of just that, a tick that began late would miss the next round.
+# The daemon polls sensors every 5 s. With an interval of exactly 5 s, a tick that began late would miss the next poll.
 TICK_SECONDS = 3
-SETTLE_SECONDS = 4  # Just under a tick: a change has settled once two ticks in a row have seen it the same.
-UNSETTLED_SECONDS = 120  # A file that never stops changing must not hold up the rest for ever.
+SETTLE_SECONDS = 4  # Just under one poll, so a change has settled once two ticks in a row see the same state.
+UNSETTLED_SECONDS = 120  # Build after this long anyway, so that a file that keeps changing cannot block builds.
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 30, 3600
-MODEL_SECONDS = 30  # A repository has one run at a time, so the model works in goes, and builds get their turn.
-RUNS_A_TICK = 2  # The daemon creates them within the tick, and benchmarks/fleet.py shows what each costs.
+LLM_SECONDS = 30  # The length of one LLM run. A repository has one run at a time, so a long one would block builds.
+RUNS_A_TICK = 2  # Creating a run lengthens the tick. benchmarks/fleet.py measures by how much.
 
 
 class Pending(NamedTuple):
@@ -38,7 +38,7 @@ def back_off(attempts: int) -> float:
 
 
 def advance(pending: Pending | None, state: str, now: float) -> tuple[Pending, bool]:
-    """What to remember of a repository that is behind, and whether to start a run for it now."""
+    """Returns the new cursor entry of a repository that is behind, and whether to start a run for it now."""
     if pending is None or (pending.state != state and pending.attempts):
         pending = Pending(state, now, now + SETTLE_SECONDS)
     elif pending.state != state:
@@ -49,7 +49,7 @@ def advance(pending: Pending | None, state: str, now: float) -> tuple[Pending, b
 
 
 def _watch(name: str, job: Any, needs: Mapping[Need, dict[str, str]], description: str) -> dg.SensorDefinition:
-    """`needs` are those that this sensor meets, the most urgent first, each with the tags of its run."""
+    """`needs` maps each need that the sensor handles, most urgent first, to the tags of the run that it starts."""
 
     @dg.sensor(
         name=name,
@@ -61,17 +61,17 @@ def _watch(name: str, job: Any, needs: Mapping[Need, dict[str, str]], descriptio
     def watch(context: dg.SensorEvaluationContext, repositories: Repositories) -> dg.SensorResult:
         pending = {name: Pending(*row) for name, row in json.loads(context.cursor or "{}").items()}
         busy = busy_repositories(context.instance, repositories.open_home())
-        partitions = set(context.instance.get_dynamic_partitions(PARTITIONS.name or ""))
+        partitions = set(context.instance.get_dynamic_partitions(REPOSITORY))
         pending = {name: row for name, row in pending.items() if name in partitions}
         idle = [each for name, each in repositories.all().items() if name in partitions and name not in busy]
         if Need.FETCH in needs:
             fetch_due(idle)
         due, now = [], time.time()
-        for name, look in looks_at(idle, Need.EDITS in needs, LOOK_SECONDS).items():
-            if not look.holds:
+        for name, status in statuses_of(idle, Need.EDITS in needs, INSPECT_SECONDS).items():
+            if not status.is_current:
                 continue
-            if need := next((need for need in needs if need in look.needs), None):
-                after, is_due = advance(pending.get(name), look.needs[need], now)
+            if need := next((need for need in needs if need in status.needs), None):
+                after, is_due = advance(pending.get(name), status.needs[need], now)
                 if is_due:
                     due.append((after.attempts, after.first_seen, name, after, needs[need]))
                 else:
@@ -79,7 +79,7 @@ def _watch(name: str, job: Any, needs: Mapping[Need, dict[str, str]], descriptio
             else:
                 pending.pop(name, None)
         requests = []
-        for _, _, name, after, tags in sorted(due)[:RUNS_A_TICK]:  # The rest stay due. Failing ones go last.
+        for _, _, name, after, tags in sorted(due)[:RUNS_A_TICK]:  # Retries sort last. The rest stay due.
             pending[name] = after
             requests.append(dg.RunRequest(partition_key=name, tags=tags))
         return dg.SensorResult(requests, cursor=json.dumps(pending))
@@ -89,9 +89,9 @@ def _watch(name: str, job: Any, needs: Mapping[Need, dict[str, str]], descriptio
 
 @dg.sensor(minimum_interval_seconds=TICK_SECONDS, default_status=dg.DefaultSensorStatus.RUNNING)
 def registered_repositories(context: dg.SensorEvaluationContext, repositories: Repositories) -> dg.SensorResult:
-    """Keeps the partitions equal to the registered repositories, and prunes the indexes of removed worktrees."""
+    """Keeps one partition for each registered repository, and deletes the indexes of removed worktrees."""
     checkouts.prune_worktrees(repositories.open_home())
-    partitions = set(context.instance.get_dynamic_partitions(PARTITIONS.name or ""))
+    partitions = set(context.instance.get_dynamic_partitions(REPOSITORY))
     names = set(repositories.all())
     requests: list[Any] = []
     if added := sorted(names - partitions):
@@ -107,30 +107,30 @@ SENSORS = [
         "new_commits",
         jobs.build,
         {Need.FETCH: {FETCH_TAG: "true"}, Need.COMMITS: {}},
-        "Builds a repository whose refs have moved, or that has no snapshot. Fetches those registered by URL.",
+        "Builds a repository when HEAD, a branch or a tag moves, or it has no snapshot. Also fetches registered URLs.",
     ),
     _watch(
         "settled_edits",
         jobs.build,
         {Need.EDITS: {}},
-        "Builds a repository whose working tree or documents have changed, once they have been still for a tick.",
+        "Builds a repository after its working tree or documents change, once two ticks in a row see the same state.",
     ),
     _watch(
         "stored_changes",
         jobs.build,
         {Need.STORED: {}},
-        "Builds a repository whose ledger or stored vectors have changed.",
+        "Builds a repository after its ledger (notes, reports, LLM results) or its stored vectors change.",
     ),
     _watch(
         "waiting_texts",
         jobs.embed,
         {Need.TEXTS: {}},
-        "Embeds what a commit has added. Uncommitted edits wait for their commit, or for the night.",
+        "Embeds the texts that a commit added. Uncommitted edits wait for a commit or for the nightly rebuild.",
     ),
     _watch(
         "waiting_summaries",
         jobs.summarize,
-        {Need.SUMMARIES: {SECONDS_TAG: str(MODEL_SECONDS)}},
-        "Asks the model, if it is on, about what a commit has changed. No uncommitted edit starts it.",
+        {Need.SUMMARIES: {SECONDS_TAG: str(LLM_SECONDS)}},
+        "If the LLM is enabled, has it summarize what a commit changed. Uncommitted edits do not start it.",
     ),
 ]

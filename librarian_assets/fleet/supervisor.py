@@ -1,30 +1,29 @@
-"""A worker's part in a run: it takes the lease, starts the run's process, and renews the lease while that lives.
+"""Executes a run on a worker: takes the lease, starts the run's process, and renews the lease until that exits.
 
-dagster-celery's task would run the steps in the worker itself. There a step that holds the GIL would stop the
-renewals, and Celery's processes may not start the pool that parses files.
+dagster-celery would run the steps inside the worker. There, a step that holds the GIL would block the renewals, and
+Celery does not allow the child processes that parse files.
 """
 
 import os
 import signal
 import subprocess
-import sys
 import time
 from contextlib import suppress
 
 import dagster as dg
 import redis
-from dagster._grpc.types import ExecuteRunArgs
-from dagster._serdes import serialize_value
 
 from librarian.store.home import Home
 from librarian_assets.fleet.leases import Lease, Leases
+from librarian_assets.instance.internals import ExecuteRunArgs
+from librarian_assets.instance.process import start_dagster
 from librarian_assets.runs import TASK_TAG, WORKER_TAG, fail_unless_finished
 
 _LAUNCHER_SECONDS, _POLL_SECONDS = 5, 0.05
 
 
 def wait_for_launcher(instance: dg.DagsterInstance, run_id: str, task_id: str) -> None:
-    """It tags the run after sending the task. Dagster rewrites a run whole, so that would undo an earlier write."""
+    """The launcher tags the run after it sends the task. That rewrites the whole run, and would undo our writes."""
     deadline = time.monotonic() + _LAUNCHER_SECONDS
     while (run := instance.get_run_by_id(run_id)) and run.tags.get(TASK_TAG) != task_id and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
@@ -35,22 +34,17 @@ def execute(instance: dg.DagsterInstance, leases: Leases, home: Home, run_id: st
         return
     run = instance.get_run_by_id(run_id)
     if not (run and run.job_code_origin and run.status == dg.DagsterRunStatus.STARTING):
-        return  # It was cancelled, failed or deleted while it waited.
+        return  # The run was cancelled, failed or deleted while it was queued.
     instance.add_run_tags(run_id, {WORKER_TAG: worker})
-    arguments = serialize_value(ExecuteRunArgs(job_origin=run.job_code_origin, run_id=run_id, instance_ref=None))
-    with subprocess.Popen(
-        [sys.executable, "-m", "librarian_assets.tethered", "api", "execute_run", arguments],
-        cwd=home.dagster,
-        env=os.environ | {"DAGSTER_HOME": str(home.dagster), "LIBRARIAN_HOME": str(home.path)},
-        stdin=subprocess.PIPE,
-        start_new_session=True,
-    ) as process:
+    arguments = dg.serialize_value(ExecuteRunArgs(job_origin=run.job_code_origin, run_id=run_id, instance_ref=None))
+    with start_dagster(home, "api", "execute_run", arguments) as process:
         is_held = supervise(process, leases, run_id)
-    fail_unless_finished(instance, run_id, f"Its process on {worker} is gone." if is_held else "Its lease has lapsed.")
+    cause = f"The run's process on {worker} died." if is_held else "The run's lease has lapsed."
+    fail_unless_finished(instance, run_id, cause)
 
 
 def supervise(process: "subprocess.Popen[bytes]", leases: Leases, run_id: str) -> bool:
-    """Returns once the process and its group have ended, and whether the lease held until then."""
+    """Renews the lease until the process exits, and returns True. If the lease lapses, kills the process group."""
     renewed = time.monotonic()
     try:
         while True:
@@ -60,12 +54,12 @@ def supervise(process: "subprocess.Popen[bytes]", leases: Leases, run_id: str) -
             except redis.RedisError:
                 lease = Lease.HELD if time.monotonic() - renewed < leases.seconds else Lease.LAPSED
             if lease == Lease.LAPSED:
-                return False  # A retry may be waiting for the repository's lock.
+                return False  # Kill it now: a retry may be waiting for the repository's lock.
             if lease == Lease.STOPPING and process.stdin:
-                process.stdin.close()  # Its tether interrupts it, and Dagster then records the cancellation.
+                process.stdin.close()  # This interrupts the process, and Dagster records the cancellation.
             with suppress(subprocess.TimeoutExpired):
                 process.wait(leases.renewal_seconds)
                 return True
     finally:
-        with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a group that has ended.
+        with suppress(ProcessLookupError, PermissionError):  # macOS raises PermissionError if the group has exited.
             os.killpg(process.pid, signal.SIGKILL)

@@ -1,19 +1,19 @@
-"""The Dagster instance in Librarian's home."""
+"""Opens the Dagster instance in Librarian's home, and writes its dagster.yaml."""
 
 import json
+from pathlib import Path
 
 import dagster as dg
 
 from librarian.shipped import ROOT
 from librarian.store.files import exclusive_lock, write_atomically
 from librarian.store.home import Home
-from librarian_assets.event_log import EventLog
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:
-    """Its dagster.yaml follows the shipped one, until the user edits it."""
+    """Overwrites the home's dagster.yaml with the shipped one, unless the user has edited it."""
     home.create()
-    # Under a lock, as two processes that create Dagster's databases at once can fail each other.
+    # Without the lock, two processes that create Dagster's databases at the same time can both fail.
     with exclusive_lock(home.dagster / "setup.lock"):
         shipped = (ROOT / "dagster.yaml").read_text(encoding="utf-8") + _event_log_settings(home)
         active, last_shipped = home.dagster / "dagster.yaml", home.dagster / "dagster.shipped.yaml"
@@ -27,8 +27,17 @@ def open_instance(home: Home) -> dg.DagsterInstance:
     return instance
 
 
+def is_owned(instance: dg.DagsterInstance, home: Home) -> bool:
+    """Whether this is the instance in Librarian's home, and not a deployment that is shared with other projects."""
+    return instance.root_directory == str(home.dagster)
+
+
+def event_log_folder(home: Home) -> Path:
+    return home.dagster / "history" / "runs"
+
+
 def _event_log_settings(home: Home) -> str:
-    """Not in the shipped file, as they need the home's path."""
-    folder = home.dagster / "history" / "runs"
-    storage = {"module": EventLog.__module__, "class": EventLog.__name__, "config": {"base_dir": f"{folder}/"}}
+    """These settings contain the home's path, so they cannot be in the shipped file."""
+    config = {"base_dir": f"{event_log_folder(home)}/"}
+    storage = {"module": "librarian_assets.event_log", "class": "EventLog", "config": config}
     return f"\nevent_log_storage: {json.dumps(storage, ensure_ascii=False)}\n"

@@ -1,0 +1,59 @@
+"""Dagster's private API is used in one package, and the classes that users' settings name stay where they are."""
+
+import ast
+import importlib
+import re
+from pathlib import Path
+
+import pytest
+
+import librarian
+
+ROOT = Path(librarian.__file__).parents[1]
+INSTANCE = ROOT / "librarian_assets" / "instance"
+PRIVATE_MODULE = re.compile(r"\bdagster\w*(\.\w+)*\._(?!_)")
+PRIVATE_IMPORT = re.compile(r"^\s*from dagster\S* import (\([^)]*|.*)\b_[a-zA-Z]", re.MULTILINE)
+
+
+def files_where(is_found, *packages):
+    files = [file for package in packages for file in (ROOT / package).rglob("*.py")]
+    return [file for file in files if is_found(file.read_text())]
+
+
+def uses_foreign_private_attribute(source):
+    """Whether it uses some `x._name`, other than one that its own classes define."""
+    used, own = set(), {"_replace"}  # NamedTuple's is public.
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Attribute) and re.match("_[^_]", node.attr):
+            is_own = isinstance(node.ctx, ast.Store) and ast.unparse(node.value) == "self"
+            (own if is_own else used).add(node.attr)
+        elif isinstance(node, ast.FunctionDef):
+            own.add(node.name)
+    return bool(used - own)
+
+
+def test_only_the_instance_package_imports_dagsters_private_modules():
+    def is_found(source):
+        return PRIVATE_MODULE.search(source) or PRIVATE_IMPORT.search(source)
+
+    found = files_where(is_found, "librarian", "librarian_assets", "librarian_resources")
+    assert {file.parent for file in found} == {INSTANCE}, found
+
+
+def test_only_the_instance_package_uses_dagsters_private_attributes():
+    found = files_where(uses_foreign_private_attribute, "librarian_assets", "librarian_resources")
+    assert {file.parent for file in found} == {INSTANCE}, found
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "needs"),
+    [
+        ("librarian_assets.event_log", "EventLog", "dagster"),
+        ("librarian_assets.fleet.storage", "Storage", "dagster_postgres"),
+        ("librarian_assets.fleet.launcher", "Launcher", "dagster_celery"),
+    ],
+)
+def test_a_class_that_a_released_dagster_yaml_names_keeps_its_path(module, name, needs):
+    """Librarian never rewrites a dagster.yaml that the user has edited, or copied from deploy/."""
+    pytest.importorskip(needs)
+    assert getattr(importlib.import_module(module), name).__module__ == module
