@@ -29,7 +29,7 @@ _BUDGET_SECONDS = 3  # For one tick, which opens and samples the snapshot of eac
 
 @dg.sensor(job=evaluate, minimum_interval_seconds=TICK_SECONDS, default_status=dg.DefaultSensorStatus.RUNNING)
 def recalibration(context: dg.SensorEvaluationContext, repositories: Repositories) -> dg.SensorResult:
-    """Reports the results of `librarian eval`, and evaluates again when the models or much of the code have changed.
+    """Reports `librarian eval`'s results. Evaluates again after a new model, language or framework, or large changes.
 
     It never starts a repository's first evaluation. While none is due, it repeats a result to keep the asset fresh.
     """

@@ -36,6 +36,7 @@ _VERSION_TAG = "dagster/data_version"
 def verify(context: dg.SensorEvaluationContext, repositories: Repositories) -> dg.SensorResult:
     """Reports which assets are up to date, which are behind their sources, and what `librarian refresh` built."""
     instance, now, registered = context.instance, time.time(), repositories.all()
+    # The times of the last reported refresh and the last cleanup. Existing instances have stored these keys.
     cursor = json.loads(context.cursor or json.dumps({"looked_at": 0, "tidied_at": now}))
     was_cleaned = now - cursor["tidied_at"] >= CLEANUP_SECONDS and clean_up(instance, repositories.open_home())
     if was_cleaned:
@@ -91,17 +92,15 @@ def _repeat_last(instance: dg.DagsterInstance, asset: str, repository: str) -> d
     return dg.AssetMaterialization(asset, "No work is pending.", metadata | {"verified": True}, repository, tags)
 
 
-def _changed_checks(
-    instance: dg.DagsterInstance, found: Delays, repeat_failures: bool
-) -> Iterator[dg.AssetCheckEvaluation]:
-    """Yields only the `behind` results that have changed, so that an idle deployment writes no events."""
+def _changed_checks(instance: dg.DagsterInstance, found: Delays, repeat: bool) -> Iterator[dg.AssetCheckEvaluation]:
+    """The `behind` results that changed, so an idle deployment writes no events. With `repeat`, also all failures."""
     keys = {asset: dg.AssetCheckKey(dg.AssetKey(asset), BEHIND) for asset in domains()}
     latest = instance.event_log_storage.get_latest_asset_check_execution_by_key(list(keys.values()))
     for asset, key in keys.items():
         result = behind_result(asset, found.by_asset[asset])
         last = latest[key].evaluation if key in latest else None
         before = (last.severity, last.metadata) if isinstance(last, dg.AssetCheckEvaluation) else None
-        if before != (result.severity, result.metadata) or (repeat_failures and not result.passed):
+        if before != (result.severity, result.metadata) or (repeat and not result.passed):
             yield dg.AssetCheckEvaluation(
                 key.asset_key,
                 BEHIND,

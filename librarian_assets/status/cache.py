@@ -142,8 +142,8 @@ def _inspect(repository: Repository, status: Status) -> None:
         status.needs = {need: state for need, state in changes.items() if state}
     if status.needs.keys() - {Need.TEXTS, Need.SUMMARIES} or (repository.origin and last_fetch(repository).error):
         status.behind = _behind(repository, manifest)
-    status.behind += [(status.published_at, "some texts are not embedded yet", [EMBEDDINGS])] if texts_wait else []
-    status.behind += [(status.published_at, "some summaries are not written", [SUMMARIES])] if summaries_wait else []
+    status.behind += [(status.published_at, "embeddings are pending", [EMBEDDINGS])] if texts_wait else []
+    status.behind += [(status.published_at, "summaries are pending", [SUMMARIES])] if summaries_wait else []
     try:
         status.tree_paths = watched_files.tree_paths(observed)
         status.report_patterns = list(observed.project.reports.paths)

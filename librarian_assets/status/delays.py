@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from librarian.store.home import Repository
-from librarian_assets.assets import DOC_REVIEW, EMBEDDINGS, NARRATIVES, SUMMARIES, domains
+from librarian_assets.assets import EMBEDDINGS, SLOW, domains
 from librarian_assets.status.cache import Status, statuses_of
 
 
@@ -40,7 +40,5 @@ def find_delays(repositories: Collection[Repository], seconds: float = math.inf)
 
 def _unbuilt(repository: Repository, cause: str) -> tuple[float, str, list[str]]:
     registered_at = (repository.home.path / "repos.json").stat().st_mtime
-    is_on = {EMBEDDINGS: repository.wants_vectors} | dict.fromkeys(
-        (SUMMARIES, NARRATIVES, DOC_REVIEW), repository.home.settings.llm.enabled
-    )
+    is_on = dict.fromkeys(SLOW, repository.home.settings.llm.enabled) | {EMBEDDINGS: repository.wants_vectors}
     return registered_at, cause, [asset for asset in domains() if is_on.get(asset, True)]
