@@ -14,7 +14,7 @@ from librarian.languages.declarations import declarations, sites
 from librarian.languages.definitions import describe, file_doc
 from librarian.languages.embedded import Source
 from librarian.languages.facts import TOO_COMPLEX, FileFacts
-from librarian.languages.lowering import Lowering
+from librarian.languages.lowering import Lowering, ResolvedSyntax
 from librarian.languages.outline import Outline
 from librarian.languages.parsing import parse
 from librarian.languages.patterns.finder import sightings
@@ -33,7 +33,7 @@ def extract(language: str, text: str) -> FileFacts:
     source = syntax.embedded[language](text) if language in syntax.embedded else Source(text)
     try:
         with collector_paused(), allowance_for(source.text):
-            facts = _read(folder, syntax, source.text, resolved=catalog.depth(language) == "resolved")
+            facts = _read(folder, syntax, source.text)
     except (TooComplexError, RecursionError):
         return FileFacts(problems=(TOO_COMPLEX,))
     if source.lines:
@@ -64,7 +64,7 @@ def parse_key(language: str, text_hash: str) -> str:
     return digest(extractor_version(), language, text_hash)
 
 
-def _read(folder: str, syntax: Syntax, text: str, resolved: bool) -> FileFacts:
+def _read(folder: str, syntax: Syntax, text: str) -> FileFacts:
     parsed = parse(folder, syntax, text)
     outline = Outline(syntax, parsed)
     keys = {draft.key for draft in outline.drafts}
@@ -75,9 +75,9 @@ def _read(folder: str, syntax: Syntax, text: str, resolved: bool) -> FileFacts:
         problems=tuple(parsed.problems),
         sightings=sightings(folder, outline, parsed),
     )
-    if not resolved:
+    if not isinstance(syntax, ResolvedSyntax):
         return facts
-    lower = Lowering(outline)
+    lower = Lowering(outline, syntax)
     return replace(facts, declarations=declarations(lower)).with_sites(sites(lower))
 
 

@@ -1,16 +1,17 @@
 """Lowers syntax nodes to expressions, replacing each local variable with what it is bound to."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.outline import Outline
-from librarian.languages.scopes import EXTENSION, FUNCTION, OBJECT, TYPE, VISIBLE_FROM, Binding, Scope
-from librarian.languages.syntax import parts
+from librarian.languages.scopes import EXTENSION, FUNCTION, OBJECT, TYPE, VISIBLE_FROM, Binding, Draft, Scope
+from librarian.languages.syntax import Syntax, parts
 
 MAX_DEPTH = 40  # Of nodes being lowered at once. It keeps lowering off the stack limit.
 MAX_CHAIN = 160  # Links of `a.b().c()`, two for each call. Pickling and hashing recurse that deep.
@@ -18,12 +19,32 @@ MAX_PARTS = 80  # Of what a variable stands for. Without a limit, `x = f(x, x)` 
 MAX_OPTIONS = 4  # Assignments or `return` statements that are followed for one name.
 
 
+Shape = Callable[["Lowering", Node], Expr]
+
+
+@dataclass(frozen=True, eq=False)
+class ResolvedSyntax(Syntax):
+    """The syntax of a language whose calls are resolved: it adds how nodes are lowered."""
+
+    # How to lower a node of each type, as a value and as a type. See `shapes.py`.
+    values: Mapping[str, Shape] = field(default_factory=dict)
+    types: Mapping[str, Shape] = field(default_factory=dict)
+    # Lowers a `@call.operator` to a call of the operator's function by name, with every operand as an argument.
+    operator: Shape | None = None
+    # The function type that its context gives to a function whose parameters have no types.
+    expected: Shape | None = None
+    # What a framework passes to a parameter that has no type: given the function and the parameter's name.
+    injected: Callable[["Lowering", Draft, str], Expr] | None = None
+    # The objects whose members a bare name may mean, innermost first. None for a name that is looked up as usual.
+    receivers: Callable[["Lowering", str], tuple[Expr, ...] | None] | None = None
+
+
 class Lowering:
     """What a shape is given. `scope` is where the node stands."""
 
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, syntax: ResolvedSyntax) -> None:
         self.outline = outline
-        self.syntax = outline.syntax
+        self.syntax = syntax
         self.scope = outline.file
         self._depth = self._cuts = 0
         self._values: dict[int, Expr] = {}

@@ -7,9 +7,9 @@ from tree_sitter import Node
 
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import UNKNOWN, Expr
-from librarian.languages.lowering import MAX_OPTIONS, Lowering, as_instance
+from librarian.languages.lowering import MAX_OPTIONS, Lowering, Shape, as_instance
 from librarian.languages.relatives import shared_parts
-from librarian.languages.syntax import Shape, parts
+from librarian.languages.syntax import parts
 
 Part = str | int
 
@@ -142,13 +142,13 @@ def tuple_type(lower: Lowering, node: Node) -> Expr:
 
 
 def passed_to(callee: Expr, arguments: Node, argument: Node) -> Expr:
-    """For `Syntax.expected`: the parameter of `callee` that an argument fills."""
+    """For `ResolvedSyntax.expected`: the parameter of `callee` that an argument fills."""
     given = parts(arguments, MAX_ITEMS)
     return (ex.PARAMETER, callee, given.index(argument)) if argument in given else UNKNOWN
 
 
 def returned(lower: Lowering) -> Expr:
-    """For `Syntax.expected`: what the enclosing function is meant to return."""
+    """For `ResolvedSyntax.expected`: what the enclosing function is meant to return."""
     enclosing = lower.scope.function
     if enclosing is None:
         return UNKNOWN

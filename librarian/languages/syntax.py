@@ -2,23 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
 from librarian.languages.embedded import Source
-from librarian.languages.expressions import Expr
 from librarian.languages.facts import Import
 from librarian.languages.relatives import STEPS_PER_NODE, WIDE, shared_parts
 from librarian.languages.work import spend
 
-if TYPE_CHECKING:
-    from librarian.languages.lowering import Lowering
-    from librarian.languages.scopes import Draft
-
 _LONG_TEXT = 4096  # Bytes. Reading a shorter text is not worth counting.
 
-Shape = Callable[["Lowering", Node], Expr]
 Step = tuple[Any, ...]  # An operator and its other operands, applied to the value: (ITEM, 0), (MEMBER, "x"), (ELEMENT,)
 Unpacked = Iterable[tuple[Node, tuple[Step, ...]]]
 
@@ -63,27 +57,16 @@ def keyword_visibility(name: str, modifiers: frozenset[str], parent_kind: str | 
 class Syntax:
     # Each returns a grammar. They are tried in order until one parses the file cleanly.
     grammars: tuple[Callable[[], object], ...]
-    # How to lower a node of each type, as a value and as a type. See `shapes.py`.
-    values: Mapping[str, Shape] = field(default_factory=dict)
-    types: Mapping[str, Shape] = field(default_factory=dict)
     # Reads an `@import` that has no `@module`.
     imports: Callable[[Node], Iterable[Import]] | None = None
     # By name: each turns all of a file's `@read.NAME` nodes, in order, into matches.
     readers: Mapping[str, Callable[[list[Node]], Iterable[Reading]]] = field(default_factory=dict)
     # The names in an `@unparsed` node, such as a macro's body: each with its line, and whether it is called.
     unparsed: Callable[[Node], Iterable[tuple[str, int, bool]]] | None = None
-    # Lowers a `@call.operator` to a call of the operator's function by name, with every operand as an argument.
-    operator: Shape | None = None
     # The words before a name that are modifiers, where the usual ones could be names of types.
     modifiers: frozenset[str] | None = None
     # The names that a `@pattern` binds, each with the steps from the value to it.
     unpack: Callable[[Node], Unpacked] | None = None
-    # The function type that its context gives to a function whose parameters have no types.
-    expected: Shape | None = None
-    # What a framework passes to a parameter that has no type: given the function and the parameter's name.
-    injected: Callable[["Lowering", "Draft", str], Expr] | None = None
-    # The objects whose members a bare name may mean, innermost first. None for a name that is looked up as usual.
-    receivers: Callable[["Lowering", str], tuple[Expr, ...] | None] | None = None
     # Corrects the modifiers found before a definition's name, given its node.
     amend_modifiers: Callable[[Node, frozenset[str]], frozenset[str]] | None = None
     visibility: Callable[[str, frozenset[str], str | None], str] = keyword_visibility

@@ -10,6 +10,7 @@ from librarian.model.entity import ID_SEPARATOR
 from librarian.model.reply import Row
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
+from librarian.sources.globs import matcher
 
 MOST_DEFINITIONS = 5
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?:[:-]\d+)?", re.DOTALL)
@@ -63,7 +64,6 @@ def line_in(target: str) -> int | None:
 
 def matching_paths(reading: Reading, pattern: str) -> set[str]:
     """The files at or under a path, or those that a pattern in .gitignore's syntax matches."""
-    from librarian.sources.tree import matcher
 
     known, path = reading.snapshot.manifest.files, repository_path(reading, pattern)
     under = {each for each in known if path in (".", each) or each.startswith(f"{path}/")}

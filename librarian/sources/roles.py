@@ -7,7 +7,7 @@ from posixpath import basename, dirname
 
 from librarian.model.entity import Role
 from librarian.settings import PROJECT_FILE, Roles
-from librarian.sources.tree import matcher
+from librarian.sources.globs import matcher
 from librarian.text import is_binary
 
 ATTRIBUTES = {

@@ -1,16 +1,16 @@
 """The working tree as it is on disk: tracked files, and untracked ones that git does not ignore."""
 
 import os
-import re
 import stat
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from librarian.digest import digest, digest_bytes
 from librarian.errors import BadInput
 from librarian.sources import git
+from librarian.sources.globs import matcher
 from librarian.text import decode, decode_path, lines_of
 
 IGNORE_FILE = ".librarianignore"
@@ -139,18 +139,6 @@ def read_settings_file(root: Path, name: str) -> bytes:
     if path.stat().st_size > SETTINGS_FILE_BYTES:
         raise BadInput(f"{name} is over {SETTINGS_FILE_BYTES:,} bytes")
     return _read_regular(os.fsencode(path), SETTINGS_FILE_BYTES)
-
-
-def matcher(patterns: Iterable[str], origin: str) -> Callable[[str], bool]:
-    """Tests paths against patterns in .gitignore's syntax."""
-    if not (patterns := list(patterns)):
-        return lambda _: False
-    import pathspec
-
-    try:
-        return pathspec.GitIgnoreSpec.from_lines(patterns).match_file
-    except (ValueError, re.error) as error:
-        raise BadInput(f"{origin} has a pattern that cannot be read: {error}") from error
 
 
 def _skipped(raw: bytes, reason: str, changed_at: float = 0.0) -> Entry:

@@ -6,10 +6,9 @@ from tree_sitter import Node
 from librarian.languages import shapes
 from librarian.languages.c import declarators, preprocessor
 from librarian.languages.expressions import Expr
-from librarian.languages.lowering import Lowering
+from librarian.languages.lowering import Lowering, ResolvedSyntax
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Syntax
 
 
 def _tagged(lower: Lowering, node: Node) -> Expr:
@@ -24,7 +23,7 @@ def _held(lower: Lowering, node: Node) -> Expr:
     return lower.type(declarators.specifier(node))
 
 
-SYNTAX = Syntax(
+SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_c.language,),
     values={
         "identifier": shapes.name,

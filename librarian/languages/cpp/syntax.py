@@ -12,11 +12,11 @@ from librarian.languages.c import declarators, preprocessor
 from librarian.languages.c.syntax import SYNTAX as C
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import WILDCARD, Import
-from librarian.languages.lowering import MAX_DEPTH, MAX_PARTS, Lowering, as_instance
+from librarian.languages.lowering import MAX_DEPTH, MAX_PARTS, Lowering, ResolvedSyntax, as_instance
 from librarian.languages.scopes import TYPE, Scope
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Syntax, line, parts, text
+from librarian.languages.syntax import line, parts, text
 
 MAX_POINTERS = 3  # Levels of one declarator. No method is called through more.
 _CASTS = words("static_cast dynamic_cast const_cast reinterpret_cast static_pointer_cast dynamic_pointer_cast")
@@ -206,7 +206,7 @@ def _number(lower: Lowering, node: Node) -> Expr:
     return ex.builtin("double" if "." in lower.text(node) else "int")
 
 
-SYNTAX: Syntax = replace(
+SYNTAX: ResolvedSyntax = replace(
     C,
     grammars=(tree_sitter_cpp.language,),
     values={

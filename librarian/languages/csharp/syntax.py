@@ -12,10 +12,10 @@ from librarian.languages.csharp.preparing import prepared
 from librarian.languages.csharp.semantics import KEYWORDS, VALUE_TYPES
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import EXTENDING, WILDCARD, Import
-from librarian.languages.lowering import Lowering, as_instance
+from librarian.languages.lowering import Lowering, ResolvedSyntax, as_instance
 from librarian.languages.relatives import of_type
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Reading, Syntax, Unpacked, keyword_visibility, line, parts, reading, text
+from librarian.languages.syntax import Reading, Unpacked, keyword_visibility, line, parts, reading, text
 from librarian.languages.work import once_per_node
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
@@ -280,7 +280,7 @@ def _array(lower: Lowering, node: Node) -> Expr:
     return ex.builtin("array", lower.value(child(child(node, -1) or node, 0)))
 
 
-SYNTAX = Syntax(
+SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_c_sharp.language,),
     values={
         "identifier": shapes.name,

@@ -10,9 +10,9 @@ from librarian.languages import expressions as ex
 from librarian.languages import shapes
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import WILDCARD, Import
-from librarian.languages.lowering import Lowering
+from librarian.languages.lowering import Lowering, ResolvedSyntax
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Syntax, Unpacked, line, parts, text
+from librarian.languages.syntax import Unpacked, line, parts, text
 
 # A package is named after the end of its path, without a version or a `go-` around it.
 _PACKAGE_NAME = re.compile(r"(?:go-)?([^/]+?)(?:[-.]go)?(?:[/.]v\d+)?$")
@@ -98,7 +98,7 @@ def _qualified(lower: Lowering, node: Node) -> Expr:
     return (ex.MEMBER, lower.free_name(lower.text(child(node, "package"))), lower.text(child(node, "name")))
 
 
-SYNTAX = Syntax(
+SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_go.language,),
     values={
         "identifier": shapes.name,

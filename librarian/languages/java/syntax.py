@@ -9,9 +9,9 @@ from librarian.languages import expressions as ex
 from librarian.languages import shapes
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import WILDCARD, Import
-from librarian.languages.lowering import Lowering
+from librarian.languages.lowering import Lowering, ResolvedSyntax, Shape
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Shape, Syntax, keyword_visibility, line, text
+from librarian.languages.syntax import keyword_visibility, line, text
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
@@ -86,7 +86,7 @@ def _expected(lower: Lowering, node: Node) -> Expr:
     return shapes.returned(lower) if outer and outer.type == "return_statement" else UNKNOWN
 
 
-SYNTAX = Syntax(
+SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_java.language,),
     values={
         "identifier": shapes.name,

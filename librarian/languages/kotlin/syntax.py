@@ -12,10 +12,10 @@ from librarian.languages.facts import EXTENDING, WILDCARD, Import
 from librarian.languages.kotlin import mending, readers
 from librarian.languages.kotlin.readers import after, first
 from librarian.languages.kotlin.semantics import INTEGER, PLAIN_LAMBDAS, PLATFORM
-from librarian.languages.lowering import Lowering
+from librarian.languages.lowering import Lowering, ResolvedSyntax
 from librarian.languages.scopes import FUNCTION, TYPE, Scope
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Syntax, Unpacked, line, parts, text
+from librarian.languages.syntax import Unpacked, line, parts, text
 from librarian.languages.work import once_per_node
 
 MAX_RECEIVERS = 4  # Lambdas and extensions around a name. Builders nest deeper, but name the innermost.
@@ -272,7 +272,7 @@ def _bounds(lower: Lowering, node: Node) -> Expr:
     return ex.union(lower.type(readers.declared_type(one)) for one in [node, *stated])
 
 
-SYNTAX = Syntax(
+SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_kotlin.language,),
     values={
         "identifier": _name,

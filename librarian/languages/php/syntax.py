@@ -10,12 +10,12 @@ from librarian.languages import expressions as ex
 from librarian.languages import shapes
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import Import
-from librarian.languages.lowering import Lowering, as_instance
+from librarian.languages.lowering import Lowering, ResolvedSyntax, as_instance
 from librarian.languages.php import members
 from librarian.languages.scopes import NAMESPACE
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Syntax, line, parts, text
+from librarian.languages.syntax import line, parts, text
 
 _INCLUDED = re.compile(r"""\(?\s*((?:__DIR__|dirname\(__FILE__\))\s*\.\s*)?["']([^"'$]+)["']\s*\)?""")
 _DOC_TYPE = re.compile(r"\??(\$this|[\w\\-]+)(?:<(?:[\w-]+,\s*)?([^<>|,]+)>)?(\[\])?")
@@ -145,7 +145,7 @@ def _parameter(lower: Lowering, node: Node) -> Expr:
 
 _NAMES = ("name", "qualified_name", "relative_name")
 
-SYNTAX = Syntax(
+SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_php.language_php,),
     values={
         **dict.fromkeys(_NAMES, _name),

@@ -12,10 +12,10 @@ from librarian.languages import shapes
 from librarian.languages.embedded import notebook_cells
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import WILDCARD, Import
-from librarian.languages.lowering import Lowering, as_instance
+from librarian.languages.lowering import Lowering, ResolvedSyntax, as_instance
 from librarian.languages.scopes import Draft
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Syntax, Unpacked, line, parts, text
+from librarian.languages.syntax import Unpacked, line, parts, text
 
 _QUOTES = re.compile(r"""\A[a-zA-Z]*("{3}|'{3}|"|')(.*)\1\Z""", re.DOTALL)
 _DOTTED_NAME = re.compile(r"[^\W\d][\w.]*")
@@ -161,7 +161,7 @@ def _subscript(lower: Lowering, node: Node) -> Expr:
     return (ex.ITEM, container, int(written)) if len(written) == 1 else (ex.ELEMENT, container)
 
 
-SYNTAX = Syntax(
+SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_python.language,),
     values={
         "identifier": shapes.name,

@@ -9,12 +9,12 @@ from librarian.languages import expressions as ex
 from librarian.languages import shapes
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import Import
-from librarian.languages.lowering import Lowering, as_instance
+from librarian.languages.lowering import Lowering, ResolvedSyntax, as_instance
 from librarian.languages.ruby import members
 from librarian.languages.scopes import BLOCK, NAMESPACE, TYPE
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Syntax, line, parts
+from librarian.languages.syntax import line, parts
 
 
 def _imports(node: Node) -> Iterator[Import]:
@@ -127,7 +127,7 @@ def _binary(lower: Lowering, node: Node) -> Expr:
     return shapes.either("left", "right")(lower, node) if is_choice else UNKNOWN
 
 
-SYNTAX = Syntax(
+SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_ruby.language,),
     values={
         "identifier": _identifier,

@@ -6,14 +6,14 @@ from tree_sitter import Node
 from librarian.languages import expressions as ex
 from librarian.languages import shapes
 from librarian.languages.expressions import UNKNOWN, Expr
-from librarian.languages.lowering import Lowering, as_instance
+from librarian.languages.lowering import Lowering, ResolvedSyntax, as_instance
 from librarian.languages.relatives import of_type
 from librarian.languages.rust import macros, uses
 from librarian.languages.rust.semantics import POINTERS
 from librarian.languages.scopes import Scope
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Step, Syntax, Unpacked, parts, text
+from librarian.languages.syntax import Step, Unpacked, parts, text
 from librarian.languages.work import once_per_node
 
 _WRAPPING_VARIANTS = {"Some": "Option", "Ok": "Result"}
@@ -218,7 +218,7 @@ def _expected(lower: Lowering, node: Node) -> Expr:
     return UNKNOWN
 
 
-SYNTAX = Syntax(
+SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_rust.language,),
     values={
         "identifier": _name,

@@ -11,9 +11,9 @@ from librarian.languages import shapes
 from librarian.languages.embedded import script_blocks
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import WILDCARD, Import
-from librarian.languages.lowering import Lowering
+from librarian.languages.lowering import Lowering, ResolvedSyntax
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Syntax, Unpacked, keyword_visibility, line, parts, text
+from librarian.languages.syntax import Unpacked, keyword_visibility, line, parts, text
 
 MAX_RECORD = 60  # Members of an object that are followed. Beyond that it is data.
 
@@ -208,7 +208,7 @@ def _expected(lower: Lowering, node: Node) -> Expr:
     return UNKNOWN
 
 
-SYNTAX = Syntax(
+SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_typescript.language_typescript, tree_sitter_typescript.language_tsx),
     values={
         "identifier": shapes.name,

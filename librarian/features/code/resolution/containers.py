@@ -1,14 +1,9 @@
 """What comes out of containers and tuples, and out of the outside methods that a language lists for them."""
 
-from typing import TYPE_CHECKING
-
-from librarian.features.code.resolution.hierarchy import type_bindings
-from librarian.features.code.resolution.names import CALLEE
+from librarian.features.code.resolution.hierarchy import Evaluating, type_bindings
+from librarian.features.code.resolution.namesakes import CALLEE
 from librarian.features.code.resolution.values import OPAQUE, Instance, Named, Options, Outside, Value, Written, any_of
 from librarian.languages import expressions as ex
-
-if TYPE_CHECKING:
-    from librarian.features.code.resolution.evaluation import Evaluator
 
 _PAIR = "pair"
 # Stands for any object while one of the `identity_methods` or `applying_methods` is called on it.
@@ -16,7 +11,7 @@ ITSELF = "itself"
 
 
 def outside_result(
-    evaluator: "Evaluator", callee: Outside, arguments: tuple[Value, ...], types: tuple[Value, ...]
+    evaluator: Evaluating, callee: Outside, arguments: tuple[Value, ...], types: tuple[Value, ...]
 ) -> Value:
     semantics, method = evaluator.semantics, callee.method
     if takes_function(evaluator, callee):
@@ -39,14 +34,14 @@ def outside_result(
     return Outside(semantics.known_results[method]) if method in semantics.known_results else OPAQUE
 
 
-def takes_function(evaluator: "Evaluator", callee: Value) -> bool:
+def takes_function(evaluator: Evaluating, callee: Value) -> bool:
     """Whether an outside method's result is that of the function passed to it."""
     semantics = evaluator.semantics
     kinds = (semantics.mapping_methods, semantics.chaining_methods, semantics.applying_methods)
     return isinstance(callee, Outside) and any(callee.method in methods for methods in kinds)
 
 
-def element(evaluator: "Evaluator", of: Value, iterated: bool = False) -> Value:
+def element(evaluator: Evaluating, of: Value, iterated: bool = False) -> Value:
     if isinstance(of, Outside):
         if iterated and len(of.arguments) > 1 and of.name in evaluator.semantics.iterates_pairs:
             return Outside(_PAIR, of.arguments)
@@ -68,7 +63,7 @@ def element(evaluator: "Evaluator", of: Value, iterated: bool = False) -> Value:
     return any_of(element(evaluator, one, iterated) for one in of.values) if isinstance(of, Options) else None
 
 
-def item(evaluator: "Evaluator", of: Value, position: int) -> Value:
+def item(evaluator: Evaluating, of: Value, position: int) -> Value:
     if isinstance(of, Options):
         return any_of(item(evaluator, option, position) for option in of.values)
     if isinstance(of, Written) and of.expr[0] == ex.TUPLE:

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 from librarian.features.code.resolution import containers, overloads
 from librarian.features.code.resolution.extensions import with_extensions
 from librarian.features.code.resolution.hierarchy import Types, type_bindings
-from librarian.features.code.resolution.names import CALLEE, TYPE, VALUE, Names
+from librarian.features.code.resolution.names import Names
+from librarian.features.code.resolution.namesakes import CALLEE, TYPE, VALUE
 from librarian.features.code.resolution.project import Symbol, View, is_extension, is_function, is_type
 from librarian.features.code.resolution.values import (
     OPAQUE,
@@ -118,7 +119,7 @@ class Evaluator:
         """A member, or else what can be called on an object without being its member."""
         semantics, found = self.semantics, self.member(of, name, want, path)
         if semantics.extension_functions and want != TYPE:
-            found = with_extensions(self, of, name, want, path, found)
+            found = with_extensions(self.names, of, name, want, path, found)
         is_general = name in semantics.identity_methods or name in semantics.applying_methods
         if is_general and of and want == CALLEE and not any(isinstance(one, Named) for one in options_of(found)):
             return Outside(containers.ITSELF, (self._instantiate(of, ()) if isinstance(of, Named) else of,), name)

@@ -1,19 +1,15 @@
 """Extension functions: called like a method of an object, but found by what the calling file imports."""
 
-from typing import TYPE_CHECKING
-
 from librarian.features.code.resolution import overloads
-from librarian.features.code.resolution.names import CALLEE, nearest
+from librarian.features.code.resolution.names import Names
+from librarian.features.code.resolution.namesakes import CALLEE, nearest
 from librarian.features.code.resolution.project import EXTENSIONS, METHODS, Symbol, is_extension, is_function, is_type
 from librarian.features.code.resolution.values import Instance, Module, Named, Outside, Value, Written
 
-if TYPE_CHECKING:
-    from librarian.features.code.resolution.evaluation import Evaluator
 
-
-def with_extensions(evaluator: "Evaluator", of: Value, name: str, want: str, path: str, member: Value) -> Value:
+def with_extensions(names: Names, of: Value, name: str, want: str, path: str, member: Value) -> Value:
     """`member`, which is what the object itself has by that name, and after it the extensions that may apply."""
-    candidates = evaluator.view.indexed(EXTENSIONS, name)
+    evaluator, candidates = names.evaluator, names.view.indexed(EXTENSIONS, name)
     if not candidates or isinstance(of, Module):
         return member
     own = member.symbols if isinstance(member, Named) else ()
@@ -27,7 +23,7 @@ def with_extensions(evaluator: "Evaluator", of: Value, name: str, want: str, pat
         if own or not evaluator.semantics.implicit_extension:
             return member
         of = Instance(of.symbols[0])
-    found = _applicable(evaluator, of, name, path, [one for one in candidates if _is_wanted(one, want, path)])
+    found = _applicable(names, of, name, path, [one for one in candidates if _is_wanted(one, want, path)])
     if not found:
         return member
     receiver = of if isinstance(of, Instance) and own else None
@@ -40,14 +36,14 @@ def _is_wanted(symbol: Symbol, want: str, path: str) -> bool:
     return not is_hidden and ("property" not in modifiers or want != CALLEE)
 
 
-def _applicable(evaluator: "Evaluator", of: Value, name: str, path: str, candidates: list[Symbol]) -> list[Symbol]:
-    fits = {one: overloads.fit(evaluator, of, one) for one in candidates}
-    seen = [one for one in candidates if evaluator.names.is_imported(one, path) or _is_member(one)]
+def _applicable(names: Names, of: Value, name: str, path: str, candidates: list[Symbol]) -> list[Symbol]:
+    fits = {one: overloads.fit(names.evaluator, of, one) for one in candidates}
+    seen = [one for one in candidates if names.is_imported(one, path) or _is_member(one)]
     if any(fits[one] for one in seen):
         return [one for one in seen if fits[one] is not False]
-    is_contested = name in evaluator.semantics.common_methods or (
+    is_contested = name in names.view.semantics.common_methods or (
         not isinstance(of, Outside | Instance)
-        and any(not is_extension(one) for one in evaluator.view.indexed(METHODS, name))
+        and any(not is_extension(one) for one in names.view.indexed(METHODS, name))
     )
     likely = [] if is_contested else [one for one in seen if fits[one] is None]
     # What is written for one of the project's types is meant, even if the import that brings it in was not found.

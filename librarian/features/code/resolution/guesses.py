@@ -4,7 +4,7 @@ import re
 
 from librarian.features.code.resolution import overloads
 from librarian.features.code.resolution.evaluation import Evaluator, holds_value
-from librarian.features.code.resolution.names import CALLEE, TYPE
+from librarian.features.code.resolution.namesakes import CALLEE, TYPE
 from librarian.features.code.resolution.project import METHODS, Symbol, is_extension
 from librarian.features.code.resolution.rules import Rule
 from librarian.features.code.resolution.values import Instance, Named

@@ -1,22 +1,44 @@
 """A type's ancestors and members, wherever they are written."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol, TypeVar
 
-from librarian.features.code.resolution.names import CALLEE, TYPE, nearest, preferred
-from librarian.features.code.resolution.project import ATTACHED, QUALIFIED, Symbol, is_function, is_static, is_type
+from librarian.features.code.resolution.namesakes import CALLEE, TYPE, nearest, preferred
+from librarian.features.code.resolution.project import (
+    ATTACHED,
+    QUALIFIED,
+    Symbol,
+    View,
+    is_function,
+    is_static,
+    is_type,
+)
 from librarian.features.code.resolution.values import Bindings, Instance, Module, Named, Outside, Value, options_of
 from librarian.languages import expressions as ex
 from librarian.languages.facts import VARIABLE_KINDS
+from librarian.languages.semantics import Semantics
 
-if TYPE_CHECKING:
-    from librarian.features.code.resolution.evaluation import Evaluator
-
+T = TypeVar("T")
 MAX_ANCESTORS = 64  # The deepest hierarchies in large projects have about 30.
 
 
+class Evaluating(Protocol):
+    """What the evaluator's parts call back into. Names, types and overloads are resolved by mutual recursion."""
+
+    view: View
+    semantics: Semantics
+    types: "Types"
+
+    def evaluate(self, expr: ex.Expr, path: str, bindings: Bindings = ()) -> Value: ...
+    def denote(self, expr: ex.Expr, path: str, bindings: Bindings, want: str) -> Value: ...
+    def guarded(self, compute: Callable[..., T], *arguments: Any) -> T | None: ...
+    def settle(self, value: Value) -> Value: ...
+    def member(self, of: Value, name: str, want: str, asker: str) -> Value: ...
+    def result(self, callee: Value) -> Value: ...
+
+
 class Types:
-    def __init__(self, evaluator: "Evaluator") -> None:
+    def __init__(self, evaluator: Evaluating) -> None:
         self.evaluator = evaluator
         self.view = evaluator.view
         self._ancestries: dict[Instance, list[Value]] = {}

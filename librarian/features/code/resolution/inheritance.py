@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from librarian.features.code.resolution import linking
 from librarian.features.code.resolution.evaluation import Evaluator
-from librarian.features.code.resolution.names import CALLEE
+from librarian.features.code.resolution.namesakes import CALLEE
 from librarian.features.code.resolution.project import INTERFACES, Symbol, is_static
 from librarian.features.code.resolution.values import Instance, Named, options_of
 from librarian.languages import expressions as ex

@@ -1,10 +1,10 @@
 """Looks names up: in enclosing types, the file, its imports, its namespace, and other modules' exports."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
 from librarian.features.code.resolution import linking
+from librarian.features.code.resolution.hierarchy import Evaluating
+from librarian.features.code.resolution.namesakes import CALLEE, TYPE, nearest, preferred, suits
 from librarian.features.code.resolution.project import (
     ATTACHED,
     MACROS,
@@ -20,17 +20,12 @@ from librarian.languages import expressions as ex
 from librarian.languages.facts import NAMESPACE_KINDS, VARIABLE_KINDS, WILDCARD
 from librarian.languages.semantics import PROJECT, Location
 
-if TYPE_CHECKING:
-    from librarian.features.code.resolution.evaluation import Evaluator
-
-# What a name is wanted as. It decides between a type, a function and a variable that share it.
-VALUE, CALLEE, TYPE = "value", "callee", "type"
 DEFAULT_EXPORT, WHOLE_MODULE = "default", "="
 MAX_WILDCARD_MODULES = 500  # Searched for one name. Headers that include headers reach a few hundred.
 
 
 class Names:
-    def __init__(self, evaluator: "Evaluator") -> None:
+    def __init__(self, evaluator: Evaluating) -> None:
         self.evaluator = evaluator
         self.view = evaluator.view
         self._wildcards: dict[tuple[str, str | None, bool], list[Value]] = {}
@@ -140,7 +135,7 @@ class Names:
         if self.view.semantics.headers:
             if namespace and any(map(linking.is_prototype, found)):  # A body may be written `void space::name()`.
                 found += self.view.indexed(ATTACHED, f"{namespace.rpartition('.')[2]}.{name}")
-            suited = [one for one in found if _suits(one, want)] or [one for one in found if want != TYPE]
+            suited = [one for one in found if suits(one, want)] or [one for one in found if want != TYPE]
             symbols = linking.visible(suited, lambda: self._included(asker))
             return self.named(nearest(preferred(symbols, want), asker))
         symbols = [
@@ -162,7 +157,7 @@ class Names:
             return None
         defined = [one for one in entries if _is_reachable(one)]
         aliases = [one for one in entries if one.kind in ("import", "export")]
-        if aliases and all(one.kind in VARIABLE_KINDS or not _suits(one, want) for one in defined):
+        if aliases and all(one.kind in VARIABLE_KINDS or not suits(one, want) for one in defined):
             targets = [self.evaluator.denote(one.declaration.value, one.path, (), want) for one in aliases]
             inside = [target for target in targets if target and not isinstance(target, Outside)]
             inside.sort(key=lambda target: isinstance(target, Module) == (want == CALLEE))  # `mod a; use a::a;`
@@ -274,69 +269,6 @@ class Names:
             for one in self._project_imports(path, WILDCARD):
                 yield self.evaluator.denote(one.declaration.value, one.path, (), TYPE)
             yield from (self.module(path, name) for name in (self.view.locate(path, PROJECT) or Location()).members)
-
-
-def preferred(symbols: Iterable[Symbol], want: str) -> list[Symbol]:
-    """Those of the kind that is wanted, or else all. Bodies replace prototypes."""
-    symbols = list(symbols)
-    if len(symbols) < 2:
-        return symbols
-    symbols = [one for one in symbols if _suits(one, want)] or symbols
-    if symbols[0].semantics.overloads:
-        return symbols
-    if symbols[0].semantics.open_types and is_type(symbols[0]):
-        return [one for one in symbols if _is_main_part(one)] or symbols
-    return [one for one in symbols if "bodiless" not in one.declaration.modifiers] or symbols[:1]
-
-
-def _is_main_part(part: Symbol) -> bool:
-    """Of a type that is reopened, the part in the file of its name."""
-    stem = part.path.rpartition("/")[2].partition(".")[0]
-    return stem.replace("_", "").lower() == part.declaration.name.lower()
-
-
-def nearest(symbols: list[Symbol], path: str) -> list[Symbol]:
-    """Of definitions that clash, as two programs of one repository do, those in the directories nearest to a file."""
-    if len(symbols) < 2:
-        return symbols
-    if any(is_function(one) for one in symbols) and symbols[0].semantics.overloads:
-        return sorted(symbols, key=lambda one: _distance(one, path))  # The first wins among equals.
-    if symbols[0].semantics.trait_overloads and symbols[0].kind == "method":
-        return symbols
-    if symbols[0].semantics.partial_modifier:  # `List` and `List<T>` are two types, and both may be meant.
-        by_arity: dict[int, Symbol] = {}
-        for one in sorted(symbols, key=lambda one: (len(one.declaration.type_parameters), _distance(one, path))):
-            by_arity.setdefault(len(one.declaration.type_parameters), one)
-        return list(by_arity.values())
-    shared = [_common_parts(one.path, path) for one in symbols]
-    most = max(shared)
-    return [one for one, length in zip(symbols, shared, strict=True) if length == most]
-
-
-def _distance(symbol: Symbol, path: str) -> tuple[int, int, bool]:
-    """By shared folders, then by letters: `jvmTest` is nearer to `jvmMain` than to `jsMain`."""
-    letters = _common_length(symbol.path, path)
-    return -_common_parts(symbol.path, path), -letters, "expect" not in symbol.declaration.modifiers
-
-
-def _common_parts(one: str, other: str) -> int:
-    return _common_length(one.split("/"), other.split("/"))
-
-
-def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
-
-
-def _suits(symbol: Symbol, want: str) -> bool:
-    if want == TYPE:
-        return is_type(symbol) or symbol.kind in NAMESPACE_KINDS
-    if want == CALLEE:
-        if symbol.semantics.headers and not symbol.semantics.overloads and symbol.kind in ("struct", "enum"):
-            return False  # C has `struct stat` and `stat()`.
-        return symbol.kind not in ("interface", "type", "namespace") and not (
-            symbol.semantics.separate_methods and symbol.kind in VARIABLE_KINDS
-        )
-    return symbol.kind not in ("interface", "type") and not (symbol.semantics.separate_methods and is_function(symbol))
 
 
 def _is_reachable(symbol: Symbol) -> bool:

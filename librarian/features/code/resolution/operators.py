@@ -2,7 +2,7 @@
 
 from librarian.features.code.resolution import overloads
 from librarian.features.code.resolution.evaluation import Evaluator
-from librarian.features.code.resolution.names import CALLEE
+from librarian.features.code.resolution.namesakes import CALLEE
 from librarian.features.code.resolution.project import Symbol, is_function
 from librarian.features.code.resolution.values import Instance, Module, Named, Value, pointee
 from librarian.languages.expressions import Expr

@@ -1,22 +1,20 @@
 """Chooses among functions of one name by the number and the types of a call's arguments."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TypeGuard
 
 from librarian.features.code.resolution import linking
+from librarian.features.code.resolution.hierarchy import Evaluating
 from librarian.features.code.resolution.project import Symbol, is_extension, is_function, is_type
 from librarian.features.code.resolution.values import Instance, Named, Outside, Value, Written, options_of, pointee
 from librarian.languages import expressions as ex
-
-if TYPE_CHECKING:
-    from librarian.features.code.resolution.evaluation import Evaluator
 
 # The cost of passing an argument. Only the order matters: each step up a hierarchy costs 1, a doubt more than any
 # number of steps, spreading into a variadic parameter more than the doubts, and a mismatch most.
 _EXACT, _DOUBTFUL, _ANYTHING, _SPREAD, _MISMATCH = 0, 100, 150, 1000, 100_000
 
 
-def choose(evaluator: "Evaluator", named: Named, arguments: Sequence[Value], typed: int = 0) -> list[Symbol]:
+def choose(evaluator: Evaluating, named: Named, arguments: Sequence[Value], typed: int = 0) -> list[Symbol]:
     """More than one is left when the arguments do not decide. `typed` is the number of type arguments written."""
     symbols = list(named.symbols)
     semantics = symbols[0].semantics
@@ -38,7 +36,7 @@ def choose(evaluator: "Evaluator", named: Named, arguments: Sequence[Value], typ
 
 
 def _cheapest(
-    evaluator: "Evaluator", symbols: list[Symbol], named: Named, arguments: Sequence[Value], typed: int
+    evaluator: Evaluating, symbols: list[Symbol], named: Named, arguments: Sequence[Value], typed: int
 ) -> list[Symbol]:
     semantics = symbols[0].semantics
     if semantics.trait_overloads:
@@ -62,12 +60,12 @@ def _cheapest(
     return list(distinct.values())
 
 
-def _surely_fits(evaluator: "Evaluator", function: Symbol, named: Named, arguments: Sequence[Value]) -> bool:
+def _surely_fits(evaluator: Evaluating, function: Symbol, named: Named, arguments: Sequence[Value]) -> bool:
     pairs = zip(arguments, _parameters(evaluator, function, named, arguments), strict=True)
     return all(_cost(evaluator, *pair) < _DOUBTFUL for pair in pairs)
 
 
-def _may_be_meant(evaluator: "Evaluator", function: Symbol, named: Named, arguments: Sequence[Value]) -> bool:
+def _may_be_meant(evaluator: Evaluating, function: Symbol, named: Named, arguments: Sequence[Value]) -> bool:
     """If not, the call is of a namesake from outside, even when the project has no other."""
     given = passed(function, named, arguments)
     if not takes(function, len(given)):
@@ -98,22 +96,20 @@ def _is_array(value: Value) -> TypeGuard[Outside]:
     return isinstance(value, Outside) and value.name == "array" and len(value.arguments) == 1
 
 
-def fit(evaluator: "Evaluator", receiver: Value, extension: Symbol) -> bool | None:
+def fit(evaluator: Evaluating, receiver: Value, extension: Symbol) -> bool | None:
     """Whether an extension function can be called on the receiver. None if that cannot be told."""
     parameter = evaluator.evaluate(extension.declaration.parameters[0], extension.path)
     cost = _cost(evaluator, receiver, parameter)
     return True if cost < _DOUBTFUL else False if cost >= _MISMATCH else None
 
 
-def accepts(evaluator: "Evaluator", given: Sequence[Value], taken: Sequence[Value]) -> bool:
+def accepts(evaluator: Evaluating, given: Sequence[Value], taken: Sequence[Value]) -> bool:
     return len(given) == len(taken) and all(
         _cost(evaluator, *pair) < _MISMATCH for pair in zip(given, taken, strict=True)
     )
 
 
-def _total_cost(
-    evaluator: "Evaluator", function: Symbol, given: Sequence[Value], taken: list[Value]
-) -> tuple[int, ...]:
+def _total_cost(evaluator: Evaluating, function: Symbol, given: Sequence[Value], taken: list[Value]) -> tuple[int, ...]:
     """A method that fits beats any extension. Among equals, one with no defaults to fill wins, then a plain one."""
     declaration = function.declaration
     total = sum(_cost(evaluator, *pair) for pair in zip(given, taken, strict=True))
@@ -133,7 +129,7 @@ def takes(function: Symbol, count: int) -> bool:
     )
 
 
-def _parameters(evaluator: "Evaluator", function: Symbol, named: Named, given: Sequence[Value]) -> list[Value]:
+def _parameters(evaluator: Evaluating, function: Symbol, named: Named, given: Sequence[Value]) -> list[Value]:
     bindings = evaluator.types.bindings(function, named.receiver)
     declared = function.declaration.parameters or (ex.UNKNOWN,)
     positions = [min(index, len(declared) - 1) for index in range(len(given))]
@@ -155,7 +151,7 @@ def _shape(parameter: Value) -> object:
     return _erased(parameter)
 
 
-def _function_cost(evaluator: "Evaluator", argument: Written, parameter: Written) -> int:
+def _function_cost(evaluator: Evaluating, argument: Written, parameter: Written) -> int:
     given, taken = _arity(argument), _arity(parameter)
     if given != taken and not (evaluator.semantics.trailing_functions and (given, taken) == (0, 1)):
         return _MISMATCH
@@ -174,7 +170,7 @@ def _is_primitive(name: str) -> bool:
     return name.islower() and name not in ("array", "string") and not name.endswith("?")
 
 
-def _cost(evaluator: "Evaluator", argument: Value, parameter: Value) -> int:
+def _cost(evaluator: Evaluating, argument: Value, parameter: Value) -> int:
     top = evaluator.view.semantics.top_type
     if parameter and (pointee(argument) or pointee(parameter)) and _erased(argument) != "null":
         # A header that is read as C keeps no pointers, so a difference in them only breaks ties.
@@ -190,7 +186,7 @@ def _cost(evaluator: "Evaluator", argument: Value, parameter: Value) -> int:
     return min(_passing(evaluator, one, to) for one in options_of(argument) for to in options_of(parameter))
 
 
-def _passing(evaluator: "Evaluator", argument: Value, parameter: Value) -> int:
+def _passing(evaluator: Evaluating, argument: Value, parameter: Value) -> int:
     semantics = evaluator.view.semantics
     wanted = _erased(parameter)
     is_closed = wanted in semantics.conversions  # Nothing inherits from it.

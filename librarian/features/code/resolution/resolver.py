@@ -7,7 +7,7 @@ from librarian.features.code.resolution import linking, operators, overloads
 from librarian.features.code.resolution.evaluation import Evaluator, holds_value
 from librarian.features.code.resolution.guesses import Guesses
 from librarian.features.code.resolution.inheritance import Inheritance, inheritance
-from librarian.features.code.resolution.names import CALLEE, TYPE, VALUE
+from librarian.features.code.resolution.namesakes import CALLEE, TYPE, VALUE
 from librarian.features.code.resolution.project import (
     Project,
     Question,

@@ -11,7 +11,7 @@ from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.settings import PROJECT_FILE
 from librarian.shipped import sql
-from librarian.sources.tree import matcher
+from librarian.sources.globs import matcher
 from librarian.store.embedding_model import vector_space
 from librarian.store.vectors import VectorsUnavailable
 

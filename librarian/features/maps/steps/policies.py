@@ -8,7 +8,7 @@ from librarian.engine.step import Stage, step
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.settings import PROJECT_FILE
-from librarian.sources.tree import matcher
+from librarian.sources.globs import matcher
 
 
 @step(Stage.EXTRACT, Domain.QUALITY, reads=("component_files",), sources=(Source.SETTINGS,))
