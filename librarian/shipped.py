@@ -52,5 +52,5 @@ def _library_versions() -> list[str]:
     if spec is None or spec.origin is None:
         return []
     installed = os.listdir(Path(spec.origin).parents[1])
-    wanted = ("tree_sitter", "tantivy", "duckdb", "chardet")
+    wanted = ("tree_sitter", "tantivy", "duckdb", "chardet", "packaging")
     return sorted(name for name in installed if name.endswith(".dist-info") and name.startswith(wanted))

@@ -8,7 +8,7 @@ import tomllib
 from collections import defaultdict
 from functools import cached_property
 from typing import Any
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, ParseError
 
 MAX_NESTING = 100  # Written files stay under twenty.
 MAX_YAML_VALUES = 1_000_000  # With aliases expanded. The largest file that is read holds fewer without them.
@@ -53,14 +53,19 @@ def from_ini(text: str) -> dict[str, dict[str, str]]:
     return {name: dict(parser[name]) for name in parser.sections()}
 
 
-def from_xml(text: str) -> ElementTree.Element:
+def from_xml(text: str) -> Element:
     """Tags lose their namespaces."""
-    if "<!ENTITY" in text:
-        raise Malformed("it declares XML entities, which are not expanded")
+    from defusedxml import DefusedXmlException, ElementTree
+
     try:
-        root = ElementTree.fromstring(text.lstrip())
-    except (ElementTree.ParseError, ValueError) as error:
+        return without_namespaces(ElementTree.fromstring(text.lstrip()))
+    except DefusedXmlException as error:
+        raise Malformed("it declares XML entities, which are not expanded") from error
+    except (ParseError, ValueError) as error:
         raise Malformed(f"it is not valid XML ({error})") from error
+
+
+def without_namespaces(root: Element) -> Element:
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     return root

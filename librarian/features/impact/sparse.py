@@ -1,4 +1,4 @@
-"""The little of a sparse matrix that impact needs, which is not worth a dependency on SciPy."""
+"""The little of a sparse matrix that impact needs, which is not worth SciPy's 110 MB."""
 
 from collections.abc import Sequence, Sized
 from dataclasses import dataclass, replace

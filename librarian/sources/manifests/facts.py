@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from packaging.utils import canonicalize_name
+
 # `managed` only sets a version for other manifests. `indirect` is needed by another dependency.
 Scope = Literal["runtime", "optional", "peer", "dev", "build", "indirect", "managed"]
 
@@ -55,5 +57,5 @@ def naming_line(text: str, name: str) -> int | None:
 def canonical(ecosystem: str, name: str) -> str:
     """The spelling under which the ecosystem's registry compares names."""
     if ecosystem == "pypi":
-        return re.sub(r"[-_.]+", "-", name).lower()
+        return canonicalize_name(name)
     return name.lower() if ecosystem in ("nuget", "composer") else name

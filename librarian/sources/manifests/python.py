@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from packaging.requirements import InvalidRequirement, Requirement
+
 from librarian.sources.documents import (
     Lines,
     Malformed,
@@ -20,7 +22,8 @@ from librarian.sources.documents import (
 )
 from librarian.sources.manifests.facts import Dependency, EntryPoint, Locked, Manifest, Scope
 
-_REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*+)\s*(?:\[[^\]]*\])?\s*(?=$|[(<>=!~@;#\\]|--)\(?([^;#)\\]*)")
+_AFTER_REQUIREMENT = re.compile(r"[;#\\]|\s--")  # A marker, a comment, a continued line, or pip's options.
+_RANGE = re.compile(r"(?=[(<>=!~@])\(?([^)]*)")
 _EGG = re.compile(r"[#&]egg=([\w.-]+)")
 _FOR_DEVELOPERS = re.compile(r"(?<![a-z])(?:dev|develop\w*|test\w*|docs?|lint\w*|typing|types|ci|build)(?![a-z])", re.I)
 
@@ -98,8 +101,8 @@ def requirements(path: str, text: str) -> Manifest:
     scope, manifest = _scope("/".join(path.split("/")[-2:]), "runtime"), Manifest()
     is_compiled = bool(re.search(r"^[ \t]*# via\b|  # via |^#.*(?:pip[- ]compile|uv export)", text, re.M))
     for number, line in enumerate(text.split("\n"), 1):
-        if found := _REQUIREMENT.match(line):
-            name, wanted = found[1], found[2].partition(" --")[0].strip()
+        if found := _requirement(line):
+            name, wanted = found
         elif not line.lstrip().startswith("#") and (egg := _EGG.search(line)):
             name, wanted = egg[1], ""
         else:
@@ -140,8 +143,17 @@ def _setuptools(given: dict[str, Any], lines: Lines, is_package: bool) -> Manife
 
 
 def _listed(entries: Iterable[str], scope: Scope, lines: Lines, keys: tuple[str, ...]) -> Iterator[Dependency]:
-    for found in filter(None, map(_REQUIREMENT.match, entries)):
-        yield Dependency(found[1], found[2].strip(), scope, lines.of(*keys, found[1]))
+    for name, wanted in filter(None, map(_requirement, entries)):
+        yield Dependency(name, wanted, scope, lines.of(*keys, name))
+
+
+def _requirement(written: str) -> tuple[str, str] | None:
+    """Its name and its range. The range stays as written: `packaging` would reorder it, and refuses old ones."""
+    named, *ranges = _RANGE.split(_AFTER_REQUIREMENT.split(written)[0], maxsplit=1)
+    try:
+        return Requirement(named.strip()).name, ranges[0].strip() if ranges else ""
+    except InvalidRequirement:
+        return None
 
 
 def _tabled(entries: dict[str, Any], scope: Scope, lines: Lines, key: str) -> Iterator[Dependency]:

@@ -12,6 +12,7 @@ import pydantic
 from defusedxml import DefusedXmlException, ElementTree
 
 from librarian.colours import without_colours
+from librarian.sources.documents import without_namespaces
 from librarian.sources.reports import coverage, findings, github, junit, profiles, traces
 from librarian.sources.reports.records import KINDS, Malformed, Parsed
 from librarian.sources.secrets import mask
@@ -119,14 +120,11 @@ def _recognise_json(documents: list[Any]) -> tuple[str, Callable[[Any], Parsed],
 
 def _xml(text: str) -> Element:
     try:
-        root: Element = ElementTree.fromstring(_NOT_XML.sub("\ufffd", without_colours(text)))
+        return without_namespaces(ElementTree.fromstring(_NOT_XML.sub("\ufffd", without_colours(text))))
     except ParseError as error:
         raise Malformed(f"its XML is cut short or broken: {error}") from error
     except DefusedXmlException as error:
         raise Malformed("its XML declares entities, which are never expanded") from error
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-    return root
 
 
 def _json_documents(text: str) -> list[Any]:
