@@ -9,7 +9,7 @@ from typing import Any
 import dagster as dg
 from sqlalchemy import bindparam, text
 
-from librarian.engine.context import batches
+from librarian.batches import batches
 from librarian.shipped import sql
 from librarian.store import registry
 from librarian.store.home import Home

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from librarian.batches import batches
 from librarian.engine.observation import Observation
 from librarian.engine.workers import Arguments, Job, Workers, packed_results, result_of
 from librarian.shipped import sql
@@ -14,7 +15,6 @@ from librarian.store.working import WorkingDatabase
 
 T = TypeVar("T")
 
-_FILES_AT_ONCE = 250  # Bounds how many results are unpacked in memory.
 
 Calls = Callable[[list[str]], Sequence[Arguments]]  # A function's arguments, for each of some paths.
 
@@ -71,7 +71,3 @@ class Context:
         """For a rebuild, which takes nothing from before."""
         self.cache.clear()
         self._started.clear()
-
-
-def batches(items: list[T], size: int = _FILES_AT_ONCE) -> Iterator[list[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))

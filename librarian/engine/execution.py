@@ -57,11 +57,11 @@ def execute(step: Step, context: Context) -> Result:
 
 def first_rows(db: Database, name: str, order: str) -> list[Row]:
     """Of a map."""
-    shown = f"SELECT * EXCLUDE (evidence, confidence, defeaters) FROM {quoted(name)}"
-    return db.rows(f"{shown} ORDER BY {order or 'subject'}, subject LIMIT {_EXAMPLES}")
+    query = f"SELECT * EXCLUDE (evidence, confidence, defeaters) FROM {quoted(name)} ORDER BY {order}, subject LIMIT $n"
+    return db.rows(query, n=_EXAMPLES)
 
 
 def _bad_rows(db: Database, check: Check) -> Row | None:
     if not (count := db.value(f"SELECT count(*) FROM (\n{check.sql}\n)")):
         return None
-    return {"count": count, "examples": plain(db.rows(f"FROM (\n{check.sql}\n) ORDER BY ALL LIMIT {_EXAMPLES}"))}
+    return {"count": count, "examples": plain(db.rows(f"FROM (\n{check.sql}\n) ORDER BY ALL LIMIT $n", n=_EXAMPLES))}

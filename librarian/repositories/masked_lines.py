@@ -53,7 +53,8 @@ def masked_defeaters(db: Database, rows: list[Row]) -> list[Defeater]:
 
 def masked_table_defeaters(db: Database, table: str) -> list[Defeater]:
     """For a table that is given whole, whose rows never pass through Python."""
-    return [UNPLACED] if db.value(sql("queries/repositories/holds_mask").format(table=quoted(table)), mask=MASK) else []
+    query = f"SELECT 1 FROM {quoted(table)} AS whole_row WHERE contains(whole_row::VARCHAR, $mask) LIMIT 1"
+    return [UNPLACED] if db.value(query, mask=MASK) else []
 
 
 def _leads(line: str) -> list[str]:

@@ -51,11 +51,12 @@ class Reading:
 
     def gaps(self, categories: Sequence[str], about: Sequence[str] | None = None) -> list[Gap]:
         """Of these categories. With `about`, only those on these subjects or on the whole repository."""
-        rows = self.db.tuples(self.gaps_query(categories), categories=list(categories), about=about, most=GAP_SUBJECTS)
+        query = sql("queries/repositories/gaps").replace("{gaps}", self.gaps_table(categories))
+        rows = self.db.tuples(query, categories=list(categories), about=about, most=GAP_SUBJECTS)
         return [Gap(category, severity, tuple(subjects), *rest) for category, severity, subjects, *rest in rows]
 
-    def gaps_query(self, categories: Sequence[str]) -> str:
-        return sql("queries/repositories/gaps")
+    def gaps_table(self, categories: Sequence[str]) -> str:
+        return "gaps"
 
     def command(self, *words: str) -> str:
         """A command to suggest, which works from the current folder."""

@@ -1,5 +1,6 @@
 """Results kept by content, shared by a repository's worktrees. Losing the cache costs only time."""
 
+import json
 import pickle
 import sqlite3
 import zlib
@@ -8,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from librarian.batches import batches
 from librarian.shipped import sql
 
 VERSIONS_KEPT = 4  # For each slot: enough for a few branches or worktrees, and a bound on the cache's size.
@@ -66,14 +68,15 @@ class Cache:
 
     def missing(self, namespace: str, keys: Iterable[str]) -> set[str]:
         wanted = set(keys)
-        return wanted - {key for (key,) in self._select("key", namespace, sorted(wanted))}
+        query = "SELECT key FROM cache WHERE namespace = ? AND key IN (SELECT value FROM json_each(?))"
+        return wanted - {key for (key,) in self._select(query, namespace, sorted(wanted))}
 
     def get(self, namespace: str, key: str) -> Any | None:
         return next((value for _, value in self.get_many(namespace, [key])), None)
 
     def get_many(self, namespace: str, keys: Sequence[str]) -> Iterator[tuple[str, Any]]:
         """The keys that are there, with their values, in no particular order."""
-        rows = self._select("key, CAST(value AS BLOB), checksum", namespace, keys)
+        rows = self._select(sql("queries/store/cached_values"), namespace, keys)
         return ((key, unpack(value)) for key, value, stored in rows if stored == _checksum(key, value or b""))
 
     def put(self, namespace: str, entries: Iterable[tuple[str, str, bytes]]) -> None:
@@ -82,8 +85,7 @@ class Cache:
         with self._mending(), self._connection:
             self._connection.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?, ?)", rows)
             self._connection.executemany(
-                "DELETE FROM cache WHERE rowid IN"
-                " (SELECT rowid FROM cache WHERE namespace = ? AND slot = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+                sql("queries/store/displace_cached"),
                 [(namespace, slot, VERSIONS_KEPT) for _, slot, key, *_ in rows if slot != key],
             )
 
@@ -94,12 +96,10 @@ class Cache:
     def close(self) -> None:
         self._connection.close()
 
-    def _select(self, columns: str, namespace: str, keys: Sequence[str]) -> Iterator[Any]:
-        for start in range(0, len(keys), _BATCH):
-            batch = keys[start : start + _BATCH]
-            query = f"SELECT {columns} FROM cache WHERE namespace = ? AND key IN ({','.join('?' * len(batch))})"
+    def _select(self, query: str, namespace: str, keys: Sequence[str]) -> Iterator[Any]:
+        for batch in batches(list(keys), _BATCH):
             with self._mending():
-                yield from self._connection.execute(query, (namespace, *batch)).fetchall()
+                yield from self._connection.execute(query, (namespace, json.dumps(batch))).fetchall()
 
     @contextmanager
     def _mending(self) -> Iterator[None]:

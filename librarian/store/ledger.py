@@ -26,9 +26,6 @@ DIALOGUE = ANSWER, RATING, CORRECTION = "answer", "rating", "correction"  # Thes
 LIBRARY_ID, LIBRARY_PROPOSAL = "library_id", "library_proposal"
 # No table but those of the dialogue depends on these, so a new one leaves the index current.
 UNINDEXED = (CHECK, LIBRARY_ID, LIBRARY_PROPOSAL, *DIALOGUE, BULK, EXCHANGE, "evaluation", "rerank")
-_CORRECTS_A_NOTE = (
-    f"kind = '{CORRECTION}' AND EXISTS (SELECT 1 FROM entries AS n WHERE n.id = entries.subject AND n.kind = '{NOTE}')"
-)
 
 
 @dataclass(frozen=True)
@@ -98,54 +95,45 @@ class Ledger:
 
     def counts(self) -> dict[str, int]:
         """Of its entries, by kind."""
-        if not self.path.exists():
-            return {}
-        with self._open() as connection:
-            return dict(connection.execute("SELECT kind, count(*) FROM entries WHERE kind <> ? GROUP BY kind", (BULK,)))
+        return dict(self._rows("SELECT kind, count(*) FROM entries WHERE kind <> ? GROUP BY kind", BULK))
 
     def body(self, entry_id: str) -> dict[str, Any]:
-        with self._open() as connection:
-            found = connection.execute("SELECT body FROM entries WHERE id = ?", (entry_id,)).fetchone()
-        if not found:
+        if not (found := self._rows("SELECT body FROM entries WHERE id = ?", entry_id)):
             raise KeyError(entry_id)
-        return masked(json.loads(found[0]))
+        return masked(json.loads(found[0][0]))
 
     def find(self, entry_id: str) -> Entry | None:
-        return next(iter(self._entries("id = ?", entry_id)), None)
+        return next(iter(self._entries("SELECT * FROM entries WHERE id = ? AND kind <> ?", entry_id, BULK)), None)
 
-    def entries(self, after: int = 0, kind: str | None = None, subject: str | None = None) -> list[Entry]:
-        wanted = "number > ? AND kind = coalesce(?, kind) AND subject = coalesce(?, subject)"
-        return self._entries(wanted, after, kind, subject)
+    def entries(self, kind: str | None = None, subject: str | None = None) -> list[Entry]:
+        return self._entries(sql("queries/store/ledger_entries"), kind, subject, BULK)
 
     def dialogue(self, last_number: int) -> list[Entry]:
-        return self._entries("number <= ? AND kind IN (?, ?, ?)", last_number, *DIALOGUE)
+        query = "SELECT * FROM entries WHERE number <= ? AND kind IN (?, ?, ?) ORDER BY number"
+        return self._entries(query, last_number, *DIALOGUE)
 
-    def _entries(self, condition: str, *values: object) -> list[Entry]:
-        if not self.path.exists():
-            return []
-        with self._open() as connection:
-            rows = connection.execute(
-                "SELECT number, id, kind, subject, body, recorded_at FROM entries"
-                f" WHERE {condition} AND kind <> ? ORDER BY number",
-                (*values, BULK),
-            ).fetchall()
+    def _entries(self, query: str, *values: object) -> list[Entry]:
+        rows = self._rows(query, *values)
         return [
             Entry(n, i, kind, on, json.loads(body), datetime.fromisoformat(at)) for n, i, kind, on, body, at in rows
         ]
 
     def last_number(self) -> int:
         """Of the entries that an index depends on."""
-        return self._last(f"({_CORRECTS_A_NOTE}) OR kind NOT IN", UNINDEXED)
+        return self._number(sql("queries/store/last_indexed_entry"), json.dumps(UNINDEXED), CORRECTION, NOTE)
 
     def last_of_dialogue(self) -> int:
-        return self._last("kind IN", DIALOGUE)
+        return self._number("SELECT coalesce(max(number), 0) FROM entries WHERE kind IN (?, ?, ?)", *DIALOGUE)
 
-    def _last(self, condition: str, kinds: tuple[str, ...]) -> int:
+    def _number(self, query: str, *values: object) -> int:
+        return next((number for (number,) in self._rows(query, *values)), 0)
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        """Reading never creates the file."""
         if not self.path.exists():
-            return 0
+            return []
         with self._open() as connection:
-            query = f"SELECT coalesce(max(number), 0) FROM entries WHERE {condition} (SELECT value FROM json_each(?))"
-            return int(connection.execute(query, (json.dumps(kinds),)).fetchone()[0])
+            return connection.execute(query, values).fetchall()
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

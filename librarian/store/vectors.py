@@ -10,6 +10,7 @@ from json import JSONDecodeError
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from librarian.batches import batches
 from librarian.digest import digest
 from librarian.errors import LibrarianError
 from librarian.store.files import Busy, exclusive_lock, write_atomically
@@ -86,13 +87,13 @@ class VectorSpace:
         """An Edge shard is written anew, since its files hold on to the bytes of deleted vectors."""
         if self.repository.home.settings.vectors.url:
             with self.writing() as vectors:
-                for page in _pages(vectors.hashes() - hashes):
+                for page in batches(sorted(vectors.hashes() - hashes), _PAGE):
                     vectors.remove(page)
             return
         with exclusive_lock(self.folder / "lock"):
             shutil.rmtree(self.folder / "next", ignore_errors=True)
             with EdgeVectors(self) as old, EdgeVectors(self, "next") as new:
-                for page in _pages(old.hashes() & hashes):
+                for page in batches(sorted(old.hashes() & hashes), _PAGE):
                     new.add(old.get(page))
             shutil.rmtree(self.folder / _SHARD)
             (self.folder / "next").rename(self.folder / _SHARD)
@@ -216,11 +217,6 @@ def _server(url: str, api_key: str) -> Iterator["QdrantClient"]:
         raise VectorsUnavailable(f"the Qdrant server at vectors.url did not answer: {cause}") from error
     finally:
         client.close()
-
-
-def _pages(hashes: set[str]) -> Iterator[list[str]]:
-    listed = sorted(hashes)
-    return (listed[start : start + _PAGE] for start in range(0, len(listed), _PAGE))
 
 
 def _point(text_hash: str) -> str:

@@ -151,13 +151,17 @@ class WorkingDatabase(Database):
             self.replace(table, [])
         stale = [part for part, key in keys.items() if stored.get(part) != key]
         if outdated := [part for part, key in stored.items() if keys.get(part) != key]:
-            among = "IN (SELECT unnest($parts::VARCHAR[]))"
-            self.tuples(f"DELETE FROM {quoted(table)} WHERE {quoted(column)} {among}", parts=outdated)
-            self.tuples(f"DELETE FROM build.parts WHERE name = $table AND part {among}", table=table, parts=outdated)
+            rows = f"DELETE FROM {quoted(table)} WHERE {quoted(column)} IN (SELECT unnest($parts::VARCHAR[]))"
+            records = "DELETE FROM build.parts WHERE name = $table AND part IN (SELECT unnest($parts::VARCHAR[]))"
+            self.tuples(rows, parts=outdated)
+            self.tuples(records, table=table, parts=outdated)
         if stale:
             totals = dict.fromkeys(stale, (0, 0))
+            # Rows are hashed as JSON because hash() gives [], [NULL] and NULL alike.
+            # They are summed because XOR misses swaps.
+            by_part = f"SELECT {quoted(column)}, count(*), sum(hash(to_json(incoming))) FROM incoming GROUP BY ALL"
             for _ in self._appending(table, produce(stale)):
-                for part, count, hashes in self.tuples(sql("queries/store/hash_parts").format(column=quoted(column))):
+                for part, count, hashes in self.tuples(by_part):
                     totals[part] = (totals[part][0] + count, totals[part][1] + hashes)
             parts = [(table, part, keys[part], count, str(hashes)) for part, (count, hashes) in totals.items()]
             with self.offering("SELECT * REPLACE ('' AS row_hashes) FROM build.parts", parts):
@@ -215,7 +219,7 @@ class WorkingDatabase(Database):
     def offering(self, shape: str, rows: Sequence[Sequence[Any]]) -> Iterator[None]:
         """Offers the rows as the table `incoming`, with the columns of the query `shape`."""
         arrow.load()
-        schema = self.connection.sql(f"{shape} LIMIT 0").to_arrow_table().schema
+        schema = self.connection.sql(shape).limit(0).to_arrow_table().schema
         self.connection.register("incoming", arrow.table(rows, schema))
         yield
         self.connection.unregister("incoming")

@@ -134,7 +134,10 @@ class Writings:
     def _paragraphs(self, path: str, language: str) -> Iterator[Writing]:
         form, above = FORMATS[language], dict[int, str]()
         blocks = list(form.blocks("\n".join(self._subject.lines(path))))
-        is_opening, is_design = False, bool(self._db.value(sql("queries/ask/is_design_page"), path=path))
+        is_opening, is_design = (
+            False,
+            bool(self._db.value("SELECT count(*) > 0 FROM records WHERE path = $path AND kind = 'design'", path=path)),
+        )
         for at, block in enumerate(blocks):
             example = _example(path, blocks[at + 1 : at + 3])
             if block.kind == "heading":

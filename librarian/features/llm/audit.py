@@ -11,6 +11,7 @@ from librarian.features.llm.prompt import evidence_in, prompt_digest, quoted_lin
 from librarian.features.llm.results import RESULT, Result
 from librarian.model.claim import Origin
 from librarian.model.reply import Row
+from librarian.shipped import sql
 from librarian.sources.secrets import mask
 from librarian.store.database import Database, quoted
 from librarian.store.ledger import EXCHANGE, Entry, Ledger
@@ -108,10 +109,10 @@ def _result_faults(result: Result, record: _Record) -> Iterator[str]:
 
 def _audit_table(db: Database, table: str, columns: list[str], record: _Record, found: Audit) -> None:
     others = [origin for origin in get_args(Origin) if origin != "llm"]
-    has_provenance = "provenance IS NOT NULL" if "provenance" in columns else "false"
-    query = f"FROM {quoted(table)} WHERE origin IS NULL OR origin NOT IN $others OR {has_provenance}"
-    order = " ORDER BY provenance" if "provenance" in columns else ""
-    for row in db.stream(query + order, others=others):
+    query = f"FROM {quoted(table)} WHERE origin IS NULL OR origin NOT IN $others"
+    if "provenance" in columns:
+        query = sql("queries/llm/rows_to_audit").format(table=quoted(table))
+    for row in db.stream(query, others=others):
         found.rows += 1
         subject = next((row[name] for name in _SUBJECTS if name in row), None)
         for fault in dict.fromkeys(_row_faults(row, record)):

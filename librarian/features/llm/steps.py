@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from librarian.batches import batches
 from librarian.digest import digest
-from librarian.engine.context import Context, batches
+from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.features.llm.knowledge import Knowledge
 from librarian.features.llm.results import Kind, Result

@@ -58,9 +58,9 @@ class _SideReading(Reading):
         """A commit, or what was staged, does not move on."""
         return Drift({}, {}, self.snapshot.manifest.commit, self.snapshot.manifest.observed_at)
 
-    def gaps_query(self, categories: Sequence[str]) -> str:
+    def gaps_table(self, categories: Sequence[str]) -> str:
         """The table of all gaps reads half of the steps."""
-        return sql("queries/repositories/gaps").replace("FROM gaps", f"FROM ({graph.gaps_query(categories)})")
+        return f"({graph.gaps_query(categories)})"
 
 
 @contextmanager

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from librarian.batches import batches
 from librarian.digest import digest
-from librarian.engine.context import batches
 from librarian.errors import NotIndexed
 from librarian.model.priority import Waiting, priority
 from librarian.model.reply import Row
@@ -39,7 +39,10 @@ def embed(repository: Repository, complete: bool, say: Callable[[str], None]) ->
     if not repository.wants_vectors:
         return Embedded()
     with open_snapshot(repository) as snapshot:
-        wanted = snapshot.db.rows(sql("queries/search/texts_to_embed"), complete=complete)
+        wanted = snapshot.db.rows(
+            "SELECT path, text, text_hash FROM embedding_texts WHERE is_first OR $complete ORDER BY rank",
+            complete=complete,
+        )
         commit = snapshot.manifest.commit
     try:
         model = fetch_model(repository.home)

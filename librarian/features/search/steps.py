@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from librarian.batches import batches
 from librarian.digest import digest
-from librarian.engine.context import Context, batches
+from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.engine.workers import Job
 from librarian.features.search.chunks import Span, cut
@@ -80,7 +81,7 @@ def message_index(context: Context) -> int:
 def text_index(context: Context) -> int:
     """Tantivy's BM25 indexes of whole files and of chunks."""
     folder, db = context.db.text_folder, context.db
-    said = dict(db.tuples(sql("queries/search/summaries_by_file")))
+    said = dict(db.tuples("SELECT path, sum(hash(entity_id, terms)) FROM librarian_understanding GROUP BY path"))
     files = {path: (key, said.get(path)) for path, key in _chunk_keys(context).items()}
     shards = shards_of(files, db.value("SELECT count(*) FROM chunks"))
     keys = [digest([files[path] for path in paths]) for paths in shards]

@@ -38,7 +38,9 @@ def _describe(reading: Reading, entity: Row, limit: int, facts: bool) -> Row:
         "SELECT role, text FROM files JOIN contents USING (path) WHERE path = $path", path=entity["path"]
     )[0]
     source = lines_of(file["text"])[entity["start_line"] - 1 : entity["end_line"]]
-    members = reading.db.rows(sql("queries/show/members"), id=entity["id"])
+    members = reading.db.rows(
+        "SELECT id, name, kind, line FROM entities WHERE parent = $id ORDER BY line, id", id=entity["id"]
+    )
     return {
         **entity,
         "role": file["role"],

@@ -13,7 +13,7 @@ from librarian.features.tables.user_sql_child import cause, only_select, seal
 from librarian.repositories.masked_lines import UNPLACED
 from librarian.repositories.reading import Reading
 from librarian.sources.secrets import MASK
-from librarian.store.database import CONFIG
+from librarian.store.database import CONFIG, literal, quoted
 
 if TYPE_CHECKING:
     import pandas
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def table_frame(reading: Reading, table: str) -> "pandas.DataFrame":
     query, step = table_query(reading, table), reading.snapshot.manifest.steps.get(table)
     if step and step.order:
-        query = query.replace("ORDER BY ALL", f"AS whole_row ORDER BY {step.order}, whole_row")
+        query = f"SELECT * FROM {quoted(table)} AS whole_row ORDER BY {step.order}, whole_row"
     frame = reading.db.connection.execute(query).df()
     return _marked(frame, reading, table if step else "files", [table])
 
@@ -30,8 +30,8 @@ def table_frame(reading: Reading, table: str) -> "pandas.DataFrame":
 def query_frame(reading: Reading, query: str, values: dict[str, Any]) -> "pandas.DataFrame":
     """On a connection of its own, since sealing one cannot be undone."""
     with closing(duckdb.connect(config=CONFIG | {"temp_directory": ""})) as connection:
-        path = str(reading.snapshot.database_file).replace("'", "''")  # ATTACH takes no bound value.
-        connection.execute(f"ATTACH '{path}' AS librarian (READ_ONLY); USE librarian")
+        path = literal(str(reading.snapshot.database_file))
+        connection.execute(f"ATTACH {path} AS librarian (READ_ONLY); USE librarian")
         seal(connection)
         try:
             statement = only_select(connection, query)

@@ -19,8 +19,8 @@ _ROWS_AT_ONCE = 10_000
 
 
 def seal(connection: duckdb.DuckDBPyConnection) -> None:
-    for setting in ("enable_progress_bar = false", "enable_external_access = false", "lock_configuration = true"):
-        connection.execute(f"SET {setting}")
+    connection.execute("SET enable_progress_bar = false")
+    connection.execute("SET enable_external_access = false; SET lock_configuration = true")
 
 
 def only_select(connection: duckdb.DuckDBPyConnection, query: str) -> duckdb.Statement:

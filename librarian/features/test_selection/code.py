@@ -31,7 +31,10 @@ class File(NamedTuple):
 class Code:
     def __init__(self, db: Database) -> None:
         self.db = db
-        self.files = {path: File(*rest) for path, *rest in db.tuples(sql("queries/test_selection/selection_files"))}
+        self.files = {
+            path: File(*rest)
+            for path, *rest in db.tuples("SELECT path, language, role, is_code FROM files ORDER BY path")
+        }
         self.parts = {row[0]: Part(*row) for row in db.tuples(sql("queries/test_selection/selection_parts"))}
         self.members: dict[str | None, list[Part]] = defaultdict(list)
         for part in self.parts.values():

@@ -2,7 +2,7 @@ WITH relevant AS (
     SELECT
         category, severity, missing, action,
         CASE WHEN $about::VARCHAR[] IS NULL THEN subjects ELSE list_sort(list_intersect(subjects, $about)) END AS named
-    FROM gaps
+    FROM {gaps}
     WHERE list_contains($categories::VARCHAR[], category)
         AND ($about::VARCHAR[] IS NULL OR len(subjects) = 0 OR list_has_any(subjects, $about))
 )

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from librarian.batches import batches
 from librarian.digest import digest, digest_bytes
-from librarian.engine.context import Context, batches
+from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.languages import catalog
 from librarian.model.entity import Role

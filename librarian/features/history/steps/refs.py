@@ -32,7 +32,16 @@ def releases(context: Context) -> None:
     """Each tag that names a version and leads to HEAD, with the commits that it was the first to ship."""
     tags = {short_name(r.name): r.object for r in context.observed.named_refs.refs if r.name.startswith("refs/tags/")}
     versions = {name: match for name in tags if (match := _VERSION.search(name[:200]))}
-    commits = {row[0]: row[1:] for row in context.db.tuples(sql("queries/history/commit_graph"))} if versions else {}
+    commits = (
+        {
+            row[0]: row[1:]
+            for row in context.db.tuples(
+                "SELECT id, position, epoch_us(committed_at), parents FROM commits JOIN commit_facts ON commit = id"
+            )
+        }
+        if versions
+        else {}
+    )
     targets = peel(context.observed.repository.root, [tags[name] for name in versions])
     reached = [
         (bool(versions[name]["early"]), commits[commit][0], name, commit)
@@ -61,7 +70,12 @@ def branches(context: Context) -> None:
     except GitError as error:
         problem = str(error).partition(": ")[2]
     parents = {commit: own for commit, (_, own) in graph.items()}
-    head_at = context.db.value(sql("queries/history/commit_seconds"), id=context.observed.refs.head) or 0
+    head_at = (
+        context.db.value(
+            "SELECT epoch(committed_at)::BIGINT FROM commits WHERE id = $id", id=context.observed.refs.head
+        )
+        or 0
+    )
     listed = [branch for branch in others if bases and (branch.tip in graph or branch.worktree not in (None, here))]
     listed.sort(key=lambda branch: (not branch.worktree, -graph.get(branch.tip, (0,))[0], branch.name))
     ahead = {branch: sorted(unseen_ancestors(parents, branch.tip, set())) for branch in listed[:MOST_BRANCHES]}

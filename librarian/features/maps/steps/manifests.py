@@ -4,8 +4,9 @@ import posixpath
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from librarian.batches import batches
 from librarian.digest import digest
-from librarian.engine.context import Context, batches
+from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.features.maps.package_uses import Declared, Imported, match
 from librarian.model.staleness import Domain

@@ -1,7 +1,8 @@
 """Steps for what patterns find, and for what is put together from that across files."""
 
+from librarian.batches import batches
 from librarian.digest import digest
-from librarian.engine.context import Context, batches
+from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.features.code.steps.extraction import READS, File, Rows, start_parsing, write_from_facts
 from librarian.features.maps.wiring import entries

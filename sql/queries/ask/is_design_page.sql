@@ -1,1 +1,0 @@
-SELECT count(*) > 0 FROM records WHERE path = $path AND kind = 'design'

@@ -1,1 +1,0 @@
-SELECT epoch(committed_at)::BIGINT FROM commits WHERE id = $id

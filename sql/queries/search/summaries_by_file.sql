@@ -1,1 +1,0 @@
-SELECT path, sum(hash(entity_id, terms)) FROM librarian_understanding GROUP BY path

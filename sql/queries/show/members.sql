@@ -1,1 +1,0 @@
-SELECT id, name, kind, line FROM entities WHERE parent = $id ORDER BY line, id

@@ -1,1 +1,0 @@
-SELECT path, language, role, is_code FROM files ORDER BY path
