@@ -1,8 +1,11 @@
 """Standard error: lines that stay, and on a terminal one line that says what is running now."""
 
 import sys
+from collections.abc import Callable
 
 from librarian.text import printable
+
+Say = Callable[[str], None]
 
 _ERASE_LINE = "\r\x1b[K"
 

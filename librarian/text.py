@@ -1,7 +1,9 @@
 """Turning bytes into text, and repository text into something safe to print."""
 
 import codecs
+import difflib
 import re
+from collections.abc import Iterable, Sequence
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)  # UTF-32 LE starts as UTF-16 LE does.
 _DECLARATION = re.compile(rb"coding ?[:=]|charset ?=")  # A rare encoding is believed only where the file names one.
@@ -52,3 +54,19 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def some(names: list[str], most: int = 3) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many leading characters, or parts, the two have in common."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((count for count, (ours, theirs) in pairs if ours != theirs), min(len(one), len(other)))
+
+
+def without_comments(pattern: re.Pattern[str], text: str) -> str:
+    """Lines keep their numbers. The pattern's first group matches strings, which stay."""
+    return pattern.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+
+
+def did_you_mean(wanted: str, known: Iterable[str], otherwise: str) -> str:
+    near = difflib.get_close_matches(wanted, known, n=1)
+    return f"Did you mean {near[0]}?" if near else otherwise

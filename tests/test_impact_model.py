@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from librarian.features.impact import fitting
 from librarian.features.impact.cases import Case, Landed, Stretch, cases, stretches
-from librarian.features.impact.features import feature_names, pairs
+from librarian.features.impact.features import pairs
 from librarian.features.impact.names import vocabulary_of
 from librarian.features.impact.signals import Commit
 from librarian.features.impact.sparse import Sparse
@@ -67,7 +67,8 @@ def test_features_are_finite_and_do_not_depend_on_what_else_is_asked(texts, chan
 
 
 def test_the_shipped_prior_is_for_these_features():
-    assert fitting.prior().names == feature_names()
+    tree = Tree({name: vocabulary_of(name, b"") for name in ("one", "other")})
+    assert fitting.prior().names == next(pairs(tree, [], numpy.arange(1))).names
 
 
 def test_small_commits_tie_files_more_than_wide_ones():

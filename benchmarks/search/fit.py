@@ -15,7 +15,7 @@ import numpy as np
 from librarian.features.evaluation import metrics
 from librarian.features.search.query import Kind
 from librarian.features.search.ranking import OF_FILE, WEIGHTS_FILE, log_odds, model_name
-from librarian.features.search.signals import ENTITY_SIGNALS, FILE_SIGNALS, uses_vectors
+from librarian.features.search.signals import ENTITY_SIGNALS, FILE_SIGNALS, Signal
 
 RIDGE = 0.6
 QUESTION_RIDGE = 0.15  # More would shrink what only the few questions can teach: when to prefer a guide.
@@ -28,6 +28,10 @@ LEAST_GAIN = 0.0005  # In left-out log loss, for a group of signals to stay on.
 ALWAYS_ON = ("text", "chunks", "paths", "traces and paths", "semantic vectors")
 SMALLEST_WEIGHT = 0.02
 RIVALS = 60
+
+
+def uses_vectors(signal: Signal) -> bool:
+    return signal.group.endswith("vectors")
 
 
 class Cases:

@@ -22,7 +22,7 @@ from librarian.engine.step import Ahead, Step
 from librarian.engine.workers import WORTH_A_POOL, Job, Workers, cores
 from librarian.errors import BadInput, Damaged, LibrarianError, NotIndexed
 from librarian.languages.engine import collector_paused
-from librarian.progress import Passing
+from librarian.progress import Passing, Say
 from librarian.shipped import code_version, sql
 from librarian.store import registry
 from librarian.store.cache import Cache
@@ -33,7 +33,6 @@ from librarian.store.marks import is_intact
 from librarian.store.snapshots import Manifest, Snapshot, StepRecord, open_snapshot, publish
 from librarian.store.working import WorkingDatabase
 
-Say = Callable[[str], None]
 _STORAGE_ERRORS = (
     duckdb.OperationalError,
     duckdb.FatalException,

@@ -30,8 +30,8 @@ def purge(repository: Repository, say: Callable[[str], None]) -> None:
     _purge_indexes(repository)
     try:
         _purge_vectors(repository)
-        for other in registry.registered(repository.home).values():
-            if other.family == repository.family and other.name != repository.name:
+        for other in registry.checkouts_of(repository):
+            if other.name != repository.name:
                 with exclusive_lock(other.lock_file, patience=0):
                     _purge_indexes(other)
     except Busy:

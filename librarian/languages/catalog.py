@@ -73,6 +73,10 @@ def is_code(language: str) -> bool:
     return _entry(language).code
 
 
+def is_code_path(path: str) -> bool:
+    return is_code(detect(path, ""))
+
+
 def family(language: str) -> str | None:
     """The folder whose rules read this language."""
     return _entry(language).folder

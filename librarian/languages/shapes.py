@@ -13,6 +13,7 @@ from librarian.languages.syntax import parts
 
 Part = str | int
 
+COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 MAX_ITEMS = 12  # Of a tuple or a union. Longer ones are data, and say nothing about calls.
 MAX_RESULT_PARTS = 30  # Of a lambda's result. More would push the call that it is passed to past `MAX_PARTS`.
 
@@ -34,6 +35,11 @@ def type_name(lower: Lowering, node: Node) -> Expr:
     found = lower.find(written, node.start_byte)
     is_type = found and (not found[1] or found[0][:2] == (ex.TYPE_PARAMETER, written))
     return as_instance(found[0] if found and is_type else lower.free_name(written))
+
+
+def type_name_unless(untyped: str) -> Shape:
+    """`untyped` stands where a type's name does and names none, as `var` and `any` do."""
+    return lambda lower, node: UNKNOWN if lower.text(node) == untyped else type_name(lower, node)
 
 
 def this(lower: Lowering, node: Node) -> Expr:
@@ -103,6 +109,12 @@ def applied(operator: str, part: Part) -> Shape:
 
 def either(*options: Part) -> Shape:
     return lambda lower, node: ex.union(lower.value(child(node, part)) for part in options)
+
+
+def either_side(*operators: str) -> Shape:
+    """A binary expression that gives one of its operands, such as `a ?? b`. Any other is unknown."""
+    sides = either("left", "right")
+    return lambda lower, node: sides(lower, node) if lower.text(child(node, "operator")) in operators else UNKNOWN
 
 
 def items(lower: Lowering, node: Node) -> Expr:

@@ -1,4 +1,4 @@
-"""Claims about entities, and the hypotheses that they stay until evidence settles them."""
+"""Claims about entities, each with its evidence."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -22,14 +22,3 @@ class Claim:
     def __post_init__(self) -> None:
         if not self.evidence:
             raise ValueError("a statement without evidence is a hypothesis, not a claim")
-
-
-@dataclass(frozen=True)
-class Hypothesis:
-    """A statement that awaits evidence, or that competes with another."""
-
-    subject: str
-    statement: str
-    origin: Origin
-    evidence: tuple[Evidence, ...] = ()
-    defeaters: tuple[Defeater, ...] = ()

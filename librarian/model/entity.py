@@ -20,6 +20,11 @@ def entity_id(path: str, key: str | None = None) -> str:
     return f"{path}{ID_SEPARATOR}{key}" if key else path
 
 
+def short(entity: str) -> str:
+    """An id without its file, unless it is a file's."""
+    return entity.partition(ID_SEPARATOR)[2] or entity
+
+
 @dataclass(frozen=True)
 class Entity:
     id: str

@@ -1,16 +1,15 @@
 """From a name, path or URL to a registered repository; and forgetting one."""
 
-import difflib
 import json
 import os
 import shutil
 import time
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from librarian import progress
 from librarian.errors import BadInput, NotIndexed
+from librarian.progress import Say
 from librarian.repositories import moves
 from librarian.repositories.ledger_folders import Family, families, source_of
 from librarian.repositories.recognition import Sighting, first_stat
@@ -20,8 +19,7 @@ from librarian.store import registry
 from librarian.store.files import exclusive_lock, write_atomically
 from librarian.store.home import Home, Repository
 from librarian.store.identity import read_identity
-
-Say = Callable[[str], None]
+from librarian.text import did_you_mean
 
 
 @dataclass(frozen=True)
@@ -105,8 +103,7 @@ def find_exactly(home: Home, wanted: str) -> Repository:
 
 
 def _advice(wanted: str, known: dict[str, Repository]) -> str:
-    near = difflib.get_close_matches(wanted, known, n=1)
-    return f"Did you mean {near[0]}?" if near else "See: librarian repos"
+    return did_you_mean(wanted, known, "See: librarian repos")
 
 
 def register(home: Home, wanted: str, vectors: bool | None = None, say: Say = print) -> Repository:

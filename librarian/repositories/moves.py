@@ -2,13 +2,13 @@
 
 import shutil
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 
 from librarian.errors import BadInput, LibrarianError
+from librarian.progress import Say
 from librarian.repositories.ledger_folders import Family, families, source_of
 from librarian.repositories.recognition import Sighting, first_stat
 from librarian.store import registry
@@ -18,9 +18,7 @@ from librarian.store.home import Home, Repository
 from librarian.store.identity import Identity, write_identity
 from librarian.store.ledger import NOTE, Ledger
 from librarian.store.note_removal import erase_removed
-from librarian.text import counted
-
-Say = Callable[[str], None]
+from librarian.text import counted, shared_start
 
 
 def settle(now: Sighting, say: Say) -> bool:
@@ -148,8 +146,8 @@ def _misplaced(now: Sighting) -> tuple[Family | None, Family | None]:
 
     def nearness(family: Family) -> tuple[bool, int]:
         """Of two clones in a folder that was copied elsewhere, each has kept the end of its path."""
-        parts = zip(Path(family.identity.place).parts[::-1], Path(now.place).parts[::-1], strict=False)
-        return now.has_git_dir_of(family), len(list(takewhile(lambda pair: pair[0] == pair[1], parts)))
+        shared = shared_start(Path(family.identity.place).parts[::-1], Path(now.place).parts[::-1])
+        return now.has_git_dir_of(family), shared
 
     best = [family for family in found if nearness(family) == max(map(nearness, found))]
     return foreign, best[0] if len(best) == 1 else None
@@ -241,11 +239,9 @@ def _counts(family: Family) -> dict[str, int] | None:
         return None
 
 
-@contextmanager
-def _moving(home: Home) -> Iterator[None]:
+def _moving(home: Home) -> AbstractContextManager[None]:
     """Taken before any checkout's lock, and that before the registry's."""
-    with exclusive_lock(home.path / "locks" / "ledgers+.lock"):
-        yield
+    return exclusive_lock(home.path / "locks" / "ledgers+.lock")
 
 
 @contextmanager

@@ -1,13 +1,14 @@
 """Where every front starts a query: finds the repository, and builds its index where that needs no asking."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from librarian.engine.observation import Observation
 from librarian.engine.refresh import refresh
 from librarian.errors import NotIndexed
 from librarian.model.source import Source
+from librarian.progress import Say
 from librarian.repositories import checkouts
 from librarian.repositories.reading import Reading
 from librarian.shipped import code_version
@@ -15,8 +16,6 @@ from librarian.store import registry
 from librarian.store.home import Home, Repository
 from librarian.store.marks import mark_of
 from librarian.store.snapshots import Snapshot, current_manifest, is_newest, open_snapshot
-
-Say = Callable[[str], None]
 
 
 class Reader:
@@ -78,8 +77,7 @@ class Reader:
             (snapshot := self._newest()).start_opening()
             is_outdated = snapshot.manifest.code != code_version()
         except NotIndexed:
-            known = registry.registered(self.repository.home).values()
-            if any(current_manifest(other) for other in known if other.family == self.repository.family):
+            if any(map(current_manifest, registry.checkouts_of(self.repository))):
                 return "it is a new worktree"
             return "it has no index yet" if fresh else None
         if is_outdated:

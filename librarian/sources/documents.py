@@ -10,6 +10,8 @@ from functools import cached_property
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
+from librarian.text import without_comments
+
 MAX_NESTING = 100  # Written files stay under twenty.
 MAX_YAML_VALUES = 1_000_000  # With aliases expanded. The largest file that is read holds fewer without them.
 _JSON_EXTRAS = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.S)
@@ -39,7 +41,7 @@ def from_json(text: str) -> dict[str, Any]:
         try:
             return table(json.loads(text))
         except json.JSONDecodeError:
-            return table(json.loads(_JSON_EXTRAS.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)))
+            return table(json.loads(without_comments(_JSON_EXTRAS, text)))
     except (json.JSONDecodeError, RecursionError) as error:
         raise Malformed(f"it is not valid JSON ({error})") from error
 

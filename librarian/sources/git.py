@@ -26,6 +26,8 @@ _SETTINGS = {
     "init.defaultObjectFormat": "sha1",
     "init.defaultRefFormat": "files",
 }
+# For `git log`. Each undoes a setting that would change the output or run a program.
+PLAIN_LOG = ("--encoding=UTF-8", "--no-color", "--no-ext-diff", "--no-textconv", "--no-notes", "--no-relative")
 _VARIABLES = {
     "LC_ALL": "C",
     "GIT_OPTIONAL_LOCKS": "0",

@@ -28,12 +28,7 @@ _OPTIONS = (
     "--diff-merges=off",
     "-l1000",
     # Each of these undoes a setting that would change the output or run a program.
-    "--encoding=UTF-8",
-    "--no-color",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--no-notes",
-    "--no-relative",
+    *git.PLAIN_LOG,
     "--ignore-submodules=none",
     f"-O{os.devnull}",
 )

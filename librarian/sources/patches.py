@@ -13,11 +13,7 @@ from librarian.text import decode, decode_path
 SECONDS = 20  # For one call to git. Beyond it, `history` gives the commits of the whole file.
 # Each undoes a setting that would change the output or run a program.
 _PLAIN = (
-    "--no-color",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--no-notes",
-    "--no-relative",
+    *git.PLAIN_LOG,
     "--diff-algorithm=myers",
     "--indent-heuristic",
     "--inter-hunk-context=0",
@@ -28,7 +24,6 @@ _PLAIN = (
     "-M50%",
     "-l1000",
     f"-O{os.devnull}",
-    "--encoding=UTF-8",
     "--format=%x00%H",
 )
 _SETTINGS = ("-c", "diff.suppressBlankEmpty=false", "-c", "log.follow=false")

@@ -37,12 +37,8 @@ def erase_removed(repository: Repository) -> None:
     if ids := removed_ids(ledger) & {entry.id for entry in ledger.entries(kind=NOTE)}:
         erase(ledger, ids)
         ledger.compact()
-        for checkout in checkouts_of(repository):
+        for checkout in registry.checkouts_of(repository):
             delete_index(checkout)
-
-
-def checkouts_of(repository: Repository) -> list[Repository]:
-    return [each for each in registry.registered(repository.home).values() if each.family == repository.family]
 
 
 def delete_index(checkout: Repository) -> None:

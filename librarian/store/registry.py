@@ -27,6 +27,11 @@ def registered(home: Home) -> dict[str, Repository]:
         raise LibrarianError(f"{file} is damaged ({error}). Delete it and index again: ledgers are kept") from error
 
 
+def checkouts_of(repository: Repository) -> list[Repository]:
+    """It and its other worktrees."""
+    return [each for each in registered(repository.home).values() if each.family == repository.family]
+
+
 def _root(home: Home, row: dict[str, str]) -> Path:
     """Librarian's own working copies move with the home."""
     return home.clones / row["family"] if row.get("origin") else Path(row["root"])

@@ -4,7 +4,7 @@ import shutil
 import time
 import uuid
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from json import JSONDecodeError
 from pathlib import Path
@@ -78,7 +78,7 @@ class VectorSpace:
             cause = "the home is read-only, and Qdrant Edge must write to open its vectors"
             raise VectorsUnavailable(cause, "Make LIBRARIAN_HOME writable")
         try:
-            with exclusive_lock(self.folder / "lock", patience), EdgeVectors(self) as vectors:
+            with exclusive_lock(self.folder / "lock", patience), closing(EdgeVectors(self)) as vectors:
                 yield vectors
         except Busy as error:
             raise VectorsUnavailable("another process is using the vectors") from error
@@ -92,7 +92,7 @@ class VectorSpace:
             return
         with exclusive_lock(self.folder / "lock"):
             shutil.rmtree(self.folder / "next", ignore_errors=True)
-            with EdgeVectors(self) as old, EdgeVectors(self, "next") as new:
+            with closing(EdgeVectors(self)) as old, closing(EdgeVectors(self, "next")) as new:
                 for page in batches(sorted(old.hashes() & hashes), _PAGE):
                     new.add(old.get(page))
             shutil.rmtree(self.folder / _SHARD)
@@ -128,10 +128,7 @@ class EdgeVectors:
             config = edge.EdgeConfig(vectors=edge.EdgeVectorParams(space.dimensions, edge.Distance.Cosine))
             self._shard = edge.EdgeShard.create(str(folder), config)
 
-    def __enter__(self) -> "EdgeVectors":
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._shard.close()
 
     def hashes(self) -> set[str]:

@@ -180,6 +180,26 @@ def test_what_cannot_be_read_is_named(path, text, cause):
     assert cause in read(path, text).problem
 
 
+@pytest.mark.parametrize(
+    ("line", "declared"),
+    [
+        ("Flask[async, dotenv] >=2.0, <4 ; python_version < '3.12'", [("Flask", ">=2.0, <4")]),
+        ("six (>=1.16)  # old style", [("six", ">=1.16")]),
+        ("pytz>=2011k", [("pytz", ">=2011k")]),
+        ("shop @ https://example.com/shop.zip", [("shop", "@ https://example.com/shop.zip")]),
+        ("ruff --hash=sha256:0", [("ruff", "")]),
+        ("./wheels/shop.whl", []),
+        ("not a requirement", []),
+    ],
+)
+def test_a_requirement_keeps_its_range_as_written(line, declared):
+    assert [each[:2] for each in read("requirements.txt", line).dependencies] == declared
+
+
+def test_a_comment_about_xml_entities_declares_none():
+    assert read("pom.xml", "<project><!-- No <!ENTITY here. --><version>2</version></project>").version == "2"
+
+
 def test_yaml_aliases_merge_but_cannot_blow_up():
     assert from_yaml("a: &a {on: 3.10, b: x}\nc: {<<: *a, b: y}")["c"] == {"on": "3.10", "b": "y"}
     doubling = "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))

@@ -7,6 +7,7 @@ from librarian.features.code import calls
 from librarian.features.context.excerpts import best_lines
 from librarian.features.statements.statements import EXAMPLE, Scope, Statement, clipped
 from librarian.languages.prose import rst_plain
+from librarian.model.entity import short
 from librarian.model.evidence import Evidence
 from librarian.model.reply import Row
 from librarian.repositories.reading import Reading
@@ -20,9 +21,7 @@ FUNCTIONS = ("function", "method")
 
 
 def short_name(entity: Row) -> str:
-    if entity.get("kind") == "heading":
-        return str(entity["name"])
-    return str(entity["id"].partition("::")[2] or entity["id"])
+    return str(entity["name"]) if entity.get("kind") == "heading" else short(entity["id"])
 
 
 def definition(entity: Row, place: Evidence | None = None) -> Statement:

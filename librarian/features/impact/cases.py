@@ -12,7 +12,8 @@ from librarian.features.impact.features import pairs
 from librarian.features.impact.names import Vocabulary
 from librarian.features.impact.signals import Commit
 from librarian.features.impact.sparse import Floats
-from librarian.features.impact.tree import Tree, is_code
+from librarian.features.impact.tree import Tree
+from librarian.languages.catalog import is_code_path
 
 _WIDEST_ASKED = 10  # Files. A wider commit is seldom one change that spread.
 _STRETCHES = 4  # Each costs a reading of an old tree.
@@ -49,7 +50,7 @@ class Case:
 
 def spreading(history: Sequence[Landed]) -> list[int]:
     """Where in it the commits to learn from are: those that changed several code files."""
-    code = cache(is_code)
+    code = cache(is_code_path)
     narrow = ((at, each) for at, each in enumerate(history) if each.parent and len(each.files) <= _WIDEST_ASKED)
     return [at for at, each in narrow if sum(map(code, each.files)) > 1]
 

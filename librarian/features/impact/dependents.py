@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from librarian.model.entity import ID_SEPARATOR
+from librarian.model.entity import ID_SEPARATOR, short
 from librarian.model.reply import Row
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
@@ -27,10 +27,10 @@ class Dependent:
     @property
     def reason(self) -> str:
         ties = (
-            f"{'' if link['confident'] else 'perhaps '}{link['tie']} {_short(link['member'])}" for link in self.chain
+            f"{'' if link['confident'] else 'perhaps '}{link['tie']} {short(link['member'])}" for link in self.chain
         )
         return (
-            f"{_short(self.entity['id']) if self.entity['kind'] != 'file' else 'its top level'} {', which '.join(ties)}"
+            f"{short(self.entity['id']) if self.entity['kind'] != 'file' else 'its top level'} {', which '.join(ties)}"
         )
 
 
@@ -58,7 +58,3 @@ def dependents(reading: Reading, roots: list[str]) -> tuple[list[Dependent], int
         if not (frontier := frontier[:MOST_FOLLOWED]):
             break
     return list(found.values()), unfollowed
-
-
-def _short(entity: str) -> str:
-    return entity.partition(ID_SEPARATOR)[2] or entity

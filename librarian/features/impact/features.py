@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from librarian.features.impact.names import Counts, Vocabulary
 from librarian.features.impact.signals import Commit, history_signals, text_signals
 from librarian.features.impact.sparse import Flags, Floats, Indexes
 from librarian.features.impact.tree import Tree
@@ -68,12 +67,6 @@ def pairs(tree: Tree, commits: Sequence[Commit], files: Indexes) -> Iterator[Pai
         features["rivals"] = np.log1p((is_real & tree.is_code[others]).sum(axis=1, keepdims=True))
         numbers = np.stack([np.broadcast_to(each, best.shape) for each in features.values()], axis=2)
         yield Pairs(block, others, is_real, tuple(features), numbers)
-
-
-def feature_names() -> tuple[str, ...]:
-    """In the order of their numbers."""
-    nothing = Vocabulary(Counts.of({}), Counts.of({}))
-    return next(pairs(Tree({"one": nothing, "other": nothing}), [], np.arange(1))).names
 
 
 def _relative(tree: Tree, others: Indexes, strengths: dict[str, Floats]) -> dict[str, Floats]:

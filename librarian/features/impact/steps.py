@@ -12,6 +12,7 @@ from librarian.digest import digest
 from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.features.impact.names import Vocabulary, vocabulary_of
+from librarian.languages.catalog import is_code_path
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.shipped import engine_version, sql
@@ -53,10 +54,9 @@ def read_history(context: Context) -> list["Landed"]:
 
 def cases_of(context: Context, stretch: "Stretch") -> tuple[list["Case"], int]:
     from librarian.features.impact.cases import cases
-    from librarian.features.impact.tree import is_code
 
     then = _paths_before(context, stretch)
-    code = sorted({then[path] for each in stretch.asked for path in each.files if path in then and is_code(path)})
+    code = sorted({then[path] for each in stretch.asked for path in each.files if path in then and is_code_path(path)})
     lines = lines_changed(context.observed.repository.root, [each.id for each in stretch.asked], code)
     return cases(stretch, vocabularies_at(context, stretch.asked[0].parent or ""), then, lines)
 

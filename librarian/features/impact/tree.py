@@ -10,7 +10,7 @@ import numpy as np
 
 from librarian.features.impact.names import Counts, Vocabulary, words_in
 from librarian.features.impact.sparse import Indexes, Sparse, row_numbers
-from librarian.languages import catalog
+from librarian.languages.catalog import is_code_path
 from librarian.model.entity import Role
 from librarian.sources.roles import usual_role
 
@@ -24,7 +24,7 @@ class Tree:
     def __init__(self, vocabularies: Mapping[str, Vocabulary]) -> None:
         self.paths = paths = sorted(vocabularies)
         self.position = {path: at for at, path in enumerate(paths)}
-        self.is_code = np.array([is_code(path) for path in paths], bool)
+        self.is_code = np.array([is_code_path(path) for path in paths], bool)
         roles = (usual_role(path, "", bool(code)) for path, code in zip(paths, self.is_code, strict=True))
         self.is_test = np.array([role == Role.TEST for role in roles], bool)
         stems = [_stem(path) for path in paths]
@@ -74,10 +74,6 @@ class SharedNames:
         for at, rank in zip(cell[first].tolist(), ranks[first].tolist(), strict=True):
             found[at].append(self._spelled[rank])
         return found
-
-
-def is_code(path: str) -> bool:
-    return catalog.is_code(catalog.detect(path, ""))
 
 
 def numbered(values: Iterable[str]) -> Indexes:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, date, datetime
-from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -25,7 +24,7 @@ from librarian.store.files import exclusive_lock, write_in_repository
 from librarian.store.home import Repository
 from librarian.store.ledger import BULK, LIBRARY_ID, LIBRARY_PROPOSAL, Ledger
 from librarian.store.library_file import content, fields
-from librarian.store.library_file.catalog import FILE, Entry, parse
+from librarian.store.library_file.catalog import FILE, READERS, Entry, parse
 from librarian.text import encoding_of
 
 _LONGEST_VALUE = 2_000
@@ -173,16 +172,11 @@ def _checked(repository: Repository, draft: Draft, folder: Path | None = None) -
             raise BadInput(f"{name} seems to hold a password or key, and {FILE} is shared. Leave that out")
     if not draft.title.strip():
         raise BadInput("The title is empty")
-    readers: dict[str, Callable[[str], Any]] = {
-        "isbn": fields.isbn,
-        "read_id": fields.read_id,
-        "priority": fields.priority,
-        "type": partial(fields.one_of, allowed=fields.TYPES),
-    }
     read: dict[str, Any] = {"type": "book" if draft.isbn else "reference"}
-    for name, reader in readers.items():
+    for name in ("isbn", "read_id", "priority", "type"):
         try:
-            read |= {name: reader(str(value).strip())} if (value := getattr(draft, name)) not in (None, "") else {}
+            if (value := getattr(draft, name)) not in (None, ""):
+                read[name] = READERS[name](str(value).strip())
         except ValueError as error:
             raise BadInput(f"{name} {error}") from error
     scope = tuple(topic.strip() for each in draft.scope for topic in each.split(",") if topic.strip())

@@ -13,14 +13,13 @@ from librarian.features.llm.results import Kind
 from librarian.features.llm.subjects import Subject
 from librarian.model.gap import Gap
 from librarian.model.staleness import Domain
+from librarian.progress import Say
 from librarian.store.files import exclusive_lock, write_atomically
 from librarian.store.home import Repository
 from librarian.store.snapshots import current_manifest, open_snapshot
 
 DOMAIN = Domain.SEMANTICS
 MARKER = "summarized"
-
-Say = Callable[[str], None]
 
 
 @dataclass(frozen=True)

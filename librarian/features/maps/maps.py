@@ -1,6 +1,5 @@
 """The list of maps, and the rows of one."""
 
-import difflib
 from typing import NamedTuple
 
 from librarian.errors import BadInput
@@ -11,6 +10,7 @@ from librarian.repositories import targets
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
 from librarian.store.database import quoted
+from librarian.text import did_you_mean
 
 _COMPONENT = "component:"
 
@@ -37,8 +37,7 @@ def list_maps(reading: Reading, limit: int | None) -> Reply:
 def read_map(reading: Reading, name: str, target: str | None, limit: int) -> Reply:
     maps = {name: step for name, step in reading.snapshot.manifest.steps.items() if step.is_map}
     if name not in maps:
-        near = difflib.get_close_matches(name, maps, n=1)
-        raise BadInput(f"There is no map {name}. " + (f"Did you mean {near[0]}?" if near else "See: librarian map"))
+        raise BadInput(f"There is no map {name}. {did_you_mean(name, maps, 'See: librarian map')}")
     scope = _scope(reading, name, target) if target else _EVERYTHING
     if (
         name == "architecture" and not scope.subjects

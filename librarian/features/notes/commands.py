@@ -70,7 +70,8 @@ def import_notes(reader: Reader, file: Path) -> Reply:
 def _erase_traces(reader: Reader) -> None:
     """The last snapshot answers until a new one is built from nothing. Other worktrees rebuild when next asked."""
     from librarian.features.notes.rebuilding import rebuild
-    from librarian.store.note_removal import checkouts_of, delete_index
+    from librarian.store.note_removal import delete_index
+    from librarian.store.registry import checkouts_of
 
     Ledger(reader.repository).compact()
     reader.close()

@@ -12,6 +12,7 @@ from librarian.engine.observation import Observation
 from librarian.errors import BadInput
 from librarian.features.reports import stored
 from librarian.features.reports.stored import Record, Report
+from librarian.languages.catalog import is_code_path
 from librarian.sources import git
 from librarian.sources.blobs import read_blobs
 from librarian.sources.reports.files import MOST_BYTES
@@ -107,7 +108,7 @@ def _store(observed: Observation, opened: Opened, read: Read, commit: str | None
     records, unmatched = _placed(read, matcher)
     paths = {record["path"] for record in records if record.get("path")}
     if read.kind in stored.OF_ALL_CODE:
-        paths.update(stored.code_files(entries))
+        paths.update(filter(is_code_path, entries))
     if commit := commit or _committed_with(observed, opened.name):
         files = _hashes_at(observed, commit, sorted(paths))
     else:

@@ -1,10 +1,10 @@
 """Imported reports as the ledger holds them, and which of them still stand."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from librarian.languages import catalog
+from librarian.languages.catalog import is_code_path
 from librarian.store.ledger import BULK, Ledger
 
 REPORT = "report"
@@ -31,12 +31,8 @@ class Report:
     follows: str | None  # The last report of this name. With it, going back to an earlier text is a new entry.
 
     def changed(self, hashes: Mapping[str, str]) -> list[str]:
-        watched = {*self.files, *(code_files(hashes) if self.kind in OF_ALL_CODE else ())}
+        watched = {*self.files, *(filter(is_code_path, hashes) if self.kind in OF_ALL_CODE else ())}
         return sorted(path for path in watched if self.files.get(path) != hashes.get(path))
-
-
-def code_files(paths: Iterable[str]) -> list[str]:
-    return [path for path in paths if catalog.is_code(catalog.detect(path, ""))]
 
 
 def imported(ledger: Ledger) -> dict[str, Report]:

@@ -18,8 +18,9 @@ from librarian.features.review.changes.sides import Overlay, SideObservation
 from librarian.features.review.changes.versions import Listing
 from librarian.features.review.comparison import Comparison
 from librarian.model.reply import Row
+from librarian.progress import Say
 from librarian.repositories.drift import Drift
-from librarian.repositories.opening import Say, find_or_register
+from librarian.repositories.opening import find_or_register
 from librarian.repositories.reading import Reading
 from librarian.shipped import code_version, sql
 from librarian.store.cache import Cache

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from librarian.batches import batches
@@ -143,13 +144,9 @@ def _queue(repository: Repository, wanted: list[Row], stored: set[str]) -> list[
 def _remove_unused(space: VectorSpace, stored: set[str]) -> set[str]:
     """Deletes the vectors of texts that no worktree has any more."""
     unused = set(stored)
-    for other in registry.registered(space.repository.home).values():
-        if other.family == space.repository.family:
-            try:
-                with open_snapshot(other) as snapshot:
-                    unused -= set(snapshot.db.column("SELECT text_hash FROM embedding_texts"))
-            except NotIndexed:
-                continue
+    for other in registry.checkouts_of(space.repository):
+        with suppress(NotIndexed), open_snapshot(other) as snapshot:
+            unused -= set(snapshot.db.column("SELECT text_hash FROM embedding_texts"))
     if unused:
         with space.writing() as vectors:
             vectors.remove(unused)

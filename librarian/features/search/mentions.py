@@ -7,6 +7,7 @@ from functools import cached_property
 from posixpath import basename, splitext
 
 from librarian.model.entity import ID_SEPARATOR
+from librarian.text import shared_start
 
 _PACKAGE_FILES = frozenset({"__init__", "index", "mod", "lib", "main"})  # They go by the name of their folder.
 _OVERLOAD = re.compile(r"#\d+")
@@ -74,5 +75,4 @@ def _qualified(entity: str, path: str) -> list[str]:
 
 
 def _shared_end(one: Sequence[str], other: Sequence[str]) -> int:
-    pairs = list(zip(reversed(one), reversed(other), strict=False))
-    return next((count for count, (a, b) in enumerate(pairs) if a != b), len(pairs))
+    return shared_start(one[::-1], other[::-1])

@@ -254,7 +254,3 @@ ENTITY_SIGNALS = {
     "own_mention": Signal("code names", lambda matches: best_by("entity", matches.named)),
     "own_vector": Signal("semantic vectors", _near("id", "semantic", "passage")),
 }
-
-
-def uses_vectors(signal: Signal) -> bool:
-    return signal.group.endswith("vectors")

@@ -1,7 +1,6 @@
 """A whole table, in an order that is the same from build to build."""
 
 import csv
-import difflib
 import io
 import json
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ from librarian.model.gap import Gap
 from librarian.model.reply import plain
 from librarian.repositories.reading import Reading
 from librarian.store.database import quoted
+from librarian.text import did_you_mean
 
 Format = Literal["jsonl", "csv", "parquet"]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -19,8 +19,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def table_query(reading: Reading, table: str) -> str:
     if table not in (tables := reading.db.tables()):
-        near = difflib.get_close_matches(table, tables, n=1)
-        advice = f"Did you mean {near[0]}?" if near else 'See: librarian sql "SHOW TABLES"'
+        advice = did_you_mean(table, tables, 'See: librarian sql "SHOW TABLES"')
         raise BadInput(f"There is no table {table}. {advice}")
     return f"SELECT * FROM {quoted(table)} ORDER BY ALL"
 

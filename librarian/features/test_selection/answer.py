@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from librarian.features.test_selection.cases import find_cases
-from librarian.features.test_selection.changes import Chosen, choose_for, short
+from librarian.features.test_selection.changes import Chosen, choose_for
 from librarian.features.test_selection.choosing import OPAQUE, Choice
 from librarian.features.test_selection.code import Code, is_under
 from librarian.features.test_selection.commands import command_for
 from librarian.features.test_selection.suites import Case, Suite
 from librarian.model.confidence import absent
-from librarian.model.entity import ID_SEPARATOR
+from librarian.model.entity import ID_SEPARATOR, short
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row, plain
 from librarian.repositories import targets

@@ -10,7 +10,7 @@ from librarian.features.test_selection.choosing import MOST_STEPS, Choice, Choos
 from librarian.features.test_selection.code import Code, above, is_under
 from librarian.features.test_selection.suites import Case
 from librarian.features.test_selection.ties import WIDENING, Step, Tie, stem
-from librarian.model.entity import ID_SEPARATOR
+from librarian.model.entity import ID_SEPARATOR, short
 from librarian.model.evidence import Evidence
 from librarian.shipped import sql
 from librarian.sources.roles import usual_role
@@ -171,7 +171,3 @@ def _around(code: Code, cases: list[Case], changed: str) -> Iterator[Choice]:
 def _because(cases: Iterable[Case], changed: str, reason: str, is_widened: bool) -> list[Choice]:
     evidence = Evidence("span", changed.partition(ID_SEPARATOR)[0])
     return [Choice(case, 2 * WIDENING, changed, None, reason, evidence, is_widened) for case in cases]
-
-
-def short(entity: str) -> str:
-    return entity.partition(ID_SEPARATOR)[2] or entity

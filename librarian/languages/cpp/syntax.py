@@ -23,7 +23,6 @@ _CASTS = words("static_cast dynamic_cast const_cast reinterpret_cast static_poin
 _MAKERS = words("make_unique make_shared")
 _PASSING_ON = words("move forward ref cref as_const")
 _ITERATORS = words("begin cbegin find lower_bound rbegin upper_bound")
-_COMPARISONS = words("== != < > <= >= && ||")
 _TEMPLATES = ("template_type", "template_function", "template_method")
 
 
@@ -184,7 +183,7 @@ def _has_field(holder: Scope, name: str) -> bool:
 
 
 def _binary(lower: Lowering, node: Node) -> Expr:
-    if lower.text(child(node, "operator")) in _COMPARISONS:
+    if lower.text(child(node, "operator")) in shapes.COMPARISONS:
         return ex.builtin("bool")
     return lower.value(child(node, "left"))
 

@@ -18,7 +18,6 @@ from librarian.languages.shapes import child
 from librarian.languages.syntax import Reading, Unpacked, keyword_visibility, line, parts, reading, text
 from librarian.languages.work import once_per_node
 
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _NUMBER_SUFFIXES = {"ul": "ulong", "l": "long", "u": "uint", "f": "float", "m": "decimal"}
 _CODE_REFERENCE = re.compile(r"""<(?:see|seealso|paramref|typeparamref)\s+\w+=["']([^"']*)["']\s*/>""")
 _DOC_TAG = re.compile(r"</?(?:summary|remarks|para|c|code|inheritdoc|returns|value|example)\b[^<>]*>|</(?:type)?param>")
@@ -264,7 +263,7 @@ def _assigned(lower: Lowering, node: Node) -> Expr:
 
 
 def _binary(lower: Lowering, node: Node) -> Expr:
-    if lower.text(child(node, "operator")) in _COMPARISONS:
+    if lower.text(child(node, "operator")) in shapes.COMPARISONS:
         return ex.builtin("bool")
     sides = [lower.value(child(node, "left")), lower.value(child(node, "right"))]
     return ex.builtin("string") if ex.builtin("string") in sides else ex.first(*sides)

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from librarian.languages import expressions as ex
 from librarian.languages import shapes
-from librarian.languages.expressions import UNKNOWN, Expr
+from librarian.languages.expressions import Expr
 from librarian.languages.facts import WILDCARD, Import
 from librarian.languages.lowering import Lowering, ResolvedSyntax
 from librarian.languages.shapes import child
@@ -90,10 +90,6 @@ def _struct_type(lower: Lowering, node: Node) -> Expr:
     return (ex.RECORD, tuple((lower.text(name), lower.type(child(one, "type"))) for name, one in fields))
 
 
-def _named_type(lower: Lowering, node: Node) -> Expr:
-    return UNKNOWN if lower.text(node) == "any" else shapes.type_name(lower, node)
-
-
 def _qualified(lower: Lowering, node: Node) -> Expr:
     return (ex.MEMBER, lower.free_name(lower.text(child(node, "package"))), lower.text(child(node, "name")))
 
@@ -119,7 +115,7 @@ SYNTAX = ResolvedSyntax(
         "nil": shapes.literal("null"),
     },
     types={
-        "type_identifier": _named_type,
+        "type_identifier": shapes.type_name_unless("any"),
         "pointer_type": shapes.type_of(0),
         "parenthesized_type": shapes.type_of(0),
         "type_elem": shapes.type_of(0),

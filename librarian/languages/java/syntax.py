@@ -13,8 +13,6 @@ from librarian.languages.lowering import Lowering, ResolvedSyntax, Shape
 from librarian.languages.shapes import child
 from librarian.languages.syntax import keyword_visibility, line, text
 
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
-
 
 def _imports(node: Node) -> Iterator[Import]:
     written = "".join(text(child(node, 0)).split())
@@ -62,7 +60,7 @@ def _method_reference(lower: Lowering, node: Node) -> Expr:
 
 
 def _binary(lower: Lowering, node: Node) -> Expr:
-    if lower.text(child(node, "operator")) in _COMPARISONS:
+    if lower.text(child(node, "operator")) in shapes.COMPARISONS:
         return ex.builtin("boolean")
     sides = [lower.value(child(node, "right")), lower.value(child(node, "left"))]
     return ex.builtin("String") if ex.builtin("String") in sides else ex.first(*reversed(sides))
@@ -70,10 +68,6 @@ def _binary(lower: Lowering, node: Node) -> Expr:
 
 def _number(plain: str, suffix: str, suffixed: str) -> Shape:
     return lambda lower, node: ex.builtin(suffixed if lower.text(node).lower().endswith(suffix) else plain)
-
-
-def _type_name(lower: Lowering, node: Node) -> Expr:
-    return UNKNOWN if lower.text(node) == "var" else shapes.type_name(lower, node)
 
 
 def _expected(lower: Lowering, node: Node) -> Expr:
@@ -123,7 +117,7 @@ SYNTAX = ResolvedSyntax(
         "null_literal": shapes.literal("null"),
     },
     types={
-        "type_identifier": _type_name,
+        "type_identifier": shapes.type_name_unless("var"),
         "integral_type": shapes.primitive,
         "floating_point_type": shapes.primitive,
         "boolean_type": shapes.primitive,

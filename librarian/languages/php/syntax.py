@@ -106,11 +106,6 @@ def _creation(lower: Lowering, node: Node) -> Expr:
     )
 
 
-def _binary(lower: Lowering, node: Node) -> Expr:
-    is_choice = lower.text(child(node, "operator")) == "??"
-    return shapes.either("left", "right")(lower, node) if is_choice else UNKNOWN
-
-
 def _conditional(lower: Lowering, node: Node) -> Expr:
     return shapes.either("body" if child(node, "body") else "condition", "alternative")(lower, node)
 
@@ -163,7 +158,7 @@ SYNTAX = ResolvedSyntax(
         "array_element_initializer": shapes.value_of(-1),
         "assignment_expression": shapes.value_of("right"),
         "augmented_assignment_expression": shapes.value_of("right"),
-        "binary_expression": _binary,
+        "binary_expression": shapes.either_side("??"),
         "conditional_expression": _conditional,
         "anonymous_function": shapes.function,
         "arrow_function": shapes.function,

@@ -41,7 +41,7 @@ def _self(lower: Lowering, node: Node | None = None) -> Expr:
     return (ex.SELF, itself if lower.scope.home() is holder and not members.is_in_block(node) else ex.instance(itself))
 
 
-def _sent(lower: Lowering, node: Node, receiver: Expr, name: str) -> Expr:
+def _sent(receiver: Expr, name: str) -> Expr:
     if name == "new" and receiver != UNKNOWN:
         return (ex.NEW, as_instance(receiver), ())
     return (ex.CALL, (ex.MEMBER, receiver, name), ())
@@ -49,7 +49,7 @@ def _sent(lower: Lowering, node: Node, receiver: Expr, name: str) -> Expr:
 
 def _sent_to_self(lower: Lowering, node: Node, name: str) -> Expr:
     receiver = _self(lower, node)
-    return (ex.CALL, lower.name(name, node), ()) if receiver == UNKNOWN else _sent(lower, node, receiver, name)
+    return (ex.CALL, lower.name(name, node), ()) if receiver == UNKNOWN else _sent(receiver, name)
 
 
 def _identifier(lower: Lowering, node: Node) -> Expr:
@@ -74,7 +74,7 @@ def _call(lower: Lowering, node: Node) -> Expr:
         return (ex.MEMBER, of, name)
     outer = node.parent
     is_assigned = outer and outer.type == "assignment" and child(outer, "left") == node
-    return _sent(lower, node, of, f"{name}=" if is_assigned else name)
+    return _sent(of, f"{name}=" if is_assigned else name)
 
 
 def _super(lower: Lowering, node: Node) -> Expr:
@@ -122,11 +122,6 @@ def _operator(lower: Lowering, node: Node) -> Expr:
     return UNKNOWN if of == UNKNOWN else (ex.CALL, lower.free_name(name), (of, *[UNKNOWN] * others))
 
 
-def _binary(lower: Lowering, node: Node) -> Expr:
-    is_choice = lower.text(child(node, "operator")) in ("||", "or")
-    return shapes.either("left", "right")(lower, node) if is_choice else UNKNOWN
-
-
 SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_ruby.language,),
     values={
@@ -145,7 +140,7 @@ SYNTAX = ResolvedSyntax(
         "parenthesized_statements": shapes.value_of(-1),
         "begin": shapes.value_of(-1),
         "conditional": shapes.either("consequence", "alternative"),
-        "binary": _binary,
+        "binary": shapes.either_side("||", "or"),
         "lambda": shapes.function,
         "nil": shapes.literal("null"),
         **dict.fromkeys(("array", "string_array", "symbol_array"), shapes.literal("Array")),

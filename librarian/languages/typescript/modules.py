@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from librarian.languages.facts import Problem
 from librarian.languages.semantics import Files, Location, directories_above, joined
+from librarian.text import without_comments
 
 _EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue", ".svelte")
 _COMPILED = re.compile(r"(\.d)?\.[mc]?[jt]sx?$")
@@ -185,7 +186,7 @@ def _json(files: Files, path: str) -> dict[str, Any]:
 
 def _parsed(text: str) -> dict[str, Any] | Problem:
     """JSON with comments and trailing commas. The compiler takes an empty file too."""
-    plain = _TRAILING_COMMA.sub(r"\1", _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text))
+    plain = _TRAILING_COMMA.sub(r"\1", without_comments(_COMMENT, text))
     try:
         value = json.loads(plain) if plain.strip() else {}
     except (ValueError, RecursionError) as error:

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 from librarian.sources.documents import Lines, at, from_toml, from_xml, string, strings, table
 from librarian.sources.manifests.facts import Dependency, EntryPoint, Locked, Manifest, Scope
+from librarian.text import without_comments
 
 _MAVEN_SCOPES: dict[str, Scope] = {"test": "dev", "provided": "peer"}
 _COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S)
@@ -59,7 +60,7 @@ def pom(path: str, text: str) -> Manifest:
 
 
 def gradle_build(path: str, text: str) -> Manifest:
-    text = _without_comments(text)
+    text = without_comments(_COMMENT, text)
     lines, settings, dependencies = Lines(text), dict(reversed(_SETTING.findall(text))), []
     for found in _GRADLE_DEPENDENCY.finditer(text):
         is_tool = found[1] in ("classpath", "kapt", "ksp") or found[1].endswith("Processor")
@@ -79,7 +80,7 @@ def gradle_build(path: str, text: str) -> Manifest:
 
 
 def gradle_settings(path: str, text: str) -> Manifest:
-    text = _without_comments(text)
+    text = without_comments(_COMMENT, text)
     included = [name for names in _INCLUDE.findall(text) for name in re.findall(r"[\w:.-]+", names)]
     name = dict(_SETTING.findall(text)).get("rootProject.name", "")
     return Manifest(True, name, members=[each.strip(":").replace(":", "/") for each in included])
@@ -123,7 +124,3 @@ def _main_class(name: str, lines: Lines) -> EntryPoint:
     kotlin = f"{stem.removesuffix('Kt')}.kt"
     candidates = [f"src/main/java/{stem}.java", f"src/main/kotlin/{kotlin}", f"src/main/java/{kotlin}"]
     return EntryPoint(name, candidates, lines.of(name))
-
-
-def _without_comments(text: str) -> str:
-    return _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)

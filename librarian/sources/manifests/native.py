@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from librarian.sources.documents import Lines, at, from_json, several, string, strings
 from librarian.sources.manifests.facts import Dependency, EntryPoint, Locked, Manifest, Scope
+from librarian.text import without_comments
 
 _CMAKE_COMMENT = re.compile(r'("[^"\n]*")|#\[\[.*?(?:\]\]|\Z)|#[^\n]*', re.S)
 _CMAKE_COMMAND = re.compile(r"^[ \t]*(\w+)[ \t]*\(([^()]*)\)", re.M)
@@ -15,7 +16,7 @@ _CONAN_SCOPES: dict[str, Scope] = {"requires": "runtime", "test_requires": "dev"
 
 
 def cmake(path: str, text: str) -> Manifest:
-    text = _CMAKE_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    text = without_comments(_CMAKE_COMMENT, text)
     manifest, lines = Manifest(), Lines(text)
     for command in _CMAKE_COMMAND.finditer(text):
         name, *words = [word.strip('"') for word in command[2].split()] or [""]

@@ -19,7 +19,7 @@ FILE = "library.yaml"
 _REQUIRED = ("id", "title", "type", "status", "source", "added_at")
 _ESSENTIAL = ("id", "title", "status", "source", "location")  # With a fault in one of these, an entry is not used.
 _MOST_CHARACTERS = 2 * SETTINGS_FILE_BYTES  # With aliases spelled out. Every query reads them all.
-_READERS: dict[str, Callable[[str], Any]] = {
+READERS: dict[str, Callable[[str], Any]] = {
     "id": fields.entry_id,
     "type": partial(fields.one_of, allowed=fields.TYPES),
     "status": partial(fields.one_of, allowed=fields.STATUSES),
@@ -157,7 +157,7 @@ def _entry(node: Any, number: int) -> Entry:
     )
     values: dict[str, Any] = {"id": label}
     problems = []
-    for name, reader in (_READERS | {"scope": str}).items():
+    for name, reader in (READERS | {"scope": str}).items():
         given = [each for each in values_of(node, name) if not _is_empty(each)]
         try:
             if given:

@@ -1,10 +1,10 @@
 """Chooses among definitions that share a name, by their kind and by how near they are."""
 
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Iterable
 
 from librarian.features.code.resolution.project import Symbol, is_function, is_type
 from librarian.languages.facts import NAMESPACE_KINDS, VARIABLE_KINDS
+from librarian.text import shared_start
 
 # What a name is wanted as. It decides between a type, a function and a variable that share it.
 VALUE, CALLEE, TYPE = "value", "callee", "type"
@@ -49,16 +49,12 @@ def nearest(symbols: list[Symbol], path: str) -> list[Symbol]:
 
 def _distance(symbol: Symbol, path: str) -> tuple[int, int, bool]:
     """By shared folders, then by letters: `jvmTest` is nearer to `jvmMain` than to `jsMain`."""
-    letters = _common_length(symbol.path, path)
+    letters = shared_start(symbol.path, path)
     return -_common_parts(symbol.path, path), -letters, "expect" not in symbol.declaration.modifiers
 
 
 def _common_parts(one: str, other: str) -> int:
-    return _common_length(one.split("/"), other.split("/"))
-
-
-def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
+    return shared_start(one.split("/"), other.split("/"))
 
 
 def suits(symbol: Symbol, want: str) -> bool:

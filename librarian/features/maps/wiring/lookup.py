@@ -10,6 +10,7 @@ from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS
 from librarian.model.entity import entity_id
 from librarian.shipped import sql
 from librarian.store.database import Database
+from librarian.text import shared_start
 
 HOLE = re.compile(r"\$\{([^{}]*)\}")
 _NAME = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::)[A-Za-z_$][\w$]*)*")
@@ -181,5 +182,4 @@ def inside(template: str) -> str:
 
 def nearness(path: str, other: str) -> int:
     """How many leading folders two files share."""
-    pairs = list(zip(path.split("/")[:-1], other.split("/")[:-1], strict=False))
-    return next((index for index, (one, two) in enumerate(pairs) if one != two), len(pairs))
+    return shared_start(path.split("/")[:-1], other.split("/")[:-1])

@@ -100,7 +100,7 @@ class _Matching:
             name = old.definition.name
             is_bound = bool(pair.new and not old.parent and any(one.name == name for one in pair.new.aliases))
             if new := self._became.get(old):
-                yield from self._differences(old, new, pair, is_bound)
+                yield from self._differences(old, new, is_bound)
             elif (old.parent is None or old.parent in self._became) and not pair.may_hide(name):
                 yield EntityChange("moved" if is_bound else "removed", old, None, is_still_bound=is_bound)
         yield from (EntityChange("added", None, new) for new in self._free if new.parent not in self._free)
@@ -121,7 +121,7 @@ class _Matching:
             return None
         return _likest(old, [one for one in found if one.definition.kind == old.definition.kind])
 
-    def _differences(self, old: Place, new: Place, pair: Pair, is_bound: bool) -> Iterator[EntityChange]:
+    def _differences(self, old: Place, new: Place, is_bound: bool) -> Iterator[EntityChange]:
         holder = self._became.get(old.parent) if old.parent else None
         if old.definition.name != new.definition.name:
             yield EntityChange("renamed", old, new, is_still_bound=is_bound)
