@@ -194,7 +194,7 @@ class Build:
         context = context or self.context
         result = self._logged(step) or self._execute(step, context)
         if self._by_dagster and step.is_map and result.rows:
-            result = replace(result, preview=first_rows(context.db, step.name, step.order or "subject"))
+            result = replace(result, preview=first_rows(context.db, step.name, step.order))
         if self._on_result:
             self._on_result(step.name, result)
         return result

@@ -57,6 +57,7 @@ def execute(step: Step, context: Context) -> Result:
 
 def first_rows(db: Database, name: str, order: str) -> list[Row]:
     """Of a map."""
+    order = order or "subject"
     query = f"SELECT * EXCLUDE (evidence, confidence, defeaters) FROM {quoted(name)} ORDER BY {order}, subject LIMIT $n"
     return db.rows(query, n=_EXAMPLES)
 
