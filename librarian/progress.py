@@ -2,8 +2,11 @@
 
 import os
 import sys
+from collections.abc import Callable
 
 from librarian.text import printable
+
+Say = Callable[[str], None]
 
 _ERASE_LINE = "\r\x1b[K"
 

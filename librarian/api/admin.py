@@ -16,9 +16,9 @@ from librarian.errors import NotIndexed
 from librarian.model import reply as model
 from librarian.model.confidence import deterministic
 from librarian.model.reply import Row
+from librarian.progress import Say
 from librarian.repositories import checkouts, moves
 from librarian.repositories.listing import list_repositories
-from librarian.repositories.opening import Say
 from librarian.store.home import Home
 
 Entry = Annotated[str, Field(description="Its id in `library list`, such as LIB-0001."), arg.Usage("ID")]

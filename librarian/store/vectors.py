@@ -4,12 +4,13 @@ import shutil
 import time
 import uuid
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from json import JSONDecodeError
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from librarian.batches import batches
 from librarian.digest import digest
 from librarian.errors import LibrarianError
 from librarian.store.files import Busy, exclusive_lock, write_atomically
@@ -77,7 +78,7 @@ class VectorSpace:
             cause = "the home is read-only, and Qdrant Edge must write to open its vectors"
             raise VectorsUnavailable(cause, "Make LIBRARIAN_HOME writable")
         try:
-            with exclusive_lock(self.folder / "lock", patience), EdgeVectors(self) as vectors:
+            with exclusive_lock(self.folder / "lock", patience), closing(EdgeVectors(self)) as vectors:
                 yield vectors
         except Busy as error:
             raise VectorsUnavailable("another process is using the vectors") from error
@@ -86,13 +87,13 @@ class VectorSpace:
         """An Edge shard is written anew, since its files hold on to the bytes of deleted vectors."""
         if self.repository.home.settings.vectors.url:
             with self.writing() as vectors:
-                for page in _pages(vectors.hashes() - hashes):
+                for page in batches(sorted(vectors.hashes() - hashes), _PAGE):
                     vectors.remove(page)
             return
         with exclusive_lock(self.folder / "lock"):
             shutil.rmtree(self.folder / "next", ignore_errors=True)
-            with EdgeVectors(self) as old, EdgeVectors(self, "next") as new:
-                for page in _pages(old.hashes() & hashes):
+            with closing(EdgeVectors(self)) as old, closing(EdgeVectors(self, "next")) as new:
+                for page in batches(sorted(old.hashes() & hashes), _PAGE):
                     new.add(old.get(page))
             shutil.rmtree(self.folder / _SHARD)
             (self.folder / "next").rename(self.folder / _SHARD)
@@ -127,10 +128,7 @@ class EdgeVectors:
             config = edge.EdgeConfig(vectors=edge.EdgeVectorParams(space.dimensions, edge.Distance.Cosine))
             self._shard = edge.EdgeShard.create(str(folder), config)
 
-    def __enter__(self) -> "EdgeVectors":
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._shard.close()
 
     def hashes(self) -> set[str]:
@@ -216,11 +214,6 @@ def _server(url: str, api_key: str) -> Iterator["QdrantClient"]:
         raise VectorsUnavailable(f"the Qdrant server at vectors.url did not answer: {cause}") from error
     finally:
         client.close()
-
-
-def _pages(hashes: set[str]) -> Iterator[list[str]]:
-    listed = sorted(hashes)
-    return (listed[start : start + _PAGE] for start in range(0, len(listed), _PAGE))
 
 
 def _point(text_hash: str) -> str:

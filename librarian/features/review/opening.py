@@ -18,8 +18,9 @@ from librarian.features.review.changes.sides import Overlay, SideObservation
 from librarian.features.review.changes.versions import Listing
 from librarian.features.review.comparison import Comparison
 from librarian.model.reply import Row
+from librarian.progress import Say
 from librarian.repositories.drift import Drift
-from librarian.repositories.opening import Say, find_or_register
+from librarian.repositories.opening import find_or_register
 from librarian.repositories.reading import Reading
 from librarian.shipped import code_version, sql
 from librarian.store.cache import IN_MEMORY, Cache
@@ -58,9 +59,9 @@ class _SideReading(Reading):
         """A commit, or what was staged, does not move on."""
         return Drift({}, {}, self.snapshot.manifest.commit, self.snapshot.manifest.observed_at)
 
-    def gaps_query(self, categories: Sequence[str]) -> str:
+    def gaps_table(self, categories: Sequence[str]) -> str:
         """The table of all gaps reads half of the steps."""
-        return sql("queries/repositories/gaps").replace("FROM gaps", f"FROM ({graph.gaps_query(categories)})")
+        return f"({graph.gaps_query(categories)})"
 
 
 @contextmanager

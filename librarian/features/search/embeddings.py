@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
+from librarian.batches import batches
 from librarian.digest import digest
-from librarian.engine.context import batches
 from librarian.errors import NotIndexed
 from librarian.model.priority import Waiting, priority
 from librarian.model.reply import Row
@@ -39,7 +40,10 @@ def embed(repository: Repository, complete: bool, say: Callable[[str], None]) ->
     if not repository.wants_vectors:
         return Embedded()
     with open_snapshot(repository) as snapshot:
-        wanted = snapshot.db.rows(sql("queries/search/texts_to_embed"), complete=complete)
+        wanted = snapshot.db.rows(
+            "SELECT path, text, text_hash FROM embedding_texts WHERE is_first OR $complete ORDER BY rank",
+            complete=complete,
+        )
         commit = snapshot.manifest.commit
     try:
         model = fetch_model(repository.home)
@@ -140,13 +144,9 @@ def _queue(repository: Repository, wanted: list[Row], stored: set[str]) -> list[
 def _remove_unused(space: VectorSpace, stored: set[str]) -> set[str]:
     """Deletes the vectors of texts that no worktree has any more."""
     unused = set(stored)
-    for other in registry.registered(space.repository.home).values():
-        if other.family == space.repository.family:
-            try:
-                with open_snapshot(other) as snapshot:
-                    unused -= set(snapshot.db.column("SELECT text_hash FROM embedding_texts"))
-            except NotIndexed:
-                continue
+    for other in registry.checkouts_of(space.repository):
+        with suppress(NotIndexed), open_snapshot(other) as snapshot:
+            unused -= set(snapshot.db.column("SELECT text_hash FROM embedding_texts"))
     if unused:
         with space.writing() as vectors:
             vectors.remove(unused)

@@ -12,18 +12,17 @@ from librarian.languages.c import declarators, preprocessor
 from librarian.languages.c.syntax import SYNTAX as C
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import WILDCARD, Import
-from librarian.languages.lowering import MAX_DEPTH, MAX_PARTS, Lowering, as_instance
+from librarian.languages.lowering import MAX_DEPTH, MAX_PARTS, Lowering, ResolvedSyntax, as_instance
 from librarian.languages.scopes import TYPE, Scope
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Syntax, line, parts, text
+from librarian.languages.syntax import line, parts, text
 
 MAX_POINTERS = 3  # Levels of one declarator. No method is called through more.
 _CASTS = words("static_cast dynamic_cast const_cast reinterpret_cast static_pointer_cast dynamic_pointer_cast")
 _MAKERS = words("make_unique make_shared")
 _PASSING_ON = words("move forward ref cref as_const")
 _ITERATORS = words("begin cbegin find lower_bound rbegin upper_bound")
-_COMPARISONS = words("== != < > <= >= && ||")
 _TEMPLATES = ("template_type", "template_function", "template_method")
 
 
@@ -184,7 +183,7 @@ def _has_field(holder: Scope, name: str) -> bool:
 
 
 def _binary(lower: Lowering, node: Node) -> Expr:
-    if lower.text(child(node, "operator")) in _COMPARISONS:
+    if lower.text(child(node, "operator")) in shapes.COMPARISONS:
         return ex.builtin("bool")
     return lower.value(child(node, "left"))
 
@@ -206,7 +205,7 @@ def _number(lower: Lowering, node: Node) -> Expr:
     return ex.builtin("double" if "." in lower.text(node) else "int")
 
 
-SYNTAX: Syntax = replace(
+SYNTAX: ResolvedSyntax = replace(
     C,
     grammars=(tree_sitter_cpp.language,),
     values={

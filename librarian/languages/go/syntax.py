@@ -8,11 +8,11 @@ from tree_sitter import Node
 
 from librarian.languages import expressions as ex
 from librarian.languages import shapes
-from librarian.languages.expressions import UNKNOWN, Expr
+from librarian.languages.expressions import Expr
 from librarian.languages.facts import WILDCARD, Import
-from librarian.languages.lowering import Lowering
+from librarian.languages.lowering import Lowering, ResolvedSyntax
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Syntax, Unpacked, line, parts, text
+from librarian.languages.syntax import Unpacked, line, parts, text
 
 # A package is named after the end of its path, without a version or a `go-` around it.
 _PACKAGE_NAME = re.compile(r"(?:go-)?([^/]+?)(?:[-.]go)?(?:[/.]v\d+)?$")
@@ -90,15 +90,11 @@ def _struct_type(lower: Lowering, node: Node) -> Expr:
     return (ex.RECORD, tuple((lower.text(name), lower.type(child(one, "type"))) for name, one in fields))
 
 
-def _named_type(lower: Lowering, node: Node) -> Expr:
-    return UNKNOWN if lower.text(node) == "any" else shapes.type_name(lower, node)
-
-
 def _qualified(lower: Lowering, node: Node) -> Expr:
     return (ex.MEMBER, lower.free_name(lower.text(child(node, "package"))), lower.text(child(node, "name")))
 
 
-SYNTAX = Syntax(
+SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_go.language,),
     values={
         "identifier": shapes.name,
@@ -119,7 +115,7 @@ SYNTAX = Syntax(
         "nil": shapes.literal("null"),
     },
     types={
-        "type_identifier": _named_type,
+        "type_identifier": shapes.type_name_unless("any"),
         "pointer_type": shapes.type_of(0),
         "parenthesized_type": shapes.type_of(0),
         "type_elem": shapes.type_of(0),

@@ -10,12 +10,12 @@ from librarian.languages import expressions as ex
 from librarian.languages import shapes
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import Import
-from librarian.languages.lowering import Lowering, as_instance
+from librarian.languages.lowering import Lowering, ResolvedSyntax, as_instance
 from librarian.languages.php import members
 from librarian.languages.scopes import NAMESPACE
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
-from librarian.languages.syntax import Syntax, line, parts, text
+from librarian.languages.syntax import line, parts, text
 
 _INCLUDED = re.compile(r"""\(?\s*((?:__DIR__|dirname\(__FILE__\))\s*\.\s*)?["']([^"'$]+)["']\s*\)?""")
 _DOC_TYPE = re.compile(r"\??(\$this|[\w\\-]+)(?:<(?:[\w-]+,\s*)?([^<>|,]+)>)?(\[\])?")
@@ -106,11 +106,6 @@ def _creation(lower: Lowering, node: Node) -> Expr:
     )
 
 
-def _binary(lower: Lowering, node: Node) -> Expr:
-    is_choice = lower.text(child(node, "operator")) == "??"
-    return shapes.either("left", "right")(lower, node) if is_choice else UNKNOWN
-
-
 def _conditional(lower: Lowering, node: Node) -> Expr:
     return shapes.either("body" if child(node, "body") else "condition", "alternative")(lower, node)
 
@@ -145,7 +140,7 @@ def _parameter(lower: Lowering, node: Node) -> Expr:
 
 _NAMES = ("name", "qualified_name", "relative_name")
 
-SYNTAX = Syntax(
+SYNTAX = ResolvedSyntax(
     grammars=(tree_sitter_php.language_php,),
     values={
         **dict.fromkeys(_NAMES, _name),
@@ -163,7 +158,7 @@ SYNTAX = Syntax(
         "array_element_initializer": shapes.value_of(-1),
         "assignment_expression": shapes.value_of("right"),
         "augmented_assignment_expression": shapes.value_of("right"),
-        "binary_expression": _binary,
+        "binary_expression": shapes.either_side("??"),
         "conditional_expression": _conditional,
         "anonymous_function": shapes.function,
         "arrow_function": shapes.function,
