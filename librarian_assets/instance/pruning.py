@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 from sqlalchemy import bindparam, text
 
-from librarian.engine.context import batches
+from librarian.batches import batches
 from librarian.shipped import sql
 from librarian.store.home import Home
 from librarian_assets.instance.home import event_log_folder
