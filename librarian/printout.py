@@ -1,6 +1,7 @@
 """A reply as lines of text, for a terminal or an agent. Each is made `printable`, so repository text stays text."""
 
 import json
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -16,6 +17,7 @@ from librarian.text import printable, some
 _WIDEST_CELL = 70  # Only the last column is wrapped, as the others hold what gets copied: paths and ids.
 _NARROWEST_LAST, _LAST_LINES = 20, 3
 _WIDEST_PROSE, _SHORT_CELL = 120, 12
+_UNVERIFIED = re.compile(rf"^{re.escape(UNVERIFIED)}: (.)")  # The mark is for programs, and stays in JSON.
 
 
 @dataclass
@@ -117,6 +119,6 @@ def doubt_lines(reply: Row) -> list[str]:
 
 def gap_line(gap: Row, most_subjects: int = 0) -> str:
     repositories = f"{some(gap['repos'])}: " if gap.get("repos") else ""
-    missing, subjects = gap["missing"].removeprefix(f"{UNVERIFIED}: "), gap["subjects"]
+    missing, subjects = re.sub(_UNVERIFIED, lambda found: found[1].upper(), gap["missing"]), gap["subjects"]
     named = f" ({', '.join(subjects[:most_subjects])}{', …' * (len(subjects) > most_subjects)})"
     return f"{repositories}{missing}{named if subjects and most_subjects else ''} -> {gap['action']}"

@@ -139,6 +139,7 @@ def test_each_export_format_holds_the_same_rows(shop, tmp_path):
         (["sql", "SELECT 1; SELECT 2"], "exactly one SELECT"),
         (["sql", "COPY files TO 'out.csv'"], "exactly one SELECT"),
         (["sql", "FROM read_text('pyproject.toml')"], "Permission Error"),
+        (["note", "Cart", "Cart.add", "Two targets"], "unexpected extra argument"),
         (["serch"], "No such command"),
     ],
 )

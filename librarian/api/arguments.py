@@ -18,10 +18,10 @@ _LEVELS = "How far down: 0 system, 1 components, 2 entities, 3 source."
 
 @dataclass(frozen=True)
 class Usage:
-    """How a command line gives an argument. Text may be several words, or - for standard input."""
+    """How a command line gives an argument. For text, - means standard input. Words need no quotes around them."""
 
     placeholder: str
-    is_text: bool = False
+    form: Literal["value", "text", "words"] = "value"
 
 
 Target = Annotated[str, Field(description="A path, path:line, a name such as Flask.run, or an id."), Usage("TARGET")]
@@ -34,10 +34,10 @@ Level = Annotated[int, Field(ge=0, le=3, description=_LEVELS), Usage("N")]
 AnyLevel = Annotated[int | None, Field(ge=0, le=3, description=_LEVELS), Usage("N")]
 By = Annotated[Literal["entity", "file"], Field(description="What a row is.")]
 Query = Annotated[
-    str, Field(description="A name, a few words, an error message, or a whole bug report."), Usage("QUERY", True)
+    str, Field(description="A name, a few words, an error message, or a whole bug report."), Usage("QUERY", "words")
 ]
-Question = Annotated[str, Field(description="In English."), Usage("QUESTION", True)]
-Select = Annotated[str, Field(description="One SELECT."), Usage("QUERY", True)]
+Question = Annotated[str, Field(description="In English."), Usage("QUESTION", "words")]
+Select = Annotated[str, Field(description="One SELECT."), Usage("QUERY", "text")]
 Role = Annotated[
     Literal["source", "test", "docs", "config", "generated", "vendored"] | None,
     Field(description="Only files with this role."),

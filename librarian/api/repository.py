@@ -273,7 +273,7 @@ class Repository:
     @checked
     def explain(
         self,
-        target: Annotated[str, Field(description="A definition, file, component or topic."), Usage("TARGET", True)],
+        target: Annotated[str, Field(description="A definition, file, component or topic."), Usage("TARGET", "words")],
         *,
         path: arg.Within = None,
         limit: arg.Statements = 3,
@@ -344,7 +344,7 @@ class Repository:
     def note(
         self,
         target: arg.Target,
-        text: Annotated[str, Field(description="What to remember."), Usage("TEXT", True)],
+        text: Annotated[str, Field(description="What to remember."), Usage("TEXT", "text")],
         *,
         cite: Annotated[
             Sequence[str], Field(description="Code that it rests on, if not the target."), Usage("PATH:LINES")

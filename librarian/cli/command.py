@@ -75,7 +75,7 @@ def takes_arguments_of(operation: Function, without: Sequence[str] = ()) -> Call
         own = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
         left_out = {"self", *without, *(each.name for each in own)}
         taken = [each for each in inspect.signature(operation).parameters.values() if each.name not in left_out]
-        texts = {each.name for each in taken if _usage(each).is_text}
+        texts = {each.name for each in taken if _usage(each).form != "value"}
 
         @functools.wraps(command)
         def call(**given: Any) -> Any:
@@ -104,8 +104,9 @@ def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
     kind: Any = field.annotation
     limits = {name: getattr(each, key) for each in field.metadata for key, name in _LIMITS if hasattr(each, key)}
     described = {"help": field.description, "metavar": usage.placeholder or None, **limits}
-    if usage.is_text:
-        kind, described["help"] = list[str], f"{field.description} Or - for standard input."
+    if usage.form != "value":
+        kind = list[str] if usage.form == "words" else str
+        described["help"] = f"{field.description} Or - for standard input."
     elif default == ():
         kind, default, described["help"] = list[str] | None, None, f"{field.description} Repeatable."
     if parameter.kind == parameter.KEYWORD_ONLY:
@@ -115,9 +116,9 @@ def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
     return parameter.replace(annotation=Annotated[kind, info], default=default)
 
 
-def _text(words: list[str]) -> str:
-    if words != ["-"]:
-        return " ".join(words)
+def _text(given: str | list[str]) -> str:
+    if (text := given if isinstance(given, str) else " ".join(given)) != "-":
+        return text
     data = sys.stdin.buffer.read(_INPUT_BYTES + 1)
     if len(data) > _INPUT_BYTES:
         raise BadInput(f"Standard input is over {_INPUT_BYTES:,} bytes")
