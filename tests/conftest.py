@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -20,6 +21,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+SYSTEM = Path(__file__).parent / "system"
 SLOWEST = (
     "test_fleet.py",
     "test_up.py",
@@ -27,11 +29,17 @@ SLOWEST = (
     "test_purity.py",
     "test_crashes.py",
     "test_vectors.py",
-    "test_change.py",
+    "test_refresh.py",
     "test_describing.py",
     "test_check.py",
     "test_wheel.py",
 )
+
+
+def pytest_itemcollected(item):
+    """Marks all of `tests/system/`, and each test that needs the embedding model. Others are marked by hand."""
+    if item.path.is_relative_to(SYSTEM) or "model_folder" in item.fixturenames:
+        item.add_marker(pytest.mark.system)
 
 
 def pytest_collection_modifyitems(items):
@@ -121,8 +129,6 @@ def own_service(tmp_path):
 @pytest.fixture(scope="session")
 def model_folder(tmp_path_factory):
     """The real embedding model, as a folder. It is downloaded once, into Hugging Face's cache."""
-    from pathlib import Path
-
     from librarian.store.embedding_model import ModelUnavailable, fetch_model
 
     try:

@@ -14,7 +14,7 @@ import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tests.test_up import eventually, family, processes
+from tests.system.test_up import eventually, family, processes
 
 DEBIAN_FOLDERS = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)  # It keeps the server's off PATH.
 

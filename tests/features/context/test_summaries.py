@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from librarian.features.history.introductions import introduction
 from librarian.languages.prose import FORMATS
 from librarian.store.snapshots import open_snapshot
-from tests.hierarchy.conftest import FILES
+from tests.features.context.conftest import FILES
 
 
 def test_an_entity_is_its_signature_and_the_first_sentence_of_its_doc(bank):

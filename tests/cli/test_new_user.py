@@ -17,7 +17,7 @@ from librarian.cli.help import examples
 from librarian.cli.output import table
 from tests.harness import COMMAND, Project
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 COMMANDS = typer.main.get_command(application())
 
 

@@ -19,8 +19,8 @@ from librarian.sources.roles import unreadable_reason
 from librarian.store.home import Home, Repository
 from librarian.store.ledger import NOTE, Ledger
 from librarian.store.note_removal import erase
+from tests.features.notes.test_notes import BILLING, files_with
 from tests.harness import Project
-from tests.test_notes import BILLING, files_with
 
 CITATION = Citation.of("a.py", ["def a(): pass"], 1, 1)
 TOKEN = "ghp_" + "a1" * 18
@@ -161,7 +161,7 @@ def test_a_file_that_windows_has_saved_is_read_the_same(file, encoding):
 
 
 def test_the_example_in_the_docs_is_read(file):
-    file.write_text(re.search(r"```json\n(.*?)```", (Path(__file__).parents[1] / "docs/notes.md").read_text(), re.S)[1])
+    file.write_text(re.search(r"```json\n(.*?)```", (Path(__file__).parents[3] / "docs/notes.md").read_text(), re.S)[1])
     notes = read_notes(file)
     assert ([note.text for note in notes.kept.values()], len(notes.removed)) == (["Amounts are in cents"], 1)
 

@@ -11,7 +11,7 @@ import dagster as dg
 
 from librarian_assets.instance import open_instance
 from tests.harness import ONE_FUNCTION, Project
-from tests.test_mcp import call, over_stdio
+from tests.mcp.test_mcp import call, over_stdio
 
 PATIENCE_SECONDS = 240  # Only a broken deployment waits this long.
 

@@ -16,8 +16,8 @@ from librarian_assets.checks import GRACE, behind_result
 from librarian_assets.lag import Lag
 from librarian_assets.looks import Need, looks_at
 from tests.harness import ONE_FUNCTION, Project
-from tests.test_dagster import Deployment, submitted
-from tests.test_up import eventually
+from tests.system.test_dagster import Deployment, submitted
+from tests.system.test_up import eventually
 
 
 def settled(repository):

@@ -31,8 +31,8 @@ from librarian_assets.runs import PARTITION_TAG, TASK_TAG, WORKER_TAG, busy_repo
 from librarian_resources.store import lease_file
 from tests import servers
 from tests.harness import Project
-from tests.test_dagster import submitted
-from tests.test_up import eventually
+from tests.system.test_dagster import submitted
+from tests.system.test_up import eventually
 
 MISSING = [
     *(name for name in ("initdb", "redis-server") if not servers.program(name)),
@@ -43,7 +43,7 @@ pytestmark = pytest.mark.skipif(
     reason=f"A fleet needs PostgreSQL's and Redis's servers and the fleet extra. Not found: {', '.join(MISSING)}",
 )
 
-DEPLOY = Path(__file__).parents[1] / "deploy"
+DEPLOY = Path(__file__).parents[2] / "deploy"
 SERVICES = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
 LEASE_SECONDS = 10
 STATUS = dg.DagsterRunStatus

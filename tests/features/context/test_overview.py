@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from tests.hierarchy.conftest import ODD_FOLDERS
+from tests.features.context.conftest import ODD_FOLDERS
 
 
 def outline(project, *arguments):

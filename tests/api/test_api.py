@@ -85,7 +85,7 @@ def test_threads_may_share_a_repository(shop):
 def test_an_open_repository_follows_a_refresh_and_the_manuals_example_runs(project, commit_and_index, monkeypatch):
     commit_and_index(project, ONE_FUNCTION)
     monkeypatch.chdir(project.root)
-    example = re.search(r"```python\n(.*?)```", (Path(__file__).parents[1] / "docs/python.md").read_text(), re.S)[1]
+    example = re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.S)[1]
     printed = []
     with project.environment(), api.open() as kept:
         project.write({"b.py": "def order_total(): pass\n"})

@@ -194,7 +194,7 @@ def test_the_gate_takes_thresholds_and_missing_history_is_one_notice(project):
 
 
 def documented(language):
-    page = (Path(__file__).parents[2] / "docs/ci.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/ci.md").read_text()
     return re.findall(rf"```{language}\n(.*?)```", page, re.S)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from librarian import api
 from tests.harness import Project
-from tests.test_mcp import anyio_backend, call, in_process  # noqa: F401 (a fixture)
+from tests.mcp.test_mcp import anyio_backend, call, in_process  # noqa: F401 (a fixture)
 
 SECRET, OTHER = "Zq8mKp9Xw2Lr7", "Yw4mKp9Xw2Lr7"
 LOGIN = f'''API_TOKEN = "{SECRET}"

@@ -18,9 +18,9 @@ from librarian.repositories import checkouts
 from librarian.store.home import Home
 from librarian.store.library_file.catalog import read_catalog
 from librarian.store.library_file.content import place_of, places_of
+from tests.features.library.test_formats import pdf
+from tests.features.library.test_library_file import entry_text
 from tests.harness import ONE_FUNCTION, Project
-from tests.library.test_formats import pdf
-from tests.library.test_library_file import entry_text
 
 STYLE = "# Style\n\n## Lines\n\nA line of Python has at most 99 characters.\n\n## Pets\n\nDogs must stay on a leash.\n"
 VENDOR = b"<html><h1>Payments</h1><p>A refund takes five working days to reach the card.</p></html>"

@@ -14,8 +14,8 @@ from librarian.features.test_selection.answer import select_tests
 from librarian.features.test_selection.suites import Case, Suite
 from librarian.repositories.reading import Reading
 from librarian.store.snapshots import open_snapshot
+from tests.features.test_selection.monorepo import OTHERS, PYTEST
 from tests.harness import Project
-from tests.selection.monorepo import OTHERS, PYTEST
 
 STOCK = "tests/test_it's stock.py"
 AUDIT = "def test_audit():\n    assert {} < 9\n"

@@ -15,7 +15,7 @@ from librarian.sources.secrets import mask
 from librarian.store.home import Home
 from librarian.store.terms import ascii_words, terms
 from librarian_assets.instance import open_instance
-from tests.test_secrets import GITHUB, PEM, PIECES
+from tests.sources.test_secrets import GITHUB, PEM, PIECES
 
 
 @pytest.mark.parametrize(
