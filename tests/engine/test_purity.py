@@ -1,10 +1,10 @@
 """Every table is a pure function of its sources. These tests cover any step that is added, without being edited."""
 
 import os
+import random
 import shutil
 
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
+import pytest
 
 from librarian.engine import graph
 from librarian.engine.build import Build
@@ -12,7 +12,7 @@ from librarian.engine.refresh import refresh
 from librarian.store.database import quoted
 from tests.service_repository import create_service
 
-ROUNDS = int(os.environ.get("PURITY_ROUNDS", "1"))  # Each is ten changes, five refreshes and three fresh builds.
+ROUNDS = int(os.environ.get("PURITY_ROUNDS", "4"))  # Each is ten changes, five refreshes and three fresh builds.
 
 
 def code_file(project, chance):
@@ -81,11 +81,11 @@ def built_afresh(project, home):
     return fresh.tables()
 
 
-@settings(max_examples=ROUNDS, phases=[Phase.generate])
-@given(st.randoms(use_true_random=True))
-def test_after_any_change_a_refresh_equals_a_fresh_build(tmp_path_factory, chance):
-    folder = tmp_path_factory.mktemp("purity")
-    project = create_service(folder)
+@pytest.mark.system
+@pytest.mark.parametrize("seed", range(ROUNDS))
+def test_after_any_change_a_refresh_equals_a_fresh_build(tmp_path, seed):
+    """Each seed gives another order of the changes, on other files and lines."""
+    project, chance = create_service(tmp_path), random.Random(seed)
     project.refresh()
     for number, change in enumerate(chance.sample(CHANGES, len(CHANGES))):
         change(project, chance)
@@ -93,7 +93,7 @@ def test_after_any_change_a_refresh_equals_a_fresh_build(tmp_path_factory, chanc
             project.refresh()
         if number % 4 != 1:  # What a refresh leaves wrong mostly stays wrong, and a fresh build is the slow part.
             continue
-        refreshed, fresh = project.tables(), built_afresh(project, folder / f"fresh-{number}")
+        refreshed, fresh = project.tables(), built_afresh(project, tmp_path / f"fresh-{number}")
         assert refreshed.keys() == fresh.keys() >= {name for name, step in graph.steps().items() if step.has_table}
         for table, rows in fresh.items():
             assert refreshed[table] == rows, f"{table} differs by change {number}, {change.__name__}"
