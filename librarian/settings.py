@@ -7,6 +7,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
 
@@ -212,13 +213,22 @@ def _validate(shape: type[T], values: dict[str, Any], origin: str) -> T:
     import pydantic  # A tenth of a second, which a query with default settings need not pay.
 
     try:
-        return pydantic.TypeAdapter(shape).validate_python(values)
+        validated: T = _adapter(shape).validate_python(values)
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         expected = {"tuple_type": "Input should be a list", "dataclass_type": "Input should be a table"}
         key = ".".join(map(str, first["loc"]))
         cause = expected.get(first["type"], first["msg"].replace("Value error, a ", "A "))
         raise BadInput(f"{origin}: {key} is wrong. {cause}") from error
+    return validated
+
+
+@cache
+def _adapter(shape: type) -> Any:
+    """Making one takes a hundredth of a second, which a server would pay at every request."""
+    import pydantic
+
+    return pydantic.TypeAdapter(shape)
 
 
 def _sections(shape: Any) -> dict[str, Any]:
