@@ -64,6 +64,7 @@ def test_ascii_is_split_as_other_text_is(text):
     assert terms(text) == terms(text + " …")
 
 
+@pytest.mark.system
 def test_the_event_log_remembers_only_until_an_event_changes_the_answer(tmp_path):
     def latest():
         (record,) = instance.get_asset_records([dg.AssetKey("a")])

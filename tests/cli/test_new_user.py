@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[2]
 COMMANDS = typer.main.get_command(application())
 
 
+@pytest.mark.system
 def test_each_command_of_the_tour_prints_what_the_tour_says(tmp_path):
     tour = (ROOT / "docs/tour.md").read_text()
     making = re.search(r"scripts/run python (.*) /tmp/tour\n", tour)[1].split()

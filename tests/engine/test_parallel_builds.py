@@ -91,6 +91,7 @@ def test_shards_that_were_updated_score_as_one_fresh_segment(tmp_path_factory, v
     assert found == pytest.approx(expected)
 
 
+@pytest.mark.system
 def test_workers_and_shards_give_the_tables_and_the_ranking_of_one_thread(own_service, tmp_path, monkeypatch):
     project = own_service
     modules = {f"gen/m{n}.py": f"from gen.m{n - 1} import f{n - 1}\ndef f{n}(): f{n - 1}()\n" for n in range(1, 64)}
@@ -114,6 +115,7 @@ def test_workers_and_shards_give_the_tables_and_the_ranking_of_one_thread(own_se
     assert not project.rows("FROM call_edges WHERE source = 'gen/m1.py::f1'")
 
 
+@pytest.mark.system
 def test_a_builder_passes_on_a_refusal_and_reports_its_own_death(project):
     project.commit(ONE_FUNCTION | {"librarian.toml": "[broken"})
     repository = checkouts.register(Home(project.home), str(project.root), vectors=False)

@@ -124,6 +124,7 @@ def test_a_vanished_repository_still_answers_and_says_so(shop, tmp_path):
     assert outside.run("refresh", "--repo", "project").status == 2
 
 
+@pytest.mark.system
 def test_a_second_build_waits_and_says_so_while_readers_carry_on(shop):
     shop.write({"other.py": "def renamed(): pass\n"})
     with exclusive_lock(shop.repository.lock_file):

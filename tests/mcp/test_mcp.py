@@ -62,6 +62,7 @@ def values(reply, key):
     return [row[key] for row in reply["results"]]
 
 
+@pytest.mark.system
 @pytest.mark.anyio
 async def test_the_server_builds_a_missing_index_serves_every_tool_and_sees_an_edit(project):
     project.commit(FILES, "Add up the prices")

@@ -15,6 +15,7 @@ def remote(project, tmp_path):
     return made
 
 
+@pytest.mark.system
 def test_a_list_of_paths_and_urls_is_built_each_once_and_a_bad_one_is_reported_last(project, remote):
     outcome = project.run("index", project.root, "absent", remote.root.as_uri(), ".", "--json")
     assert (outcome.status, outcome.err.splitlines()[-1]) == (2, "error: absent does not exist")

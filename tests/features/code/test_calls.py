@@ -167,7 +167,7 @@ def test_many_callers_of_many_overrides_are_not_multiplied_out_but_still_found(p
         )
 
     project.commit({"a.py": hierarchy("A", 101, 101), "b.py": hierarchy("B", 101, 100)})
-    project.json("index")
+    project.refresh()
     edges = project.rows("SELECT source[1], count(*) FROM call_edges GROUP BY ALL ORDER BY ALL")
     assert edges == [("a", 101), ("b", 100 * 102)]
     assert project.column("SELECT subjects FROM gaps WHERE category = 'dispatch'") == [["a.py::A.run"]]

@@ -157,6 +157,7 @@ def test_another_tools_file_is_shown_ages_and_is_kept_without_a_model(project, c
     assert json.loads((project.root / FILE).read_text()) == unrated
 
 
+@pytest.mark.system
 def test_a_badly_quoted_risk_still_holds_the_tier_and_the_asset_writes_only_when_asked(project, commit_and_index, llm):
     llm.serve(commit_and_index(project, FILES))
     invented = {"text": "It deletes data.", "citations": [{"evidence": 1, "quote": "rm -rf everything"}]}

@@ -101,6 +101,7 @@ def test_a_merged_branch_counts_from_its_merge_whatever_its_dates(project):
     assert (split.base, [change.commit for change in split.later]) == (base, [side])
 
 
+@pytest.mark.system
 def test_no_history_is_a_gap_and_changed_code_triggers_a_run_in_dagster(project, tmp_path, monkeypatch):
     project.commit({"cart.py": CART, "mail.py": MAIL})
     project.refresh()

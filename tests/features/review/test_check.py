@@ -204,6 +204,7 @@ def shell(project, command, **variables):
     return subprocess.run(["sh", "-ec", command], cwd=project.root, env=env, capture_output=True, text=True)
 
 
+@pytest.mark.system
 def test_the_documented_hook_judges_what_is_committed_and_leaves_the_index_alone(shop):
     [script], config = documented("sh"), yaml.safe_load(documented("yaml")[1])
     assert config["repos"][0]["hooks"][0]["entry"] in script
@@ -221,6 +222,7 @@ def test_the_documented_hook_judges_what_is_committed_and_leaves_the_index_alone
     assert current_manifest(shop.repository) == before
 
 
+@pytest.mark.system
 def test_the_documented_workflow_blocks_a_half_done_rename_and_a_range_does_from_elsewhere(shop, tmp_path):
     shop.git("update-ref", "refs/remotes/origin/main", shop.start)
     commit = shop.commit({"shop/prices.py": PRICES.replace("net_price", "price_before_tax")})
