@@ -110,7 +110,7 @@ def scope_of(reading: Reading, target: str | None, within: str | None = None) ->
 
 
 def package_scope(reading: Reading, name: str) -> Scope | None:
-    found = reading.db.rows(sql("queries/statements/files_of_package"), name=name)
+    found = reading.db.rows(sql("queries/statements/_files_of_package"), name=name)
     return Scope(found[0]["package"], found[0]["files"], package=found[0]["package"]) if found else None
 
 
