@@ -10,6 +10,7 @@ from librarian.engine import graph
 from librarian.engine.build import Build
 from librarian.engine.refresh import refresh
 from librarian.store.database import quoted
+from tests.harness import Project
 from tests.service_repository import create_service
 
 ROUNDS = int(os.environ.get("PURITY_ROUNDS", "4"))  # Each is ten changes, five refreshes and three fresh builds.
@@ -109,9 +110,9 @@ def seen_through(name):
     return set(reads).union(*map(seen_through, reads))
 
 
-def test_a_step_reads_no_table_that_it_did_not_declare(own_service):
-    own_service.refresh()
-    with Build(own_service.repository, lambda _: None) as build:
+def test_a_step_reads_no_table_that_it_did_not_declare(service, tmp_path):
+    project = Project(service.root, shutil.copytree(service.home, tmp_path / "home"))
+    with Build(project.repository, lambda _: None) as build:
         db = build.context.db
         tables = set(db.tables())
         expected = {name: db.version(name) if step.has_table else None for name, step in graph.steps().items()}

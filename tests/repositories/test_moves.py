@@ -38,9 +38,8 @@ def test_a_cached_home_answers_from_another_checkout_path_and_keeps_its_notes(pr
     assert [row["name"] for row in second.results("repos")] == ["shop"]
 
 
-def test_without_a_remote_history_decides_and_a_second_clone_shares_only_the_cache(project, tmp_path):
-    project.commit({"a.py": "def a():\n    return 1\n"})
-    project.refresh()
+def test_without_a_remote_history_decides_and_a_second_clone_shares_only_the_cache(project, commit_and_index, tmp_path):
+    commit_and_index(project, ONE_FUNCTION)
     Ledger(project.repository).record("model_selection", "kept", {"model": "kept"})
     copy = project.at(shutil.copytree(project.root, tmp_path / "copy"))
     assert copy.refresh()["work"]["parsed"] == 0
@@ -49,7 +48,7 @@ def test_without_a_remote_history_decides_and_a_second_clone_shares_only_the_cac
     moved = project.at(project.root.rename(tmp_path / "moved"))
     stranger = Project.create(tmp_path / "stranger", project.home)
     stranger.commit({"z.py": "z = 1\n"})
-    assert stranger.run("show", "a").status == 3
+    assert stranger.run("show", "one").status == 3
     assert moved.repository.name == "project"
     assert Ledger(moved.repository).last_number() == 1
 

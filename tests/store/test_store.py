@@ -14,7 +14,7 @@ from librarian.store.home import Home, Repository
 from librarian.store.ledger import Ledger
 from librarian.store.snapshots import open_snapshot
 from librarian.store.working import WorkingDatabase
-from tests.harness import Project
+from tests.harness import ONE_FUNCTION, Project
 
 # A ledger as format 1 wrote it. Never edit this: every later release must open it.
 LEDGER_FORMAT_1 = """
@@ -100,17 +100,17 @@ def test_a_tables_version_tells_apart_what_simpler_hashes_confuse(repository):
     assert version("(1, [1]), (2, [2])") == version("(2, [2]), (1, [1])")
 
 
-def test_an_open_snapshot_outlives_the_next_build_and_goes_with_the_one_after(project):
-    project.write({"a.txt": "one"}).refresh()
+def test_an_open_snapshot_outlives_the_next_build_and_goes_with_the_one_after(project, commit_and_index):
+    commit_and_index(project, ONE_FUNCTION)
     with open_snapshot(project.repository) as old:
         project.write({"a.txt": "two"}).refresh()
-        assert old.db.column("SELECT text FROM contents") == ["one"]
+        assert old.db.column("SELECT text FROM contents") == [ONE_FUNCTION["a.py"]]
     project.write({"a.txt": "three"}).refresh()
     assert not old.folder.exists()
 
 
-def test_an_older_index_is_rebuilt_by_a_query_and_a_newer_one_is_refused(project):
-    project.write({"a.py": "def kept(): pass\n"}).refresh()
+def test_an_older_index_is_rebuilt_by_a_query_and_a_newer_one_is_refused(project, commit_and_index):
+    commit_and_index(project, ONE_FUNCTION)
 
     def set_format(number):
         (manifest,) = project.repository.folder.glob("snapshots/*/manifest.json")
@@ -118,10 +118,10 @@ def test_an_older_index_is_rebuilt_by_a_query_and_a_newer_one_is_refused(project
         return manifest
 
     set_format(0)
-    assert project.results("show", "kept")[0]["line"] == 1
+    assert project.results("show", "one")[0]["line"] == 1
 
     newer = set_format(999)
-    for command in (["show", "kept"], ["refresh"]):
+    for command in (["show", "one"], ["refresh"]):
         outcome = project.run(*command)
         assert (outcome.status, "newer Librarian" in outcome.err) == (4, True)
     assert json.loads(newer.read_text()) == {"format": 999}
@@ -153,8 +153,8 @@ def test_removing_what_is_not_a_repository_leaves_the_one_around_it(project, nam
     assert project.run("repos", "remove", ".").status == 0
 
 
-def test_only_purge_deletes_the_ledger(project):
-    project.write({"a.txt": "one"}).refresh()
+def test_only_purge_deletes_the_ledger(project, commit_and_index):
+    commit_and_index(project, ONE_FUNCTION)
     ledger = Ledger(project.repository)
     ledger.record("model_selection", "kept", {})
 
@@ -165,7 +165,7 @@ def test_only_purge_deletes_the_ledger(project):
 
     project.run("repos", "remove", "project", "--purge")
     assert not ledger.path.exists()
-    assert (project.root / "a.txt").read_text() == "one"
+    assert (project.root / "a.py").read_text() == ONE_FUNCTION["a.py"]
 
 
 def test_a_home_inside_the_repository_is_not_indexed(tmp_path):

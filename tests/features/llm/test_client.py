@@ -250,7 +250,7 @@ def test_the_limit_holds_across_processes(machine, llm):
 
 
 def test_the_sdks_are_not_loaded_with_the_client():
-    code = "import sys, librarian.understanding.client; print({'anthropic', 'instructor'} & set(sys.modules))"
+    code = "import sys, librarian.features.llm.client; print({'anthropic', 'instructor'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

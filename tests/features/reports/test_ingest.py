@@ -39,8 +39,8 @@ def test_the_services_reports_land_on_its_files_and_tests(service):
     assert service.column("SELECT name FROM reports WHERE len(changed) > 0") == []
 
 
-def test_a_report_is_imported_once_and_doubted_where_its_files_change(project):
-    project.commit(CODE)
+def test_a_report_is_imported_once_and_doubted_where_its_files_change(project, commit_and_index):
+    commit_and_index(project, CODE)
     project.write({"out/lcov.info": lcov({"a.py": 1, "b.py": 0, "gone.py": 1})})
     [row] = project.results("ingest", "out/lcov.info")
     assert (row["format"], row["records"], row["unmatched_paths"], row["is_new"]) == ("LCOV", 2, ["/ci/gone.py"], True)
