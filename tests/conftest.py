@@ -23,16 +23,23 @@ settings.load_profile("seeded")
 
 SYSTEM = Path(__file__).parent / "system"
 SLOWEST = (
-    "test_fleet.py",
-    "test_up.py",
-    "test_dagster.py",
     "test_purity.py",
+    "test_fleet.py",
+    "test_dagster.py",
     "test_crashes.py",
+    "test_up.py",
     "test_vectors.py",
-    "test_refresh.py",
-    "test_describing.py",
-    "test_check.py",
+    "test_notes.py",
     "test_wheel.py",
+    "test_library.py",
+    "test_check.py",
+    "test_describing.py",
+    "test_refresh.py",
+    "test_purging.py",
+    "test_ask.py",
+    "test_moves.py",
+    "test_new_user.py",
+    "test_git_states.py",
 )
 
 
@@ -44,7 +51,8 @@ def pytest_itemcollected(item):
 
 def pytest_collection_modifyitems(items):
     """The slowest files start first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.name not in SLOWEST)
+    places = {name: place for place, name in enumerate(SLOWEST)}
+    items.sort(key=lambda item: places.get(item.path.name, len(SLOWEST)))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -109,7 +117,8 @@ def commit_and_index(made_once):
 def service(made_once):
     """The service, indexed with its reports: only read it. See `tests/service_repository.py`."""
     folder = made_once("service", lambda folder: import_reports(create_service(folder)))
-    return Project(folder / "shop", folder / "home")
+    with Project(folder / "shop", folder / "home").kept_open() as project:
+        yield project
 
 
 @pytest.fixture

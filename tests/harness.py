@@ -119,6 +119,13 @@ class Project:
             names = [name for name in snapshot.db.tables() if name != "build_log"]
             return {name: snapshot.db.tuples(f'SELECT * FROM "{name}" ORDER BY ALL') for name in names}
 
+    @contextlib.contextmanager
+    def kept_open(self):
+        """For a shared fixture. DuckDB reuses a database that is open, which halves the cost of a small query."""
+        with open_snapshot(self.repository) as snapshot:
+            snapshot.db.tables()
+            yield self
+
     def environment(self):
         return mock.patch.dict(os.environ, self.env)
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from librarian.colours import without_colours
 from librarian.sources.reports.formats import read_report
+from tests.features.search.test_stack_traces import FILES
 
 ESCAPES = ["\x1b", "#x1B", "&#27;", "&#x1b;", "&amp#27;", "[NON-XML-CHAR-0x1B]", "\ufffd", "\u241b", "^[", ""]
 
@@ -50,9 +51,8 @@ def test_control_characters_that_xml_forbids_do_not_cost_the_report(escape):
 
 
 def test_a_coloured_trace_gets_the_answers_of_a_plain_one(project, commit_and_index):
-    files = {"shop/core.py": "def total(x):\n    return x * 2\n", "shop/bill.py": "def bill():\n    return 1\n"}
-    commit_and_index(project, files)
-    trace = 'Traceback (most recent call last):\n  File {0}"shop/core.py"{1}, line {0}2{1}, in {0}total{1}\nTypeError'
+    commit_and_index(project, FILES)
+    trace = 'Traceback (most recent call last):\n  File {0}"shop/core.py"{1}, line {0}3{1}, in {0}total{1}\nTypeError'
     for command in ("search", "context", "ask"):
         plain = project.results(command, trace.format("", ""))
         assert "shop/core.py" in str(plain)

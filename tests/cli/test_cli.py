@@ -40,7 +40,8 @@ def shop(tmp_path_factory):
     project = Project.create(folder / "shop", folder / "home")
     project.commit(FILES)
     project.refresh()
-    return project
+    with project.kept_open():
+        yield project
 
 
 @pytest.mark.parametrize("command", [["search", "cart"], ["show", "Cart"], ["map"], ["sql", "FROM files"], ["status"]])

@@ -36,7 +36,8 @@ def masked(tmp_path_factory):
     project = Project.create(folder / "project", folder / "home")
     project.commit(FILES, f"Sign in with password={SECRET}")
     project.refresh()
-    return project
+    with project.kept_open():
+        yield project
 
 
 def notices(defeaters):

@@ -91,7 +91,8 @@ def awkward(tmp_path_factory):
     (project.root / "swapped").rmdir()
     (project.root / "swapped").symlink_to(folder / "elsewhere")
     project.refresh()
-    return project
+    with project.kept_open():
+        yield project
 
 
 @pytest.mark.parametrize("path", SAVED_AS)

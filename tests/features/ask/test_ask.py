@@ -24,7 +24,8 @@ def built(tmp_path_factory):
     """Asking writes to the ledger, so this is not the shared service. Each test asks questions of its own."""
     project = create_service(tmp_path_factory.mktemp("dialogue"))
     project.refresh()
-    return project
+    with project.kept_open():
+        yield project
 
 
 @pytest.fixture

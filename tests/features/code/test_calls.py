@@ -125,7 +125,8 @@ def shop(tmp_path_factory):
     project = Project.create(folder / "shop", folder / "home")
     project.commit(FILES | LAYOUTS | NAMES)
     project.refresh()
-    return project
+    with project.kept_open():
+        yield project
 
 
 def names(rows):

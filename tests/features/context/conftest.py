@@ -76,4 +76,5 @@ def bank(tmp_path_factory):
     project = Project.create(folder / "bank", folder / "home")
     project.commit(FILES)
     project.refresh()
-    return project
+    with project.kept_open():
+        yield project

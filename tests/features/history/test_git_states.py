@@ -77,7 +77,8 @@ def origin(tmp_path_factory):
     project.git("update-index", "--add", "--cacheinfo", f"160000,{module},module")
     project.write({"pkg/new.py": f"def unborn():\n    pass\n\n\nimport os\n\n\n{MOVER}"})
     project.refresh()
-    return project
+    with project.kept_open():
+        yield project
 
 
 def clone(origin, folder, *options):

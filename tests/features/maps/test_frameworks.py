@@ -194,7 +194,8 @@ def apps(tmp_path_factory):
     project = Project.create(folder / "apps", folder / "home")
     project.commit(FILES)
     project.refresh()
-    return project
+    with project.kept_open():
+        yield project
 
 
 POSTS = "Admin.PostsController"

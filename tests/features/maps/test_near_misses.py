@@ -61,7 +61,8 @@ def mixed(tmp_path_factory):
     project.commit({"app/mail.py": mail + "#\n"}, "Make send_mail retry, fixes #4", date="2024-02-01T12:00:00Z")
     project.commit({"app/mail.py": mail}, "Reformat read_mail", date="2024-03-01T12:00:00Z")
     project.refresh()
-    return project
+    with project.kept_open():
+        yield project
 
 
 def test_a_page_is_behind_only_when_a_later_commit_speaks_of_what_it_names(mixed):

@@ -46,7 +46,8 @@ def shop(tmp_path_factory):
     project.commit(FILES, "Start")
     project.commit({"shop/east/ledger.py": "def settle(amount):\n    return +amount\n"}, "money: Stop losing pennies")
     project.refresh()
-    return project
+    with project.kept_open():
+        yield project
 
 
 def files(project, query, *flags):

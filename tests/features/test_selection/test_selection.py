@@ -29,7 +29,8 @@ def repo(tmp_path_factory):
     for number in range(3):
         project.commit({"api/shop/legal.py": f"YEAR = {number}\n", "api/tests/test_audit.py": AUDIT.format(number)})
     project.refresh()
-    return project
+    with project.kept_open():
+        yield project
 
 
 def selected(repo, *targets):
