@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -20,23 +21,38 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+SYSTEM = Path(__file__).parent / "system"
 SLOWEST = (
-    "test_fleet.py",
-    "test_up.py",
-    "test_dagster.py",
     "test_purity.py",
+    "test_fleet.py",
+    "test_dagster.py",
     "test_crashes.py",
+    "test_up.py",
     "test_vectors.py",
-    "test_change.py",
-    "test_describing.py",
-    "test_check.py",
+    "test_notes.py",
     "test_wheel.py",
+    "test_library.py",
+    "test_check.py",
+    "test_describing.py",
+    "test_refresh.py",
+    "test_purging.py",
+    "test_ask.py",
+    "test_moves.py",
+    "test_new_user.py",
+    "test_git_states.py",
 )
+
+
+def pytest_itemcollected(item):
+    """Marks all of `tests/system/`, and each test that needs the embedding model. Others are marked by hand."""
+    if item.path.is_relative_to(SYSTEM) or "model_folder" in item.fixturenames:
+        item.add_marker(pytest.mark.system)
 
 
 def pytest_collection_modifyitems(items):
     """The slowest files start first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.name not in SLOWEST)
+    places = {name: place for place, name in enumerate(SLOWEST)}
+    items.sort(key=lambda item: places.get(item.path.name, len(SLOWEST)))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -101,7 +117,8 @@ def commit_and_index(made_once):
 def service(made_once):
     """The service, indexed with its reports: only read it. See `tests/service_repository.py`."""
     folder = made_once("service", lambda folder: import_reports(create_service(folder)))
-    return Project(folder / "shop", folder / "home")
+    with Project(folder / "shop", folder / "home").kept_open() as project:
+        yield project
 
 
 @pytest.fixture
@@ -121,8 +138,6 @@ def own_service(tmp_path):
 @pytest.fixture(scope="session")
 def model_folder(tmp_path_factory):
     """The real embedding model, as a folder. It is downloaded once, into Hugging Face's cache."""
-    from pathlib import Path
-
     from librarian.store.embedding_model import ModelUnavailable, fetch_model
 
     try:
