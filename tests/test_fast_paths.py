@@ -3,6 +3,7 @@
 import re
 
 import dagster as dg
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
