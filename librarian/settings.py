@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar, cast, get_args
 
 from librarian.errors import BadInput
 from librarian.text import decode
@@ -213,7 +213,7 @@ def _validate(shape: type[T], values: dict[str, Any], origin: str) -> T:
     import pydantic  # A tenth of a second, which a query with default settings need not pay.
 
     try:
-        validated: T = _adapter(shape).validate_python(values)
+        validated: T = _adapter(cast(type, shape)).validate_python(values)
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         expected = {"tuple_type": "Input should be a list", "dataclass_type": "Input should be a table"}
