@@ -3,7 +3,6 @@
 import inspect
 import json
 import shlex
-from types import SimpleNamespace
 
 import pytest
 
@@ -60,6 +59,7 @@ OPERATIONS = [
     ("notes_import", ["../notes.jsonl"], "notes import ../notes.jsonl", None),
     ("ingest", ["junit.xml"], "ingest junit.xml", None),
 ]
+STORING = {"note", "check", "diff_check", "ask", "explain", "library_propose", "ingest", "feedback", "notes_remove"}
 ON_A_NOTE = {"feedback", "notes_remove"}
 WITHOUT_A_REPLY = {"close", "refresh", "frame", "sql_frame"}
 
@@ -84,8 +84,9 @@ def is_within(shown, whole):
 
 
 async def compare(shop, repository, client, method, arguments, line, tool, **options):
-    getattr(repository, method)(*arguments, **options)  # What stores something does so now, and not again.
-    repository.refresh()
+    if method in STORING:  # It stores now, and finds that done when each front asks.
+        getattr(repository, method)(*arguments, **options)
+        repository.refresh()
     expected = getattr(repository, method)(*arguments, **options).to_json()
     assert json.loads(shop.run(*shlex.split(line), "--json").out) == expected, method
     if tool:
@@ -120,5 +121,4 @@ async def test_the_three_fronts_agree(shop, monkeypatch):
                 ("search_all", "search total --all", ("find", {"query": "total", "repo": "*"})),
                 ("sql_all", "sql 'FROM head' --all", ("query", {"sql": "FROM head", "repo": "*"})),
             ):
-                everywhere = SimpleNamespace(refresh=repository.refresh, **{method: getattr(api, method)})
-                await compare(shop, everywhere, client, method, [shlex.split(line)[1]], line, tool)
+                await compare(shop, api, client, method, [shlex.split(line)[1]], line, tool)

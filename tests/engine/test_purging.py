@@ -9,6 +9,8 @@ import sys
 import zlib
 from contextlib import closing, suppress
 
+import pytest
+
 from librarian.shipped import PACKAGE, SQL, engine_version
 from librarian.store.embedding_model import vector_space
 from librarian.store.snapshots import open_snapshot
@@ -79,6 +81,7 @@ def test_nothing_that_older_rules_let_through_stays_and_other_vectors_do(project
     assert project.at(tmp_path / "linked").results("show", "bake_bread")
 
 
+@pytest.mark.system
 def test_what_an_old_server_builds_after_the_upgrade_goes_too(project, commit_and_index, tmp_path):
     commit_and_index(project, FILES)
     version_that_masks_nothing(tmp_path / "old")(project, "refresh")

@@ -38,6 +38,7 @@ def test_no_build_refuses_what_needs_a_build(project, flag):
     assert (outcome.status, f"{flag} needs a build" in outcome.err, project.results("repos")) == (2, True, [])
 
 
+@pytest.mark.system
 def test_a_build_is_finished_when_nobody_reads_its_progress(project):
     project.commit(ONE_FUNCTION)
     with project.start("index") as build:

@@ -136,7 +136,9 @@ def test_another_tools_file_is_shown_ages_and_is_kept_without_a_model(project, c
     assert readiness(project) == ("fail", EXAMPLE["critical_risks"])
     os.utime(project.root / FILE, (time.time() - 601,) * 2)
     shown = project.run("docs", "--details").out
-    assert all(part in shown for part in ("L:4/5!* (REVIEW)", "add goals section*\n    The PRD needs", "uncalibrated"))
+    assert all(
+        part in shown for part in ("L:4/5!* (REVIEW)", "add goals section*\n    The PRD needs", "not calibrated")
+    )
 
     assert project.json("docs", "review")["written"] is False
     assert json.loads((project.root / FILE).read_text()) == EXAMPLE
