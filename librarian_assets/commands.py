@@ -35,7 +35,6 @@ def index(
     as_json: Json = False,
 ) -> None:
     """Register repositories, and build their indexes through Dagster."""
-
     home = Home.from_environment()
     has_llm = home.settings.llm.enabled or estimate  # Broken settings are reported before anything is registered.
     if complete and no_vectors and not has_llm:
@@ -69,7 +68,6 @@ def index(
 
 
 def _build(repository: Repository, complete: bool, as_json: bool) -> None:
-
     say(f"Indexing {repository.name} ({repository.origin or repository.root})")
     started = time.monotonic()
     Observation(repository).project  # noqa: B018 (a broken librarian.toml is refused at once, with no run)

@@ -13,7 +13,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 MOST = 10_000_000
-_LEVELS = "How far down: 0 system, 1 components, 2 entities, 3 source."
+LEVELS = "How far down: 0 system, 1 components, 2 entities, 3 source."
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,13 @@ class Usage:
 
 
 Target = Annotated[str, Field(description="A path, path:line, a name such as Flask.run, or an id."), Usage("TARGET")]
-Part = Annotated[str | None, Field(description="A component, folder, file or name."), Usage("[TARGET]")]
+Part = Annotated[str | None, Field(description="A component, folder, file, path:line, name or id."), Usage("[TARGET]")]
 Within = Annotated[str | None, Field(description="Only under this path or glob."), Usage("PATH")]
 Limit = Annotated[int, Field(ge=1, le=MOST, description="Show at most this many."), Usage("N")]
 Statements = Annotated[int, Field(ge=1, le=MOST, description="Statements in each section."), Usage("N")]
 Depth = Annotated[int, Field(ge=1, le=MOST, description="Follow confident calls this many steps."), Usage("N")]
-Level = Annotated[int, Field(ge=0, le=3, description=_LEVELS), Usage("N")]
-AnyLevel = Annotated[int | None, Field(ge=0, le=3, description=_LEVELS), Usage("N")]
+Level = Annotated[int, Field(ge=0, le=3, description=LEVELS), Usage("N")]
+AnyLevel = Annotated[int | None, Field(ge=0, le=3, description=LEVELS), Usage("N")]
 By = Annotated[Literal["entity", "file"], Field(description="What a row is.")]
 Query = Annotated[
     str, Field(description="A name, a few words, an error message, or a whole bug report."), Usage("QUERY", "words")

@@ -236,12 +236,14 @@ class Repository:
 
     @checked
     def overview(
-        self, target: arg.Part = None, *, level: arg.AnyLevel = None, path: arg.Within = None, limit: arg.Limit = 50
+        self,
+        target: arg.Part = None,
+        *,
+        level: Annotated[arg.AnyLevel, Field(description=f"{arg.LEVELS} By default 0, or 2 with a target.")] = None,
+        path: arg.Within = None,
+        limit: Annotated[arg.Limit, Field(description="List at most this many entities.")] = 50,
     ) -> Reply[typed.Passage]:
-        """Sum up the repository, or a part of it with the path from the top.
-
-        The level is 0 by default, or 2 with a target.
-        """
+        """Sum up the repository, or a part of it with the path from the top."""
         from librarian.features.context.overview import overview
 
         return self._answer(overview, target, level, path, limit)
@@ -291,7 +293,12 @@ class Repository:
 
     @checked
     def method(
-        self, name: str, target: arg.Part = None, *, path: arg.Within = None, limit: arg.Statements = 3
+        self,
+        name: str,
+        target: Annotated[arg.Part, Field(description="A definition, file, folder, component or package.")] = None,
+        *,
+        path: arg.Within = None,
+        limit: Annotated[arg.Limit, Field(description="Facts of each kind.")] = 3,
     ) -> Reply[typed.Statement]:
         """Show how to do a kind of task, with this repository's commands, tests, owners and pitfalls."""
         from librarian.features.methods.filling import method

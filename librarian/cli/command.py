@@ -10,7 +10,7 @@ import typer
 from pydantic.fields import FieldInfo
 
 from librarian.api.admin import Admin
-from librarian.api.arguments import Usage
+from librarian.api.arguments import MOST, Usage
 from librarian.cli.help import repository_names
 from librarian.cli.output import emit
 from librarian.errors import BadInput
@@ -29,7 +29,7 @@ _REPO_HELP = "The repository, if not the one that you are in."
 
 Repo = Annotated[str | None, typer.Option(metavar="NAME|PATH", help=_REPO_HELP, autocompletion=repository_names)]
 Json = Annotated[bool, typer.Option("--json", help="Print the whole reply as JSON.")]
-Limit = Annotated[int, typer.Option(min=1, metavar="N", help="Show at most this many.")]
+Limit = Annotated[int, typer.Option(min=1, max=MOST, metavar="N", help="Show at most this many.")]
 All = Annotated[bool, typer.Option("--all", help="Answer from every registered repository.")]
 Diff = Annotated[
     bool, typer.Option("--diff", help="Take the change since the merge base with REV (by default HEAD), or A..B.")

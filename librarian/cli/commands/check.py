@@ -6,15 +6,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import (
-    Diff,
-    Json,
-    Repo,
-    Staged,
-    opened,
-    revision,
-    takes_arguments_of,
-)
+from librarian.api.arguments import MOST
+from librarian.cli.command import Diff, Json, Repo, Staged, opened, revision, takes_arguments_of
 from librarian.cli.output import emit, warn, write
 from librarian.errors import BadInput
 from librarian.features.review import formats
@@ -32,7 +25,9 @@ def command(
     staged: Staged = False,
     fail_on: Annotated[Literal["review", "block"], typer.Option(help="The mildest verdict that exits 1.")] = "block",
     form: Annotated[Literal["text", "markdown", "sarif"], typer.Option("--format", help="How to print it.")] = "text",
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help=f"Findings and tests: {_FINDINGS}.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, max=MOST, metavar="N", help=f"Findings and tests: {_FINDINGS}.")
+    ] = None,
     repo: Repo = None,
     as_json: Json = False,
     **arguments: Any,

@@ -8,10 +8,7 @@ from typing import Annotated, BinaryIO, Literal
 
 import typer
 
-from librarian.cli.command import (
-    Repo,
-    opened,
-)
+from librarian.cli.command import Repo, opened
 from librarian.cli.output import warn
 from librarian.errors import BadInput
 
