@@ -16,8 +16,10 @@ import numpy
 from librarian.engine.build import Build
 from librarian.features.impact import fitting
 from librarian.features.impact.cases import Case, Stretch, spreading, stretches
-from librarian.features.impact.features import feature_names
+from librarian.features.impact.features import pairs
+from librarian.features.impact.names import vocabulary_of
 from librarian.features.impact.steps import cases_of, read_history
+from librarian.features.impact.tree import Tree
 from librarian.repositories import checkouts
 from librarian.store.home import Home
 
@@ -45,6 +47,12 @@ def sample(checkout: str, home: Home) -> Sample:
         found = [cases_of(build.context, stretch) for stretch in chosen]
     cases = [replace(case, features=case.features.astype("float32")) for cases, _ in found for case in cases]
     return Sample(cases, sum(commits for _, commits in found[:-1]))
+
+
+def feature_names() -> tuple[str, ...]:
+    """In the order of their numbers."""
+    tree = Tree({name: vocabulary_of(name, b"") for name in ("one", "other")})
+    return next(pairs(tree, [], numpy.arange(1))).names
 
 
 def fit(samples: list[Sample]) -> fitting.Prior:
