@@ -103,6 +103,7 @@ _PLACES = [
         (("requirepass", "masterauth"), "password", _PLAIN, rf"(?:^ *|--)(?:requirepass|masterauth) {_ARGUMENT}"),
     )
 ]
+_PLACE_WORDS = frozenset(word for words, *_ in _PLACES for word in words)
 # These give the name too.
 _NAMED = [
     (least, re.compile(pattern, re.M))
@@ -150,13 +151,14 @@ def known_shapes(text: str) -> Iterator[Span]:
 
 
 def fields_by_place(text: str, lowered: str, hints: list[int]) -> Iterator[Field]:
-    for words, name, least, is_certain, pattern in _PLACES:
+    present = {word for word in _PLACE_WORDS if word in lowered}
+    for words, name, least, is_certain, pattern in _PLACES if present else ():
         places = sorted(
-            found.start() for word in words if word in lowered for found in re.finditer(re.escape(word), lowered)
+            each.start() for word in present.intersection(words) for each in re.finditer(re.escape(word), lowered)
         )
         for found in _near(pattern, text, places):
             yield Field(name, *found.span(found.lastindex or 0), least, is_certain=is_certain)
-    for least, pattern in _NAMED:
+    for least, pattern in _NAMED if hints else ():
         for found in _near(pattern, text, hints):
             yield Field(found["name"], *found.span(found.lastindex or 0), least, may_be_code=found.lastgroup == "c")
 
