@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-import pyarrow
 
 from librarian.digest import digest
 from librarian.shipped import engine_version, sql
@@ -218,6 +217,8 @@ class WorkingDatabase(Database):
     @contextmanager
     def offering(self, shape: str, rows: Sequence[Sequence[Any]]) -> Iterator[None]:
         """Offers the rows as the table `incoming`, with the columns of the query `shape`."""
+        import pyarrow  # A review that builds nothing comes through this module too.
+
         schema = self.connection.sql(shape).limit(0).to_arrow_table().schema
         columns = [
             pyarrow.array(values, field.type) for values, field in zip(zip(*rows, strict=True), schema, strict=True)

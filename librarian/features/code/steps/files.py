@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from librarian.batches import batches
-from librarian.digest import digest, digest_bytes
+from librarian.digest import digest
 from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
+from librarian.features.code.contents import row_of_contents
 from librarian.languages import catalog
 from librarian.model.entity import Role
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.sources import roles
-from librarian.sources.secrets import mask
-from librarian.text import decode, lines_of
+from librarian.text import lines_of
 
 _FILES_IN_MEMORY = 1_000
 
@@ -33,17 +33,9 @@ def contents(context: Context) -> None:
                 skipped = entry.skipped if data is None else roles.unreadable_reason(data)
                 calls.append((path, None if skipped else data, skipped))
             context.work["read"] += len(batch)
-            yield from context.workers.map(_row_of_contents, calls)
+            yield from context.workers.map(row_of_contents, calls)
 
     context.db.replace_parts("contents", "path", keys, read)
-
-
-def _row_of_contents(path: str, data: bytes | None, skipped: str | None) -> tuple[Any, ...]:
-    if data is None:
-        return path, None, None, None, skipped, []
-    masked = mask(decode(data), path)
-    text, secrets = masked.text.encode(), [{"line": line, "kind": kind} for line, kind in masked.found]
-    return path, masked.text, digest_bytes(text), len(text), None, secrets
 
 
 @step(Stage.OBSERVE, Domain.IDENTITY, reads=("contents",), sources=(Source.TREE, Source.SETTINGS))
