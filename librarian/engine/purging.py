@@ -20,13 +20,12 @@ from librarian.store.working import working_folder
 
 def is_purged(repository: Repository) -> bool:
     """A server of the old version may still be running, and have built since."""
-    return (repository.family_folder / f"purged-{engine_version()[:12]}").exists() and not _other_caches(repository)
+    return _marker(repository).exists() and not _other_caches(repository)
 
 
 def purge(repository: Repository, say: Callable[[str], None]) -> None:
     """Call it after publishing, under the checkout's lock. What cannot be deleted now is tried by the next build."""
-    folder = repository.family_folder
-    for file in [*folder.glob("purged-*"), *_other_caches(repository)]:
+    for file in [*repository.family_folder.glob("purged-*"), *_other_caches(repository)]:
         file.unlink(missing_ok=True)
     _purge_indexes(repository)
     try:
@@ -40,7 +39,11 @@ def purge(repository: Repository, say: Callable[[str], None]) -> None:
     except VectorsUnavailable as error:
         say(f"Vectors from an earlier version of Librarian stay until the next build: {error}")
         return
-    write_atomically(folder / f"purged-{engine_version()[:12]}", "", durable=False)
+    write_atomically(_marker(repository), "", durable=False)
+
+
+def _marker(repository: Repository) -> Path:
+    return repository.family_folder / f"purged-{engine_version()[:12]}"
 
 
 def _other_caches(repository: Repository) -> list[Path]:

@@ -19,10 +19,10 @@ _FRAMES_TRIED = 20
 def failing_definition(reading: Reading, text: str) -> list[Row]:
     """That of the innermost frame in this repository, if it holds the frame's line and has the frame's name."""
     lines = text.split("\n")
-    frames = [(at, found) for at, line in enumerate(lines) if (found := _FRAME.search(line))]
     others = [line for line in lines if not (_PRINTED.match(line) or _FRAME.search(line))]
     if len(lines) < 2 or len(others) > 1:  # The one is the error's message.
         return []
+    frames = [(at, found) for at, line in enumerate(lines) if (found := _FRAME.search(line))]
     paths = Paths(catalog_of(reading).files)
     for at, frame in (frames[::-1] if "most recent call last" in text else frames)[:_FRAMES_TRIED]:
         if files := paths.files(frame[1].replace("\\", "/").strip(".")):
