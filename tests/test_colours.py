@@ -30,7 +30,9 @@ def test_code_that_only_looks_like_colours_is_kept(text):
     assert without_colours(text) == text
 
 
-def test_pytests_report_reads_the_same_in_colour(tmp_path):
+@pytest.mark.parametrize("ci", ["", "true"], ids=["short diff", "whole diff, which pytest cuts when coloured"])
+def test_pytests_report_reads_the_same_in_colour(tmp_path, monkeypatch, ci):
+    monkeypatch.setenv("CI", ci)
     (tmp_path / "test_a.py").write_text("def test_a():\n    assert {'a': 1} == {'a': 2}\n")
 
     def report(colour):

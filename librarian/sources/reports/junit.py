@@ -1,11 +1,14 @@
 """Test results in JUnit's XML, which has no standard: each runner names a test's place in its own way."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 from xml.etree.ElementTree import Element
 
 from librarian.sources.reports.records import CaseResult, Malformed, Parsed
 
+_CUT_BY_PYTEST = "; full report in element text]"
+_ERROR_LINES = re.compile(r"(?m)(?:^E .*\n?)+")
 _OUTCOMES: dict[str, Literal["failed", "error", "skipped"]] = {
     "failure": "failed",
     "error": "error",
@@ -38,9 +41,18 @@ def _cases(suite: Element) -> Iterator[CaseResult]:
             case.get("name", ""),
             _stated_outcome(case) if verdict is None else _OUTCOMES[verdict.tag],
             _seconds(case.get("time", "")),
-            "" if verdict is None else (verdict.get("message") or verdict.text or "").strip(),
+            "" if verdict is None else _message(verdict),
             case.get("file") or suite.get("file"),
         )
+
+
+def _message(verdict: Element) -> str:
+    """pytest cuts a long message, sooner if it is coloured. The whole one is the last run of `E` lines in the text."""
+    message, text = verdict.get("message", ""), verdict.text or ""
+    if message.endswith(_CUT_BY_PYTEST) and (runs := _ERROR_LINES.findall(text)):
+        margin = len(runs[-1]) - len(runs[-1][1:].lstrip(" "))
+        message = "\n".join(line[margin:] for line in runs[-1].split("\n"))
+    return (message or text).strip()
 
 
 def _stated_outcome(case: Element) -> Literal["passed", "failed", "skipped"]:
