@@ -7,11 +7,15 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple, Protocol, TypeVar
 
+from librarian.languages.facts import Declaration
+
 T = TypeVar("T")
 
 # Asked of `locate` where there are `project_imports`. The answer's path is the folder of the file's project, and its
 # members are the namespaces that the project's manifest imports into every file.
 PROJECT = "<project>"
+# Asked of `locate` where names are `provided`. The answer's path is the folder whose provided names the file sees.
+APPLICATION = "<application>"
 
 
 class Files(Protocol):
@@ -74,6 +78,10 @@ class Semantics:
     submodule: Callable[[Files, str, str], Location | None] | None = None
     # A file's namespace, from its path and its `@package`.
     package: Callable[[str, str], str] = lambda path, declared: declared
+    # Whether a framework lets other files name a declaration of this path without an import. See `APPLICATION`.
+    provided: Callable[[str, Declaration], bool] | None = None
+    # Functions that only the code made from a template calls, for patterns to match. They are listed as no call.
+    scaffolding: frozenset[str] = frozenset()
     # Folders that give the same realm see each other's namespaces. By default each has its own.
     realm: str | None = None
 

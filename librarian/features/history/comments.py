@@ -21,7 +21,7 @@ _STYLES = {
     (r"`(?:[^`\\]|\\.)*+`?", _SLASHES): "javascript typescript vue svelte astro",
     (_TRIPLE, _SLASHES): "c cpp cuda csharp java kotlin scala swift dart groovy rust zig d objective-c solidity"
     " verilog fsharp protobuf css",
-    (_TRIPLE, rf"{_SLASHES}|{_HASH}"): "php hcl",
+    (_TRIPLE, rf"{_SLASHES}|{_HASH}"): "php blade hcl",
     (_TRIPLE, rf"--[^\n]*|{_BLOCK}"): "sql lua haskell elm ada vhdl",
     (_TRIPLE, r";[^\n]*"): "lisp clojure assembly",
     (_TRIPLE, r"%[^\n]*"): "erlang",

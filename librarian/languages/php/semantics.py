@@ -2,6 +2,15 @@
 
 from librarian.languages.semantics import Files, Location, Semantics, as_namespace, directories_above, joined, words
 
+# The call that stands for each Blade directive that names a template, and for a component's tag.
+BLADE_CALLS = {
+    **dict.fromkeys(("include", "includeIf", "includeIsolated", "includeFirst", "component"), "blade_include"),
+    **dict.fromkeys(("includeWhen", "includeUnless"), "blade_include_when"),  # The template is the second argument.
+    **dict.fromkeys(("extends", "extendsFirst"), "blade_extends"),
+    "each": "blade_each",
+    "<x-": "blade_component",
+}
+
 
 def _locate(files: Files, importer: str, module: str) -> Location | None:
     if not module.startswith("./"):
@@ -13,6 +22,7 @@ def _locate(files: Files, importer: str, module: str) -> Location | None:
 
 SEMANTICS = Semantics(
     locate=_locate,
+    scaffolding=frozenset(BLADE_CALLS.values()),
     shared_namespaces=True,
     root_namespace=True,
     constructors=("__construct",),

@@ -12,6 +12,7 @@ from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import Import
 from librarian.languages.lowering import Lowering, ResolvedSyntax, as_instance
 from librarian.languages.php import members
+from librarian.languages.php.blade import blade_code
 from librarian.languages.scopes import NAMESPACE
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
@@ -174,6 +175,7 @@ SYNTAX = ResolvedSyntax(
         "comment": _comment,
     },
     imports=_imports,
+    embedded={"blade": blade_code},
     readers={
         "types": members.read_types,
         "functions": members.read_functions,

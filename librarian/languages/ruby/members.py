@@ -143,6 +143,12 @@ def _visibilities(body: Node) -> tuple[dict[int, str], dict[str, str]]:
     return sections, by_name
 
 
+def read_helpers(calls: list[Node]) -> Iterator[Reading]:
+    """`helper_method :a` passes a controller's method on to the views."""
+    for one in (one for call in calls for one in arguments(call) if one.type == "simple_symbol"):
+        yield reading("export", one, {"name": symbol(one)}, value=one)
+
+
 def read_results(methods: list[Node]) -> Iterator[Reading]:
     """A method gives the value of its last statement."""
     for method in methods:

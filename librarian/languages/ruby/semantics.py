@@ -1,13 +1,29 @@
 """File and name lookup rules for Ruby. Constants are global, whichever file loads them."""
 
 import posixpath
+import re
 
-from librarian.languages.semantics import Files, Location, Semantics, joined, words
+from librarian.languages.facts import Declaration
+from librarian.languages.semantics import APPLICATION, Files, Location, Semantics, joined, words
 
 _LOAD_PATHS = ("lib", "test", "spec", "")
+_HELPERS = re.compile(r"(?:^|/)app/helpers/")
+_SEES_HELPERS = re.compile(r"(?:^|/)app/(?:views|helpers)/")
+
+
+def _is_helper(path: str, declaration: Declaration) -> bool:
+    """Rails mixes every helper module into every view, with what the controllers name in `helper_method`."""
+    is_method = declaration.kind == "method" and "static" not in declaration.modifiers
+    return declaration.kind == "export" or (is_method and bool(_HELPERS.search(path)) and _is_in_helper(declaration))
+
+
+def _is_in_helper(method: Declaration) -> bool:
+    return (method.parent or "").partition("#")[0].endswith("Helper")
 
 
 def _locate(files: Files, importer: str, module: str) -> Location | None:
+    if module == APPLICATION:
+        return Location("") if _SEES_HELPERS.search(importer) else None
     if not module:
         return Location(namespace="")
     file = module if module.endswith((".rb", ".rake")) else f"{module}.rb"
@@ -24,6 +40,7 @@ def _locate(files: Files, importer: str, module: str) -> Location | None:
 
 SEMANTICS = Semantics(
     locate=_locate,
+    provided=_is_helper,
     shared_namespaces=True,
     nested_namespaces=True,
     private_to_file=True,

@@ -11,6 +11,7 @@ from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import Import
 from librarian.languages.lowering import Lowering, ResolvedSyntax, as_instance
 from librarian.languages.ruby import members
+from librarian.languages.ruby.erb import erb_code
 from librarian.languages.scopes import BLOCK, NAMESPACE, TYPE
 from librarian.languages.semantics import words
 from librarian.languages.shapes import child
@@ -99,8 +100,10 @@ def _field(lower: Lowering, node: Node) -> Expr:
 
 
 def _symbol(lower: Lowering, node: Node) -> Expr:
-    """After `attr_reader`, it stands for the instance variable."""
+    """After `attr_reader`, it stands for the instance variable, and after `helper_method` for the method."""
     call = node.parent.parent if node.parent else None
+    if call and members.called(call) == "helper_method":
+        return (ex.MEMBER, lower.this(), members.symbol(node))
     if call and members.called(call).startswith("attr_"):
         return (ex.MEMBER, lower.this(), f"@{members.symbol(node)}")
     return ex.builtin("Symbol")
@@ -149,7 +152,13 @@ SYNTAX = ResolvedSyntax(
     },
     imports=_imports,
     operator=_operator,
-    readers={"types": members.read_types, "members": members.read_members, "results": members.read_results},
+    readers={
+        "types": members.read_types,
+        "members": members.read_members,
+        "results": members.read_results,
+        "helpers": members.read_helpers,
+    },
+    embedded={"erb": erb_code},
     modifiers=frozenset(),
     blocks=words("then else when rescue if_modifier unless_modifier do block do_block"),
 )

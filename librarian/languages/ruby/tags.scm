@@ -6,6 +6,7 @@
 [(method) (singleton_method) (alias)] @read.members
 ((call !receiver method: (identifier) @_method arguments: (_)) @read.members
   (#any-of? @_method "attr_reader" "attr_writer" "attr_accessor" "alias_method" "define_method"))
+((call !receiver method: (identifier) @_method) @read.helpers (#eq? @_method "helper_method"))
 (assignment left: (constant) right: (_)) @read.types
 (operator_assignment left: (constant) @name right: (_) @value) @definition.constant
 (assignment left: [(instance_variable) (class_variable)] @name right: (_) @value) @definition.field

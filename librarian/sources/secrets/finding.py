@@ -23,6 +23,7 @@ _TRANSLATIONS = re.compile(
 )
 _ESCAPE = re.compile(r"\\u([\da-fA-F]{4})")  # As JSON and Java's properties spell other alphabets.
 _SCRIPTS = frozenset({"bash", "dockerfile", "batch", "fish"})
+_TEMPLATES = frozenset({"erb", "razor"})  # Mostly not code: `database.yml.erb` has values without quotes.
 _PROSE = frozenset({"markdown", "restructuredtext", "asciidoc", "html", "latex", "gettext", "gherkin", "diff", "csv"})
 _CODE = frozenset({"hcl", "graphql", "protobuf", "starlark", "nix", "css"})  # Besides programming languages.
 
@@ -59,7 +60,14 @@ def _is_secret(field: Field, text: str, is_test: bool, is_translation: bool) -> 
 
 def _fields(text: str, path: str) -> Iterator[Field]:
     language, hints = catalog.detect(path, text) if path else "markdown", hints_in(text)
-    is_parsed = bool(catalog.family(language)) and language not in (*_SCRIPTS, "vue", "svelte", "jupyter")
+    is_parsed = bool(catalog.family(language)) and language not in (
+        *_SCRIPTS,
+        *_TEMPLATES,
+        "astro",
+        "vue",
+        "svelte",
+        "jupyter",
+    )
     yield from fields_by_place(text, lowered(text), hints)
     if path and (whole := re.fullmatch(r"\s*(\S+)\s*", text)):  # As a Docker secret or Rails's `master.key` is.
         yield Field(basename(path).removesuffix(".txt"), *whole.span(1), is_setting=True)
@@ -80,7 +88,7 @@ def _fields(text: str, path: str) -> Iterator[Field]:
 def _style(path: str, language: str) -> Style:
     if language in _SCRIPTS or re.search(r"(?:rc|profile)$", path):
         return Style.WORDS
-    if language in _CODE or catalog.is_code(language):
+    if language in _CODE or (catalog.is_code(language) and language not in _TEMPLATES):
         return Style.CODE
     is_prose = language in _PROSE or (usual_role(path, "", is_code=False) == Role.DOCS and language == catalog.TEXT)
     return Style.PROSE if is_prose else Style.LINES

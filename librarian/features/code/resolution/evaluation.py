@@ -311,6 +311,8 @@ class Evaluator:
         found = self.names.in_module(Module(None, namespace=""), name, CALLEE, path)
         if isinstance(found, Named) and found.symbols[0].path.partition("/")[0] == path.partition("/")[0]:
             return found
+        if provided := self.names.provided(path, name, CALLEE):
+            return provided
         return Outside(name) if name in self.semantics.system_functions else None
 
     def _on_call(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:

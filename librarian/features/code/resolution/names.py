@@ -9,16 +9,17 @@ from librarian.features.code.resolution.project import (
     ATTACHED,
     MACROS,
     PROJECT_IMPORTS,
+    PROVIDED,
     QUALIFIED,
     Symbol,
     is_function,
     is_type,
     qualified,
 )
-from librarian.features.code.resolution.values import Instance, Module, Named, Outside, Value
+from librarian.features.code.resolution.values import Instance, Module, Named, Outside, Value, any_of
 from librarian.languages import expressions as ex
 from librarian.languages.facts import NAMESPACE_KINDS, VARIABLE_KINDS, WILDCARD
-from librarian.languages.semantics import PROJECT, Location
+from librarian.languages.semantics import APPLICATION, PROJECT, Location
 
 DEFAULT_EXPORT, WHOLE_MODULE = "default", "="
 MAX_WILDCARD_MODULES = 500  # Searched for one name. Headers that include headers reach a few hundred.
@@ -54,7 +55,23 @@ class Names:
             return found
         if any(one.kind == "import" for one in self.view.members(path, None, name)):
             return None
+        if found := self.provided(path, name, want):
+            return found
         return Outside(name) if semantics.builtins is None or name in semantics.builtins else None
+
+    def application(self, path: str) -> str | None:
+        """The folder whose provided names a file sees, if it sees any."""
+        location = self.view.locate(path, APPLICATION) if self.view.semantics_at(path).provided else None
+        return location.path if location else None
+
+    def provided(self, path: str, name: str, want: str) -> Value:
+        """What a framework puts in scope: a view's helpers, or a function that is imported automatically."""
+        if (folder := self.application(path)) is None:
+            return None
+        found = [one for one in self.view.indexed(PROVIDED, name) if one.path.startswith(folder)]
+        # `views/users/show` is rendered by `users_controller`.
+        own = [one for one in found if one.path.rpartition("_")[0].endswith("/" + path.split("/")[-2:][0])]
+        return any_of(self._choose([one], want) for one in nearest(own or found, path))
 
     def _ambient(self, path: str, name: str, want: str) -> Value:
         """What a file can name without importing it itself."""

@@ -21,7 +21,7 @@ MEMBERS, PACKAGE = "members", "package"
 LOCATE, SUBMODULE = "locate", "submodule"
 # Questions to the index of names, with a realm and a key.
 QUALIFIED, ATTACHED, METHODS, INTERFACES, NAMESPACE = "qualified", "attached", "methods", "interfaces", "namespace"
-EXTENSIONS, MACROS, PROJECT_IMPORTS = "extensions", "macros", "project_imports"
+EXTENSIONS, MACROS, PROJECT_IMPORTS, PROVIDED = "extensions", "macros", "project_imports", "provided"
 
 MAX_NAMESAKES = 40  # Files with a method of one name. Beyond that the name says nothing, and is not looked at.
 _REPEAT = re.compile(r"#\d+")
@@ -96,6 +96,8 @@ def _index_entries(path: str, folder: str, declarations: Declarations) -> Iterat
             yield f"{METHODS} {realm} {one.name}", position
         if topic := _special_topic(one, semantics):
             yield f"{topic} {realm} {one.name}", position
+        if semantics.provided and semantics.provided(path, one):
+            yield f"{PROVIDED} {realm} {one.name}", position
         if one.methods and semantics.structural_interfaces:
             yield f"{INTERFACES} {realm} {max(one.methods, key=len)}", position
         is_reachable = one.key and one.key not in namespaces and "local" not in one.modifiers and one.receiver is None

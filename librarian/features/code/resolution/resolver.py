@@ -103,7 +103,8 @@ class _Resolver:
         self.evaluator.steps = 0
         source = entity_id(self.path, site.owner)
         if site.kind == "call":
-            self._add_call(source, site)
+            if site.name not in self.view.semantics.scaffolding:
+                self._add_call(source, site)
             return
         if site.kind == "operator":
             found = operators.overloaded(self.evaluator, site.expr)
@@ -132,6 +133,10 @@ class _Resolver:
         elif not targets and callee[0] == ex.MEMBER and self._is_any_result(callee[1]):
             found, rule = self.guesses.by_name(callee[2], len(site.expr[2]), source)
             targets = [_Target(one, Rule.NAME_ON_RESULT) for one in found if rule == Rule.UNIQUE_NAME]
+            if self.evaluator.names.application(self.path) is not None:  # A partial's variables look like calls.
+                targets = [
+                    _Target(one, Rule.RECEIVER_NAME) for one in self.guesses.by_receiver(callee, None)
+                ] or targets
         for symbol, rule_found, receiver in targets:
             if rule_found is None:
                 self._refer(

@@ -23,7 +23,7 @@ def _pattern(family: str | None) -> re.Pattern[str]:
 
 def tokens(text: str, language: str, layout: bool = False) -> Tokens:
     """With `layout`, Python's indentation is kept, as it has meaning there."""
-    family = catalog.family(language)
+    family = None if language == "erb" else catalog.family(language)  # In markup, `#` starts no comment.
     found: list[str] = []
     depth, margin, indent = 0, len(text) - len(text.lstrip(" \t")), None
     for match in _pattern(family).finditer(text):
