@@ -28,7 +28,7 @@ _RULE = re.compile(r"([^\s:=#][^:=#]*)::?(?![:=])([^;#]*)(?:;(.*))?")
 _INVOCATION = re.compile(
     r"(?:\b(?P<make>make)|\$\(MAKE\))(?P<targets>(?: +[^\s;&|]+)*)"
     r"|\b(?:npm|pnpm|yarn|bun|composer) +(?:run(?:-script)? +)?(?P<script>\w[\w:.-]*)"
-    r"|\brun-[sp](?P<scripts>(?: +[^\s;&|]+)+)"
+    r"|\b(?:run-[sp]|npm-run-all2?)(?P<scripts>(?: +[^\s;&|]+)+)"
     r"|\btox +(?:run +|r +)?-e *(?P<environments>[\w,.-]+)"
 )
 

@@ -18,6 +18,18 @@ ATTRIBUTES = {
 
 # A folder's name alone does not show that code is someone else's: `vendor` or `build` may be first-party.
 _VENDORED_FOLDER = re.compile(r"(?:^|/)(?:node_modules|site-packages|bower_components|third[_-]?party)(?:/|$)")
+ASSET = re.compile(r"\.(?:[cm]?js|css|less|s[ac]ss|map)$")
+STATIC_FOLDER = re.compile(r"(?:^|/)(?:static|public|assets|wwwroot|webapp)/")
+# Where Go, Bundler, Rails, pip and Yarn put what they fetch, and the wrappers that Maven and Gradle write.
+_VENDORED_PATH = re.compile(
+    r"(?:^|/)(?:vendor/(?:[\w-]+\.[a-z]{2,}|assets|bundle|javascript)/|_vendor/|\.yarn/(?:releases|plugins|sdks)/"
+    r"|(?:mvnw|gradlew)(?:\.cmd|\.bat)?$|\.mvn/wrapper/\w+\.java$)"
+)
+# Under a static folder: `js/vendor/a.js`, `libs/editor/a.js` or `jquery-3.6.0.js`.
+_VENDORED_ASSET = re.compile(
+    r"(?:[^/]+/){0,2}vendors?/|libs?/[^/]+/|(?:[^/]+/)*[\w.-]{1,60}[.-]v?\d+\.\d+\.\d+(?:\.[a-z]+)+$"
+)
+_JVM_PACKAGE = re.compile(r"(?<=src/main/)(?:java|kotlin|scala|groovy)/.*")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:[Tt]ests?|__tests__|__mocks__|testdata|e2e|\w+Test|[\w.]+\.\w*Tests?)(?:/|$)")
 _SOFT_TEST_FOLDER = re.compile(r"^(?:testing|specs?)(?:/|$)")  # Deeper down, these are often shipped packages.
 _TEST_NAME = re.compile(
@@ -41,6 +53,9 @@ _GENERATED_HEADER = re.compile(
     r"(?:auto(?:matically )?-?)?generated|(?:auto(?:matically )?-?)?generated (?:by|from) .*do not (?:edit|modify))",
     re.I | re.M,
 )
+# What webpack and esbuild put first in a bundle.
+_BUNDLE_HEADER = re.compile(r"^/\*{6}/ |^\(\w+\[.webpack(?:Jsonp|Chunk)|^ *var __defProp = Object\.", re.M)
+_HASHED_NAME = re.compile(r"[.-](?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8,64}(?:\.chunk)?\.(?:js|css)$")
 _HEADER_CHARACTERS = 600
 _MINIFIABLE = re.compile(r"\.(?:[cm]?js|css|map|svg|json|html?)$")
 _LONG_LINE = 500  # Characters a line on average. Written code averages under 50.
@@ -75,10 +90,16 @@ def declared_roles(roles: Roles) -> Callable[[str], Role | None]:
 def usual_role(path: str, text: str, is_code: bool) -> Role:
     """By the conventions that ecosystems share."""
     folder, name = dirname(path), basename(path)
-    if _VENDORED_FOLDER.search(folder):
+    static = STATIC_FOLDER.search(path) if ASSET.search(name) else None
+    if _VENDORED_FOLDER.search(folder) or _VENDORED_PATH.search(path):
         return Role.VENDORED
+    if static and _VENDORED_ASSET.match(path, static.end()):
+        return Role.VENDORED
+    if static and _is_bundle(name, text):
+        return Role.GENERATED
     if _GENERATED_NAME.search(name) or _GENERATED_HEADER.search(text, 0, _HEADER_CHARACTERS):
         return Role.GENERATED
+    folder = _JVM_PACKAGE.sub("", folder)  # Under src/main, `test` is the name of a package that ships.
     if _TEST_FOLDER.search(folder) or (is_code and (_TEST_NAME.search(name) or _SOFT_TEST_FOLDER.search(folder))):
         return Role.TEST
     if _CONFIG_NAME.search(name):
@@ -86,3 +107,9 @@ def usual_role(path: str, text: str, is_code: bool) -> Role:
     if _DOCS_FOLDER.search(folder) or (not is_code and _DOCS_NAME.search(name)):
         return Role.DOCS
     return Role.SOURCE
+
+
+def _is_bundle(name: str, text: str) -> bool:
+    head = text[:_HEADER_CHARACTERS]
+    is_one_line = len(head.partition("\n")[0]) > _LONG_LINE / 2 and not head.startswith(("/", "@import"))
+    return bool(is_one_line or _HASHED_NAME.search(name) or _BUNDLE_HEADER.search(head))

@@ -6,8 +6,9 @@
 --   discoveries
 -- gaps: components, language, parsing, history
 -- order: source_files = 0, list_position(['component', 'layer', 'hotspot', 'debt_cluster', 'team_boundary'], kind),
+--   kind = 'component' AND (is_aside(subject || '/') OR regexp_matches(subject, '(^|/)(\w+_)?migrat(ions|e)$')),
 --   source_files DESC, files DESC
-WITH RECURSIVE sources AS (
+WITH sources AS (
     SELECT path, component, rank FROM file_roles JOIN component_files USING (path) JOIN file_ranks USING (path) WHERE is_source
 ),
 links AS (
@@ -16,17 +17,12 @@ links AS (
     WHERE one.component <> other.component
     GROUP BY ALL
 ),
-reach (source, target) AS (
-    SELECT source, target FROM links
-    UNION
-    SELECT reach.source, links.target FROM reach JOIN links ON links.source = reach.target
-),
 outward AS (
     SELECT
         source AS id,
         list(target ORDER BY weight DESC, target) AS uses,
-        list(target ORDER BY weight DESC, target) FILTER ((target, source) IN (FROM reach)) AS cycle_with
-    FROM links
+        list(target ORDER BY weight DESC, target) FILTER (list_contains(components.cycle_with, target)) AS cycle_with
+    FROM links JOIN components ON components.id = source
     GROUP BY source
 ),
 inward AS (
@@ -55,11 +51,15 @@ coupled AS (
         AND (one.component, other.component) NOT IN (SELECT source, target FROM links UNION SELECT target, source FROM links)
     GROUP BY ALL
 ),
+-- Migrations outnumber the rest of many an application, and have a say only where there is nothing else.
+voters AS (
+    SELECT component, layer
+    FROM sources LEFT JOIN file_layers USING (path)
+    QUALIFY NOT regexp_matches(path, '(^|/)migrations/') OR bool_and(regexp_matches(path, '(^|/)migrations/')) OVER (PARTITION BY component)
+),
 layers AS (
-    SELECT id, layer
-    FROM (SELECT component AS id, layer, count(*) AS named FROM sources JOIN file_layers USING (path) GROUP BY ALL)
-    JOIN components USING (id)
-    WHERE 2 * named > source_files
+    SELECT component AS id, layer FROM voters GROUP BY component, layer
+    QUALIFY 2 * count(*) > sum(count(*)) OVER (PARTITION BY component)
 ),
 upward AS (
     SELECT
@@ -85,11 +85,11 @@ merged AS (
     GROUP BY ALL
 ),
 central AS (
-    SELECT component AS id, list(path ORDER BY rank)[:5] AS examples FROM sources GROUP BY component
+    SELECT component AS id, list(path ORDER BY is_migration(path), rank)[:5] AS examples FROM sources GROUP BY component
 ),
 parts AS (
     SELECT
-        id AS subject, 'component' AS kind, layer, files, source_files, interface, uses, used_by, cycle_with, changes_with,
+        id AS subject, 'component' AS kind, layer, files, source_files, interface, uses, used_by, outward.cycle_with, changes_with,
         cohesion, modularity, [method] || coalesce(methods, []) AS discovered_by,
         [whole_file(path) FOR path IN coalesce(examples, paths[:1])] AS evidence,
         CASE WHEN method = 'config' THEN deterministic() ELSE absent('There is no ground truth for component boundaries.') END AS confidence,

@@ -4,8 +4,8 @@
 -- evidence: GitHub Actions, GitLab CI, Makefiles, Dockerfiles, package scripts, tox
 -- reads: jobs, file_roles
 -- gaps: build
--- order: len(commands) + len(uses) = 0, contains(triggers::VARCHAR, 'pull_request(closed)'),
---   NOT regexp_matches(triggers::VARCHAR, 'pull_request[,(''\]]|merge_request|workflow_call'),
+-- order: len(commands) + len(uses) = 0, contains(triggers::VARCHAR, 'pull_request(closed)') OR contains(subject, '/.github/'),
+--   NOT regexp_matches(triggers::VARCHAR, 'pull_request[,(''\]]|merge_request|workflow_call|push([,''\]]|\((main|master))'),
 --   len(run_by) = 0, len(split(subject, '/')), subject, evidence
 WITH own AS (
     SELECT jobs.* FROM jobs JOIN file_roles USING (path) WHERE problem IS NULL AND role NOT IN ('test', 'generated')

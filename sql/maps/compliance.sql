@@ -124,6 +124,11 @@ agreement AS (
         manifest AS subject, 'licence files (built in)' AS policy, 'licenses' AS kind,
         CASE
             WHEN list_bool_or([regexp_matches(lower(declared), '\b' || lower(each) || '\b') FOR each IN worded]) THEN 'pass'
+            -- As Maven spells it: `The Apache Software License, Version 2.0`.
+            WHEN list_contains(
+                [regexp_replace(lower(each), '\W', '', 'g') FOR each IN worded],
+                regexp_replace(lower(declared), '\b(the|software|licen[sc]e|version|v)\b|\W', '', 'g')
+            ) THEN 'pass'
             -- Only an SPDX id can be told to differ.
             WHEN list_count(worded) = len(worded) AND regexp_full_match(declared, 'MIT|ISC|[\w.]+-\d[\w.-]*') THEN 'fail'
             ELSE 'unknown'

@@ -1,13 +1,13 @@
 -- question: What is documented, and what is stale? Broken links and mentions of removed code; then pages that mention
---   code named in later commits; then public entities, the most central undocumented ones first.
+--   code named in later commits; then public entities, the most used undocumented ones first.
 -- domain: quality
 -- evidence: Docstrings, Markdown, reStructuredText, history
 -- reads: page_facts, page_problems, mention_targets, entities, file_roles, file_ranks, inheritance, file_changes, records,
---   commits, file_history
+--   commits, file_history, resolutions
 -- gaps: language, parsing, history
 -- view: yes
--- order: list_position(['gone', 'broken_link', 'behind', 'undocumented'], status), commits_since DESC, file_rank,
---   kind <> 'class', evidence
+-- order: list_position(['gone', 'broken_link', 'behind', 'undocumented'], status), commits_since DESC, used_by DESC,
+--   file_rank, kind <> 'class', evidence
 WITH mentions AS (
     SELECT page_facts.path AS page, page_facts.line, id, entities.name, entities.path
     FROM page_facts JOIN mention_targets ON mention = text JOIN entities ON id = subject
@@ -56,10 +56,19 @@ public AS (
     JOIN file_ranks ON file_ranks.path = one.path
     WHERE one.visibility = 'public' AND owner.visibility = 'public' AND owner.kind NOT IN ('function', 'method', 'constructor')
         AND one.kind NOT IN ('file', 'field', 'variable', 'constant', 'constructor', 'namespace') AND NOT starts_with(one.name, '__')
+        AND NOT is_migration(one.path)
+        -- An accessor's name says what it does.
+        AND NOT (one.doc = '' AND one.kind = 'method' AND regexp_matches(one.name, '^(get|set|is)[A-Z]') AND one.end_line - one.line <= 2)
         -- The language says what these do.
         AND NOT (one.kind = 'method' AND one.name IN ('String', 'Error', 'toString', 'ToString', 'equals', 'Equals', 'hashCode', 'to_s'))
     -- Of overloads, one with a doc speaks for all.
     QUALIFY row_number() OVER (PARTITION BY regexp_replace(one.id, '#\d+$', '') ORDER BY one.doc = '', one.line, one.id) = 1
+),
+users AS (
+    SELECT target AS id, count(DISTINCT path) AS used_by
+    FROM resolutions SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
+    WHERE NOT starts_with(target, path || '::') AND coalesce(rule, '') NOT IN ('shared_name', 'unique_name', 'ambiguous')
+    GROUP BY target
 ),
 described AS (
     SELECT
@@ -71,9 +80,10 @@ described AS (
             WHEN id IN (SELECT source FROM inheritance JOIN entities ON entities.id = target WHERE inheritance.kind = 'overrides' AND doc <> '') THEN 'inherited'
             ELSE 'undocumented'
         END AS status,
-        rank AS file_rank, [span(path, line, end_line)] || coalesce(places, []) AS evidence,
+        used_by, rank AS file_rank, [span(path, line, end_line)] || coalesce(places, []) AS evidence,
         CASE WHEN doc <> '' THEN deterministic() ELSE absent('It has no doc comment. Pages are searched by its name.') END AS confidence
-    FROM public LEFT JOIN (SELECT id, list(span(page, line, line) ORDER BY page, line)[:5] AS places FROM mentions GROUP BY id) USING (id)
+    FROM public LEFT JOIN users USING (id)
+    LEFT JOIN (SELECT id, list(span(page, line, line) ORDER BY page, line)[:5] AS places FROM mentions GROUP BY id) USING (id)
 ),
 problems AS (
     SELECT
@@ -81,5 +91,5 @@ problems AS (
         [span(path, line, line)] AS evidence, absent('A file or name that is generated or ignored by git is not seen.') AS confidence
     FROM page_problems
 )
-SELECT subject, kind, status, commits_since, file_rank, detail, evidence, confidence, no_defeaters() AS defeaters
+SELECT subject, kind, status, commits_since, used_by, file_rank, detail, evidence, confidence, no_defeaters() AS defeaters
 FROM (FROM problems UNION ALL BY NAME FROM pages UNION ALL BY NAME FROM described)

@@ -1,21 +1,23 @@
--- question: What exists? Each entity with its kind, language, parser, role and package.
+-- question: What exists? Each entity with its kind, language, parser, role and package. The most central files come first.
 -- domain: identity
 -- evidence: The tree, manifests, imports
--- reads: files, entities, imports, parse_problems, directories
+-- reads: files, entities, imports, parse_problems, directories, file_ranks
 -- gaps: language, manifest, parsing, skipped
--- order: role <> 'source', is_aside(path) OR starts_with(path, '.'), parser = 'text', path, evidence[1].line, kind <> 'file'
+-- order: role <> 'source', is_aside(path) OR is_migration(path) OR starts_with(path, '.'), parser = 'text', kind <> 'file',
+--   file_rank, path, evidence[1].line
 WITH frameworks (module, framework) AS (
     VALUES
         ('flask', 'Flask'), ('fastapi', 'FastAPI'), ('django', 'Django'), ('dagster', 'Dagster'), ('pytest', 'pytest'),
         ('sqlalchemy', 'SQLAlchemy'), ('celery', 'Celery'), ('react', 'React'), ('vue', 'Vue'), ('svelte', 'Svelte'),
         ('next', 'Next.js'), ('@angular/core', 'Angular'), ('@nestjs/common', 'NestJS'), ('express', 'Express'),
         ('hono', 'Hono'), ('vitest', 'Vitest'), ('github.com/gin-gonic/gin', 'Gin'), ('org.springframework', 'Spring'),
-        ('org.junit', 'JUnit'), ('rails', 'Rails')
+        ('org.junit', 'JUnit'), ('rails', 'Rails'), ('rest_framework', 'Django REST framework'), ('Illuminate', 'Laravel'),
+        ('github.com/go-chi/chi', 'chi'), ('Microsoft.AspNetCore', 'ASP.NET'), ('@sveltejs/kit', 'SvelteKit'), ('nuxt', 'Nuxt')
 ),
 modules AS (
     SELECT imported.module, framework
     FROM (SELECT DISTINCT module FROM imports) AS imported JOIN frameworks
-        ON starts_with(imported.module || '.', frameworks.module || '.') OR starts_with(imported.module, frameworks.module || '/')
+        ON starts_with(replace(imported.module, '\', '.') || '.', frameworks.module || '.') OR starts_with(imported.module, frameworks.module || '/')
 ),
 used AS (
     SELECT path, list(DISTINCT framework ORDER BY framework) AS frameworks FROM imports JOIN modules USING (module) GROUP BY path
@@ -30,6 +32,7 @@ SELECT
     package_name,
     coalesce(frameworks, []) AS frameworks,
     entities.path,
+    rank AS file_rank,
     [span(entities.path, start_line, end_line)] AS evidence,
     -- That it exists, where, and of what kind is the parser's word. Its role and frameworks go by convention.
     deterministic() AS confidence,
@@ -40,4 +43,5 @@ SELECT
 FROM entities
 JOIN files USING (path)
 JOIN directories ON directory = directory_of(entities.path)
+LEFT JOIN file_ranks ON file_ranks.path = entities.path
 LEFT JOIN used ON used.path = entities.path

@@ -5,12 +5,14 @@
 -- reads: files, component_files, parse_problems, entities, resolutions, call_rules, evolution, ownership, risk,
 --   coverage_lines, reports, rationale, comments, notes, head, gaps, outcomes
 -- gaps: language, parsing, skipped, history, reports
--- order: share_known = 1, row_number() OVER (PARTITION BY domain ORDER BY (1 - share_known) * sqrt(source_files) DESC, subject),
+-- order: share_known = 1, is_aside(subject || '/'),
+--   row_number() OVER (PARTITION BY domain, share_known, next ORDER BY source_files DESC, subject) > 1 AND len(gaps) > 0,
+--   row_number() OVER (PARTITION BY domain ORDER BY (1 - share_known) * sqrt(source_files) DESC, subject),
 --   (1 - share_known) * sqrt(source_files) DESC, domain
 WITH sources AS (
     SELECT path, component, depth, skipped IS NULL AND depth <> 'text' AS is_parsed, path IN (SELECT path FROM parse_problems) AS is_broken
     FROM files JOIN component_files USING (path)
-    WHERE role = 'source' AND is_code
+    WHERE role = 'source' AND is_code AND NOT is_migration(path)
 ),
 documented AS (
     SELECT path, count(*) FILTER (doc <> '') AS known, count(*) AS total

@@ -4,7 +4,7 @@
 -- evidence: Parsing and call resolution
 -- reads: files, entities, parse_problems, resolutions, call_rules
 -- gaps: language, parsing, skipped
--- order: lines DESC
+-- order: depth = 'text' AND len(defeaters) = 0, lines DESC
 WITH by_file AS (
     SELECT
         files.*,

@@ -5,7 +5,8 @@
 -- reads: entities, file_roles, profile_frames, spans, routes, sites, flows
 -- gaps: profiles, traces, reports, patterns
 -- order: list_position(['profiled', 'traced', 'suspect', 'benchmark'], kind), self_share DESC, total_share DESC,
---   calls * median_ms DESC, list_position(['database', 'network', 'process', 'file'], split_part(what, ' ', 1))
+--   calls * median_ms DESC, is_aside(subject) OR regexp_matches(subject, '(?i)migrat|seed|/(commands|tasks)/'), in_request IS NULL,
+--   list_position(['database', 'network', 'process', 'file'], split_part(what, ' ', 1))
 WITH functions AS (
     SELECT id, name, path, role, line, start_line, end_line FROM entities JOIN file_roles USING (path) WHERE complexity > 0
 ),
@@ -68,17 +69,22 @@ traced AS (
             AS defeaters
     FROM timed
 ),
+requested AS (
+    SELECT DISTINCT via[-1] AS owner FROM flows WHERE kind = 'route'
+),
 suspects AS (
     SELECT
         owner AS subject, 'suspect' AS kind, format('{} IO in a loop: {}', category, arg_min(code, (line, code))) AS what,
+        nullif(owner IN (FROM requested), false) AS in_request,  -- NULL where no route is known to reach it
         list(span(path, line, end_line) ORDER BY line, end_line) AS evidence,
         absent('A pattern found it. How often the loop runs is not known.') AS confidence
     FROM sites JOIN file_roles USING (path)
     -- Writing to an open file, and reading the process's own arguments, cost little. A loop over files has to open
     -- each, which matters only while a request waits.
-    WHERE is_source AND kind = 'io' AND in_loop AND (
+    -- A migration has run, and adding to an ORM's session sends nothing yet.
+    WHERE is_source AND kind = 'io' AND in_loop AND NOT is_migration(path) AND NOT regexp_matches(code, '^[\w.]*session\.add\(') AND (
         category IN ('database', 'network') OR (category, operation) = ('process', 'write')
-        OR ((category, operation) = ('file', 'read') AND owner IN (SELECT via[-1] FROM flows WHERE flows.kind = 'route'))
+        OR ((category, operation) = ('file', 'read') AND owner IN (FROM requested))
     )
     GROUP BY owner, category
 ),
@@ -91,7 +97,7 @@ benchmarks AS (
     SELECT path, path, NULL, NULL FROM file_roles WHERE is_code AND regexp_matches(path, '\.bench\.\w+$|Benchmarks?\.\w+$')
 )
 SELECT
-    subject, kind, self_share, total_share, calls, median_ms, p95_ms, what, evidence, confidence,
+    subject, kind, self_share, total_share, calls, median_ms, p95_ms, in_request, what, evidence, confidence,
     coalesce(defeaters, no_defeaters()) AS defeaters
 FROM (
     FROM profiled

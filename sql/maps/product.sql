@@ -4,8 +4,8 @@
 -- reads: page_facts, records, record_links, mention_targets, contents, entities, file_roles, test_reach, commit_facts,
 --   file_history, package_uses
 -- gaps: product, history
--- order: kind IN ('feature', 'release_note') AND status IN ('untraced', 'named_alike'), status = 'untraced' AND kind = 'feature',
---   list_position(['requirement', 'scenario', 'feature', 'release_note'], kind), evidence
+-- order: list_position(['requirement', 'scenario', 'feature', 'release_note'], kind),
+--   kind = 'release_note' AND status = 'untraced', evidence
 WITH announced AS (
     SELECT records.path, records.line, records.end_line, text, title AS label
     FROM records
@@ -77,6 +77,49 @@ shipped AS (
     FROM (SELECT item, unnest(regexp_extract_all(text, '(?:#|\. )(\d{2,7})\b', 1))::INTEGER AS number FROM items WHERE kind = 'release_note')
     JOIN (SELECT commit, unnest([pull_request] || [each.number FOR each IN issues IF each.closes]) AS number FROM commit_facts) USING (number)
 ),
+changed AS (
+    SELECT item, path, position < last AS is_rewritten
+    FROM shipped
+    JOIN file_history USING (commit)
+    JOIN (SELECT path, max(position) AS last FROM file_history WHERE is_edit GROUP BY path) USING (path)
+    WHERE NOT is_bulk AND path IN (SELECT path FROM file_roles WHERE is_code)
+),
+-- Code moves on, so a file that has changed since must still speak of the note. It needs one of the names that the note
+-- quotes or spells as code; or, where there are none, most of its words.
+clues AS (
+    SELECT item, clue, len(names) > 0 AS is_name
+    FROM (
+        SELECT item, names, unnest(list_distinct(if(len(names) > 0, names, words))) AS clue
+        FROM (
+            SELECT
+                item,
+                [regexp_replace(lower(name), '[ _"-]', '', 'g') FOR name IN regexp_extract_all(text, '"\w[\w -]{2,40}"|\$\w{3,}|\b[A-Za-z]*_\w{3,}')] AS names,
+                [
+                    left(word, 5) FOR word IN regexp_extract_all(regexp_replace(lower(text), '\([^)]*\)|https?:\S+', '', 'g'), '[a-z]{4,}')
+                    IF NOT regexp_full_match(word, 'add\w*|feat\w*|support\w*|introduce\w*|option\w*|ability|functionality|allow\w*|when|with|that|from|which|into|this')
+                ] AS words
+            FROM items
+            WHERE item IN (SELECT item FROM changed WHERE is_rewritten)
+        )
+    )
+),
+sought AS (
+    SELECT item, path, clue, is_name FROM changed JOIN clues USING (item) WHERE is_rewritten
+),
+present AS (
+    SELECT path, unnest(list_filter(clues, lambda clue: contains(squeezed, clue))) AS clue, true AS is_present
+    FROM (
+        SELECT path, clues, replace(replace(replace(lower(text), ' ', ''), '_', ''), '-', '') AS squeezed
+        FROM (SELECT path, list(DISTINCT clue ORDER BY clue) AS clues FROM sought GROUP BY path)
+        JOIN (FROM contents WHERE path IN (SELECT path FROM sought)) USING (path)
+    )
+),
+left_behind AS (
+    SELECT item, path
+    FROM sought LEFT JOIN present USING (path, clue)
+    GROUP BY item, path, is_name
+    HAVING if(is_name, count(is_present) = 0, 3 * count(is_present) < 2 * count(*))
+),
 ties AS (
     SELECT item, subject, true AS is_named FROM placed
     UNION
@@ -89,7 +132,7 @@ ties AS (
     JOIN mention_targets ON mention = fact.text
     WHERE items.kind <> 'release_note'
     UNION
-    SELECT item, path, false FROM shipped JOIN file_history USING (commit) WHERE NOT is_bulk
+    SELECT item, path, false FROM changed ANTI JOIN left_behind USING (item, path)
 ),
 sorted AS (
     SELECT item, subject, bool_or(is_named) AS is_named, role

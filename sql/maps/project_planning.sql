@@ -3,7 +3,8 @@
 -- evidence: TODO comments, roadmaps, issue numbers in commits, imported issues and pull requests
 -- reads: comments, comment_places, records, record_links, commits, commit_facts, file_history, file_roles, work_items
 -- gaps: history, issues, pull_requests
--- order: state NOT IN ('open', 'unknown'), len(defeaters) = 0, role IS NOT NULL AND role != 'source',
+-- order: state NOT IN ('open', 'unknown'), len(defeaters) = 0, role IS NOT NULL AND (role != 'source' OR is_migration(subject)),
+--   role IS NOT NULL AND (NOT contains(title, ' ') OR row_number() OVER (PARTITION BY title ORDER BY subject, evidence) > 1),
 --   list_position(['issue', 'pull_request', 'task', 'fixme', 'todo', 'hack', 'xxx'], kind), number IS NULL,
 --   last_on DESC, number DESC
 WITH mentions AS (

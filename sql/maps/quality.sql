@@ -5,7 +5,8 @@
 -- reads: entities, file_roles, component_files, function_bodies, resolutions, inheritance, contents, files, comments,
 --   todo_ages, file_history, findings
 -- gaps: findings, reports, language, parsing
--- order: kind <> 'system', kind IN ('component', 'file'), kind = 'file', score, len(issues) DESC, complexity DESC, lines DESC
+-- order: kind <> 'system', kind IN ('component', 'file'), kind = 'file', is_aside(subject) OR is_migration(subject),
+--   score, len(issues) DESC, complexity DESC, lines DESC
 WITH functions AS (
     SELECT
         id, name, kind, path, component, parent, language, visibility, line, start_line, end_line, complexity,

@@ -1,12 +1,16 @@
 -- question: Why is the code as it is? Decisions and reasons, quoted as written, each linked to the code it concerns.
 -- domain: tribal
 -- evidence: ADRs, design documents, changelogs, commit bodies, reverts, comments, imported pull requests
--- reads: records, record_links, comments, comment_places, commits, commit_facts, file_history, file_roles, work_items
+-- reads: records, record_links, comments, comment_places, commits, commit_facts, file_history, file_roles, work_items,
+--   file_ranks
 -- gaps: history, issues, pull_requests
--- order: kind NOT IN ('decision', 'design') AND role != 'source', title IS NULL AND kind = 'revert',
+-- order: kind NOT IN ('decision', 'design') AND (role != 'source' OR file_rank IS NULL OR is_aside(subject) OR is_migration(subject)),
+--   row_number() OVER (PARTITION BY quote ORDER BY file_rank, subject, evidence) > 1,
+--   kind = 'revert' AND (title IS NULL OR len(split(quote, ' ')) < 8),
 --   list_position(['decision', 'design', 'revert', 'comment', 'pull_request', 'commit', 'changelog'], kind),
 --   status IN ('superseded', 'reverted', 'rejected') IS TRUE, made_on DESC,
---   NOT regexp_matches(quote, 'because|work-?around|on purpose|deliberate|intentional|to (avoid|prevent)|otherwise', 'i'), evidence[1].line
+--   NOT regexp_matches(quote, 'because|work-?around|on purpose|deliberate|intentional|to (avoid|prevent)|otherwise', 'i'),
+--   (row_number() OVER (PARTITION BY file_rank, kind ORDER BY evidence, subject, quote) - 1) // 3, file_rank, evidence[1].line
 WITH reverts AS (
     SELECT reverting.commit, undone.commit AS undone
     FROM commit_facts AS reverting JOIN commit_facts AS undone ON undone.commit[:7] = reverting.reverts[:7]
@@ -71,9 +75,10 @@ found AS (
     ) USING (number)
 )
 SELECT
-    subject, kind, role, status, superseded_by, made_on, title, quote, evidence,
+    subject, kind, role, status, superseded_by, made_on, title, quote, rank AS file_rank, evidence,
     absent('Quoted as written. Whether it gives a reason, and for which code, is guessed from its wording.') AS confidence,
     defeater_if(
         superseded_by IS NOT NULL, 'contradiction', 'medium', subject, format('It was {} by {}.', status, superseded_by)
     ) AS defeaters
-FROM found LEFT JOIN file_roles ON path = split_part(subject, '::', 1)
+FROM found LEFT JOIN file_roles ON path = split_part(subject, '::', 1) LEFT JOIN file_ranks USING (path)
+WHERE kind IN ('decision', 'design') OR role IS DISTINCT FROM 'vendored'

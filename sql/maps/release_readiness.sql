@@ -7,7 +7,7 @@
 -- gaps: releases, history, test_results, advisories, findings, reports
 -- order: list_position(['fail', 'unknown', 'pass'], verdict)
 WITH changed AS (
-    SELECT path FROM release_changes JOIN file_roles USING (path) WHERE is_source
+    SELECT path FROM release_changes JOIN file_roles USING (path) WHERE is_source AND NOT is_migration(path)
 ),
 compared AS (
     SELECT * FROM release_changes

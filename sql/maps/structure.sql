@@ -3,7 +3,8 @@
 -- evidence: The tree, manifests
 -- reads: files, entities, directories, packages, file_edges
 -- gaps: manifest, skipped
--- order: kind = 'directory', lines DESC
+-- order: kind = 'directory', kind = 'directory' AND source_lines > 0 AND (subject, source_lines) IN (SELECT parent, source_lines FROM structure WHERE parent IS NOT NULL),
+--   is_aside(subject || '/') OR regexp_matches(subject, '(^|/)(\w+_)?migrat(ions|e)(/|$)'), source_lines DESC, lines DESC
 WITH entry_points AS (
     SELECT path
     FROM files
@@ -33,7 +34,7 @@ members AS (
 ),
 languages AS (
     SELECT directory, list(language ORDER BY lines DESC, language) AS languages
-    FROM (SELECT directory, language, sum(lines) AS lines FROM members WHERE is_code AND skipped IS NULL GROUP BY ALL)
+    FROM (SELECT directory, language, sum(lines) AS lines FROM members WHERE is_code AND skipped IS NULL AND role <> 'vendored' GROUP BY ALL)
     GROUP BY directory
 ),
 sizes AS (
@@ -41,8 +42,9 @@ sizes AS (
         directory,
         count(*) AS files,
         coalesce(sum(lines) FILTER (skipped IS NULL), 0)::BIGINT AS lines,
+        coalesce(sum(lines) FILTER (skipped IS NULL AND is_code AND role = 'source'), 0)::BIGINT AS source_lines,
         min(path) AS first_file,
-        list(path ORDER BY path) FILTER (path IN (SELECT path FROM entry_points)) AS entry_points
+        list(path ORDER BY is_aside(path), path) FILTER (path IN (SELECT path FROM entry_points)) AS entry_points
     FROM members
     GROUP BY directory
 )
@@ -55,6 +57,7 @@ SELECT
     parent,
     files,
     lines,
+    source_lines,
     coalesce(languages, []) AS languages,
     coalesce(entry_points, []) AS entry_points,
     [whole_file(coalesce(manifest, first_file))] AS evidence,

@@ -129,5 +129,12 @@ CREATE TYPE cited_statement AS STRUCT(
     provenance provenance
 );
 
--- Code that serves the project's developers or readers, and is not the product.
-CREATE MACRO is_aside(path) AS regexp_matches(path, '(^|/)(examples?|samples?|scripts|benchmarks?)/');
+-- Code that serves the project's developers or readers, and is not the product. Below a JVM source root the folders
+-- are packages, and below an application's own folders `scripts` and `samples` are what it serves.
+CREATE MACRO is_aside(path) AS regexp_matches(
+    regexp_replace(path, '(^|/)(src/\w+/(java|kotlin|scala|groovy)|com|org|app|static|public|assets|wwwroot)/.*', '\1'),
+    '(^|/)(\.\w[^/]*|examples?|samples?|scripts?|benchmarks?)/'
+);
+-- One step in a schema's history, which ran once. Its number or folder tells it from a migration tool's own code.
+CREATE MACRO is_migration(path) AS
+    regexp_matches(path, '(?i)(^|/)(\w+_)?(migrations?|migrate|alembic)/(.*/)?(versions/|(v|m|version)?\d)');

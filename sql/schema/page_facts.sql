@@ -3,7 +3,7 @@ CREATE TABLE page_facts (
     -- link: text is the file that it leads to, from the root, and label the anchor
     -- site_link: a link that starts with `/`, which a documentation site may resolve in any way
     -- code: text is a name or path set as code, and label its Sphinx role. anchor: an explicit one
-    -- requirement: label is its id. feature: an item under a heading such as Features
+    -- requirement: label is its id. feature: an item under a heading such as Features, and label its subheading
     -- scenario: label is its Gherkin feature. step: one of a scenario's
     -- introduction: the passage in which a README says what its folder is
     kind VARCHAR NOT NULL,

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from librarian.features.code.graphs import Edge, link_weights, louvain, modularity
+from librarian.features.code.graphs import Edge, cycles, link_weights, louvain, modularity
 from librarian.settings import MOST_COMPONENTS
 
 ROOT = "."
@@ -37,6 +37,7 @@ class Component(NamedTuple):
     cohesion: float | None
     modularity: float | None
     strays: list[str]
+    cycle_with: list[str]
     paths: list[str]
 
 
@@ -132,16 +133,31 @@ def _measured(
         for name, paths in _members({path: owner[path] for path in communities}).items()
     }
     homes = set(home.values())
+    partners = _cycle_partners(codebase.edges, owner)
     components = []
     for name, (directory, method, paths) in sorted(found.items()):
         inside, crossing = weights.get(name, (0, 0))
         cohesion = round(inside / (inside + crossing), 3) if name in weights else None
         strays = [path for path in paths if communities.get(path) in homes and communities[path] != home[name]]
         sizes = len(paths), len(codebase.sources.intersection(paths))
-        components.append(
-            Component(name, directory, method, *sizes, cohesion, score and round(score, 3), strays, paths)
-        )
+        measures = cohesion, score and round(score, 3)
+        components.append(Component(name, directory, method, *sizes, *measures, strays, sorted(partners[name]), paths))
     return components
+
+
+def _cycle_partners(edges: Sequence[Edge], owner: Groups) -> dict[str, set[str]]:
+    """For each component, those that it uses along a cycle of directories.
+
+    A component that gathers unrelated directories both uses and is used by most others, which is no cycle.
+    """
+    unit = {path: f"{name}\0{posixpath.dirname(path)}" for path, name in owner.items()}
+    links = sorted({(unit[edge.source], unit[edge.target]) for edge in edges})
+    cycle = {each: group[0] for group in cycles(links) for each in group}
+    partners = defaultdict(set)
+    for source, target, _ in edges:
+        if owner[source] != owner[target] and cycle.get(unit[source], "") == cycle.get(unit[target]):
+            partners[owner[source]].add(owner[target])
+    return partners
 
 
 def _name_of_folder(folder: str, paths: list[str], codebase: Codebase) -> str:

@@ -18,16 +18,26 @@ _MARKDOWN_LINK = re.compile(
     r"""\]\([ \t]*(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,100}\)){1,500}))(?=\)|\s+["'])"""
     r"""|\b(?:href|src)=["']([^"'\n]{1,500})["']"""
 )
-_ANCHOR = re.compile(r"""\b(?:id|name)=["']([^"'\n]{1,200})["']|\{ ?#([\w-]{1,200})""")
+_ANCHOR = re.compile(r"""\b(?:id|name)=["']([^"'\n]{1,200})["']|\{:? ?(?:\.[\w-]{1,50} ){0,5}#([\w-]{1,200})""")
 _DIRECTIVE = re.compile(r"^[ \t]*(?:\.\. ([\w:-]+)::|:::)[ \t]+(\S+)", re.M)
 _FILE_DIRECTIVES = ("include", "literalinclude", "image", "figure")
 _CODE_ROLES = frozenset({"func", "meth", "class", "attr", "data", "exc", "mod", "obj", "file", "any"})
 _NAME = re.compile(r"[~.]?([\w$][\w$./-]{1,200}|\.[\w./-]{2,200})(\(.*\))?")
-_NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*:|//|www\.|.*[{}$*<>]")
+# A URL, or a placeholder that is filled in when the page is served.
+_NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*:|//|www\.|.*[{}$*<>]|[A-Z_]{0,30}(?:URL|_ROOT|_PATH)(?:/|$)")
 # Not `UTF-8`, `SHA-256` or `CVE-2024-1`: only prefixes that name requirements.
 _ID = r"\b(?:REQ|FR|NFR|SRS|PRD|US|UC|AC|STORY|FEAT|R)(?:-[A-Z]{1,12}){0,2}-\d{1,6}(?:\.\d{1,4})*\b"
 _REQUIREMENT = re.compile(rf"^[\s#>*_|\[`-]{{0,12}}(?:\d+\. +[*_]*)?({_ID})[\s*_|\]`:.\u2013\u2014-]*(\S.*)")
-_FEATURES_HEADING = re.compile(r"\b(?:features|capabilities)$", re.I)
+_FEATURES_HEADING = re.compile(
+    r"[\W\d]{0,9}(?:(?:[\w.'-]+ ){0,2}(?:features|capabilities)|features (?:and|&) \w+"
+    r"|feature (?:list|overview))\W*",
+    re.I,
+)
+_NOT_OFFERED = re.compile(
+    r"\W*(?:adding|requesting|suggesting|propos|contributing|planned|upcoming|future|missing|deprecated|removed"
+    r"|unsupported|non-|roadmap)",
+    re.I,
+)
 _GHERKIN_LINE = re.compile(
     r"\s*(?:(?P<feature>Feature)|(?P<scenario>Scenario(?: Outline| Template)?|Example)):\s*(?P<name>.*)"
     r"|\s*(?:Given|When|Then|And|But|\*) +(?P<step>.*)"
@@ -52,14 +62,22 @@ def read_page(path: str, text: str) -> list[Fact]:
             facts += _pointers(path, block, is_markdown=language == "markdown")
             facts += _requirements(block, language)
     if re.search(r"features|capabilities", text, re.I):
-        facts += (
-            Fact("feature", each.line, each.end_line, FORMATS[language].plain(each.source)[:_LONGEST_TEXT])
-            for each in passages(language, text)
-            if each.is_item and any(map(_FEATURES_HEADING.search, each.headings[-1:]))
-        )
+        facts += _features(language, text)
     if is_readme(path) and (opening := introduction(FORMATS[language], text)):
         facts.append(Fact("introduction", *opening))
     return list(dict.fromkeys(facts))
+
+
+def _features(language: str, text: str) -> Iterator[Fact]:
+    """List items under a heading such as Features. One under a subheading has that as its label."""
+    for each in passages(language, text):
+        levels = [at for at, heading in enumerate(each.headings) if _FEATURES_HEADING.fullmatch(heading)]
+        if each.is_item and levels and not any(map(_NOT_OFFERED.match, each.headings[levels[0] :])):
+            label = each.headings[-1] if levels[-1] < len(each.headings) - 1 else ""
+            # A page titled "Advanced features" is a guide, whose sections list all sorts of things.
+            if not label or levels[-1] > 0 or each.headings[0].strip().lower() == "features":
+                said = FORMATS[language].plain(each.source)[:_LONGEST_TEXT]
+                yield Fact("feature", each.line, each.end_line, said, label)
 
 
 def _pointers(path: str, block: Block, is_markdown: bool) -> Iterator[Fact]:

@@ -93,6 +93,13 @@ def merge_people(signed: Iterable[tuple[Signature, int]], mailmap: str) -> list[
 def _groups(proper: dict[Signature, Signature]) -> Iterator[list[Signature]]:
     # A bot that commits under someone's address is not that person.
     keys = {old: [(_is_bot(new), key) for key in _keys(new)] for old, new in proper.items()}
+    logins = defaultdict(set)
+    for old, new in proper.items():
+        if handle := _handle(old.email):
+            logins[handle].add(new.name.casefold())
+            keys[old].append((_is_bot(new), f"handle {handle}"))
+    for old, new in proper.items():
+        keys[old] += ((_is_bot(new), f"handle {handle}") for handle in _logins_used(new, logins))
     holders = defaultdict(list)
     for signature, own in keys.items():
         for key in own:
@@ -119,10 +126,22 @@ def _keys(signature: Signature) -> Iterator[str]:
         yield f"name {name}"
     if handle := _handle(email):
         yield f"handle {handle}"
-        if name == handle:
-            yield f"nickname {name}"
     elif name == email.partition("@")[0] and not name.isalpha():
         yield f"nickname {name}"
+
+
+def _logins_used(signature: Signature, logins: dict[str, set[str]]) -> Iterator[str]:
+    """The forge logins that its name or address spells. `logins` has the names signed with each noreply address."""
+    if _handle(signature.email):
+        return
+    name, user = signature.name.casefold(), signature.email.lower().partition("@")[0]
+    # `Alex` is a first name, unless the login `alex` signs that way too.
+    if name in logins and (not (signature.name.isalpha() and signature.name.istitle()) or name in logins[name]):
+        yield name
+    # Two different full names are two people, whatever their addresses share.
+    is_own = user in logins and not _SHARED_ADDRESS.search(signature.email.lower())
+    if is_own and (" " not in name or not any(" " in each for each in logins[user])):
+        yield user
 
 
 def _handle(email: str) -> str | None:

@@ -51,9 +51,11 @@ def match(
             for directory in lineage:
                 if found := spelled.get((directory, ecosystem, words)):
                     surest = min(doubt for doubt, _ in found)
-                    return [
-                        (each.key or "", each.manifest, True, each.alias) for doubt, each in found if doubt == surest
-                    ]
+                    matches = [each for doubt, each in found if doubt == surest]
+                    # Several artifacts of one Maven group fit alike, and the import may be from none of them.
+                    if ecosystem == "maven" and len({each.key for each in matches}) > 1:
+                        return []
+                    return [(each.key or "", each.manifest, True, each.alias) for each in matches]
         nearest = next((manifests[each, ecosystem] for each in lineage if (each, ecosystem) in manifests), None)
         name = names.package_named_by(ecosystem, module) if is_outside else None
         return [(name, nearest, False, None)] if name and nearest and canonical("pypi", name) not in own else []

@@ -9,8 +9,28 @@ WITH places AS (
     UNION
     SELECT NULL, directory FROM directories
 ),
+-- The folders of site generators.
+sites AS (
+    SELECT DISTINCT regexp_replace(path, '(\.v\w+press/)?[^/]*$', '') AS folder
+    FROM files
+    WHERE regexp_matches(path, '(^|/)(mkdocs\.ya?ml|_config\.yml|hugo\.\w+|(docusaurus|astro|\.?eleventy)(\.config)?\.\w+|\.v\w+press/config\.\w+)$')
+),
+-- A link on one of these is a URL, which a site or the application resolves. A README is read on the forge.
+served AS (
+    SELECT path
+    FROM files
+    WHERE language = 'markdown' AND contains(path, '/') AND NOT regexp_matches(path, '(?i)(^|/)(readme[^/]*$|\.git)') AND (
+        regexp_matches(path, '(^|/)(templates|views|pages|content|static|public|_posts)/')
+        OR EXISTS (FROM sites WHERE starts_with(path, folder))
+    )
+),
 links AS (
-    SELECT path, line, text, label, kind, regexp_replace(text, '\.html?$', '') AS stem FROM page_facts WHERE kind IN ('link', 'site_link')
+    SELECT
+        path, line, text, label, regexp_replace(text, '\.html?$', '') AS stem,
+        -- Generators follow a link to a page's source file as a forge does.
+        kind = 'site_link' OR (path IN (FROM served) AND NOT regexp_matches(text, '\.mdx?$')) AS is_url
+    FROM page_facts
+    WHERE kind IN ('link', 'site_link')
 ),
 file_names AS (
     SELECT path, regexp_extract(path, '[^/]*$') AS name FROM files
@@ -20,7 +40,7 @@ broken AS (
     FROM links
     WHERE text NOT IN (SELECT place FROM places) AND stem NOT IN (SELECT place FROM places)
         -- A site may have any root and any routes, so there only a file that is nowhere counts.
-        AND (kind = 'link' OR regexp_matches(text, '\.(md|rst|py|png|jpe?g|svg|gif)$') AND regexp_extract(text, '[^/]*$') NOT IN (SELECT name FROM file_names))
+        AND (NOT is_url OR regexp_matches(text, '\.(md|rst|py|png|jpe?g|svg|gif)$') AND regexp_extract(text, '[^/]*$') NOT IN (SELECT name FROM file_names))
         -- Behind a symbolic link or in a submodule there may be anything.
         AND NOT EXISTS (FROM files WHERE skipped IS NOT NULL AND starts_with(text, files.path || '/'))
 ),
@@ -80,7 +100,27 @@ missing AS (
     FROM holding JOIN (FROM contents WHERE path IN (SELECT holder FROM holding)) AS contents ON contents.path = holder
     GROUP BY holding.path, line, holding.text, member
     HAVING NOT bool_or(contains(contents.text, member) OR contains(contents.text, '__getattr__'))
+),
+absent_files AS (
+    SELECT 'broken_link' AS kind, * FROM broken
+    UNION
+    SELECT 'gone', * FROM (FROM removed UNION ALL FROM missing)
+),
+-- What git ignores is made by a build or by the reader. Only names, paths and `*.extension` are compared.
+ignored AS (
+    SELECT regexp_replace(path, '[^/]*$', '') AS folder, trim(unnest(split(text, chr(10))), '/ ' || chr(13)) AS pattern
+    FROM contents
+    WHERE path = '.gitignore' OR ends_with(path, '/.gitignore')
+),
+local_files AS (
+    SELECT target
+    FROM (
+        SELECT target, unnest(parts || [array_to_string(parts[n:], '/') FOR n IN range(1, 5)] || [regexp_replace(target, '.*\.', '*.')]) AS pattern
+        FROM (SELECT DISTINCT target, split(target, '/') AS parts FROM absent_files)
+    )
+    JOIN ignored USING (pattern)
+    WHERE pattern <> '' AND starts_with(target, folder)
 )
-SELECT DISTINCT 'broken_link' AS kind, * FROM (FROM broken UNION ALL FROM lost)
+FROM absent_files ANTI JOIN local_files USING (target)
 UNION
-SELECT 'gone', * FROM (FROM removed UNION ALL FROM missing)
+SELECT 'broken_link', * FROM lost

@@ -1,9 +1,16 @@
 -- stage: infer
 -- domain: relationships
 -- description: Each runtime dependency that is declared but never imported, with a file that mentions it, if any.
--- reads: declared_dependencies, package_uses, manifests, directories, files, contents
+-- reads: declared_dependencies, package_uses, manifests, directories, files, contents, jobs
 WITH suspects AS (
-    SELECT manifest, directory, key, alias, CASE WHEN ecosystem = 'cargo' THEN replace(coalesce(alias, key), '-', '_') ELSE coalesce(alias, name) END AS word
+    SELECT manifest, directory, key, alias, unnest(CASE
+        WHEN ecosystem = 'cargo' THEN [replace(coalesce(alias, key), '-', '_')]
+        -- Django's settings name an app by its module, in quotes.
+        WHEN ecosystem = 'pypi' AND key LIKE 'django-%' THEN [name] || flatten([
+            [mark || replace(module, '-', '_') FOR module IN [key, key[8:]]] FOR mark IN ['"', '''']
+        ])
+        ELSE [coalesce(alias, name)]
+    END) AS word
     FROM declared_dependencies AS declared
     ANTI JOIN package_uses AS used
         ON used.manifest = declared.manifest AND used.key = declared.key AND used.alias IS NOT DISTINCT FROM declared.alias
@@ -23,7 +30,13 @@ texts AS MATERIALIZED (
 ),
 named AS (
     SELECT path, unnest([word FOR word IN words IF contains(text, word)]) AS word FROM words JOIN texts USING (path)
+),
+-- A script runs a package's program: `svgr` for `@svgr/cli`.
+run AS (
+    SELECT DISTINCT path AS manifest, unnest(regexp_extract_all(array_to_string(commands, ' '), '[\w@/.-]+')) AS program FROM jobs
 )
-SELECT manifest, key, min(path) AS named_in, alias
-FROM suspects LEFT JOIN (SELECT * FROM named JOIN nearby USING (path)) USING (directory, word)
+SELECT suspects.manifest, key, coalesce(min(path), min(run.manifest)) AS named_in, alias
+FROM suspects
+LEFT JOIN run ON run.manifest = suspects.manifest AND program = regexp_replace(key, '^@?([\w-]+)[/-]cli$', '\1')
+LEFT JOIN (SELECT * FROM named JOIN nearby USING (path)) USING (directory, word)
 GROUP BY ALL

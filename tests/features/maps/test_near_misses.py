@@ -130,7 +130,7 @@ def test_the_systems_own_variables_come_last(mixed):
 
 
 def test_identity_starts_with_source_code_and_knowledge_coverage_with_each_domain(mixed):
-    assert [row["subject"] for row in mixed.results("map", "identity")[:2]] == ["app/mail.py", "app/mail.py::send_mail"]
+    assert [row["subject"] for row in mixed.results("map", "identity")[:2]] == ["core.go", "app/mail.py"]
     assert len({row["domain"] for row in mixed.results("map", "knowledge_coverage")[:6]}) == 6
 
 

@@ -1,5 +1,6 @@
 """Steps that read the working tree."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +13,8 @@ from librarian.languages import catalog
 from librarian.model.entity import Role
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
-from librarian.sources import roles
+from librarian.shipped import sql
+from librarian.sources import libraries, roles
 from librarian.text import lines_of
 
 _FILES_IN_MEMORY = 1_000
@@ -44,17 +46,22 @@ def files(context: Context) -> None:
     declared = roles.declared_roles(context.observed.project.roles)
     attributes = context.observed.tree.attributes(roles.ATTRIBUTES)
     stored = {row[0]: row[1:] for row in context.db.tuples("SELECT path, text_hash, bytes, skipped FROM contents")}
-    marks = {path: (declared(path), min(attributes.get(path, ()), default=None)) for path in stored}
+    telling = json.dumps(libraries.telling_files(stored))
+    heads = context.db.tuples(sql("queries/code/file_heads"), paths=telling, characters=libraries.HEAD_CHARACTERS)
+    copied = libraries.copied(stored, dict(heads))
+    marks = {path: (declared(path), min(attributes.get(path, ()), default=None), path in copied) for path in stored}
 
     def describe(paths: list[str]) -> Iterator[tuple[Any, ...]]:
         for batch in batches(paths):
             for path, text in context.texts(batch).items():
-                (text_hash, size, skipped), (role, attribute), text = stored[path], marks[path], text or ""
+                (text_hash, size, skipped), (role, attribute, is_copied), text = stored[path], marks[path], text or ""
                 language = catalog.detect(path, text)
                 if attribute and not role:
                     role = roles.ATTRIBUTES[attribute]
                     if role != Role.DOCS:
                         skipped = skipped or f"marked {attribute} in .gitattributes"
+                if is_copied:
+                    role = role or Role.VENDORED
                 if not skipped and roles.is_minified(path, text):
                     role, skipped = role or Role.GENERATED, "minified"
                 is_code = catalog.is_code(language)
