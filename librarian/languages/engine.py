@@ -1,12 +1,13 @@
 """Extracts the facts of one file, in any language that has a folder here."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
+from typing import TypeVar
 
 from librarian.digest import digest, digest_files
 from librarian.languages import catalog, headings, prose
@@ -16,10 +17,13 @@ from librarian.languages.embedded import Source
 from librarian.languages.facts import TOO_COMPLEX, FileFacts
 from librarian.languages.lowering import Lowering, ResolvedSyntax
 from librarian.languages.outline import Outline
-from librarian.languages.parsing import parse
+from librarian.languages.parsing import Parsed, parse
+from librarian.languages.pattern_files import FRAMEWORKS
 from librarian.languages.patterns.finder import pattern_matches
 from librarian.languages.syntax import Syntax
 from librarian.languages.work import TooComplexError, allowance_for
+
+T = TypeVar("T")
 
 
 def extract(language: str, text: str) -> FileFacts:
@@ -41,6 +45,19 @@ def extract(language: str, text: str) -> FileFacts:
     return replace(facts, problems=source.problems + facts.problems)
 
 
+def read_parsed(language: str, text: str, read: Callable[[str, Outline, Parsed], T]) -> T | None:
+    """What `read` makes of a file's language folder, outline and tree. None if it is no code, or too complex."""
+    folder = catalog.family(language)
+    if folder is None:
+        return None
+    syntax: Syntax = import_module(f"{__package__}.{folder}.syntax").SYNTAX
+    source = syntax.embedded[language](text) if language in syntax.embedded else Source(text)
+    with suppress(TooComplexError, RecursionError), collector_paused(), allowance_for(source.text):
+        parsed = parse(folder, syntax, source.text)
+        return read(folder, Outline(syntax, parsed), parsed)
+    return None
+
+
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Building millions of small tuples sets off the cycle collector again and again, for nothing."""
@@ -56,6 +73,7 @@ def collector_paused() -> Iterator[None]:
 @cache
 def extractor_version() -> str:
     files = [file for pattern in ("*.py", "*.scm", "*.toml") for file in catalog.FOLDER.rglob(pattern)]
+    files += [file for pattern in ("*/*.scm", "*/framework.toml") for file in FRAMEWORKS.glob(pattern)]
     return digest(digest_files(files), version("tree-sitter"), sorted(map(catalog.parser_name, catalog.languages())))
 
 

@@ -12,6 +12,7 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
 
 from librarian.languages.catalog import FOLDER, family
 from librarian.languages.facts import Problem
+from librarian.languages.pattern_files import shape_files
 from librarian.languages.syntax import Syntax, line
 from librarian.languages.work import TooComplexError, allowance_for, spend
 
@@ -114,8 +115,8 @@ def _grammar(load: Callable[[], object]) -> Language:
 
 @cache
 def _query(folder: str, load: Callable[[], object]) -> Query:
-    """`tags.scm`, what only this grammar has in a file named after its function, and `patterns.scm`."""
-    files = [FOLDER / folder / name for name in ("tags.scm", f"{load.__name__}.scm", "patterns.scm")]
+    """`tags.scm`, what only this grammar has in a file named after its function, and each `patterns.scm`."""
+    files = [*(FOLDER / folder / name for name in ("tags.scm", f"{load.__name__}.scm")), *shape_files(folder)]
     own = "\n".join(file.read_text(encoding="utf-8") for file in files if file.exists())
     inherited = [(FOLDER / name / "tags.scm").read_text(encoding="utf-8") for name in _INHERITS.findall(own)]
     return Query(_grammar(load), "\n".join([own, *inherited]))

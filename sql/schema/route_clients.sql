@@ -6,5 +6,5 @@ CREATE TABLE route_clients (
     url VARCHAR NOT NULL,
     handler VARCHAR NOT NULL,
     handler_path VARCHAR NOT NULL,  -- The handler's file
-    matched VARCHAR NOT NULL  -- `path`, or `ending` where the client's base URL is not known
+    matched VARCHAR NOT NULL  -- `path`, `name`, or `ending` where the client's base URL is not known
 );

@@ -9,5 +9,7 @@ CREATE TABLE routes (
     is_inline BOOLEAN NOT NULL,  -- The handler has no name, or was not found: `handler` holds the declaration
     middleware VARCHAR[] NOT NULL,
     guards VARCHAR[] NOT NULL,  -- The middleware that appears to control access
-    mounts STRUCT(path VARCHAR, line INTEGER)[] NOT NULL  -- Its routers, and where they are mounted
+    mounts STRUCT(path VARCHAR, line INTEGER)[] NOT NULL,  -- Its routers, and where they are mounted
+    name VARCHAR NOT NULL,  -- By which code asks for its URL, if it has one
+    runs VARCHAR[] NOT NULL  -- The ids of its middleware
 );

@@ -6,12 +6,12 @@ from posixpath import basename, dirname
 
 from librarian.features.code.calls import word_pattern
 from librarian.features.history.messages import CHANGELOG
-from librarian.features.maps.wiring.tables import MIGRATION, NOT_STORED
 from librarian.features.review.changes.entities import EntityChange
 from librarian.features.review.comparison import Comparison
 from librarian.features.review.findings import Finding
 from librarian.features.review.generated import out_of_date
 from librarian.features.review.public import PublicApi
+from librarian.frameworks.wiring.tables import MIGRATION, NOT_STORED
 from librarian.model.reply import Row
 from librarian.shipped import sql
 from librarian.text import counted, some

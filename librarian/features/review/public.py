@@ -6,11 +6,11 @@ from functools import cached_property
 from posixpath import dirname
 
 from librarian.features.code.public_names import is_public_path
-from librarian.features.maps.wiring.tables import MIGRATION
 from librarian.features.review.changes.entities import EntityChange, Place
 from librarian.features.review.changes.parsed import Pair, Parsed
 from librarian.features.review.comparison import Comparison
 from librarian.features.review.findings import Finding
+from librarian.frameworks.wiring.tables import MIGRATION
 from librarian.languages import catalog
 from librarian.languages.facts import NAMESPACE_KINDS, WILDCARD
 from librarian.model.entity import Role, entity_id

@@ -17,14 +17,5 @@
 ((composite_literal
   type: (_) @_type body: (literal_value (keyed_element key: (_) @_key value: (_) @part.name))) @site
   (#match? @_type "Command$") (#any-of? @_key "Use" "Name") (#set! site "command"))
-((field_declaration tag: (_) @_tag) @site (#match? @_tag "gorm:") (#set! site "column") (#set! category "gorm"))
-((field_declaration !name type: (qualified_type) @_type @site) (#eq? @_type "gorm.Model") (#set! site "model") (#set! category "gorm"))
 ((keyed_element key: (_) @_key value: (literal_element (true))) @site
   (#eq? @_key "InsecureSkipVerify") (#set! site "danger") (#set! category "unverified TLS"))
-
-((literal_value (keyed_element key: (_) @_key value: (_) @part.name)) @shared
-  (#any-of? @_key "Pattern" "Path") (#set! gives "path"))
-((composite_literal body: (literal_value (keyed_element key: (_) @_key value: (_) @part.target)) @shared @site)
-  (#any-of? @_key "Handler" "HandlerFunc") (#set! needs "path") (#set! site "route") (#set! category "net/http"))
-((literal_element (literal_value (keyed_element key: (_) @_key value: (_) @part.target)) @shared @site)
-  (#any-of? @_key "Handler" "HandlerFunc") (#set! needs "path") (#set! site "route") (#set! category "net/http"))

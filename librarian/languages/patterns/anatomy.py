@@ -12,13 +12,14 @@ from librarian.languages.semantics import words
 from librarian.languages.syntax import parts, text
 
 MAX_CODE = 160  # Characters of code kept for a site or a hole: enough to recognise it.
-MAX_TEXT = 2000  # Of a literal: a long SQL statement, but not a data file.
+MAX_TEXT = 1_000_000  # Of a literal. SQL in a string can hold a whole schema.
+_MAX_HOLES = 500
 _MAX_DEPTH = 12  # Of concatenations and lists.
 _MAX_ITEMS = 50
 
-_PAIRS = words("keyword_argument pair element_value_pair keyed_element")
-_OBJECTS = words("object dictionary hash")
-_LISTS = words(
+PAIRS = words("keyword_argument pair element_value_pair keyed_element")
+OBJECTS = words("object dictionary hash")
+LISTS = words(
     """list tuple set array element_value_array_initializer symbol_array string_array array_creation_expression
     array_element_initializer literal_value collection_literal"""
 )
@@ -31,8 +32,9 @@ _STRINGS = words(
     """string template_string string_literal interpreted_string_literal raw_string_literal encapsed_string
     interpolated_string_expression verbatim_string_literal heredoc_body"""
 )
-_SYMBOLS = words("simple_symbol bare_symbol bare_string hash_key_symbol")
-_SUMS = words("binary_operator binary_expression binary additive_expression")
+SYMBOLS = words("simple_symbol bare_symbol bare_string hash_key_symbol")
+_DOTTED = words("scoped_type_identifier navigation_expression class_constant_access_expression")
+_BINARY = words("binary_operator boolean_operator binary_expression binary additive_expression")
 FUNCTIONS = words(
     """lambda arrow_function function_expression func_literal lambda_expression closure_expression anonymous_function
     lambda_literal"""
@@ -73,7 +75,7 @@ def member(node: Node) -> tuple[Node | None, Node]:
     name = child(node, "attribute", "property", "field", "method", "name")
     if holder and name:
         return holder, name
-    if node.type in ("scoped_type_identifier", "navigation_expression") and len(inner := parts(node)) > 1:
+    if node.type in _DOTTED and len(inner := parts(node)) > 1:
         return inner[0], inner[-1]
     return None, name or node
 
@@ -103,14 +105,16 @@ def arguments(call: Node) -> tuple[list[Node], dict[str, Node]]:
         label = node.child_by_field_name("name") if node.type.endswith("argument") else None
         if node.type == "value_argument" and node.named_child_count > 1:
             label = node.named_children[0]
-        if label and node.type not in _PAIRS:
+        if label and node.type not in PAIRS:
             keywords[text(label)] = bare(node)
             continue
         node = bare(node)
-        if node.type not in _PAIRS:
+        if node.type not in PAIRS:
             positional.append(node)
-        for pair in [node] if node.type in _PAIRS else _entries(node):
-            if pair.type in _PAIRS and len(sides := parts(pair)) > 1:
+        for pair in [node] if node.type in PAIRS else _entries(node):
+            if pair.type == "shorthand_property_identifier":
+                keywords[text(pair)] = pair
+            elif pair.type in PAIRS and len(sides := parts(pair)) > 1:
                 key = text(sides[0]).strip("\"':")
                 keywords[key] = bare(sides[-1])
                 if key.startswith("/") or (is_string(sides[0]) and not positional and node is pair):
@@ -121,48 +125,63 @@ def arguments(call: Node) -> tuple[list[Node], dict[str, Node]]:
 def _entries(node: Node) -> list[Node]:
     if node.type == "composite_literal":
         return parts(node.child_by_field_name("body"), _MAX_ITEMS)
-    return parts(node, _MAX_ITEMS) if node.type in _OBJECTS else []
+    return parts(node, _MAX_ITEMS) if node.type in OBJECTS else []
 
 
 def items(node: Node, depth: int = 0) -> list[Node]:
     """The elements of a list, or else the node itself."""
     node = bare(node)
-    if node.type not in _LISTS or depth > _MAX_DEPTH:
+    if node.type not in LISTS or depth > _MAX_DEPTH:
         return [node]
     return [item for element in parts(node, _MAX_ITEMS) for item in items(element, depth + 1)][:_MAX_ITEMS]
+
+
+def operator(node: Node) -> str:
+    """Of a binary expression. Empty for any other node."""
+    return text(node.child_by_field_name("operator") or node.child(1)) if node.type in _BINARY else ""
+
+
+def is_concatenation(node: Node) -> bool:
+    return operator(node) in ("+", ".") or node.type in ("concatenated_string", "chained_string")
 
 
 def template(node: Node, depth: int = 0) -> str:
     node = bare(node)
     if is_string(node):
         return _string(node)
-    if node.type in _SYMBOLS:
+    if node.type in SYMBOLS:
         return text(node).strip(":")
     if node.type in FUNCTIONS:
         return "${}"
     inner = shared_parts(node)
     if depth < _MAX_DEPTH:
-        is_sum = node.type in _SUMS and text(node.child_by_field_name("operator") or node.child(1)) in ("+", ".")
-        if is_sum or node.type in ("concatenated_string", "chained_string"):
-            return "".join(template(one, depth + 1) for one in parts(node, MAX_TEXT))[:MAX_TEXT]
+        if is_concatenation(node):
+            return "".join(template(one, depth + 1) for one in parts(node, _MAX_HOLES))[:MAX_TEXT]
         if inner and _FORMATTERS.match(code(inner[0])) and (given := arguments(node)[0]):
             values = (template(one, depth + 1) for one in given[1:])
             return _PLACEHOLDER.sub(lambda _: next(values, "${}"), template(given[0], depth + 1))
-    return _hole(code(node))
+    return hole_for(code(node))
 
 
-def _hole(written: str) -> str:
+def hole_for(written: str) -> str:
     return "${" + written.replace("{", "(").replace("}", ")") + "}"
 
 
 def _string(node: Node) -> str:
+    return "".join(one if isinstance(one, str) else hole_for(code(one)) for one in string_pieces(node))[:MAX_TEXT]
+
+
+def string_pieces(node: Node) -> list[str | Node]:
+    """The literal text of a string, without its quotes, and the expressions that are put into it."""
     source, start = node.text or b"", node.start_byte
-    pieces, position = [], 0
-    for hole in node.named_children[:_MAX_ITEMS]:
+    opening = _OPENING.match(source[:20].decode(errors="replace"))
+    pieces: list[str | Node] = []
+    position = opening.end() if opening else 0
+    for hole in node.named_children[: 2 * _MAX_HOLES]:
         if hole.type in _HOLES:
             pieces.append(source[position : hole.start_byte - start].decode(errors="replace"))
-            pieces.append(_hole(code(next((one for one in parts(hole) if "brace" not in one.type), None))))
+            inner = (one for one in parts(hole) if "brace" not in one.type)
+            pieces.append(hole if hole.type == "variable_name" else next(inner, hole))
             position = hole.end_byte - start
-    written = "".join(pieces) + source[position : position + MAX_TEXT].decode(errors="replace")
-    opening = _OPENING.match(written)
-    return (written[opening.end() :].removesuffix(opening[1]) if opening else written)[:MAX_TEXT]
+    rest = source[position : position + MAX_TEXT].decode(errors="replace")
+    return [*pieces, rest.removesuffix(opening[1]) if opening else rest]

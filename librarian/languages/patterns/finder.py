@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import count, takewhile
 
@@ -15,7 +15,7 @@ from librarian.languages.parsing import Captures, Parsed
 from librarian.languages.patterns import anatomy, failures
 from librarian.languages.patterns.origins import MAX_STEPS, Origins
 from librarian.languages.patterns.rules import Patterns, Rule, patterns_of
-from librarian.languages.patterns.uses import Use
+from librarian.languages.patterns.uses import Selected, Use
 from librarian.languages.relatives import ancestors, of_type
 from librarian.languages.scopes import Draft, Scope
 from librarian.languages.syntax import line, parts, text
@@ -37,8 +37,19 @@ def pattern_matches(folder: str, outline: Outline, parsed: Parsed) -> tuple[Patt
     return _Finder(patterns, outline, parsed).find() if patterns else ()
 
 
+Parts = Mapping[str, Selected]
+Watcher = Callable[[PatternMatch, Node, Parts], None]
+
+
+def watch_matches(folder: str, outline: Outline, parsed: Parsed, watcher: Watcher) -> None:
+    """Shows `watcher` each match, with its node and the nodes of its parts."""
+    if patterns := patterns_of(folder):
+        _Finder(patterns, outline, parsed, watcher).find()
+
+
 class _Finder:
-    def __init__(self, patterns: Patterns, outline: Outline, parsed: Parsed) -> None:
+    def __init__(self, patterns: Patterns, outline: Outline, parsed: Parsed, watcher: Watcher | None = None) -> None:
+        self._watcher = watcher
         self.patterns, self.outline, self.parsed = patterns, outline, parsed
         self.origins = Origins(outline)
         self.modules = "\n".join(f"{entry.module}.{entry.name or ''}" for entry, _ in outline.imports)
@@ -116,10 +127,14 @@ class _Finder:
         operation = use.word.lower() if rule.operation == "@word" else rule.operation
         if rule.kind == "setting" and use.is_assigned():
             operation = "override"
-        for name in found.pop("name", None) or [""]:
+        for index, name in enumerate(found.pop("name", []) or [""]):
             matched = self._match(use.node, rule.kind, rule.category, operation, name, found, use.decorated)
             # In a chain of calls, the place is that of the name, which is also where its references are.
-            yield matched._replace(line=line(use.name), code=self._code_of(use))
+            matched = matched._replace(line=line(use.name), code=self._code_of(use))
+            if self._watcher:
+                nodes = {part: use.select(selectors) for part, selectors in rule.parts.items()}
+                self._watcher(matched, use.node, nodes | {"name": nodes.get("name", [])[index : index + 1]})
+            yield matched
 
     def _code_of(self, use: Use) -> str:
         if use.holder and line(use.name) > line(use.node):
@@ -138,11 +153,7 @@ class _Finder:
             if (kind, node.id) in seen or (kind in _CONTRACT and self._is_in_a_test(node)):
                 continue
             seen.add((kind, node.id))
-            found = {
-                name.removeprefix("part."): [anatomy.template(item) for one in nodes for item in anatomy.items(one)]
-                for name, nodes in captures.items()
-                if name.startswith("part.")
-            }
+            found = {name: list(map(anatomy.template, nodes)) for name, nodes in _captured_parts(captures).items()}
             for body in captures.get("fields", ()):
                 found["fields"] = [text(name) for one in parts(body) if (name := one.child_by_field_name("name"))]
             label = found.pop("name", None) or [anatomy.code(one) for one in captures.get("label", ())]
@@ -155,7 +166,10 @@ class _Finder:
                 owner = self._owner(node)
                 title = failures.refusal(node, title or "", self._ancestors(node, owner.node if owner else None))
             if title is not None:
-                yield self._match(node, kind, category, operation, title, found)
+                matched = self._match(node, kind, category, operation, title, found)
+                if self._watcher:
+                    self._watcher(matched, node, _captured_parts(captures))
+                yield matched
 
     def _is_in_a_test(self, node: Node) -> bool:
         """A test's assertions promise nothing to a caller, and there are very many."""
@@ -173,6 +187,8 @@ class _Finder:
                 whole = [node, *takewhile(lambda outer: outer.type in _JOINED, self._ancestors(node))][-1]
                 if last is None or last[0] != whole:
                     last = whole, self._match(whole, "sql", "", "", "", {"statement": [anatomy.template(whole)]})
+                    if self._watcher:
+                        self._watcher(last[1], whole, {"statement": [whole]})
                 yield last[1]
 
     def _routers_passed(self, types: re.Pattern[str]) -> Iterator[PatternMatch]:
@@ -281,6 +297,14 @@ class _Finder:
                 return True
             inner = outer
         return False
+
+
+def _captured_parts(captures: Captures) -> dict[str, list[Node]]:
+    return {
+        name.removeprefix("part."): [item for one in nodes for item in anatomy.items(one)]
+        for name, nodes in captures.items()
+        if name.startswith("part.")
+    }
 
 
 def _shaped(parsed: Parsed) -> Iterator[tuple[Captures, Settings]]:

@@ -1,13 +1,12 @@
-"""A language's `patterns.toml`. docs/reference/language-files.md describes the format."""
+"""The rules of `patterns.toml` and `framework.toml`. docs/reference/language-files.md describes the format."""
 
 import re
-import tomllib
 from dataclasses import dataclass, field
 from fnmatch import translate
 from functools import cache
 from typing import Any
 
-from librarian.languages.catalog import FOLDER
+from librarian.languages.pattern_files import rule_files
 
 _REMEMBERED_WORDS = 200_000  # Bounds a long-running process's memory.
 
@@ -26,17 +25,26 @@ class Rule:
     operation: str = ""  # `@word` is the name that matched, in lower case.
     branch: bool = False  # A router under the one that it is called on.
     encloses: bool = False  # A router whose block, callback or class holds its routes.
+    last: bool = False  # A general rule, tried after those of every other file.
     nested: bool = False  # It counts only inside such a router.
     parts: dict[str, str] = field(default_factory=dict)
     match: dict[str, re.Pattern[str]] = field(default_factory=dict)
 
 
 class Patterns:
-    def __init__(self, document: dict[str, Any]) -> None:
+    def __init__(self, documents: list[dict[str, Any]]) -> None:
+        document = documents[-1]
         self.loops = frozenset(document.get("loops", "").split())
         self.iterators = frozenset(document.get("iterators", "").split())
-        self.router_types = re.compile(document["router_types"]) if "router_types" in document else None
-        self.rules = [_rule(kind, entry) for kind, entries in document["rules"].items() for entry in entries]
+        types = "|".join(one["router_types"] for one in documents if "router_types" in one)
+        self.router_types = re.compile(types) if types else None
+        rules = [
+            _rule(kind, entry)
+            for one in documents
+            for kind, entries in one.get("rules", {}).items()
+            for entry in entries
+        ]
+        self.rules = sorted(rules, key=lambda rule: (rule.kind != "router", bool(rule.not_also), rule.last))
         self._any = re.compile("|".join(rule.words.pattern for rule in self.rules))
         self.by_word: dict[bytes, tuple[Rule, ...]] = {}
 
@@ -52,11 +60,8 @@ class Patterns:
 
 @cache
 def patterns_of(folder: str) -> Patterns | None:
-    file = FOLDER / folder / "patterns.toml"
-    if not file.exists():
-        return None
-    document = tomllib.loads(file.read_text(encoding="utf-8"))
-    return patterns_of(document["like"]) if "like" in document else Patterns(document)
+    documents = rule_files(folder)
+    return Patterns(documents) if documents else None
 
 
 def _rule(kind: str, entry: dict[str, Any]) -> Rule:

@@ -11,24 +11,10 @@
 ((module (expression_statement (assignment left: (identifier) @_name right: [(list) (tuple)] @part.names) @site))
   (#eq? @_name "__all__") (#set! site "exports"))
 
-((class_definition body: (block (expression_statement (assignment left: (identifier) @_name right: (string) @part.name) @site)))
-  (#any-of? @_name "__tablename__" "db_table") (#set! site "model"))
-((class_definition superclasses: (argument_list (keyword_argument name: (_) @_name value: (true)) @site))
-  (#eq? @_name "table") (#set! site "model") (#set! category "sqlmodel"))
-((class_definition superclasses: (argument_list (attribute) @_base @site))
-  (#eq? @_base "models.Model") (#set! site "model") (#set! category "django"))
-((class_definition
-  name: (_) @_meta body: (block (expression_statement (assignment left: (identifier) @_name right: (true)) @site)))
-  (#eq? @_meta "Meta") (#eq? @_name "abstract") (#set! site "model") (#set! operation "abstract"))
-
 ((class_definition superclasses: (argument_list (identifier) @_base)) @shared (#eq? @_base "BaseSettings") (#set! gives "settings"))
 ((class_definition
   body: (block (expression_statement (assignment left: (identifier) @label type: (_) right: (_)? @part.default) @site))) @shared
   (#set! needs "settings") (#set! site "setting") (#set! category "field") (#set! operation "define"))
-((class_definition body: (block (expression_statement (assignment left: (identifier) @_name right: (_) @part.target) @site)))
-  (#any-of? @_name "permission_classes" "authentication_classes") (#set! site "access"))
-((class_definition superclasses: (argument_list (identifier) @part.target @site))
-  (#any-of? @part.target "LoginRequiredMixin" "PermissionRequiredMixin" "UserPassesTestMixin") (#set! site "access"))
 ((assignment
   left: (identifier) @_name
   right: [

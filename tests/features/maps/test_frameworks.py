@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.features.maps.wiring.routes import joined
+from librarian.frameworks.wiring.routes import joined
 from tests.harness import Project
 
 FILES = {

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from librarian.features.maps.wiring.handlers import plural
-from librarian.features.maps.wiring.lookup import Entity, Lookup, Site, inside
+from librarian.frameworks.wiring.inflection import plural
+from librarian.frameworks.wiring.lookup import Entity, Lookup, Site, inside
 
 _PRIMARY = re.compile(r"primary_key\s*=\s*True|@(?:Embedded)?Id\b|@Primary|(?i:gorm:.*primary_?key)")
 _FOREIGN = re.compile(r"""(?:ForeignKey\(|foreign_key\s*=)\s*["']?(\w+)""")

@@ -2,20 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import cache
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, cached_property
+from typing import NamedTuple, Protocol, TypeVar
 
+from librarian.digest import digest
+from librarian.engine.context import Context
 from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS
+from librarian.languages.patterns.values import Call, Name
 from librarian.model.entity import entity_id
-from librarian.shipped import sql
-from librarian.store.database import Database
+from librarian.shipped import engine_version, sql
 from librarian.text import shared_start
+
+T = TypeVar("T")
 
 HOLE = re.compile(r"\$\{([^{}]*)\}")
 _NAME = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::)[A-Za-z_$][\w$]*)*")
 _QUOTED = re.compile(r"""(["'`])(.*?)\1""")
-_TEXT_VALUE = re.compile(r"""[^="'`]*=\s*(["'`])([^"'`]*)\1(?: as const)?;?""")
 _MOST_ANCESTORS = 50
 
 
@@ -46,6 +49,10 @@ class Entity(NamedTuple):
     parent: str | None
     signature: str
 
+    @property
+    def key(self) -> str:
+        return self.id[len(self.path) + 2 :]
+
 
 class Placed(Protocol):
     @property
@@ -65,10 +72,10 @@ class Use(NamedTuple):
 
 
 class Lookup:
-    """Loads `paths` at once. Any other file costs a query, the first time that it is needed."""
+    """A file costs three queries the first time that it is needed, so `load` many at once where they are known."""
 
-    def __init__(self, db: Database, paths: set[str]) -> None:
-        self._db = db
+    def __init__(self, context: Context) -> None:
+        self._context, self._db = context, context.db
         self._loaded: set[str] = set()
         self._entities: dict[str, Entity] = {}
         self._members: dict[str | None, list[Entity]] = defaultdict(list)
@@ -77,9 +84,40 @@ class Lookup:
         self._bases: dict[str, list[tuple[str, str | None]]] = defaultdict(list)
         self._imports: dict[tuple[str, str], tuple[str, str | None]] = {}
         self.file_ending = cache(self._file_ending)
-        self._load(paths)
+        self.calls_of = cache(self._calls_of)
 
-    def _load(self, paths: set[str]) -> None:
+    def read_each(self, read: Callable[[str, str], T], paths: Iterable[str]) -> dict[str, T]:
+        """What a pure, top-level function makes of each file's language and text. Results are cached by content."""
+        files = {path: self._files[path] for path in sorted(paths) if path in self._files}
+        work = f"{read.__module__}.{read.__name__}"
+        keys = {path: digest(engine_version(), *file) for path, file in files.items()}
+
+        def arguments(missing: list[str]) -> list[tuple[str, str]]:
+            texts = self._context.texts(missing)
+            return [(files[path][0], texts[path]) for path in missing]
+
+        found = dict(self._context.cached(work, keys, read, arguments)) if keys else {}
+        self._context.work.pop(work, None)
+        return found
+
+    @cached_property
+    def _files(self) -> dict[str, tuple[str, str]]:
+        rows = self._db.tuples("SELECT path, language, text_hash FROM files WHERE skipped IS NULL")
+        return {path: (language, text_hash) for path, language, text_hash in rows}
+
+    def _calls_of(self, id: str) -> list[tuple[str, int, str]]:
+        return self._db.tuples(sql("queries/maps/calls_of"), target=id)
+
+    def at(self, path: str, named: Name | Call) -> list[Entity]:
+        """What the resolver found for a name."""
+        self.load({path})
+        word = named.name.lstrip("$@")
+        if not named.holder and (imported := self._imports.get((path, f"={word}"))):
+            word = imported[1] if imported[1] not in (None, "default", "=") else word
+        targets = (use.target for use in self._uses_at.get((path, named.line), ()) if use.name.lstrip("$@") == word)
+        return [entity for target in dict.fromkeys(targets) if (entity := self.entity(target))]
+
+    def load(self, paths: set[str]) -> None:
         wanted = sorted(paths - self._loaded)
         if not wanted:
             return
@@ -104,7 +142,7 @@ class Lookup:
                 self._imports[path, f"={alias}"] = (found[0], name)
 
     def entity(self, id: str) -> Entity | None:
-        self._load({id.partition("::")[0]})
+        self.load({id.partition("::")[0]})
         return self._entities.get(id)
 
     def members(self, id: str) -> list[Entity]:
@@ -114,7 +152,7 @@ class Lookup:
         return self._uses[id] if self.entity(id) else []
 
     def uses_in(self, site: Placed) -> list[Use]:
-        self._load({site.path})
+        self.load({site.path})
         return [use for line in range(site.line, site.end_line + 1) for use in self._uses_at.get((site.path, line), ())]
 
     def lineage(self, id: str) -> list[str]:
@@ -162,16 +200,6 @@ class Lookup:
     def _file_ending(self, ending: str, near: str) -> str | None:
         query = "SELECT path FROM files WHERE ends_with('/' || path, $ending) ORDER BY path"
         return max(self._db.column(query, ending=f"/{ending}"), key=lambda path: nearness(path, near), default=None)
-
-    def expanded(self, site: Site, template: str) -> str:
-        """With each constant whose value is plain text put in its place."""
-
-        def value(hole: re.Match[str]) -> str:
-            entity = self.named(site, hole[1]) if _NAME.fullmatch(hole[1]) else None
-            literal = _TEXT_VALUE.fullmatch(entity.signature) if entity else None
-            return literal[2] if literal else hole[0]
-
-        return HOLE.sub(value, template)
 
 
 def inside(template: str) -> str:

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from librarian.features.maps.wiring.lookup import Lookup, Site, inside
+from librarian.frameworks.wiring.lookup import Site, inside
+from librarian.frameworks.wiring.project import Project
 from librarian.model.entity import entity_id
 
 MAX_DEPTH = 12  # Of routers within routers.
@@ -38,8 +39,8 @@ class _Edge(NamedTuple):
 
 
 class Mounts:
-    def __init__(self, sites: list[Site], lookup: Lookup) -> None:
-        self._lookup = lookup
+    def __init__(self, sites: list[Site], project: Project) -> None:
+        self._lookup, self._strings = project.lookup, project.strings
         self._routers: dict[str, list[Site]] = defaultdict(list)  # One for each of its prefixes.
         self._owned: dict[str, list[str]] = defaultdict(list)
         self._edges: dict[str, list[_Edge]] = defaultdict(list)
@@ -69,9 +70,9 @@ class Mounts:
         return max(self._owned.get(entity.id, [entity.id]), key=lambda key: [*map(int, re.findall(r"\d+", key)[-2:])])
 
     def _add(self, site: Site) -> None:
-        parent, prefix = self.receiver(site), self._lookup.expanded(site, site.name)
+        parent, prefix = self.receiver(site), self._strings.one(site)
         targets = site.parts.get("target", [])
-        if len(targets) > 1 and (first := self._lookup.expanded(site, targets[0]))[:1] in "/*":
+        if len(targets) > 1 and (first := self._strings.of(site, "target")[0])[:1] in "/*":
             prefix, targets = first, targets[1:]
         children = {target: self._children(site, target) for target in targets}
         mounted = [child for found in children.values() for child in found if child != parent]
@@ -117,7 +118,7 @@ class Mounts:
             return
         layers = tuple(layer for layer in self._layers.get(key, ()) if _precedes(layer.site, added))
         for made in [*self._routers.get(key, ())] or _NO_ROUTER:
-            own = self._lookup.expanded(made, made.name) if made else ""
+            own = self._strings.one(made) if made else ""
             edges = list(self._edges.get(key, ()))
             if made and made.part("router"):
                 edges.append(_Edge(self.receiver(made), "", made))

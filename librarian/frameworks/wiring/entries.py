@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from librarian.features.maps.wiring.lookup import HOLE, Entity, Lookup, Placed, Site, inside
-from librarian.features.maps.wiring.routes import Route
+from librarian.frameworks.wiring.hooks import hooks
+from librarian.frameworks.wiring.lookup import HOLE, Entity, Lookup, Placed, Site, inside
+from librarian.frameworks.wiring.project import Project
+from librarian.frameworks.wiring.routes import Route
 from librarian.languages.facts import FUNCTION_KINDS
 
 
@@ -20,13 +22,23 @@ class EntryPoint(NamedTuple):
     code: str
 
 
-def of_route(route: Route, lookup: Lookup) -> EntryPoint:
+def _of_route(route: Route, lookup: Lookup) -> EntryPoint:
     starts = _used_in(route, lookup) if route.is_inline else [route.handler]
     place = (route.path, route.line, route.end_line)
     return EntryPoint("route", f"{route.method} {route.url}", route.handler, *place, route.is_inline, starts, "")
 
 
-def of_sites(sites: list[Site], lookup: Lookup) -> Iterator[EntryPoint]:
+def find_entry_points(routes: list[Route], project: Project) -> Iterator[EntryPoint]:
+    sites, lookup = project.sites("command main task"), project.lookup
+    lookup.load({site.path for site in sites} | {route.path for route in routes if route.is_inline})
+    yield from _of_sites(sites, project)
+    yield from (_of_route(route, lookup) for route in routes)
+    for find in hooks("entries", "entry_points").values():
+        yield from find(project)
+
+
+def _of_sites(sites: list[Site], project: Project) -> Iterator[EntryPoint]:
+    lookup = project.lookup
     for site in sites:
         owner = lookup.entity(site.owner)
         is_owner = owner and ("decorates" in site.parts or (site.kind == "main" and owner.kind in FUNCTION_KINDS))
@@ -34,9 +46,9 @@ def of_sites(sites: list[Site], lookup: Lookup) -> Iterator[EntryPoint]:
         if site.kind == "command" and not (named or is_owner):
             named = _only_function_passed(site, lookup)
         handler = site.owner if is_owner or site.category == "class" else named[0].id if named else None
-        name = HOLE.sub(r"\1", lookup.expanded(site, site.name)) or inside(site.part("target"))
+        name = HOLE.sub(r"\1", project.strings.one(site)) or inside(site.part("target"))
         if site.kind == "command":
-            if "${" in lookup.expanded(site, site.name):
+            if "${" in project.strings.one(site):
                 continue  # Code that registers other commands.
             name = name.partition(" ")[0]  # The rest is its usage.
         if site.kind == "main" or not name:

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from librarian.features.maps.wiring.lookup import Lookup, Site, inside
-from librarian.features.maps.wiring.mounts import Layer
+from librarian.frameworks.wiring.lookup import Site, inside
+from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.project import Project
 from librarian.languages.facts import TYPE_KINDS
 
 _CONTROLS_ACCESS = re.compile(
@@ -21,20 +22,21 @@ _MAX_DEPTH = 4  # Of dependencies of dependencies.
 
 
 class Guards:
-    def __init__(self, sites: list[Site], lookup: Lookup) -> None:
-        self._lookup = lookup
+    def __init__(self, project: Project) -> None:
+        self._lookup, sites = project.lookup, project.sites("access raise")
         self._access: dict[str, list[Site]] = defaultdict(list)
         self._refusing = {site.owner for site in sites if site.kind == "raise" and _REFUSES.search(site.code)}
         for site in sites:
             if site.kind == "access":
                 self._access[site.owner].append(site)
 
-    def of(self, handler: str | None, outer: list[Layer]) -> tuple[list[str], list[str]]:
-        """The names of all the middleware, and of the guards among it."""
+    def of(self, handler: str | None, outer: list[Layer]) -> tuple[list[str], list[str], tuple[str, ...]]:
+        """The names of all the middleware, those of the guards among it, and the ids of what it runs."""
         layers = [*outer, *(self._declared(handler) if handler else ())]
         names = dict.fromkeys(map(_name, layers))
         guards = dict.fromkeys(_name(layer) for layer in layers if self._is_guard(layer, 0))
-        return list(filter(None, names)), list(guards)
+        runs = dict.fromkeys(one.id for layer in layers for one in self._lookup.callables(layer.site, layer.written))
+        return list(filter(None, names)), list(guards), tuple(runs)
 
     def _declared(self, id: str) -> list[Layer]:
         """On a function, on the aliases in its signature, and on its class and that one's ancestors."""

@@ -1,0 +1,1 @@
+"""HTTP clients in JavaScript: fetch, axios and the like."""

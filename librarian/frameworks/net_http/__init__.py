@@ -1,0 +1,1 @@
+"""Go's net/http, and the routers built on it."""

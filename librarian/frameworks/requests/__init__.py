@@ -1,0 +1,1 @@
+"""HTTP clients in Python: requests, httpx, aiohttp and test clients."""
