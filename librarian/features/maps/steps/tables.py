@@ -21,12 +21,15 @@ def models(context: Context) -> None:
     ]
     found += project.sites("table migration", table="declared_sites")
     project.lookup.load({site.path for site in found if site.kind != "sql"})
-    rows = (
+    rows = [
         (
             *(table.name, table.model, table.framework, table.path, table.line, [*table.columns], table.primary_key),
             [f"{column} -> {target}" for column, target in table.foreign_keys.items()],
             *([*table.schemas.items()], [*table.migrations.items()], sorted(table.readers), sorted(table.writers)),
+            *(id := f"{table.path}::table:{table.name}", table.line),
+            [(f"{id}.{name}", name, name, table.path, table.line, name) for name in table.columns],
+            [(owner.partition("::")[0], 1, owner, id, "read", "query") for owner in sorted(table.readers)],
         )
         for table in find_tables(found, project.lookup)
-    )
+    ]
     context.db.replace("models", rows)
