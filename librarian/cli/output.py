@@ -52,9 +52,10 @@ def emit(
         elif footer and reply.truncated:
             out.write(f"{len(reply.results):,} of {reply.total:,} {noun}")
         confidence: Row = document["confidence"]
-        if footer and confidence["kind"] == "derived" and round(confidence["value"], 2) < 1:
+        if footer and confidence.get("inputs") and round(confidence.get("value", 0), 2) < 1:
             inputs = ", ".join(f"{name} {value:.2f}" for name, value in confidence.get("inputs", {}).items())
-            out.write(f"Confidence: {confidence_cell(confidence)} from {inputs}")
+            joint = " from" if confidence["kind"] == "derived" else ", with"
+            out.write(f"Confidence: {confidence_cell(confidence)}{joint} {inputs}")
     warn(reply)
     if footer:
         write(*(f"{'' if number else 'Next:':<6}{command}" for number, command in enumerate(reply.next)))

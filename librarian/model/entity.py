@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 ID_SEPARATOR = "::"
+APP_KINDS = ("route", "table", "column", "setting")  # Code refers to these by a string or a convention.
 
 
 class Role(StrEnum):

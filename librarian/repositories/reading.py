@@ -8,12 +8,13 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from librarian.model.command import Command
-from librarian.model.confidence import Confidence, derived
+from librarian.model.confidence import Confidence
 from librarian.model.defeater import Defeater
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.repositories.drift import Drift, measure_drift
 from librarian.repositories.masked_lines import masked_defeaters
+from librarian.repositories.reply_confidence import of_rows
 from librarian.repositories.staleness import judge
 from librarian.shipped import sql
 from librarian.store.database import Database
@@ -22,6 +23,7 @@ from librarian.store.home import Repository
 from librarian.store.snapshots import Snapshot
 from librarian.waiting import meanwhile
 
+FRAMEWORK_GAPS = ("framework", "orm")  # Categories. Each names one in a manifest that is not understood.
 GAP_SUBJECTS = 10  # A gap can name thousands of files. `librarian export gaps` has them all.
 FAILING_FILES_NAMED = 10  # Likewise, `librarian export outcomes`.
 
@@ -73,6 +75,8 @@ class Reading:
         step: str,
         total: int | None = None,
         confidence: Confidence | None = None,
+        recall: float | None = None,
+        needs_calls: bool = False,
         defeaters: Sequence[Defeater] = (),
         gaps: Sequence[Gap] = (),
         next: Sequence[Command] = (),
@@ -80,15 +84,16 @@ class Reading:
     ) -> Reply:
         """Adds all that depends on the moment. `step` names the table that the answer mainly comes from.
 
-        With no `confidence` of its own, a reply's is derived from freshness, coverage and reliability.
+        With no `confidence` of its own, a reply's is derived from freshness, coverage and reliability. `recall` is
+        the measured one of this kind of answer, and `needs_calls` says that code which is only outlined is not covered.
         """
         paths = list(dict.fromkeys(path for row in results for path in _paths_of(row)))
         stale = judge(self.snapshot, self.drift, step, paths)
         if paths:
             record_demand(self.repository, paths)
         reliability, failures = self._track_record(paths)
-        confidence = confidence or derived(
-            stale.freshness, self.db.value(sql("queries/repositories/coverage")), reliability
+        confidence = confidence or of_rows(
+            results, stale.freshness, self._coverage(gaps, needs_calls), reliability, recall
         )
         commands = dict.fromkeys([*([self.command("refresh")] if stale.defeaters else []), *next])
         return Reply(
@@ -103,6 +108,12 @@ class Reading:
             tuple(commands),
             extra or {},
         )
+
+    def _coverage(self, gaps: Sequence[Gap], needs_calls: bool) -> float:
+        share = float(self.db.value(sql("queries/repositories/coverage"), resolved=needs_calls))
+        if kinds := [gap.category for gap in gaps if gap.category in FRAMEWORK_GAPS]:
+            share *= self.db.value(sql("queries/repositories/known_frameworks"), kinds=kinds)
+        return share
 
     def _track_record(self, paths: list[str]) -> tuple[float | None, list[Defeater]]:
         if not self.db.value("SELECT count(*) FROM outcomes"):

@@ -8,19 +8,40 @@ from pathlib import Path
 from librarian.errors import BadInput
 from librarian.model.entity import ID_SEPARATOR
 from librarian.model.reply import Row
+from librarian.repositories.app_targets import app_entities
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
 from librarian.sources.globs import matcher
 
 MOST_DEFINITIONS = 5
+_LEADING = ("file", "class", "struct")  # With functions, these come before a table or column of their name.
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?:[:-]\d+)?", re.DOTALL)
 
 
 def resolve(reading: Reading, target: str, within: str | None = None) -> list[Row]:
-    """Rows of `entities`, the likeliest first. `within` is a path pattern. Raises BadInput where there is none."""
+    """Rows of `entities`, the likeliest first. `within` is a path pattern. Raises BadInput where there is none.
+
+    A route, table, column or setting stands for the code that declares it.
+    """
+    found = _lookup(reading, target) or [
+        row for one in app_entities(reading, target, []) for row in _lookup(reading, f"{one['path']}:{one['line']}")
+    ]
+    return _checked(reading, target, within, list({row["id"]: row for row in found}.values()))
+
+
+def in_graph(reading: Reading, target: str, within: str | None = None) -> list[Row]:
+    """Like `resolve`, with routes, tables, columns and settings as themselves."""
+    found = _lookup(reading, target)
+    others = app_entities(reading, target, found)
+    if any(row["name"] == target for row in others):  # As among definitions, the right letter case hides the others.
+        found = [row for row in found if row["name"] == target or row["name"].lower() != target.lower()]
+    ranked = sorted([*others, *found], key=lambda row: not row["complexity"] and row["kind"] not in _LEADING)
+    return _checked(reading, target, within, ranked if others else found)
+
+
+def _checked(reading: Reading, target: str, within: str | None, found: list[Row]) -> list[Row]:
     if not target.strip():
         raise BadInput("The target is empty. Give a path, path:line, a name or an id")
-    found = _lookup(reading, target)
     if not found:
         raise BadInput(_unknown(reading, target))
     if within:
@@ -80,6 +101,8 @@ def near_names(reading: Reading, target: str) -> list[str]:
 
 
 def _lookup(reading: Reading, target: str) -> list[Row]:
+    if not target.strip():
+        return []
     if (place := _PLACE.fullmatch(target)) and not _by_id(reading, target):
         files = [row for row in _by_id_or_name(reading, place[1]) if row["kind"] == "file"]
         line = int(place[2])
@@ -116,6 +139,8 @@ def _unknown(reading: Reading, target: str) -> str:
         return f"{path} is not indexed: {reason}"
     if path == "." or any(known.startswith(f"{path}/") for known in reading.snapshot.manifest.files):
         return f"{path} is a folder. Try: {reading.command('map', 'structure', path)}"
+    if re.match(r"[A-Za-z]+ /", target):
+        return f"No route fits {target[:200]}. See: {reading.command('map', 'api')}"
     near = near_names(reading, target)
     advice = f"Did you mean {', '.join(near)}?" if near else f"Try: {reading.command('search', target[:80])}"
     if reading.drift.files:

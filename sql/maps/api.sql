@@ -4,8 +4,8 @@
 -- domain: relationships
 -- evidence: Routes and their mounts, requests in code, exports, manifests, OpenAPI, protobuf and GraphQL files
 -- reads: routes, route_clients, shared_types, entry_points, declared_sites, sites, entities, resolutions, file_roles,
---   programs
--- gaps: declared, language, patterns, parsing
+--   programs, framework_scores
+-- gaps: declared, framework, language, patterns, parsing
 -- order: is_aside(subject),
 --   list_position(['route', 'rpc', 'graphql', 'operation', 'program', 'command', 'shared type', 'export', 'symbol'], kind),
 --   used_by DESC, regexp_replace(name, '^[A-Z]+ ', ''), name
@@ -33,7 +33,7 @@ served AS (
     SELECT
         handler AS subject, 'route' AS kind, method || ' ' || url AS name, clients, spec,
         [span(path, line, end_line)] || [span(mount.path, mount.line, mount.line) FOR mount IN mounts] AS evidence,
-        by_pattern() AS confidence,
+        coalesce(precision, by_pattern()) AS confidence,
         defeater_if(contains(url, '${'), 'coverage_gap', 'medium', handler, 'Part of the path is computed at run time.')
         || defeater_if(is_guess, 'coverage_gap', 'low', handler, 'A client was matched by the end of the path alone.')
         || defeater_if(
@@ -41,6 +41,7 @@ served AS (
             'It is missing from the OpenAPI document.'
         ) AS defeaters
     FROM routes
+    LEFT JOIN (SELECT framework, precision FROM framework_scores WHERE subject = 'routes') USING (framework)
     LEFT JOIN requests USING (method, url, handler)
     LEFT JOIN (SELECT method, url, min(path || ':' || line) AS spec FROM specified GROUP BY ALL) USING (method, url)
 ),

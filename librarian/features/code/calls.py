@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from librarian.model.command import Command
 from librarian.model.defeater import Defeater
+from librarian.model.entity import APP_KINDS
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
-from librarian.repositories.reading import Reading
+from librarian.repositories.reading import FRAMEWORK_GAPS, Reading
 from librarian.shipped import sql
 from librarian.text import counted
 
@@ -20,20 +21,21 @@ _DOUBTS = {
     "unresolved": ("call", "of that name could not be resolved"),
     "value": ("place", "may call it indirectly, by using it as a value"),
     "unparsed": ("file", "containing that name did not parse completely"),
+    "text": ("line", "of a template, a string or other text may use it by name"),
     "unread": ("file", "in a language whose calls are not resolved may call it"),
 }
 
 
 def callers(reading: Reading, target: str, within: str | None, depth: int, limit: int) -> Reply:
-    found = targets.resolve(reading, target, within)
+    found = targets.in_graph(reading, target, within)
     roots = found[: targets.MOST_DEFINITIONS]
-    doubts = [doubt for root in roots for doubt in caller_doubts(reading, root)]
     rows = neighbours_of_each(reading, [root["id"] for root in roots], upward=True, depth=depth)
+    doubts = [doubt for root, own in zip(roots, rows, strict=True) for doubt in caller_doubts(reading, root, bool(own))]
     return grouped_reply(reading, found, rows, limit, doubts, [reading.command("references", roots[0]["id"])])
 
 
 def callees(reading: Reading, target: str, within: str | None, depth: int, limit: int) -> Reply:
-    found = targets.resolve(reading, target, within)
+    found = targets.in_graph(reading, target, within)
     roots, doubts = found[: targets.MOST_DEFINITIONS], []
     for root in roots:
         for row in reading.db.rows(sql("queries/code/open_calls"), id=root["id"], path=root["path"]):
@@ -79,22 +81,34 @@ def neighbours_of_each(reading: Reading, roots: list[str], upward: bool, depth: 
     return [list(found[root].values()) for root in roots]
 
 
-def caller_doubts(reading: Reading, entity: Row) -> Iterator[Defeater]:
+def caller_doubts(reading: Reading, entity: Row, is_used: bool) -> Iterator[Defeater]:
     yield from _unread(reading, entity)
-    if entity["kind"] == "file":
+    if entity["kind"] == "route" and not is_used:
+        said = "Its clients may be outside the repository, or build its URL in a way that is not followed."
+        yield Defeater("coverage_gap", "medium", entity["id"], said)
+    if entity["kind"] == "route" or (entity["kind"] == "file" and is_used):
         return
     name = entity["name"]
     values = {"name": name, "is_function": entity["kind"] in _FUNCTIONS, "call_pattern": word_pattern(name, r"\s*\(")}
-    for reason, places, examples in reading.db.tuples(sql("queries/code/possible_callers"), id=entity["id"], **values):
+    found = reading.db.tuples(sql("queries/code/possible_callers"), id=entity["id"], **values)
+    if not is_used:
+        query = sql("queries/code/unresolved_mentions")
+        found += reading.db.tuples(query, id=entity["id"], name=name, word_pattern=word_pattern(name))
+    for reason, places, examples in found:
         noun, said = _DOUBTS[reason]
         where = ", ".join([*examples, *["…"] * (places > len(examples))])
         yield Defeater("coverage_gap", "medium", entity["id"], f"{counted(places, noun)} {said}: {where}")
 
 
 def _unread(reading: Reading, entity: Row) -> list[Defeater]:
-    if reading.db.value("SELECT depth FROM files WHERE path = $path", path=entity["path"]) == "resolved":
+    query = "SELECT depth = 'resolved' FROM files WHERE path = $path"
+    if entity["kind"] in APP_KINDS or reading.db.value(query, path=entity["path"]) or _is_template(reading, entity):
         return []
     return [Defeater("coverage_gap", "high", entity["id"], f"Calls in {entity['language']} are not resolved.")]
+
+
+def _is_template(reading: Reading, entity: Row) -> bool:
+    return bool(reading.db.value("SELECT count(*) FROM app_edges WHERE $id IN (source, target)", id=entity["id"]))
 
 
 def word_pattern(name: str, after: str = r"(?:[^\pL\pN_]|$)") -> str:
@@ -122,8 +136,9 @@ def grouped_reply(
         results,
         step="calls",
         total=sum(map(len, groups)),
+        needs_calls=True,
         defeaters=doubts,
-        gaps=reading.gaps(["language", "parsing"], about=paths),
+        gaps=reading.gaps(["language", "parsing", *FRAMEWORK_GAPS], about=paths),
         next=next,
         extra={"definitions": definitions, "definitions_total": len(found)},
     )

@@ -1,5 +1,6 @@
 """`references`: resolved uses of an entity, then every other line with its name, so it finds all that grep would."""
 
+import re
 from posixpath import basename, dirname, splitext
 
 from librarian.features.code.calls import grouped_reply, word_pattern
@@ -19,16 +20,16 @@ _BY_WORD = absent("A text match only: the name was not resolved.")
 
 
 def references(reading: Reading, target: str, within: str | None, limit: int) -> Reply:
-    found = targets.resolve(reading, target, within)
+    found = targets.in_graph(reading, target, within)
     roots = found[: targets.MOST_DEFINITIONS]
     groups = [_uses(reading, root) for root in roots]
     listed = {(row["path"], row["line"]) for rows in groups for row in rows}
-    listed |= {(root["path"], root["line"]) for root in roots if root["kind"] != "file"}
+    listed |= {(root["path"], root["line"]) for root in roots if root["kind"] not in ("file", "table", "column")}
     # A line of text belongs to no definition in particular: it is listed once, after the last that has that name.
-    for word, index in {_word(root): index for index, root in enumerate(roots)}.items():
-        groups[index] += [
-            row for row in _mentions(reading, roots[index], word) if (row["path"], row["line"]) not in listed
-        ]
+    for word, index in {word: index for index, root in enumerate(roots) for word in _words(reading, root)}.items():
+        rows = [row for row in _mentions(reading, roots[index], word) if (row["path"], row["line"]) not in listed]
+        groups[index] += rows
+        listed |= {(row["path"], row["line"]) for row in rows}
     for rows in groups:
         rows.sort(key=_order)
     reply = grouped_reply(reading, found, groups, limit, [], [])
@@ -41,7 +42,16 @@ def _uses(reading: Reading, entity: Row) -> list[Row]:
     return [{**row, "confidence": row["confidence"] or _BY_RULES, "of": entity["id"]} for row in rows]
 
 
+def _words(reading: Reading, entity: Row) -> list[str]:
+    """Code often has another name for a column."""
+    query = "SELECT alias FROM app_entities WHERE id = $id AND kind = 'column'"
+    aliases = reading.db.column(query, id=entity["id"]) if entity["kind"] == "column" else []
+    return list(filter(None, [_word(entity), *aliases]))
+
+
 def _word(entity: Row) -> str:
+    if entity["kind"] == "route":  # Its longest literal part.
+        return max(re.split(r"\$?\{[^}]*\}", entity["name"].partition(" ")[2]), key=len).strip("/")
     if entity["kind"] != "file":
         return str(entity["name"])
     stem = splitext(entity["name"])[0]

@@ -12,7 +12,7 @@ from librarian.model.defeater import Defeater
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
-from librarian.repositories.reading import Reading
+from librarian.repositories.reading import FRAMEWORK_GAPS, Reading
 from librarian.shipped import sql
 from librarian.text import counted
 
@@ -53,7 +53,7 @@ def impact(
     rows = [_row(entity, group, pairs.get(entity["path"]), by) for entity, group in sorted(entries, key=order)[:limit]]
     used = {via for each in reached for via in each.entity["all_via"]}
     doubts += _doubts(reading, roots, used, unfollowed)
-    gaps = reading.gaps(["impact", "history", "language", "parsing"], about=files)
+    gaps = reading.gaps(["impact", "history", "language", "parsing", *FRAMEWORK_GAPS], about=files)
     if new := reading.db.column(sql("queries/impact/unpaired_files"), paths=files):
         missing = "No prediction is made for a file that is uncommitted, over 1 MB, or the only file."
         gaps.append(Gap("impact", "medium", tuple(new), missing, "git commit, then librarian refresh"))
@@ -61,6 +61,7 @@ def impact(
         rows,
         step="change_impact",
         total=len(entries),
+        needs_calls=True,
         defeaters=doubts,
         gaps=gaps,
         next=[reading.command("references", roots[0]["id"])],
@@ -73,7 +74,7 @@ def resolve_targets(reading: Reading, asked: Sequence[str], within: str | None) 
         raise BadInput(f"Give 1 to {MOST_TARGETS} targets, not {len(asked):,}")
     roots, doubts = dict[str, Row](), []
     for target in dict.fromkeys(asked):
-        found = targets.resolve(reading, target, within)
+        found = targets.in_graph(reading, target, within)
         roots |= {root["id"]: root for root in found[: targets.MOST_DEFINITIONS]}
         if len(found) > targets.MOST_DEFINITIONS:
             said = f"{targets.MOST_DEFINITIONS} of its {len(found):,} definitions are followed. Narrow it with --path."
@@ -112,7 +113,7 @@ def _doubts(reading: Reading, roots: list[Row], used: set[str], unfollowed: int)
             said = "No use outside the targets was found. Reflection, a framework or other repositories may use it."
             yield Defeater("coverage_gap", "medium", root["id"], said)
     for root in roots[:_MOST_DOUBTED]:
-        yield from caller_doubts(reading, root)
+        yield from caller_doubts(reading, root, root["id"] in used)
     if unchecked := roots[_MOST_DOUBTED:]:
         said = f"Not checked for unresolved calls: {counted(len(unchecked), 'definition')}, starting with this one."
         yield Defeater("coverage_gap", "low", unchecked[0]["id"], said)

@@ -45,7 +45,9 @@ def read_map(reading: Reading, name: str, target: str | None, limit: int) -> Rep
         groups = reading.db.column(sql("queries/maps/groups_of_files"), files=scope.files)
         scope = scope._replace(subjects=[*scope.subjects, *groups])
     rows, total = _rows(reading, name, scope, limit)
-    return reading.reply(rows, step=name, total=total, gaps=reading.gaps(maps[name].gaps))
+    gaps = reading.gaps(maps[name].gaps)
+    recall = reading.db.value(sql("queries/maps/measured_recall"), map=name)
+    return reading.reply(rows, step=name, total=total, recall=recall, needs_calls="patterns" in maps[name].gaps, gaps=gaps)
 
 
 def first_rows(reading: Reading, name: str, limit: int) -> list[Row]:

@@ -2,6 +2,7 @@
 
 from librarian.features.llm.lookup import known
 from librarian.features.notes.listing import notes_about
+from librarian.model.entity import APP_KINDS
 from librarian.model.reply import Row
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
@@ -25,10 +26,19 @@ DOMAINS: dict[str, dict[str, bool]] = {
     "tribal": {"project_planning": False},
     "quality": {"quality": False, "performance": False},
 }
+# The domain, map and column that describe each.
+_APP_MAPS = {
+    "route": ("relationships", "api", "name"),
+    "table": ("structure", "data_model", "name"),
+    "column": ("structure", "data_model", "name"),
+    "setting": ("structure", "configuration", "subject"),
+}
 
 
 def domains_of(reading: Reading, entity: Row) -> dict[str, list[Row]]:
     """Rows of maps, each with its `source`. An empty list means that nothing is known, which is not good news."""
+    if entity["kind"] in APP_KINDS:
+        return {**{domain: [] for domain in DOMAINS}, **_of_app_entity(reading, entity)}
     found = {
         domain: [row for name, with_file in maps.items() for row in _rows(reading, name, entity, with_file)]
         for domain, maps in DOMAINS.items()
@@ -41,6 +51,20 @@ def domains_of(reading: Reading, entity: Row) -> dict[str, list[Row]]:
         rows = reading.db.rows(sql(f"queries/show/{domain}"), id=entity["id"], path=entity["path"])
         found[domain][:0] = [{"source": "index", **row} for row in rows]
     found["tribal"][:0] = note_facts(reading, entity)
+    return found
+
+
+def _of_app_entity(reading: Reading, entity: Row) -> dict[str, list[Row]]:
+    """Maps list a route under its handler, and a table under its model."""
+    domain, name, column = _APP_MAPS[entity["kind"]]
+    table = reading.db.value("SELECT name FROM app_entities WHERE id = $id", id=entity["parent"])
+    query = f"SELECT * FROM {quoted(name)} WHERE {column} = $name ORDER BY ALL LIMIT {MOST_FACTS}"
+    found = {domain: [{"source": name, **row, "subject": entity["id"]} for row in reading.db.rows(query, name=table or entity["name"])]}
+    if entity["kind"] == "route":
+        rows = reading.db.rows(sql("queries/show/route_guards"), id=entity["id"])
+        found["security"] = [{"source": "index", **row} for row in rows]
+    for domain in ("history", "ownership"):
+        found[domain] = [row for name in DOMAINS[domain] for row in _rows(reading, name, entity, True)]
     return found
 
 

@@ -7,18 +7,18 @@ from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
 from librarian.repositories.deprecated import deprecated_paths, deprecation_doubts, marked
 from librarian.repositories.listing import left_notes_gaps
-from librarian.repositories.reading import Reading
+from librarian.repositories.reading import FRAMEWORK_GAPS, Reading
 from librarian.shipped import sql
 from librarian.text import lines_of
 
 
 def show(reading: Reading, target: str, within: str | None, limit: int, facts: bool = True) -> Reply:
     """`limit` bounds each definition's lines of source and members. Without `facts`, its domains hold only notes."""
-    found = targets.resolve(reading, target, within)
+    found = targets.in_graph(reading, target, within)
     rows = [_describe(reading, entity, limit, facts) for entity in found[: targets.MOST_DEFINITIONS]]
     paths = [row["path"] for row in rows]
     problems = reading.db.rows(sql("queries/show/first_parse_problems"), paths=paths)
-    doubts = [doubt for row in rows if not row["callers"] for doubt in calls.caller_doubts(reading, row)]
+    doubts = [doubt for row in rows if not row["callers"] for doubt in calls.caller_doubts(reading, row, False)]
     notes = (fact for row in rows for fact in row["domains"]["tribal"] if fact["source"] == "note")
     said = (fact for row in rows for fact in row["domains"].get("semantics", []) if fact["source"] == "llm")
     doubts += dict.fromkeys(Defeater(**doubt) for fact in (*notes, *said) for doubt in fact["defeaters"])
@@ -29,7 +29,7 @@ def show(reading: Reading, target: str, within: str | None, limit: int, facts: b
         step="entities",
         total=len(found),
         defeaters=[Defeater("coverage_gap", "medium", row["path"], row["description"]) for row in problems] + doubts,
-        gaps=[*reading.gaps(["language", "parsing", "history"], about=paths), *left_notes_gaps(reading.repository)],
+        gaps=[*reading.gaps(["language", "parsing", "history", *FRAMEWORK_GAPS], about=paths), *left_notes_gaps(reading.repository)],
     )
 
 
@@ -39,7 +39,7 @@ def _describe(reading: Reading, entity: Row, limit: int, facts: bool) -> Row:
     )[0]
     source = lines_of(file["text"])[entity["start_line"] - 1 : entity["end_line"]]
     members = reading.db.rows(
-        "SELECT id, name, kind, line FROM entities WHERE parent = $id ORDER BY line, id", id=entity["id"]
+        "SELECT id, name, kind, line FROM graph_entities WHERE parent = $id ORDER BY line, id", id=entity["id"]
     )
     return {
         **entity,

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from typing import Any, BinaryIO, Literal
 
 from librarian.errors import BadInput
+from librarian.model.confidence import absent
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, plain
 from librarian.repositories.masked_lines import masked_table_defeaters
@@ -17,6 +18,7 @@ from librarian.text import did_you_mean
 
 Format = Literal["jsonl", "csv", "parquet"]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_BY_ROW = absent("It depends on the table. Rows of maps carry their own.")
 
 
 def table_query(reading: Reading, table: str) -> str:
@@ -42,7 +44,7 @@ def export(
         _write(reading, table, query, form, out)
     step = table if table in reading.snapshot.manifest.steps else "files"
     masked = masked_table_defeaters(reading.db, table)
-    return reading.reply([], step=step, defeaters=masked, gaps=table_gaps(reading, [table]))
+    return reading.reply([], step=step, confidence=_BY_ROW, defeaters=masked, gaps=table_gaps(reading, [table]))
 
 
 def _write(reading: Reading, table: str, query: str, form: Format, out: BinaryIO) -> None:

@@ -15,7 +15,7 @@ from librarian.model.entity import ID_SEPARATOR, short
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row, plain
 from librarian.repositories import targets
-from librarian.repositories.reading import GAP_SUBJECTS, Reading
+from librarian.repositories.reading import FRAMEWORK_GAPS, GAP_SUBJECTS, Reading
 from librarian.text import counted
 
 _LONGEST_CHAIN = 5  # Ties that a reason spells out.
@@ -59,7 +59,7 @@ def select_for_targets(reading: Reading, asked: Sequence[str], within: str | Non
         if (path := targets.known_path(reading, target)) and not within:
             files += [each for each in reading.snapshot.manifest.files if path in (each, ".") or is_under(each, path)]
             continue
-        for row in targets.resolve(reading, target, within):
+        for row in targets.in_graph(reading, target, within):
             is_whole = row["kind"] == "heading" or (row["kind"] == "file" and not targets.line_in(target))
             (files if is_whole else entities).append(row["path"] if is_whole else row["id"])
     return select_tests(reading, entities, sorted(files))
@@ -72,7 +72,7 @@ def selection_reply(reading: Reading, selection: Selection, limit: int, extra: R
         step="test_reach",
         total=len(selection.tests),
         confidence=_UNMEASURED,
-        gaps=selection.gaps,
+        gaps=[*selection.gaps, *reading.gaps(FRAMEWORK_GAPS)],
         extra={"projects": selection.projects, "known_tests": selection.known, **(extra or {})},
     )
 

@@ -63,10 +63,12 @@ def choose_for(code: Code, cases: list[Case], entities: Sequence[str], files: Se
             starts[changed] = [
                 Step(changed),
                 *(Step(p.id) for p in inner if not code.parts[p.parent or ""].is_function),
+                *(Step(one) for one in code.linked.get(changed, ()) if is_whole and one != changed),
             ]
         else:
             searched += 1
             starts[changed] = list(_naming(code, changed, path)) if searched <= _MOST_SEARCHED else []
+            starts[changed] += [Step(one) for one in code.linked.get(changed, ())]
 
     measured = _coverage(code, [start.node for each in starts.values() for start in each])
     together: list[Step] = []
@@ -126,6 +128,8 @@ def _for_start(chooser: Chooser, start: Step, measured: list[tuple[str, str, int
 def _naming(code: Code, changed: str, path: str) -> Iterator[Step]:
     """For what the graph lacks (data, or code that is gone): the code that names it, or else its folder."""
     is_entity = changed != path
+    if is_entity and changed in code.linked:
+        return
     if is_entity:
         names = [changed.rpartition(ID_SEPARATOR)[2].rpartition(".")[2].partition("#")[0]]
     elif path in code.files:

@@ -42,6 +42,8 @@ class Code:
         self.bases: dict[str, list[str]] = defaultdict(list)  # Ids, or names for those from outside the repository.
         for source, base in db.tuples(sql("queries/test_selection/selection_bases")):
             self.bases[source].append(base)
+        # A route, table, column, setting or template; or a file, with those that it declares.
+        self.linked: dict[str, list[str]] = dict(db.tuples(sql("queries/test_selection/selection_linked")))
         self._texts: dict[str, str] = dict(db.tuples(sql("queries/test_selection/selection_texts")))
         self._lines: dict[str, list[str]] = {}
 

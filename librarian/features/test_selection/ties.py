@@ -17,6 +17,7 @@ from librarian.shipped import sql
 WIDENING = 4  # From here on a tie shows only that the code is loaded, not that it runs.
 DOUBT = {
     "perhaps calls": 1,
+    "perhaps uses": 1,
     "names": 1,
     "is overridden by": 1,
     "uses the type": 1,

@@ -34,7 +34,14 @@ ties (target, source, verb, line) AS (
     UNION ALL
     SELECT source, target, 'is overridden by', NULL FROM inheritance WHERE kind = 'overrides' AND target IS NOT NULL
     UNION ALL
-    SELECT handler, client, 'requests the route of', line FROM route_clients
+    SELECT
+        target, source,
+        CASE WHEN NOT confident THEN 'perhaps uses' WHEN verb LIKE 'requests % of' THEN 'requests the route of' ELSE verb END,
+        lines[1]
+    FROM app_edges
+    WHERE verb NOT IN ('migrates', 'defines')
+    UNION ALL
+    SELECT parent, id, 'is a column of', NULL FROM app_entities WHERE kind = 'column'
     UNION ALL
     SELECT entity, owner, 'starts a process that may run', sites.line
     FROM entry_points, sites JOIN files USING (path)
