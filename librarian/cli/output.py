@@ -53,9 +53,8 @@ def emit(
             out.write(f"{len(reply.results):,} of {reply.total:,} {noun}")
         confidence: Row = document["confidence"]
         if footer and confidence.get("inputs") and round(confidence.get("value", 0), 2) < 1:
-            inputs = ", ".join(f"{name} {value:.2f}" for name, value in confidence.get("inputs", {}).items())
-            joint = " from" if confidence["kind"] == "derived" else ", with"
-            out.write(f"Confidence: {confidence_cell(confidence)}{joint} {inputs}")
+            inputs = ", ".join(f"{name} {value:.2f}" for name, value in confidence["inputs"].items() if value < 0.995)
+            out.write(f"Confidence: {confidence_cell(confidence)}{f' ({inputs})' if inputs else ''}")
     warn(reply)
     if footer:
         write(*(f"{'' if number else 'Next:':<6}{command}" for number, command in enumerate(reply.next)))

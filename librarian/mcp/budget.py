@@ -163,7 +163,7 @@ def _text(document: Row, form: Form, room: int) -> str:
         *(f"Next: {each}" for each in document["next"]),
     ]
     confidence = document["confidence"]
-    if confidence["kind"] == "derived" and confidence["value"] < _WORTH_SAYING:
+    if confidence.get("inputs") and confidence.get("value", confidence.get("low", 0)) < _WORTH_SAYING:
         closing.insert(0, f"Confidence: {confidence_cell(confidence)}")
     form.render(out := Printout(), document)
     start, end = printable(document["summary"]), "".join(f"\n{printable(line)}" for line in closing)

@@ -8,11 +8,13 @@ from statistics import fmean
 from librarian.model.confidence import Confidence, absent, bounded, derived
 from librarian.model.reply import Row, plain
 
+MOST_UNMEASURED = 0.1  # Of the rows. The mean of three inputs stays high even if a larger share is wrong.
+
 
 def of_rows(
     rows: Sequence[Row], freshness: float, coverage: float, outcomes: float | None, recall: float | None
 ) -> Confidence:
-    """Reliability is the rows' mean confidence, times the recall and the share of good outcomes where those are known."""
+    """Reliability is the rows' mean confidence, times the recall and the share of good outcomes if known."""
     if rows and "confidence" not in rows[0]:  # Source text, or what the parser or git says of it.
         return derived(freshness, coverage, outcomes)
     stated = [plain(row["confidence"], sparse=True) for row in rows]
@@ -20,8 +22,9 @@ def of_rows(
     inputs = {"freshness": round(freshness, 4), "coverage": round(coverage, 4)}
     if not rows and recall is None:
         return replace(absent("How often an empty answer of this kind is right is not measured."), inputs=inputs)
-    if rows and all(one["kind"] == "absent" for one in stated):
-        return replace(absent(stated[0]["reason"]), inputs=inputs)
+    unmeasured = [one for one in stated if one["kind"] == "absent"]
+    if len(unmeasured) > MOST_UNMEASURED * len(rows):
+        return replace(absent(unmeasured[0]["reason"]), inputs=inputs)
     low, high = (
         derived(freshness, coverage, known * fmean([one.get("value", one.get(end, worst)) for one in stated] or [1]))
         for end, worst in (("low", 0), ("high", 1))

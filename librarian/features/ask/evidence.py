@@ -89,7 +89,7 @@ class Gathered:
     def users(self, scope: Scope, answers: bool = False) -> None:
         self.state("users", scope, "importers" if scope.package else "users", answers)
         if answers and scope.entities:
-            self.defeaters += calls.caller_doubts(self.reading, scope.entities[0])
+            self.defeaters += calls.caller_doubts(self.reading, scope.entities[0], is_used=True)
             self.suggest("references", scope.name)
 
     def origin(self, answers: bool = False, with_changes: bool = False) -> None:

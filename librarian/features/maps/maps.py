@@ -47,7 +47,9 @@ def read_map(reading: Reading, name: str, target: str | None, limit: int) -> Rep
     rows, total = _rows(reading, name, scope, limit)
     gaps = reading.gaps(maps[name].gaps)
     recall = reading.db.value(sql("queries/maps/measured_recall"), map=name)
-    return reading.reply(rows, step=name, total=total, recall=recall, needs_calls="patterns" in maps[name].gaps, gaps=gaps)
+    return reading.reply(
+        rows, step=name, total=total, recall=recall, needs_calls="patterns" in maps[name].gaps, gaps=gaps
+    )
 
 
 def first_rows(reading: Reading, name: str, limit: int) -> list[Row]:

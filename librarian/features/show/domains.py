@@ -59,7 +59,12 @@ def _of_app_entity(reading: Reading, entity: Row) -> dict[str, list[Row]]:
     domain, name, column = _APP_MAPS[entity["kind"]]
     table = reading.db.value("SELECT name FROM app_entities WHERE id = $id", id=entity["parent"])
     query = f"SELECT * FROM {quoted(name)} WHERE {column} = $name ORDER BY ALL LIMIT {MOST_FACTS}"
-    found = {domain: [{"source": name, **row, "subject": entity["id"]} for row in reading.db.rows(query, name=table or entity["name"])]}
+    found = {
+        domain: [
+            {"source": name, **row, "subject": entity["id"]}
+            for row in reading.db.rows(query, name=table or entity["name"])
+        ]
+    }
     if entity["kind"] == "route":
         rows = reading.db.rows(sql("queries/show/route_guards"), id=entity["id"])
         found["security"] = [{"source": "index", **row} for row in rows]

@@ -29,7 +29,10 @@ def show(reading: Reading, target: str, within: str | None, limit: int, facts: b
         step="entities",
         total=len(found),
         defeaters=[Defeater("coverage_gap", "medium", row["path"], row["description"]) for row in problems] + doubts,
-        gaps=[*reading.gaps(["language", "parsing", "history", *FRAMEWORK_GAPS], about=paths), *left_notes_gaps(reading.repository)],
+        gaps=[
+            *reading.gaps(["language", "parsing", "history", *FRAMEWORK_GAPS], about=paths),
+            *left_notes_gaps(reading.repository),
+        ],
     )
 
 

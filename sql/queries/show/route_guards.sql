@@ -1,4 +1,4 @@
-SELECT DISTINCT $id AS subject, guards, middleware
+SELECT DISTINCT $id AS subject, if(len(guards) > 0, guards, ['none found']) AS guards, middleware
 FROM routes
 WHERE path || '::' || method || ' ' || url = $id
 ORDER BY ALL

@@ -2,7 +2,8 @@
 -- domain: relationships
 -- description: The edges that are made by a string or a convention: requests, routes to their handlers, templates,
 --   tasks, signals, and the uses of tables, columns and settings. Each has a rule and a confidence.
--- reads: app_entities, routes, route_clients, entry_points, framework_links, models, setting_places, framework_scores
+-- reads: app_entities, routes, route_clients, entry_points, framework_links, models, setting_places,
+--   framework_scores, entities
 WITH served AS (
     SELECT *, path || '::' || method || ' ' || url AS id, method || ' ' || url AS title FROM routes
 ),
@@ -16,9 +17,9 @@ found (path, source, kind, name, target, rule, line, confidence) AS (
     UNION ALL
     SELECT path, id, 'call', title, unnest(runs), 'middleware', line, NULL FROM served
     UNION ALL
-    SELECT path, path || '::' || name, 'call', name, unnest(starts), 'route', line, NULL
-    FROM entry_points
-    WHERE kind = 'route' AND is_inline
+    SELECT path, path || '::' || name, 'call', name, id, 'route', line, NULL
+    FROM (SELECT *, unnest(starts) AS id FROM entry_points WHERE kind = 'route' AND is_inline)
+    SEMI JOIN (FROM entities WHERE complexity > 0) USING (id)
     UNION ALL
     -- A request leads to the route, and also straight to its handler, whose callers are its clients.
     SELECT client.path, client, 'call', title, unnest([id, handler]), 'request', client.line, NULL
