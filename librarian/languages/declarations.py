@@ -27,7 +27,8 @@ def declarations(lower: Lowering) -> Declarations:
     if expands:
         pairs = zip(outline.drafts, declared, strict=True)
         declared = (one._replace(expands=tuple(expands.get(draft, ()))) for draft, one in pairs)
-    entries = (*declared, *_aliases(lower), *_extensions(lower))
+    templates = (_declare(lower, draft) for draft in outline.templates)
+    entries = (*declared, *templates, *_aliases(lower), *_extensions(lower))
     return Declarations(outline.package, entries, digest(outline.package, entries))
 
 
@@ -83,11 +84,11 @@ def _aliases(lower: Lowering) -> Iterator[Declaration]:
         if name and (scope.kind not in (FUNCTION, BLOCK) or name == WILDCARD):
             target = (ex.IMPORT, entry.bound_module or entry.module, None if name == WILDCARD else entry.name)
             yield Declaration("", name, "export" if entry.exported else "import", scope.container, value=target)
-    for name, binding in lower.outline.exports:
+    for name, parent, binding in lower.outline.exports:
         lower.scope = binding.scope
         value = lower.value(binding.value)
         value = value if ex.fits(value, MAX_ALIAS_PARTS) else UNKNOWN
-        yield Declaration("", name, "export", binding.scope.container, value=value)
+        yield Declaration("", name, "export", parent, value=value)
 
 
 def _extensions(lower: Lowering) -> Iterator[Declaration]:
@@ -153,6 +154,8 @@ def sites(lower: Lowering) -> list[tuple[object, ...]]:
 
 def _called(lower: Lowering, node: Node, name_node: Node) -> tuple[str, Expr] | None:
     expr = lower.value(node)
+    if expr[0] == ex.GIVING and name_node is not node:
+        expr = expr[1]
     if expr[0] != ex.CALL and expr[0] != ex.NEW:
         if name_node is not node:
             return None  # The language read it as something else, such as a cast.

@@ -28,7 +28,7 @@ def describe(outline: Outline, draft: Draft, keys: set[str]) -> Definition:
         key=draft.key,
         name=draft.name,
         kind="prototype" if "prototype" in draft.modifiers else draft.kind,
-        parent=owner if draft.receiver and owner in keys else parent.key if parent else None,
+        parent=owner if draft.receiver and owner in keys else (parent.key or None) if parent else None,
         line=line(draft.name_node),
         start_line=min(line(first), line(draft.name_node)),
         end_line=_last_line(outline.file.node if draft.scope.end > draft.node.end_byte else draft.node),

@@ -1,4 +1,4 @@
-"""Extracts the code from notebooks and single-file components, preserving line numbers."""
+"""Extracts the code from notebooks, preserving line numbers. For templates, see `transcript.py`."""
 
 import json
 import re
@@ -13,9 +13,6 @@ _PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%prun")
 # The keys that lead to a cell's code. An empty one stands for an array.
 _CODE_IN_FORMAT_3 = ['"worksheets"', "", '"cells"', "", '"input"']
 _CODE_IN_FORMAT_4 = ['"cells"', "", '"source"']
-_SCRIPT_START = re.compile(r"""<!--|<script(?=[\s>])(?:"[^"]{0,500}"|'[^']{0,500}'|[^<>"']){0,500}>""", re.IGNORECASE)
-_SCRIPT_END = re.compile(r"</script\s*>", re.IGNORECASE)
-_COMMENT_END = re.compile("-->")
 
 
 class Source(NamedTuple):
@@ -23,17 +20,9 @@ class Source(NamedTuple):
     lines: tuple[int, ...] = ()  # The file's line for each line of `text`. Empty when they are the same.
     problems: tuple[Problem, ...] = ()
 
-
-def script_blocks(text: str) -> Source:
-    kept, position = [], 0
-    while start := _SCRIPT_START.search(text, position):
-        is_comment = start[0] == "<!--"
-        end = (_COMMENT_END if is_comment else _SCRIPT_END).search(text, start.end())
-        stop = end.start() if end else len(text)
-        code = "" if is_comment or "json" in start[0] else text[start.end() : stop]
-        kept.append("\n" * (text.count("\n", position, stop) - code.count("\n")) + code + ";")
-        position = stop
-    return Source("".join(kept))
+    def real(self, line: int) -> int:
+        """The file's line for a line of `text`."""
+        return self.lines[min(line, len(self.lines)) - 1] if self.lines else line
 
 
 def notebook_cells(text: str) -> Source:

@@ -33,14 +33,18 @@ ITERATED = "iterated"  # container: what a loop over it gives
 UNWRAP = "unwrap"  # promise, result or context manager: what it yields
 UNION = "union"  # options, any of which it may be
 FIRST = "first"  # options, of which the first that is known counts
+GIVING = "giving"  # call, what such a call is known to give: for when the function is a library's, or does not say
+
+# Names the function or class that holds a template's code. It is no entity: its key is empty, so its id is the file's.
+TEMPLATE = "__template__"
 
 OPERATORS = (
     *("unknown", NAME, DEFINITION, IMPORT, MEMBER, CALL, NEW, SELF, SUPER, INSTANCE, BUILTIN, TYPE_PARAMETER),
-    *(MACRO, WITHIN, RECEIVER),
+    *(MACRO, WITHIN, RECEIVER, GIVING),
     *(FUNCTION, PARAMETER, RECORD, TUPLE, ITEM, ELEMENT, ITERATED, UNWRAP, UNION, FIRST),
 )
 
-_LINKS = frozenset({MEMBER, CALL, NEW, ITEM, ELEMENT, ITERATED, UNWRAP, PARAMETER, RECEIVER})
+_LINKS = frozenset({MEMBER, CALL, NEW, ITEM, ELEMENT, ITERATED, UNWRAP, PARAMETER, RECEIVER, GIVING})
 
 UNKNOWN: Expr = ("unknown",)
 NULL: Expr = (BUILTIN, "null", ())
@@ -68,6 +72,10 @@ def first(*options: Expr) -> Expr:
     return _choice(FIRST, options)
 
 
+def giving(call: Expr, result: Expr | None) -> Expr:
+    return call if result is None or result == UNKNOWN else (GIVING, call, result)
+
+
 def _choice(operator: str, options: Iterable[Expr]) -> Expr:
     known = tuple(dict.fromkeys(option for option in options if option not in (UNKNOWN, NULL)))
     return (operator, known) if len(known) > 1 else known[0] if known else UNKNOWN
@@ -75,7 +83,7 @@ def _choice(operator: str, options: Iterable[Expr]) -> Expr:
 
 def last_name(expr: Expr) -> str:
     """`c` for `a.b.c`, `c<T>` and `a.c()`; empty if the expression ends in no name."""
-    while expr[0] in (INSTANCE, CALL, NEW, SELF, WITHIN):
+    while expr[0] in (INSTANCE, CALL, NEW, SELF, WITHIN, GIVING):
         expr = expr[1]
     if expr[0] in (NAME, MACRO, BUILTIN, TYPE_PARAMETER):
         return str(expr[1])

@@ -16,6 +16,7 @@ from librarian.languages.syntax import Syntax, parts
 MAX_DEPTH = 40  # Of nodes being lowered at once. It keeps lowering off the stack limit.
 MAX_CHAIN = 160  # Links of `a.b().c()`, two for each call. Pickling and hashing recurse that deep.
 MAX_PARTS = 80  # Of what a variable stands for. Without a limit, `x = f(x, x)` doubles it at each line.
+MAX_STORE_PARTS = 1500  # Of a store with 60 members, each of which its value names four times.
 MAX_OPTIONS = 4  # Assignments or `return` statements that are followed for one name.
 
 
@@ -169,7 +170,13 @@ class Lowering:
             if binding.declared and not binding.type:
                 declared = self.bound(binding.declared)
                 expr = ex.first(expr, declared) if self.syntax.self_parameter else ex.first(declared, expr)
-            binding.expr = _bounded(expr)
+            # A variable outside any function is used by its name, so its value is never copied into another's.
+            is_store = (
+                binding.scope.home() is self.outline.file
+                and _comes_from_factory(expr)
+                and ex.fits(expr, MAX_STORE_PARTS)
+            )
+            binding.expr = expr if is_store else _bounded(expr)
         return binding.expr
 
     def _source_of(self, binding: Binding) -> Expr:
@@ -253,9 +260,17 @@ def as_instance(named: Expr) -> Expr:
     return named if named[0] in (ex.TYPE_PARAMETER, ex.BUILTIN) else UNKNOWN
 
 
+def _comes_from_factory(expr: Expr) -> bool:
+    while expr[0] == ex.MEMBER:
+        expr = expr[1]
+    return bool(expr[0] == ex.GIVING)
+
+
 def _bounded(expr: Expr) -> Expr:
     """Arguments only choose among overloads, so they are the first to go."""
     if expr is UNKNOWN or ex.fits(expr, MAX_PARTS):
         return expr
+    if expr[0] == ex.GIVING:
+        return _bounded(expr[1])
     plain = ex.without_arguments(expr) if ex.chain_length(expr) < MAX_PARTS else UNKNOWN
     return plain if ex.fits(plain, MAX_PARTS) else UNKNOWN

@@ -59,8 +59,10 @@ class Outline:
         self.package = ""
         self.doc: Node | None = None
         self.drafts: list[Draft] = []
+        self.templates: list[Draft] = []  # The one that stands for the file, if it is a template. See `ex.TEMPLATE`.
         self.imports: list[tuple[Import, Scope]] = []
-        self.exports: list[tuple[str, Binding]] = []
+        self.imported_names: set[str | None] = set()
+        self.exports: list[tuple[str, str | None, Binding]] = []  # Each name with the key of what exports it.
         self.extensions: list[Scope] = []
         self.bindings: list[Binding] = []
         self.scopes: dict[int, Scope] = {}  # By the id of the node that opens each.
@@ -164,13 +166,15 @@ class Outline:
         home = scope.home()
         for entry in found:
             self.imports.append((entry, home))
+            self.imported_names.add(entry.alias)
             if entry.alias and home.kind in (FUNCTION, BLOCK):
                 target = (ex.IMPORT, entry.bound_module or entry.module, entry.name)
                 self._bind(home, entry.alias, Binding(home, match.node.start_byte, is_variable=False, expr=target))
 
     def _on_export(self, match: Match, scope: Scope) -> None:
         name = match.settings.get("name") or text(match.one("name") or match.one("value"))
-        self.exports.append((name, Binding(scope, 0, value=match.one("value"))))
+        parent = match.settings.get("parent") or scope.container
+        self.exports.append((name, parent, Binding(scope, 0, value=match.one("value"))))
 
     def _on_type_parameter(self, match: Match, scope: Scope) -> None:
         name = match.one("name") or match.node
@@ -229,6 +233,8 @@ class Outline:
         name = match.one("name")
         if (name.is_missing if name else "name" not in match.settings) or match.node.id in self.scopes:
             return None
+        if scope.enclosing and text(name) == ex.TEMPLATE:  # The method that holds the markup of a template's class.
+            return self._on_scope(match._replace(detail=FUNCTION), scope)
         draft = self._define(match, name or match.node, scope, scope.home())
         return None if "unscoped" in match.settings else draft.scope
 
@@ -276,6 +282,8 @@ class Outline:
         parent = scope.enclosing
         qualifier = match.settings.get("qualifier") or _simple_name(text(match.one("qualifier") or receiver))
         key = ".".join(filter(None, [parent.key if parent else "", qualifier, name]))
+        if name == ex.TEMPLATE and not parent and "" not in self._keys:
+            key, name = "", "default"  # What importing the file gives.
         self._keys[key] += 1
         if self._keys[key] > 1:
             key += f"#{self._keys[key]}"
@@ -312,7 +320,7 @@ class Outline:
                 self.local_names.add(name)
             if home.kind in (FUNCTION, BLOCK) and not is_member:
                 self._bind(home, name, Binding(home, 0, is_variable=False, expr=(ex.DEFINITION, key)))
-        self.drafts.append(draft)
+        (self.drafts if key else self.templates).append(draft)
         return draft
 
     def _extent(self, match: Match) -> Node:

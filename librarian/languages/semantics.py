@@ -14,8 +14,13 @@ T = TypeVar("T")
 # Asked of `locate` where there are `project_imports`. The answer's path is the folder of the file's project, and its
 # members are the namespaces that the project's manifest imports into every file.
 PROJECT = "<project>"
-# Asked of `locate` where names are `provided`. The answer's path is the folder whose provided names the file sees.
+# Asked of `locate` where names are `provided`. The answer's members are the folders whose provided names the file
+# sees. It also sees, anywhere under the answer's path, the exports that have this as their parent.
 APPLICATION = "<application>"
+# A module that has the components that a template need not import. `locate` is asked for it, followed by a name.
+COMPONENT = "<component>"
+# Asked of `locate` for one of the `split_files`. The answer's members are the files with the other parts of its class.
+PARTS = "<parts>"
 
 
 class Files(Protocol):
@@ -109,6 +114,7 @@ class Semantics:
     overloads: bool = False  # As in `Syntax`.
 
     re_exporting_files: tuple[str, ...] = ()  # Names of the files whose imports are meant as exports.
+    split_files: tuple[str, ...] = ()  # Endings of templates, and of the files of code behind them. See `PARTS`.
     constructors: tuple[str, ...] = ()  # Their names. Definitions of kind `constructor` are always found.
     call_method: str | None = None  # What calling an object calls.
     index_method: str | None = None  # What indexing an object calls.

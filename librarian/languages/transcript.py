@@ -4,7 +4,9 @@ import re
 from bisect import bisect_left
 
 from librarian.languages.embedded import Source
+from librarian.languages.semantics import words
 
+VOID_ELEMENTS = words("area base br col embed hr img input link meta param source track wbr")
 _BRACKETS = r"(?P<open>[(\[{])|(?P<close>[)\]}])"
 
 

@@ -3,7 +3,10 @@
 import posixpath
 import re
 
+from librarian.languages.csharp import razor_files
 from librarian.languages.semantics import (
+    COMPONENT,
+    PARTS,
     PROJECT,
     Files,
     Location,
@@ -14,6 +17,7 @@ from librarian.languages.semantics import (
     words,
 )
 
+RAZOR_PAGE = "RazorPage"  # The call that `@page` becomes.
 _USING = re.compile(r"""<Using\s+Include=["']([\w.]+)["'](?![^>]*\bAlias=)""")
 _REALS = ("float", "double", "decimal")
 # The value types of the standard library, each with those that it converts to by itself.
@@ -87,15 +91,24 @@ def _project_files(files: Files) -> dict[str, list[str]]:
 
 
 def _locate(files: Files, importer: str, module: str) -> Location | None:
-    return (
-        files.once(_project, posixpath.dirname(importer))
-        if module == PROJECT
-        else as_namespace(files, importer, module)
-    )
+    if not module.startswith("<"):
+        return as_namespace(files, importer, module)
+    project = files.once(_project, posixpath.dirname(importer))
+    home = project.path or ""
+    if module == PARTS:
+        return Location(members=razor_files.parts(files, importer, home))
+    if module != PROJECT:
+        return razor_files.component(files, importer, module.removeprefix(COMPONENT))
+    if not importer.endswith(razor_files.EXTENSIONS):
+        return project
+    manifest = next(iter(files.once(_project_files).get(home, ())), "")
+    return project._replace(members=(*razor_files.namespaces(files, importer, manifest), *project.members))
 
 
 SEMANTICS = Semantics(
     locate=_locate,
+    scaffolding=frozenset({RAZOR_PAGE}),
+    split_files=(*razor_files.EXTENSIONS, ".razor.cs"),
     shared_namespaces=True,
     nested_namespaces=True,
     private_to_file=True,

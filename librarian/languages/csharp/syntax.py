@@ -9,11 +9,13 @@ from tree_sitter import Node
 from librarian.languages import expressions as ex
 from librarian.languages import shapes
 from librarian.languages.csharp.preparing import prepared
+from librarian.languages.csharp.razor import razor_code
 from librarian.languages.csharp.semantics import KEYWORDS, VALUE_TYPES
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import EXTENDING, WILDCARD, Import
 from librarian.languages.lowering import Lowering, ResolvedSyntax, as_instance
 from librarian.languages.relatives import of_type
+from librarian.languages.semantics import COMPONENT
 from librarian.languages.shapes import child
 from librarian.languages.syntax import Reading, Unpacked, keyword_visibility, line, parts, reading, text
 from librarian.languages.work import once_per_node
@@ -128,6 +130,9 @@ def _qualified(lower: Lowering, node: Node) -> Expr:
     name = lower.text(_identifier(last))
     if start is None:  # `global::A`
         return (ex.IMPORT, name, None)
+    first, _, outer = lower.text(start).partition(".")
+    if first == ex.TEMPLATE:  # A tag in Razor, after the component around it.
+        return (ex.IMPORT, COMPONENT + outer, name)
     of = lower.free_name(lower.text(start)) if start.type == "identifier" else lower.value(start)
     return (ex.MEMBER, of, name)
 
@@ -349,6 +354,7 @@ SYNTAX = ResolvedSyntax(
     unpack=_unpack,
     expected=_expected,
     prepare=prepared,
+    embedded={"razor": razor_code},
     amend_modifiers=_modifiers,
     visibility=_visibility,
     plain_doc=_doc,

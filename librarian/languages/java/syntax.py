@@ -13,6 +13,9 @@ from librarian.languages.lowering import Lowering, ResolvedSyntax, Shape
 from librarian.languages.shapes import child
 from librarian.languages.syntax import keyword_visibility, line, text
 
+# Methods of Spring's and Guice's containers, which give an object of the class that they are asked for.
+_LOOK_UPS = ("getBean", "getInstance")
+
 
 def _imports(node: Node) -> Iterator[Import]:
     written = "".join(text(child(node, 0)).split())
@@ -34,7 +37,11 @@ def _method(lower: Lowering, node: Node) -> Expr:
 
 
 def _invocation(lower: Lowering, node: Node) -> Expr:
-    return (ex.CALL, _method(lower, node), lower.arguments(child(node, "arguments")))
+    given = lower.arguments(child(node, "arguments"))
+    call = (ex.CALL, _method(lower, node), given)
+    if lower.text(child(node, "name")) not in _LOOK_UPS:
+        return call
+    return ex.giving(call, next((one[2][0] for one in given if one[:2] == (ex.BUILTIN, "Class") and one[2]), None))
 
 
 def _field(lower: Lowering, node: Node) -> Expr:

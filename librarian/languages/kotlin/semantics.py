@@ -56,7 +56,7 @@ SEMANTICS = Semantics(
     numbering_methods=words("withIndex"),
     identity_methods=_IDENTITY,
     applying_methods=_APPLYING,
-    typed_methods=words("assertFailsWith assertIs mock mockk"),
+    typed_methods=words("assertFailsWith assertIs getBean mock mockk"),
     element_fields={"key": 0, "first": 0, "value": -1, "second": -1},
     common_methods=_ELEMENTS
     | _VIEWS

@@ -23,6 +23,8 @@ _DOC_TYPE = re.compile(r"\??(\$this|[\w\\-]+)(?:<(?:[\w-]+,\s*)?([^<>|,]+)>)?(\[
 _ALTERNATIVE = re.compile(r"(?:[^|&<]|<[^>]*>)+")
 _SCALARS = words("array bool boolean callable false float int integer iterable list resource string true void")
 _NO_TYPE = words("mixed null object")
+_LOOK_UPS = words("get make makeWith resolve")
+_CONTAINER = re.compile(r"(?:\bapp|application|container|laravel|getInstance|\bdi)(?:\(\))?$", re.IGNORECASE)
 _ITSELF = words("$this self static")
 
 
@@ -82,7 +84,26 @@ def _relative_scope(lower: Lowering, node: Node) -> Expr:
 
 def _method_call(lower: Lowering, node: Node) -> Expr:
     of, name = lower.value(child(node, "object") or child(node, "scope")), child(node, "name")
-    return (ex.CALL, (ex.MEMBER, of, lower.text(name)) if name and name.type == "name" else UNKNOWN, ())
+    call = (ex.CALL, (ex.MEMBER, of, lower.text(name)) if name and name.type == "name" else UNKNOWN, ())
+    if lower.text(name) not in _LOOK_UPS:
+        return call
+    holder = lower.text(child(node, "object") or child(node, "scope"))
+    return ex.giving(call, _asked_for(lower, node) if _CONTAINER.search(holder[-40:]) else None)
+
+
+def _function_call(lower: Lowering, node: Node) -> Expr:
+    function = child(node, "function")
+    is_look_up = lower.text(function).lstrip("\\") in ("app", "resolve")
+    return ex.giving((ex.CALL, lower.value(function), ()), _asked_for(lower, node) if is_look_up else None)
+
+
+def _asked_for(lower: Lowering, call: Node) -> Expr | None:
+    """A container that is asked for `A::class` gives an `A`."""
+    argument = child(child(call, "arguments") or call, 0)
+    named = child(argument, -1) if argument else None
+    if not named or named.type != "class_constant_access_expression" or lower.text(child(named, -1)) != "class":
+        return None
+    return lower.type(child(named, 0))
 
 
 def _property(lower: Lowering, node: Node) -> Expr:
@@ -147,7 +168,7 @@ SYNTAX = ResolvedSyntax(
         **dict.fromkeys(_NAMES, _name),
         "variable_name": _variable,
         "relative_scope": _relative_scope,
-        "function_call_expression": shapes.call("function", "arguments"),
+        "function_call_expression": _function_call,
         **{f"{kind}_call_expression": _method_call for kind in ("member", "nullsafe_member", "scoped")},
         **{f"{kind}_access_expression": _property for kind in ("member", "nullsafe_member")},
         "scoped_property_access_expression": shapes.member("scope", "name"),

@@ -23,7 +23,7 @@ def _is_in_helper(method: Declaration) -> bool:
 
 def _locate(files: Files, importer: str, module: str) -> Location | None:
     if module == APPLICATION:
-        return Location("") if _SEES_HELPERS.search(importer) else None
+        return Location("", members=("",)) if _SEES_HELPERS.search(importer) else None
     if not module:
         return Location(namespace="")
     file = module if module.endswith((".rb", ".rake")) else f"{module}.rb"

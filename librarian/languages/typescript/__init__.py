@@ -1,1 +1,1 @@
-"""TypeScript and JavaScript, with JSX and the script blocks of Vue and Svelte."""
+"""TypeScript and JavaScript, with JSX and the files of Vue, Svelte and Astro."""

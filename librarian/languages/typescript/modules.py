@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from librarian.languages.facts import Problem
-from librarian.languages.semantics import Files, Location, directories_above, joined
+from librarian.languages.semantics import APPLICATION, COMPONENT, Files, Location, directories_above, joined
+from librarian.languages.typescript import automatic
 from librarian.text import without_comments
 
 _EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue", ".svelte")
@@ -27,6 +28,10 @@ class Aliases(NamedTuple):
 
 
 def locate(files: Files, importer: str, module: str) -> Location | None:
+    if module == APPLICATION:
+        return automatic.application(files, importer)
+    if module.startswith(COMPONENT):
+        return automatic.component(files, importer, module.removeprefix(COMPONENT))
     folder, module = posixpath.dirname(importer), module.partition("?")[0]
     if module.startswith("."):
         return Location(_file_at(files, joined(folder, module)))
@@ -56,6 +61,8 @@ def _bare(files: Files, folder: str, module: str) -> str | None:
         candidates += [] if aliases.base_url is None else [joined(base, module)]
         if found := next(filter(None, (_file_at(files, path) for path in candidates)), None):
             return found
+    if found := next(filter(None, (_file_at(files, path) for path in automatic.aliased(files, folder, module))), None):
+        return found
     if module.startswith("#"):
         package = next((one for one in _upward(folder) if files.exists(joined(one, "package.json"))), "")
         return _source_of(files, package, _mapped(_manifest(files, package).get("imports"), module))

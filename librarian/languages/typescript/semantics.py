@@ -1,10 +1,14 @@
 """Name lookup rules for TypeScript and JavaScript. Module lookup is in `modules.py`."""
 
+from librarian.languages.expressions import TEMPLATE
 from librarian.languages.semantics import Semantics, words
+from librarian.languages.typescript.automatic import is_provided
 from librarian.languages.typescript.modules import locate
 
 SEMANTICS = Semantics(
     locate=locate,
+    provided=is_provided,
+    scaffolding=frozenset({TEMPLATE}),
     explicit_exports=True,
     dynamic=True,
     constructors=("constructor",),

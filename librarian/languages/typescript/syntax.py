@@ -8,12 +8,14 @@ from tree_sitter import Node
 
 from librarian.languages import expressions as ex
 from librarian.languages import shapes
-from librarian.languages.embedded import script_blocks
 from librarian.languages.expressions import UNKNOWN, Expr
 from librarian.languages.facts import WILDCARD, Import
 from librarian.languages.lowering import Lowering, ResolvedSyntax
 from librarian.languages.shapes import child
 from librarian.languages.syntax import Unpacked, keyword_visibility, line, parts, text
+from librarian.languages.typescript import components, factories
+from librarian.languages.typescript.braces import astro_code, svelte_code
+from librarian.languages.typescript.vue import vue_code
 
 MAX_RECORD = 60  # Members of an object that are followed. Beyond that it is data.
 
@@ -116,7 +118,21 @@ def _call(lower: Lowering, node: Node) -> Expr:
         return (ex.IMPORT, module, None)
     if callee[0] == ex.MEMBER and callee[2] == "bind":
         return ex.first(callee[1], (ex.CALL, callee, ()))
-    return (ex.NEW, callee, ()) if callee[0] == ex.SUPER else (ex.CALL, callee, ())
+    if callee[0] == ex.SUPER:
+        return (ex.NEW, callee, ())
+    if lower.scope.owner == "" and lower.text(function) == ex.TEMPLATE:  # What `v-for` loops over: item, then position.
+        items = lower.value(child(child(node, "arguments") or node, 0))
+        return ex.builtin("Array", (ex.TUPLE, ((ex.ITERATED, items),)))
+    return ex.giving((ex.CALL, callee, ()), factories.known_result(lower, node, callee))
+
+
+def _member(lower: Lowering, node: Node) -> Expr:
+    of, name = child(node, "object"), lower.text(child(node, "property"))
+    if of and of.type == "this" and (component := components.instance(lower, of, name)):
+        return (ex.MEMBER, component, name)
+    if of and lower.scope.owner == "" and of.type == "identifier" and lower.text(of) == ex.TEMPLATE:
+        return components.tag(lower, name, node)
+    return (ex.MEMBER, lower.value(of), name)
 
 
 def _new(lower: Lowering, node: Node) -> Expr:
@@ -192,8 +208,10 @@ def _expected(lower: Lowering, node: Node) -> Expr:
         return UNKNOWN
     match outer.type:
         case "arguments" if outer.parent:
-            callee = child(outer.parent, "function") or child(outer.parent, "constructor")
-            return shapes.passed_to(lower.value(callee), outer, node)
+            callee = lower.value(child(outer.parent, "function") or child(outer.parent, "constructor"))
+            if callee[0] == ex.MEMBER and callee[2] == "then" and factories.is_module(callee[1]):
+                return (ex.FUNCTION, (callee[1],), UNKNOWN)
+            return factories.store_parameters(lower, node) or shapes.passed_to(callee, outer, node)
         case "variable_declarator" | "public_field_definition" | "required_parameter":
             return lower.type(child(outer, "type"))
         case "as_expression" | "satisfies_expression":
@@ -216,7 +234,8 @@ SYNTAX = ResolvedSyntax(
         "type_identifier": shapes.name,
         "this": shapes.this,
         "super": shapes.parent_of_this,
-        "member_expression": shapes.member("object", "property"),
+        "member_expression": _member,
+        "pair": components.routed,
         "nested_identifier": shapes.member(0, -1),
         "nested_type_identifier": shapes.member("module", "name"),
         "call_expression": _call,
@@ -272,7 +291,9 @@ SYNTAX = ResolvedSyntax(
     expected=_expected,
     visibility=_visibility,
     mend=_mend,
-    embedded={"vue": script_blocks, "svelte": script_blocks},
+    embedded={"vue": vue_code, "svelte": svelte_code, "astro": astro_code},
+    receivers=components.in_template,
+    readers={"registrations": components.read_registrations, "routes": components.read_routes},
     wrappers=frozenset(
         {
             "export_statement",

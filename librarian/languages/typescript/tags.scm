@@ -17,6 +17,7 @@
   (#eq? @_target "module.exports") (#set! name "="))
 ((assignment_expression left: (member_expression object: (_) @_target property: (_) @name) right: (_) @value) @export
   (#any-of? @_target "exports" "module.exports"))
+((call_expression function: (member_expression property: (_) @_method)) @read.registrations (#eq? @_method "component"))
 
 ; Definitions
 
@@ -110,6 +111,8 @@
 ; Uses
 
 (call_expression function: (_) @name) @call
+((pair key: (property_identifier) @_key value: [(identifier) (arrow_function)]) @read.routes
+  (#any-of? @_key "component" "loadComponent"))
 (new_expression constructor: (_) @name) @call
 (decorator [(identifier) (member_expression)] @call)
 [(identifier) (member_expression) (shorthand_property_identifier)] @reference.value

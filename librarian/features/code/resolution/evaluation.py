@@ -9,6 +9,7 @@ from librarian.features.code.resolution.hierarchy import Types, type_bindings
 from librarian.features.code.resolution.names import Names
 from librarian.features.code.resolution.namesakes import CALLEE, TYPE, VALUE
 from librarian.features.code.resolution.project import Symbol, View, is_extension, is_function, is_type
+from librarian.features.code.resolution.provided import component_type
 from librarian.features.code.resolution.values import (
     OPAQUE,
     Bindings,
@@ -332,6 +333,15 @@ class Evaluator:
         types = tuple(self.evaluate(one, path, bindings) for written in expr[3:] for one in written)
         return self.result(callee, self.arguments(expr, path, bindings) if needs_arguments else (), types)
 
+    def _on_giving(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
+        stated = self.evaluate(expr[1], path, bindings)
+        if stated and not isinstance(stated, Outside) and expr[2][0] != ex.MEMBER:  # A selector picks from the result.
+            return stated
+        known = self.denote(expr[2], path, bindings, want)
+        if not known or isinstance(known, Outside):
+            return stated
+        return any_of([known, stated]) if isinstance(known, Written) else known  # A library adds members of its own.
+
     def _on_new(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         made = self.evaluate(expr[1], path, bindings)
         return made._replace(exact=True) if isinstance(made, Instance) and made.symbol.kind != "interface" else made
@@ -349,7 +359,11 @@ class Evaluator:
     def _on_instance(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         if bindings and expr[1][0] == ex.NAME and expr[1][1] in (given := dict(bindings)):
             return given[expr[1][1]]
-        return self._instantiate(self.denote(expr[1], path, bindings, TYPE), self.arguments(expr, path, bindings))
+        named = self.denote(expr[1], path, bindings, TYPE)
+        is_unknown = self.semantics.split_files and isinstance(named, Outside) and expr[1][0] == ex.NAME and not expr[2]
+        if is_unknown and (template := component_type(self.view, path, expr[1][1])):
+            return Instance(template)
+        return self._instantiate(named, self.arguments(expr, path, bindings))
 
     def _on_builtin(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         return Outside(expr[1], self.arguments(expr, path, bindings))

@@ -16,9 +16,10 @@ from librarian.features.code.resolution.project import (
 from librarian.features.code.resolution.values import Bindings, Instance, Module, Named, Outside, Value, options_of
 from librarian.languages import expressions as ex
 from librarian.languages.facts import VARIABLE_KINDS
-from librarian.languages.semantics import Semantics
+from librarian.languages.semantics import PARTS, Location, Semantics
 
 T = TypeVar("T")
+DEFAULT_EXPORT = "default"
 MAX_ANCESTORS = 64  # The deepest hierarchies in large projects have about 30.
 
 
@@ -71,8 +72,18 @@ class Types:
     def _parts(self, symbol: Symbol) -> list[Symbol]:
         if symbol.semantics.open_types and "local" not in symbol.declaration.modifiers:
             found = self.view.indexed(QUALIFIED, symbol.qualified)
-            return [one for one in found if is_type(one) and self.same(one, symbol)] or [symbol]
+            parts = [one for one in found if is_type(one) and self.same(one, symbol)] or [symbol]
+            return list(dict.fromkeys([*parts, *(other for one in parts for other in self._parts_by_path(one))]))
         return [symbol]
+
+    def _parts_by_path(self, symbol: Symbol) -> Iterator[Symbol]:
+        """A template's class has no name of its own. It is joined with the class that is named after its file."""
+        if symbol.path.endswith(symbol.semantics.split_files) and symbol.declaration.parent is None:
+            name = symbol.path.rpartition("/")[2].partition(".")[0]
+            if symbol.declaration.key in ("", name):
+                for path in (self.view.locate(symbol.path, PARTS) or Location()).members:
+                    found = (*self.view.members(path, None, name), *self.view.members(path, None, DEFAULT_EXPORT))
+                    yield from filter(is_type, found)
 
     def same(self, one: Symbol, other: Symbol) -> bool:
         if one is other or not one.semantics.open_types or one.qualified != other.qualified:

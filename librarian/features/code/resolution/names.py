@@ -3,25 +3,26 @@
 from collections.abc import Iterator, Sequence
 
 from librarian.features.code.resolution import linking
-from librarian.features.code.resolution.hierarchy import Evaluating
-from librarian.features.code.resolution.namesakes import CALLEE, TYPE, nearest, preferred, suits
+from librarian.features.code.resolution.hierarchy import DEFAULT_EXPORT, Evaluating
+from librarian.features.code.resolution.namesakes import CALLEE, TYPE, VALUE, nearest, preferred, suits
 from librarian.features.code.resolution.project import (
     ATTACHED,
     MACROS,
     PROJECT_IMPORTS,
-    PROVIDED,
     QUALIFIED,
     Symbol,
+    is_defined,
     is_function,
     is_type,
     qualified,
 )
+from librarian.features.code.resolution.provided import component, provided
 from librarian.features.code.resolution.values import Instance, Module, Named, Outside, Value, any_of
 from librarian.languages import expressions as ex
 from librarian.languages.facts import NAMESPACE_KINDS, VARIABLE_KINDS, WILDCARD
-from librarian.languages.semantics import APPLICATION, PROJECT, Location
+from librarian.languages.semantics import COMPONENT, PROJECT, Location
 
-DEFAULT_EXPORT, WHOLE_MODULE = "default", "="
+WHOLE_MODULE = "="
 MAX_WILDCARD_MODULES = 500  # Searched for one name. Headers that include headers reach a few hundred.
 
 
@@ -59,19 +60,16 @@ class Names:
             return found
         return Outside(name) if semantics.builtins is None or name in semantics.builtins else None
 
-    def application(self, path: str) -> str | None:
-        """The folder whose provided names a file sees, if it sees any."""
-        location = self.view.locate(path, APPLICATION) if self.view.semantics_at(path).provided else None
-        return location.path if location else None
-
     def provided(self, path: str, name: str, want: str) -> Value:
-        """What a framework puts in scope: a view's helpers, or a function that is imported automatically."""
-        if (folder := self.application(path)) is None:
-            return None
-        found = [one for one in self.view.indexed(PROVIDED, name) if one.path.startswith(folder)]
-        # `views/users/show` is rendered by `users_controller`.
-        own = [one for one in found if one.path.rpartition("_")[0].endswith("/" + path.split("/")[-2:][0])]
-        return any_of(self._choose([one], want) for one in nearest(own or found, path))
+        return any_of(self._choose([one], want) for one in provided(self.view, path, name))
+
+    def _tag(self, path: str, outer: str, name: str, want: str) -> Value:
+        """In Razor, a tag may also fill a parameter of the component around it."""
+        around = component(self.view, path, outer) if outer else None
+        if around and self.evaluator.types.member(Instance(around), name, VALUE):
+            return Outside(name)
+        found = component(self.view, path, name)
+        return Named((found,)) if found else self.lookup(path, None, name, want)
 
     def _ambient(self, path: str, name: str, want: str) -> Value:
         """What a file can name without importing it itself."""
@@ -84,7 +82,10 @@ class Names:
 
     def _project_imports(self, path: str, name: str) -> list[Symbol]:
         found = self.view.indexed(PROJECT_IMPORTS, name)
-        return [one for one in found if self.view.locate(one.path, PROJECT) == self.view.locate(path, PROJECT)]
+        return [one for one in found if self._project(one.path) == self._project(path)]
+
+    def _project(self, path: str) -> str | None:
+        return (self.view.locate(path, PROJECT) or Location()).path
 
     def macro(self, path: str, name: str) -> Value:
         found = self.view.indexed(MACROS, name)
@@ -218,6 +219,8 @@ class Names:
         return value
 
     def imported(self, importer: str, module: str, name: str | None, want: str) -> Value:
+        if module.startswith(COMPONENT) and name:
+            return self._tag(importer, module.removeprefix(COMPONENT), name, want)
         source = self.module(importer, module)
         if name is not None:
             return Outside(name) if isinstance(source, Outside) else self.evaluator.member(source, name, want, importer)
@@ -290,7 +293,7 @@ class Names:
 
 def _is_reachable(symbol: Symbol) -> bool:
     declaration = symbol.declaration
-    return bool(declaration.key) and declaration.receiver is None and "local" not in declaration.modifiers
+    return is_defined(declaration) and declaration.receiver is None and "local" not in declaration.modifiers
 
 
 def _is_exported(symbol: Symbol) -> bool:

@@ -183,7 +183,7 @@ class Project:
             for key, position in _index_entries(path, self.listings[path].folder, declarations):
                 if position is not None:
                     indexed.setdefault(key, []).append(symbols[position])
-            by_key = {symbol.declaration.key: symbol for symbol in symbols if symbol.declaration.key}
+            by_key = {symbol.declaration.key: symbol for symbol in symbols if is_defined(symbol.declaration)}
             self._loaded[path] = _Loaded(
                 package, by_key, {key: tuple(found) for key, found in members.items()}, indexed
             )
@@ -238,6 +238,11 @@ class View:
     def indexed(self, topic: str, key: str) -> tuple[Symbol, ...]:
         found: tuple[Symbol, ...] = self._ask(topic, self.realm, key)
         return found
+
+
+def is_defined(declaration: Declaration) -> bool:
+    """Of these, only the one that stands for a template's file has no key."""
+    return declaration.kind not in ("import", "export", "extension")
 
 
 def is_type(symbol: Symbol) -> bool:

@@ -17,6 +17,7 @@ from librarian.features.code.resolution.project import (
     is_function,
     is_type,
 )
+from librarian.features.code.resolution.provided import application
 from librarian.features.code.resolution.rules import OUTSIDE, UNRESOLVED, Rule
 from librarian.features.code.resolution.values import OPAQUE, Instance, Module, Named, Outside, Value, options_of
 from librarian.languages import expressions as ex
@@ -133,7 +134,9 @@ class _Resolver:
         elif not targets and callee[0] == ex.MEMBER and self._is_any_result(callee[1]):
             found, rule = self.guesses.by_name(callee[2], len(site.expr[2]), source)
             targets = [_Target(one, Rule.NAME_ON_RESULT) for one in found if rule == Rule.UNIQUE_NAME]
-            if self.evaluator.names.application(self.path) is not None:  # A partial's variables look like calls.
+            if self.view.semantics.class_methods and application(
+                self.view, self.path
+            ):  # A partial's variables look like calls.
                 targets = [
                     _Target(one, Rule.RECEIVER_NAME) for one in self.guesses.by_receiver(callee, None)
                 ] or targets
@@ -222,6 +225,8 @@ class _Resolver:
             yield from self._constructed(Instance(first), call)
         elif holds_value(first):
             held = list(self._as_value(evaluator.settle(callee)))
+            if len(held) == 1 and _stands_for_one(first.declaration.value):
+                held = [held[0]._replace(rule=self._reach(held[0].symbol))]
             # With nothing better, a variable that is called is the target: `handler = wrap(...)`.
             is_target = not held and "assigned" not in first.declaration.modifiers and not is_function(first)
             yield _Target(first, self._rule(call[1], callee) if is_target else None)
@@ -234,7 +239,10 @@ class _Resolver:
             )
             given = evaluator.arguments(call, self.path) if must_choose else ()
             rule = self._rule(call[1], callee)
-            for one in overloads.choose(evaluator, callee, given, sum(map(len, call[3:]))):
+            is_handler = any(ex.last_name(one) == ex.TEMPLATE for one in call[2][:1])  # It is passed what it takes.
+            for one in (
+                callee.symbols if is_handler else overloads.choose(evaluator, callee, given, sum(map(len, call[3:])))
+            ):
                 yield _Target(one, self._reach(one), None) if is_extension(one) else _Target(one, rule, virtual)
 
     def _as_value(self, value: Value) -> Iterator[_Target]:
@@ -262,6 +270,8 @@ class _Resolver:
 
     def _rule(self, written: Expr, callee: Named) -> Rule:
         symbol = callee.symbols[0]
+        if written[0] == ex.GIVING:
+            written = written[2]
         if written[0] == ex.ELEMENT and self.evaluator.evaluate(written[1], self.path) == callee:
             written = written[1]
         if written[0] == ex.MEMBER:
@@ -310,6 +320,13 @@ class _Resolver:
     def _is_in(self, symbol: Symbol, namespace: str) -> bool:
         inner = symbol.qualified.removeprefix(f"{namespace}.")
         return inner != symbol.qualified and ("." not in inner or self.view.package(symbol.path) == namespace)
+
+
+def _stands_for_one(value: Expr) -> bool:
+    """A variable that only gives a name to a lazily loaded component, or to an action of a store."""
+    if value[0] == ex.GIVING:
+        return bool(value[2][0] in (ex.IMPORT, ex.MEMBER))
+    return value[0] == ex.MEMBER and value[1][0] == ex.MEMBER and value[1][2] == "actions"
 
 
 def _symbols(value: Value) -> list[Symbol]:
