@@ -41,12 +41,12 @@ def extract(language: str, text: str) -> FileFacts:
     except (TooComplexError, RecursionError):
         return FileFacts(problems=(TOO_COMPLEX,))
     if source.lines:
-        facts = _relined(facts, source.lines)
+        facts = _relined(facts, source.real)
     return replace(facts, problems=source.problems + facts.problems)
 
 
-def read_parsed(language: str, text: str, read: Callable[[str, Outline, Parsed], T]) -> T | None:
-    """What `read` makes of a file's language folder, outline and tree. None if it is no code, or too complex."""
+def read_parsed(language: str, text: str, read: Callable[[str, Outline, Parsed, Source], T]) -> T | None:
+    """What `read` makes of a file's language folder, outline, tree and code. None if it is no code, or too complex."""
     folder = catalog.family(language)
     if folder is None:
         return None
@@ -54,7 +54,7 @@ def read_parsed(language: str, text: str, read: Callable[[str, Outline, Parsed],
     source = syntax.embedded[language](text) if language in syntax.embedded else Source(text)
     with suppress(TooComplexError, RecursionError), collector_paused(), allowance_for(source.text):
         parsed = parse(folder, syntax, source.text)
-        return read(folder, Outline(syntax, parsed), parsed)
+        return read(folder, Outline(syntax, parsed), parsed, source)
     return None
 
 
@@ -99,10 +99,7 @@ def _read(folder: str, syntax: Syntax, text: str) -> FileFacts:
     return replace(facts, declarations=declarations(lower)).with_sites(sites(lower))
 
 
-def _relined(facts: FileFacts, lines: tuple[int, ...]) -> FileFacts:
-    def real(line: int) -> int:
-        return lines[min(line, len(lines)) - 1]
-
+def _relined(facts: FileFacts, real: Callable[[int], int]) -> FileFacts:
     return replace(
         facts,
         definitions=tuple(

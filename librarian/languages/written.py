@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
 from librarian.languages import expressions as ex
+from librarian.languages.embedded import Source
 from librarian.languages.engine import read_parsed
 from librarian.languages.facts import FUNCTION_KINDS, PatternMatch
 from librarian.languages.outline import Outline
@@ -38,13 +39,13 @@ def written_values(language: str, text: str) -> Written:
     return read_parsed(language, text, _read) or v.NOTHING_WRITTEN
 
 
-def _read(folder: str, outline: Outline, parsed: Parsed) -> Written:
-    reader = _Reader(outline)
+def _read(folder: str, outline: Outline, parsed: Parsed, source: Source) -> Written:
+    reader = _Reader(outline, source.real)
     found: dict[v.MatchKey, dict[str, list[Value]]] = {}
 
     def keep(match: PatternMatch, node: Node, nodes: Parts) -> None:
         scope = reader.scope_of(node)
-        found[match.line, match.kind, match.name, match.code] = {
+        found[source.real(match.line), match.kind, match.name, match.code] = {
             part: [one if isinstance(one, str) else reader.value(one, scope) for one in given]
             for part, given in nodes.items()
         }
@@ -62,7 +63,8 @@ def _read(folder: str, outline: Outline, parsed: Parsed) -> Written:
 
 
 class _Reader:
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, real: Callable[[int], int]) -> None:
+        self._real = real  # A template's code does not have the template's lines.
         self._outline, self._origins = outline, Origins(outline)
         self._ends = sorted(outline.sites)
         self._known: dict[int, Value] = {}
@@ -138,7 +140,7 @@ class _Reader:
             elif entry.type in _SPREADS and sides:
                 spread.append(self.value(sides[0], scope))
         is_record = fields or node.type in anatomy.OBJECTS
-        return v.Record(fields, tuple(spread), line(node), anatomy.code(node)) if is_record else None
+        return v.Record(fields, tuple(spread), self._real(line(node)), anatomy.code(node)) if is_record else None
 
     def _call(self, node: Node, holder: Node | None, name: Node, scope: Scope) -> Value:
         positional, keywords = anatomy.arguments(node)
@@ -147,7 +149,7 @@ class _Reader:
             self.value(holder, scope) if holder else None,
             tuple(self.value(one, scope) for one in positional),
             {key: self.value(one, scope) for key, one in keywords.items()},
-            *(line(name), node.end_point[0] + 1, scope.owner, anatomy.code(node)),
+            *(self._real(line(name)), self._real(node.end_point[0] + 1), scope.owner, anatomy.code(node)),
         )
         if call.name not in _FORMATTERS:
             return call
@@ -161,7 +163,7 @@ class _Reader:
         bound = self._origins.binding(node, scope)
         if bound and bound.is_variable and not holder and (bound.value or bound.position is not None):
             return self._bound(bound, word)
-        return v.Name(word, self.value(holder, scope) if holder else None, line(name), anatomy.code(node))
+        return v.Name(word, self.value(holder, scope) if holder else None, self._real(line(name)), anatomy.code(node))
 
     def _bound(self, bound: Binding, word: str) -> Value:
         value = self.value(bound.value, bound.scope) if bound.value else None
