@@ -24,6 +24,8 @@ class Layer(NamedTuple):
 
     site: Site
     written: str
+    id: str = ""  # Of its function or class, where the framework has found that already.
+    is_guard: bool | None = None  # Where the framework knows, whatever the code and its name say.
 
 
 class Mounting(NamedTuple):
