@@ -58,7 +58,7 @@ def _of_sites(project: Project, guards: Guards) -> Iterator[Route]:
                 layers += [*layers_of(site), *(Layer(site, one) for one in wrappers)]
                 places = list(dict.fromkeys((one.path, one.line) for one in mounting.sites))
                 declared = (site.path, site.line, site.end_line, framework, not handler)
-                middleware, checks, runs = guards.of(handler, layers)
+                middleware, checks, runs = guards.of(handler, layers, url, None if handler else site)
                 yield Route(method, url, handler or site.owner, *declared, middleware, checks, places, name, runs)
 
 
