@@ -61,6 +61,8 @@ def invoked(job: Job, path: str) -> list[tuple[str, str, str]]:
         directory = posixpath.normpath(posixpath.join(start, moved[1] if moved else ""))
         for call in _INVOCATION.finditer(re.sub(rf"\s{_PLACE}\S+", "", command)):
             tool = "tox" if call["environments"] else "script" if call["targets"] is None else "make"
+            if call[0].startswith("composer"):  # Its scripts may have the same names as npm's beside them.
+                tool = "composer"
             names = call["environments"] or call["targets"] or call["script"] or call["scripts"] or ""
             found += [(tool, directory, name) for name in re.findall(r"[^\s,\"']+", names)]
     return list(dict.fromkeys(found))

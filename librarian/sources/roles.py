@@ -18,7 +18,7 @@ ATTRIBUTES = {
 
 # A folder's name alone does not show that code is someone else's: `vendor` or `build` may be first-party.
 _VENDORED_FOLDER = re.compile(r"(?:^|/)(?:node_modules|site-packages|bower_components|third[_-]?party)(?:/|$)")
-ASSET = re.compile(r"\.(?:[cm]?js|css|less|s[ac]ss|map)$")
+ASSET = re.compile(r"\.(?:[cm]?js|css|less|s[ac]ss|map|d\.ts)$")
 STATIC_FOLDER = re.compile(r"(?:^|/)(?:static|public|assets|wwwroot|webapp)/")
 # Where Go, Bundler, Rails, pip and Yarn put what they fetch, and the wrappers that Maven and Gradle write.
 _VENDORED_PATH = re.compile(
@@ -47,6 +47,8 @@ _CONFIG_NAME = re.compile(
     r"|^cmakelists\.txt$|^(?:requirements|constraints).*\.txt$|\.config\.[cm]?[jt]s$|^dockerfile\.",
     re.I,
 )
+# PHP keeps translations in arrays, where other languages keep them in JSON or YAML.
+_TRANSLATION = re.compile(r"(?:^|/)(?:lang|languages|locales?)/[a-z]{2,3}(?:[_-]\w+)?(?:/[a-z_-]+)?\.php$")
 _GENERATED_NAME = re.compile(r"[.-]lock(?:\.json|\.yaml)?$|^go\.sum$|\.(?:pb\.go|gen\.\w+|snap)$|_pb2(?:_grpc)?\.pyi?$")
 _GENERATED_HEADER = re.compile(
     r"^\W{1,8}(?:@generated|code generated .*do not edit|<?auto-?generated|(?:this (?:file|code) (?:is|was|has been) )"
@@ -102,7 +104,7 @@ def usual_role(path: str, text: str, is_code: bool) -> Role:
     folder = _JVM_PACKAGE.sub("", folder)  # Under src/main, `test` is the name of a package that ships.
     if _TEST_FOLDER.search(folder) or (is_code and (_TEST_NAME.search(name) or _SOFT_TEST_FOLDER.search(folder))):
         return Role.TEST
-    if _CONFIG_NAME.search(name):
+    if _CONFIG_NAME.search(name) or _TRANSLATION.search(path):
         return Role.CONFIG
     if _DOCS_FOLDER.search(folder) or (not is_code and _DOCS_NAME.search(name)):
         return Role.DOCS

@@ -3,7 +3,7 @@
 -- domain: relationships
 -- evidence: Imports, calls, directories, co-change, names, authorship, vectors
 -- reads: components, component_files, file_roles, file_ranks, file_layers, file_links, resolutions, cochange,
---   discoveries
+--   discoveries, entities
 -- gaps: components, language, parsing, history
 -- order: source_files = 0, list_position(['component', 'layer', 'hotspot', 'debt_cluster', 'team_boundary'], kind),
 --   kind = 'component' AND (is_aside(subject || '/') OR regexp_matches(subject, '(^|/)(\w+_)?migrat(ions|e)$')),
@@ -33,12 +33,21 @@ names_used AS (
     FROM resolutions SEMI JOIN sources USING (path)
     WHERE target IS NOT NULL AND (kind IN ('import', 'type', 'value', 'called') OR (kind = 'call' AND rule = 'import'))
 ),
+-- Inside a namespace, or a Ruby module that acts as one, the name that counts is the class's.
+wrappers AS (
+    SELECT id FROM entities WHERE kind = 'namespace' OR (kind = 'module' AND id IN (SELECT parent FROM entities WHERE kind = 'class'))
+),
 interfaces AS (
     SELECT id, list(name ORDER BY users DESC, name)[:10] AS interface
     FROM (
-        SELECT other.component AS id, regexp_extract(target, '::([^.#]*)', 1) AS name, count(DISTINCT one.path) AS users
+        SELECT
+            other.component AS id, count(DISTINCT one.path) AS users,
+            if(
+                regexp_extract(target, '^.*?::[^.#]*') IN (FROM wrappers),
+                regexp_extract(target, '\.([^.#]*)[#\d]*$', 1), regexp_extract(target, '::([^.#]*)', 1)
+            ) AS name
         FROM names_used JOIN sources AS one USING (path) JOIN sources AS other ON other.path = split_part(target, '::', 1)
-        WHERE one.component <> other.component AND target <> other.path
+        WHERE one.component <> other.component AND target <> other.path AND target NOT IN (FROM wrappers) AND NOT contains(target, '.@')
         GROUP BY ALL
     )
     GROUP BY id

@@ -13,7 +13,8 @@ WITH own AS (
 starts AS (
     SELECT caller.path AS from_path, caller.name AS from_name, own.path, own.name, own.line
     FROM (SELECT path, name, unnest(invokes) AS invoked FROM own) AS caller
-    JOIN own ON invoked.tool = own.tool AND invoked.name = own.name AND invoked.directory = directory_of(own.path)
+    JOIN own ON invoked.tool = if(ends_with(own.path, 'composer.json'), 'composer', own.tool)
+        AND invoked.name = own.name AND invoked.directory = directory_of(own.path)
     WHERE (caller.path, caller.name) <> (own.path, own.name)
 ),
 outward AS (

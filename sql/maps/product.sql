@@ -150,17 +150,25 @@ terms AS (
     FROM words
     WHERE least(length(word), length(next)) >= 4
     UNION
-    SELECT item, lower(word), regexp_matches(word, '[a-z][A-Z]') FROM words WHERE regexp_matches(word, '^[A-Z]\w{6}')
+    SELECT item, lower(word), regexp_matches(word, '[a-z][A-Z]') FROM words WHERE regexp_matches(word, '^[A-Z](\w{6}|[A-Z]{3})')
+        -- The product's own name, which its README's title has, says nothing about a feature.
+        AND lower(word) NOT IN (
+            SELECT unnest(regexp_extract_all(lower(arg_min(name, line)), '\w+')) FROM entities WHERE kind = 'heading' AND path ILIKE 'readme.%'
+        ) AND word NOT IN ('HTTP', 'HTTPS', 'HTML')
 ),
 names AS (
     SELECT lower(regexp_replace(name, '[_-]|\.\w+$', '', 'g')) AS name, id, kind = 'file' AS is_file
     FROM entities SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
     WHERE EXISTS (FROM terms) AND kind NOT IN ('field', 'variable', 'constant')
+    UNION
+    SELECT lower(regexp_replace(regexp_extract(path, '([^/]*)/[^/]*$', 1), '[_-]', '', 'g')), path, true
+    FROM file_roles
+    WHERE is_source AND EXISTS (FROM terms)
 ),
 alike AS (
-    SELECT item, list(subject ORDER BY rank, subject)[:5] AS alike
+    SELECT item, list(subject ORDER BY place, subject)[:5] AS alike
     FROM (
-        SELECT item, subject, min(rank) AS rank
+        SELECT item, subject, min(rank) AS place
         FROM (
             SELECT item, id AS subject, 1 - is_file::INTEGER AS rank
             FROM terms JOIN names ON left(name, 4) = left(term, 4) AND starts_with(name, term)
@@ -171,7 +179,8 @@ alike AS (
             FROM items JOIN package_uses ON key = lower(regexp_extract(text, '^\W*([\w-]+)(?:,| [a-z])', 1))
             WHERE kind = 'feature' AND package_uses.path IN (SELECT path FROM file_roles WHERE is_source)
         )
-        GROUP BY ALL
+        GROUP BY item, subject
+        QUALIFY min(rank) <> 1 OR min(min(rank)) OVER (PARTITION BY item) > 0  -- A file's name says more than one inside a file
     )
     GROUP BY item
 ),

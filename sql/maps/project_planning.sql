@@ -6,7 +6,7 @@
 -- order: state NOT IN ('open', 'unknown'), len(defeaters) = 0, role IS NOT NULL AND (role != 'source' OR is_migration(subject)),
 --   role IS NOT NULL AND (NOT contains(title, ' ') OR row_number() OVER (PARTITION BY title ORDER BY subject, evidence) > 1),
 --   list_position(['issue', 'pull_request', 'task', 'fixme', 'todo', 'hack', 'xxx'], kind), number IS NULL,
---   last_on DESC, number DESC
+--   last_on DESC, number DESC, evidence
 WITH mentions AS (
     SELECT commit, position, pull_request, files = 0 AS is_merge, unnest(issues, recursive := true)
     FROM commit_facts

@@ -32,6 +32,7 @@ unreferenced AS (
         AND path IN (SELECT path FROM files WHERE depth = 'resolved')
         AND parent NOT IN (SELECT id FROM entities WHERE kind NOT IN ('file', 'class', 'struct'))
         AND NOT (kind = 'method' AND parent = path AND language <> 'go')  -- Of an object that is passed on
+        AND NOT contains(path, 'config/initializers/')  -- There Rails applications reopen their libraries' classes
         -- A base class from outside may call any method.
         AND parent NOT IN (SELECT source FROM inheritance WHERE target IS NULL AND kind = 'extends')
         AND name IN (SELECT name FROM entities WHERE complexity > 0 GROUP BY name HAVING count(*) = 1)

@@ -9,7 +9,7 @@ WITH entry_points AS (
     SELECT path
     FROM files
     WHERE role = 'source' AND is_code AND (
-        regexp_matches(path, '(^|/)(__main__\.py|manage\.py|[wa]sgi\.py)$')
+        regexp_matches(path, '(^|/)(__main__\.py|manage\.py|[wa]sgi\.py|config\.ru|artisan|public/index\.php)$')
         -- A `main.py` that other code imports is only a module.
         OR (regexp_matches(path, '(^|/)main\.\w+$') AND path NOT IN (
             SELECT target FROM file_edges JOIN files ON path = source WHERE is_import AND role = 'source'

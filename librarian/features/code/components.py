@@ -14,6 +14,7 @@ CLEAR_MODULARITY = 0.3  # Newman and Girvan found that networks with real commun
 _LARGE_SHARE = 1 / 6  # A directory with more of the source than this is too coarse to tell one part from another.
 _LARGE_PACKAGE_SHARE = 1 / 4  # A package is a boundary that its authors drew, so it stays whole for longer.
 _CROWDED_SHARE = 1 / 3  # With more of the source in one directory, little modularity is possible.
+_NAMING_SHARE = 1 / 3  # A folder with less of a component's files would misname it.
 _FEWEST_FILES = 2
 _SOURCE_FILE_WORTH = 4  # In other files, when directories compete for a place.
 
@@ -161,11 +162,13 @@ def _cycle_partners(edges: Sequence[Edge], owner: Groups) -> dict[str, set[str]]
 
 
 def _name_of_folder(folder: str, paths: list[str], codebase: Codebase) -> str:
-    """`src` is named `src/flask` if all its source is there."""
+    """`src` is named `src/flask` if all its source is there, and a fair share of its files."""
     if folder == ROOT or folder in codebase.packages:
         return folder
     folders = [posixpath.dirname(path) for path in paths if path in codebase.sources]
-    return posixpath.commonpath(folders) if folders else folder
+    held = Counter(each for path in paths for each in _folders_above(path))
+    names = _folders_above(f"{posixpath.commonpath(folders)}/") if folders else []
+    return next((name for name in names if held[name] >= len(paths) * _NAMING_SHARE), folder)
 
 
 def _dominant(paths: Sequence[str], codebase: Codebase) -> str:

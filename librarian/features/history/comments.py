@@ -12,7 +12,7 @@ _QUOTED = r""""(?:[^"\\\n]|\\.){0,2000}+"|'(?:[^'\\\n]|\\.){0,2000}+'"""
 _TRIPLE = r'''"""(?:[^"\\]|\\.|"(?!""))*+(?:""")?|\'\'\'(?:[^'\\]|\\.|'(?!''))*+(?:\'\'\')?'''
 _BLOCK = r"/\*(?:[^*]|\*(?!/))*+(?:\*/)?"
 _SLASHES = rf"(?<![:\\])//[^\n]*|{_BLOCK}"
-_HASH = r"(?<![^\s;,(\[{])#[^\n]*"
+_HASH = r"(?<![^\s;,(\[{])#(?!\{)[^\n]*"  # `#{` interpolates, in a heredoc.
 _STYLES = {
     (_TRIPLE, r"#[^\n]*"): "python cython starlark",
     (_TRIPLE, _HASH): "bash fish awk ruby perl r elixir crystal julia nim tcl coffeescript powershell yaml toml make"
@@ -33,6 +33,7 @@ _ISSUE = re.compile(r"(?<![\w/&])#(\d{1,9})\b")
 _CODE = re.compile(r"\S")
 # Marks that open a line or stand alone. The slash in `// /health is public` is text.
 _DECORATION = re.compile(r"\s*+[:#/*;%!-]*+(?:\s++[:#/*;%!-]++(?!\S))*+\s*+(?:go:\w.*)?")
+_CONDITION = re.compile(r"\b(?:if|whether)\b|^otherwise", re.I)
 _FEWEST_WORDS = 5  # "Because of this:" gives no reason.
 
 
@@ -57,9 +58,18 @@ def find_comments(language: str, text: str) -> list[Comment]:
             found.append(
                 Comment(*place, "todo", marker[marker.lastindex or 0].upper(), assignee and assignee[1], *said)
             )
-        elif words.count(" ") + 1 >= _FEWEST_WORDS and GIVES_REASON.search(words):
+        elif words.count(" ") + 1 >= _FEWEST_WORDS and _gives_reason(words):
             found.append(Comment(*place, "why", None, None, *said))
     return found
+
+
+def _gives_reason(words: str) -> bool:
+    """After a condition, "otherwise" only describes the other branch."""
+    condition = _CONDITION.search(words)
+    return any(
+        not (condition and condition.start() <= found.start() and found[0].lower().startswith("otherwise"))
+        for found in GIVES_REASON.finditer(words)
+    )
 
 
 def _paragraphs(language: str, text: str) -> Iterator[list[tuple[int, str]]]:

@@ -35,7 +35,7 @@ CHANGELOG = re.compile(
     re.I,
 )
 GIVES_REASON = re.compile(
-    r"\b(?:because|so that|in order to|to (?:avoid|prevent)|work-?around|works? around|due to"
+    r"\b(?:because|so that|in order to|to (?:avoid|prevent)|work-?around|works? around|due to(?! be\b)"
     r"|otherwise,? (?:we|it w\w+|\w+ (?:would|will|could|might|may))"
     r"|on purpose|deliberately|intentionally|the reason|that(?:'s| is) why|trade-?off|(?:backwards?|for) compatibility"
     r"|this (?:avoids|prevents|ensures|allows))\b",

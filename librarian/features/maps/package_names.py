@@ -45,6 +45,7 @@ def spellings(ecosystem: str, name: str) -> Iterator[Words]:
         yield from ((*group, *(word for word in artifact if word not in group)), (*group[:2], *artifact), group)
         yield ("org", *group)
     elif ecosystem == "composer":
+        yield from (words_of(ecosystem, module) for module in _known()["namespaces"].get(name, ()))
         yield from ((*words[:1], "".join(words[1:])), (*words[:1], "component", "".join(words[1:])))
     elif ecosystem == "rubygems" or ecosystem in _NATIVE:
         yield from (("".join(words),), words_of(ecosystem, name.removeprefix("lib")))

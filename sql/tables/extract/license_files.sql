@@ -24,12 +24,12 @@ WITH wordings (license, pattern) AS (
 texts AS MATERIALIZED (
     SELECT path, role, regexp_replace(lower(left(text, 5000)), '[^a-z0-9]+', ' ', 'g') AS words
     FROM contents JOIN file_roles USING (path)
-    WHERE regexp_matches(path, '(^|/)((UN)?LICEN[CS]E|COPYING|[Ll]icen[cs]e)([-_][A-Za-z0-9.-]+)?(\.(md|txt|rst))?$')
+    WHERE regexp_matches(path, '(^|/)((UN|[A-Z]+-)?LICEN[CS]E|COPYING|[Ll]icen[cs]e)([-_][A-Za-z0-9.-]+)?(\.(md|txt|rst))?$')
         AND NOT is_code AND role <> 'test' AND text IS NOT NULL AND NOT regexp_matches(path, '\.(json|ya?ml|html|xml)$|^docs?/')
 )
 SELECT
     path,
-    role = 'vendored' OR regexp_matches(path, '(^|/)(vendor|deps|external)/') AS is_borrowed,
+    role = 'vendored' OR regexp_matches(path, '(^|/)(vendor|deps|external|(public|static)/libs?)/') AS is_borrowed,
     first(
         CASE WHEN license IS DISTINCT FROM 'BSD' THEN license WHEN contains(words, 'endorse or promote') THEN 'BSD-3-Clause' ELSE 'BSD-2-Clause' END
         ORDER BY position(regexp_extract(words, pattern) IN words), license

@@ -106,16 +106,21 @@ absent_files AS (
     UNION
     SELECT 'gone', * FROM (FROM removed UNION ALL FROM missing)
 ),
--- What git ignores is made by a build or by the reader. Only names, paths and `*.extension` are compared.
+-- What git ignores is made by a build or by the reader. Only names, paths, `folder/*` and `*.extension` are compared.
 ignored AS (
-    SELECT regexp_replace(path, '[^/]*$', '') AS folder, trim(unnest(split(text, chr(10))), '/ ' || chr(13)) AS pattern
+    SELECT
+        regexp_replace(path, '[^/]*$', '') AS folder,
+        regexp_replace(unnest(split(text, chr(10))), '^(\*\*)?/|(/\**)*\s*$', '', 'g') AS pattern
     FROM contents
     WHERE path = '.gitignore' OR ends_with(path, '/.gitignore')
 ),
 local_files AS (
     SELECT target
     FROM (
-        SELECT target, unnest(parts || [array_to_string(parts[n:], '/') FOR n IN range(1, 5)] || [regexp_replace(target, '.*\.', '*.')]) AS pattern
+        SELECT target, unnest(
+            parts || [regexp_replace(target, '.*\.', '*.')]
+                || flatten([[array_to_string(parts[n:], '/'), array_to_string(parts[:n], '/')] FOR n IN range(1, 6)])
+        ) AS pattern
         FROM (SELECT DISTINCT target, split(target, '/') AS parts FROM absent_files)
     )
     JOIN ignored USING (pattern)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from librarian.features.code.components import Codebase, discover
 from librarian.features.code.graphs import Edge
+from librarian.features.history.comments import find_comments
 from librarian.features.history.pages import read_page
 from librarian.sources.libraries import copied
 from tests.harness import Project
@@ -24,7 +25,7 @@ def shop(tmp_path_factory):
         {
             "README.md": "# Shop\n## Features\n### Orders\n- Gift wrapping\n### Planned\n- Drones\n"
             "## Reporting bugs and new features\n- Be kind\n\nCopy `conf/.env`, and see `shop.sqlite`.\n",
-            ".gitignore": ".env\n*.sqlite\n",
+            ".gitignore": ".env\n*.sqlite\n/conf/local/**/*\n",
             "requirements.txt": "requests\ndjango-compressor\ndjango-idle\n",
             "requirements-dev.txt": "mypy\n",
             "LICENSE": "Apache License\n  Version 2.0, January 2004\n",
@@ -55,7 +56,10 @@ def shop(tmp_path_factory):
             "templates/help/paying.md": "# Paying\n## By card {: #card .wide }\n"
             "[a](#card) [b](#cash) [c](../refunds/)\n"
             "![d](IMG_URL/a.png) ![e](../img/cart.png) ![f](../img/lost.png) [g](lost.md)\n",
-            "notes/plan.md": "[a](../refunds/)\n",
+            "notes/plan.md": "[a](../refunds/) [b](../conf/local/app.yml)\n",
+            "package.json": '{"scripts": {"lint": "eslint", "all": "npm-run-all lint"}}',
+            "composer.json": '{"scripts": {"lint": "phpcs"}}',
+            "Makefile": "php:\n\tcomposer lint\n",
         }
     )
     project.commit({"shop/notify.py": "SLUG = '$SLUG'\n", "shop/hooks.py": "BODY = '$SLUG'\n"}, "Add a slug (#12)")
@@ -143,6 +147,33 @@ def test_packages_are_judged_by_what_an_application_does_with_them(shop):
         ("org.boot:starter-cache", "pom.xml", "unchecked"),
         ("org.boot:starter-web", "pom.xml", "unchecked"),
         ("urllib3", "requirements.txt", "undeclared"),
+    ]
+
+
+def test_npm_and_composer_scripts_of_one_name_are_told_apart(shop):
+    assert shop.rows("SELECT subject, run_by FROM build_ci WHERE name = 'lint' ORDER BY subject") == [
+        ("composer.json", ["Makefile::php"]),
+        ("package.json", ["package.json::all"]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("# Convert them to UTC. Otherwise we will get wrong sums.", 1),
+        ("# Returns true if it is late. Otherwise it will return false.", 0),
+        ("# Run all the tasks that are due to be run.", 0),
+        ("a = <<~TEXT\n  #{name}: we refuse it to avoid a flood\nTEXT", 0),
+    ],
+)
+def test_a_comment_that_only_describes_gives_no_reason(text, count):
+    assert len(find_comments("ruby", text)) == count
+
+
+def test_a_component_is_not_named_after_a_corner_of_it():
+    paths = ["views/mail/a.erb", *(f"views/pages/{n}.haml" for n in range(5))]
+    assert [each.id for each in discover(Codebase(paths, frozenset(paths[:1]), frozenset(), []), "hybrid", {})] == [
+        "views"
     ]
 
 
