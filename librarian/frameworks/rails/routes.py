@@ -1,71 +1,62 @@
-"""Expands a Rails route into its actions."""
+"""Gives each route that Rails draws its action and its filters."""
 
 import re
 from collections.abc import Iterator
 
-from librarian.frameworks.wiring.handlers import Endpoint, http_method
-from librarian.frameworks.wiring.inflection import plural
-from librarian.frameworks.wiring.lookup import Entity, Lookup, Site
-from librarian.frameworks.wiring.mounts import Mounting
+from librarian.frameworks.rails.application import Application
+from librarian.frameworks.rails.drawing import drawn_routes
+from librarian.frameworks.rails.filters import Filters
+from librarian.frameworks.rails.mapper import Drawn
+from librarian.frameworks.wiring.guards import Guards
+from librarian.frameworks.wiring.handlers import http_method
+from librarian.frameworks.wiring.lookup import Entity
 from librarian.frameworks.wiring.project import Project
-
-_RAILS = (
-    ("index", "GET", ""),
-    ("new", "GET", "new"),
-    ("create", "POST", ""),
-    ("show", "GET", "{id}"),
-    ("edit", "GET", "{id}/edit"),
-    ("update", "PATCH", "{id}"),
-    ("update", "PUT", "{id}"),
-    ("destroy", "DELETE", "{id}"),
-)
+from librarian.frameworks.wiring.routes import Route
 
 
-def endpoints(site: Site, mounting: Mounting, project: Project) -> Iterator[Endpoint]:
-    lookup = project.lookup
-    pieces, modules, controller = _rails_scope(site, mounting.sites)
-    if site.operation in ("resources", "resource"):
-        is_many = site.operation == "resources"
-        controller = site.part("controller") or (site.name if is_many else plural(site.name))
-        parameter = f"{{{site.part('param') or 'id'}}}" if is_many else ""
-        actions = [
-            (action, method, [site.part("path") or site.name, suffix.replace("{id}", parameter)])
-            for action, method, suffix in _RAILS
-            if action in site.parts.get("only", [action]) and action not in site.parts.get("except", ())
-            if (is_many or action != "index") and not re.search(r"only: (?:\[\]|%i\[\])", site.code)
-        ]
-    else:
-        target = site.part("target") or site.name.strip("/")
-        named, _, action = target.rpartition("#" if "#" in target else "/")
-        controller = site.part("controller") or named or controller
-        methods = ["get"] if site.operation == "root" else site.parts.get("methods", [site.operation])
-        actions = [(site.part("action") or action, http_method(method), [site.name]) for method in methods]
-    file = lookup.file_ending("/".join(["controllers", *modules, f"{controller}_controller.rb"]), site.path)
-    classes = [one for one in _descendants(file, lookup) if one.kind == "class"] if file else []
-    lineage = lookup.lineage(classes[0].id) if classes else []
-    members = {one.name: one.id for each in lineage[::-1] for one in lookup.members(each)}
-    for action, method, own in actions:
-        yield Endpoint(method, [*pieces, *own], members.get(action, lineage[0] if lineage else None))
+def routes(project: Project, guards: Guards) -> Iterator[Route]:
+    if not (drawn := drawn_routes(project)):
+        return
+    project.lookup.load({path for path in project.roles if "app/controllers/" in path})
+    application = Application(project)
+    filters = Filters(project, application)
+    # A helper gives a URL, whichever method it is then asked with.
+    names = {_url(one.url): one.name for one in reversed(drawn) if one.name}
+    for one in drawn:
+        site, url, layers = one.site, _url(one.url), list(one.scope.layers)
+        handler = None
+        if controller := controller_of(one, application):
+            action = application.action(controller, one.action)
+            if not (action.method or action.views or "{action}" in url or application.inherits_actions(controller)):
+                continue
+            handler = action.method or controller
+            layers += filters.layers(controller, one.action)
+        elif one.controller and not _is_a_gems(one.controller, application):
+            continue
+        body = site if not handler else handler if handler.kind == "method" else None
+        middleware, checks, runs = guards.of(None, layers, url, body)
+        for method in dict.fromkeys(map(http_method, one.methods)):
+            declared = (site.path, site.line, site.end_line, "rails", not handler)
+            rest = (middleware, checks, list(one.scope.places), one.name or names.get(url, ""), runs)
+            yield Route(method, url, handler.id if handler else site.path, *declared, *rest)
 
 
-def _rails_scope(route: Site, scopes: tuple[Site, ...]) -> tuple[list[str], list[str], str]:
-    """The path, controller folders and controller that the blocks around a route give it."""
-    pieces, modules, controller = [], [], ""
-    for scope, inner in zip(scopes, [*scopes[1:], route], strict=False):
-        pieces.append(scope.part("path") or scope.name)
-        modules += [scope.name] if scope.operation == "namespace" else scope.parts.get("module", [])
-        if scope.operation in ("resources", "resource"):
-            controller = scope.part("controller") or (
-                plural(scope.name) if scope.operation == "resource" else scope.name
-            )
-        if scope.operation == "resources" and (place := inner.part("on") or inner.operation) != "collection":
-            singular = re.sub(r"s$", "", re.sub(r"ies$", "y", scope.name))
-            pieces.append(f"{{{'' if place == 'member' else f'{singular}_'}{scope.part('param') or 'id'}}}")
-    return pieces, modules + route.parts.get("module", []), controller
+def controller_of(route: Drawn, application: Application) -> Entity | None:
+    """An engine's controllers are in its own module, if it isolates one."""
+    modules = [route.scope.engine.rpartition("::")[0], ""] if route.controller else []
+    found = (application.named(f"{one}/{route.controller}_controller", route.site.path) for one in modules)
+    return next(filter(None, found), None)
 
 
-def _descendants(id: str, lookup: Lookup) -> Iterator[Entity]:
-    for member in lookup.members(id):
-        yield member
-        if member.kind == "namespace":
-            yield from _descendants(member.id, lookup)
+def _is_a_gems(controller: str, application: Application) -> bool:
+    """As `rails/health` is. One that is missing from a folder of the application's is a mistake."""
+    folder, slash, _ = controller.partition("/")
+    return bool(slash and folder not in application.controller_folders) or "${" in controller
+
+
+def _url(written: str) -> str:
+    """With `{name}` for each parameter, and round brackets for what is optional."""
+    url = re.sub(r"/+", "/", f"/{written.replace('(.:format)', '')}").rstrip("/")
+    url = re.sub(r"/(\(+)/?", r"\1/", url)
+    url = re.sub(r"\$\{[^{}]*\}|[:*]([A-Za-z_]\w*)", lambda found: f"{{{found[1]}}}" if found[1] else found[0], url)
+    return url or "/"

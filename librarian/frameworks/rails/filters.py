@@ -1,0 +1,66 @@
+"""Finds the filters, such as `before_action`, that run before an action."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from librarian.frameworks.rails.application import Application
+from librarian.frameworks.wiring.lookup import Entity, Site
+from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.project import Project
+from librarian.frameworks.wiring.strings import Held
+from librarian.languages.patterns import values as v
+from librarian.model.entity import entity_id
+
+
+class Filters:
+    def __init__(self, project: Project, application: Application) -> None:
+        self._project, self._lookup, self._application = project, project.lookup, application
+        self._declared: dict[str, list[tuple[int, Site]]] = defaultdict(list)  # By class, with the line there.
+        macros: dict[str, list[Site]] = defaultdict(list)
+        for site in (one for one in project.sites("access") if one.category == "rails"):
+            owner = self._lookup.entity(site.owner)
+            if owner and owner.kind == "method" and owner.name != "included":
+                macros[owner.name].append(site)
+            else:
+                holder = owner.parent if owner and owner.kind == "method" else site.owner
+                limits = {key: self._actions(site, key) for key in ("only", "except") if key in site.parts}
+                self._declared[holder or ""].append((site.line, site._replace(parts={**site.parts, **limits})))
+        for holder, line, site in self._expanded(macros) if macros else ():
+            self._declared[holder].append((line, site))
+
+    def _actions(self, site: Site, part: str) -> list[str]:
+        if not any("${" in one for one in site.parts[part]):
+            return site.parts[part]
+        return [name for held in self._project.strings.part(site, part) for name in self._listed(held)]
+
+    def _listed(self, held: Held) -> list[str]:
+        strings = self._project.strings
+        is_list = any(isinstance(one.value, v.Listed) for one in strings.options(held))
+        return strings.texts(held._replace(value=v.Each(held.value, "")) if is_list else held)
+
+    def _expanded(self, macros: dict[str, list[Site]]) -> Iterator[tuple[str, int, Site]]:
+        """A class method that declares filters, as `allow_unauthenticated_access` does, does so where it is called."""
+        paths = [path for path in self._project.roles if "/controllers/" in path and path.endswith(".rb")]
+        self._project.strings.load(set(paths))
+        for path in paths:
+            for call in self._project.strings.written(path).calls:
+                for site in macros.get(call.name, ()) if not call.holder else ():
+                    given = {key: call.keywords[key] for key in ("only", "except") if key in call.keywords}
+                    limits = {key: self._listed(Held(one, path)) for key, one in given.items()}
+                    yield entity_id(path, call.owner), call.line, site._replace(parts={**site.parts, **limits})
+
+    def layers(self, controller: Entity, action: str) -> list[Layer]:
+        found: dict[str, Layer] = {}
+        for holder in self._lookup.lineage(controller.id)[::-1]:
+            for line, site in sorted(self._declared.get(holder, ()), key=lambda one: one[0]):
+                applies = action in site.parts.get("only", [action]) and action not in site.parts.get("except", ())
+                for target in site.parts.get("target", [""]):
+                    name = "" if target.startswith("${") else target
+                    key = name or f"{holder}:{line}"
+                    # Declaring a filter again replaces it, with its `only` and `except`.
+                    if applies or site.operation != "skip":
+                        found.pop(key, None)
+                    if applies and site.operation != "skip":
+                        method = self._application.method(controller.id, name) if name else None
+                        found[key] = Layer(site, name or target.removeprefix("${}"), method.id if method else "")
+        return list(found.values())
