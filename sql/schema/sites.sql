@@ -9,6 +9,6 @@ CREATE TABLE sites (
     operation VARCHAR NOT NULL,  -- For io: read or write. A log's level, a route's method
     name VARCHAR NOT NULL,  -- A setting's name, a log's message, a route's own path, a guard's condition
     code VARCHAR NOT NULL,  -- As written, on one line and cut short
-    in_loop BOOLEAN NOT NULL,  -- For io, client and log: within a loop of its own function
+    in_loop BOOLEAN NOT NULL,  -- For io, client, log and setting: within a loop of its own function
     parts MAP(VARCHAR, VARCHAR[]) NOT NULL  -- What else the pattern picked out
 );

@@ -258,7 +258,7 @@ class _Finder:
             operation,
             name,
             anatomy.code(node),
-            kind in ("io", "client", "log") and self._is_in_a_loop(node, owner),
+            kind in ("io", "client", "log", "setting") and self._is_in_a_loop(node, owner),
             {part: values for part, values in found.items() if values},
         )
 
