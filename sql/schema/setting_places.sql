@@ -5,5 +5,5 @@ CREATE TABLE setting_places (
     path VARCHAR NOT NULL,
     line INTEGER NOT NULL,
     owner VARCHAR NOT NULL,  -- The id of the enclosing entity, or the file
-    value VARCHAR  -- The default that is given here. NULL if it may be a secret
+    value VARCHAR  -- The default that is given here. REDACTED if it is a secret, and NULL if it may be one
 );

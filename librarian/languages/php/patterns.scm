@@ -4,3 +4,5 @@
 ((catch_clause type: (_) @label name: (variable_name (name) @caught)? body: (_) @body) @site (#set! site "handler"))
 ((subscript_expression . (variable_name (name) @_name)) @site
   (#any-of? @_name "_GET" "_POST" "_REQUEST" "_COOKIE" "_FILES") (#set! site "io") (#set! category "request") (#set! operation "read"))
+((subscript_expression . (variable_name (name) @_name) . (_) @part.name) @site
+  (#eq? @_name "_ENV") (#set! site "setting") (#set! category "environment") (#set! operation "read"))

@@ -11,10 +11,8 @@
 ((module (expression_statement (assignment left: (identifier) @_name right: [(list) (tuple)] @part.names) @site))
   (#eq? @_name "__all__") (#set! site "exports"))
 
-((class_definition superclasses: (argument_list (identifier) @_base)) @shared (#eq? @_base "BaseSettings") (#set! gives "settings"))
-((class_definition
-  body: (block (expression_statement (assignment left: (identifier) @label type: (_) right: (_)? @part.default) @site))) @shared
-  (#set! needs "settings") (#set! site "setting") (#set! category "field") (#set! operation "define"))
+((comparison_operator . (string) @part.name (attribute) @_all .) @site
+  (#eq? @_all "os.environ") (#set! site "setting") (#set! category "environment") (#set! operation "read"))
 ((assignment
   left: (identifier) @_name
   right: [

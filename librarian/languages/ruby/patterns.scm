@@ -10,3 +10,6 @@
 ((if condition: (binary left: (_) @_file) @_test) @site (#match? @_test "__FILE__") (#set! site "main"))
 ((subshell) @site (#set! site "io") (#set! category "process") (#set! operation "write"))
 ((subshell (interpolation)) @site (#set! site "danger") (#set! category "shell"))
+
+((call receiver: (constant) @_all arguments: (argument_list . (string) @part.name .) block: (block body: (_ . (_) @part.default .))) @site
+  (#eq? @_all "ENV") (#set! site "setting") (#set! category "environment") (#set! operation "read"))

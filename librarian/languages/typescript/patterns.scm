@@ -17,3 +17,5 @@
   (call_expression function: (member_expression object: (call_expression function: (identifier) @_name)))
 ]) @site)
   (#any-of? @_name "main" "run") (#set! site "main"))
+
+((arguments (member_expression) @site) (#any-of? @site "process.env" "import.meta.env" "Bun.env") (#set! site "whole_environment") (#set! category "given"))

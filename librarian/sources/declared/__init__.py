@@ -13,11 +13,14 @@ Reader = Callable[[str], Iterator[Declared]]
 _READERS: list[tuple[re.Pattern[str], Reader]] = [
     (re.compile(pattern, re.I), reader)
     for pattern, reader in (
-        (r"/(?:\.?env\.(?:example|sample|template|dist)|(?:example|sample)\.env)$", settings.example_dotenv),
+        (r"/(?:\.?env\.(?:example|sample|template|dist)(?:\.\w+)?|(?:example|sample)\.env)$", settings.example_dotenv),
         (r"/\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?$|/(?!example|sample)[\w.-]+\.env$", settings.dotenv),
         (r"/(?:dockerfile|containerfile)[^/]*$|\.dockerfile$", settings.dockerfile),
         (r"\.(?:ba|z)?sh$|/makefile$|/dockerfile[^/]*$|/(?:docker-)?compose[^/]*\.ya?ml$", settings.expansions),
-        (r"/(?:application|bootstrap)[\w-]*\.(?:properties|ya?ml)$", settings.expansions),
+        (r"/(?:docker-)?compose[^/]*\.ya?ml$", settings.compose_placeholders),
+        (r"/(?:application|bootstrap)[\w-]*\.(?:properties|ya?ml)$", settings.spring_placeholders),
+        (r"/config/.*\.ya?ml(?:\.(?:erb|sample|example))?$|\.prisma$", settings.embedded_reads),
+        (r"/appsettings[\w.]*\.json$", settings.appsettings),
         (r"/(?:application|bootstrap|config)[\w-]*\.properties$", settings.properties),
         (
             r"/(?:application|bootstrap|values)[\w.-]*\.ya?ml$|^/(?!\.)(?:[^/]+/)*(?:config|settings)\.ya?ml$",

@@ -1,0 +1,1 @@
+"""Settings that are the constants of a module or class, as in Django and Flask."""

@@ -1,0 +1,1 @@
+"""Go's libraries that fill a struct or a flag from the environment."""
