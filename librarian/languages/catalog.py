@@ -59,7 +59,9 @@ def detect(path: str, text: str) -> str:
     if rival and re.search(rival.telltale, text[:_SNIFFED_CHARACTERS], re.MULTILINE):
         return rival.name
     double = _by("extensions").get(f".{stem.rpartition('.')[2]}{extension}") if "." in stem else None  # .blade.php
-    language = _by("file_names").get(name) or double or _by("extensions").get(extension) or _by("file_names").get(stem)
+    language = _by("file_names").get(name) or double or _by("extensions").get(extension)
+    if not language and extension != ".lock":  # Dockerfile.dev is a Dockerfile, but Gemfile.lock is not Ruby.
+        language = _by("file_names").get(stem)
     if not language and (shebang := _SHEBANG.match(text[:200])):
         language = _by("interpreters").get(shebang[1])
     return language.name if language else TEXT

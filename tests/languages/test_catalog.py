@@ -18,6 +18,8 @@ from librarian.languages import catalog
         ("bin/serve", "#! /usr/local/bin/node\n", "javascript"),
         ("notes.md", "#!/bin/sh\n", "markdown"),
         ("LICENSE", "", "text"),
+        ("Gemfile.lock", "", "text"),
+        ("views/home.blade.php", "", "blade"),
     ],
 )
 def test_a_language_is_known_by_name_extension_or_shebang(path, text, language):
