@@ -20,6 +20,7 @@ APPLICATION = "<application>"
 # A module that has the components that a template need not import. `locate` is asked for it, followed by a name.
 COMPONENT = "<component>"
 # Asked of `locate` for one of the `split_files`. The answer's members are the files with the other parts of its class.
+# For one of the `object_templates`, they are the files that are named after its object's class.
 PARTS = "<parts>"
 
 
@@ -115,6 +116,7 @@ class Semantics:
 
     re_exporting_files: tuple[str, ...] = ()  # Names of the files whose imports are meant as exports.
     split_files: tuple[str, ...] = ()  # Endings of templates, and of the files of code behind them. See `PARTS`.
+    object_templates: tuple[str, ...] = ()  # Endings of templates that may run on an object. See `PARTS`.
     constructors: tuple[str, ...] = ()  # Their names. Definitions of kind `constructor` are always found.
     call_method: str | None = None  # What calling an object calls.
     index_method: str | None = None  # What indexing an object calls.

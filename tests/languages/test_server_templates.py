@@ -55,6 +55,20 @@ def test_helpers_see_each_other_and_other_code_does_not_see_them():
     assert project.rules("lib/chart.rb") == {"hull": "outside"}
 
 
+def test_a_component_template_calls_the_methods_of_its_class():
+    project = Resolved(
+        {
+            "app/components/base.rb": "class Base\n  def tone = 1\nend\n",
+            "app/components/ui/card_component.rb": "module Ui\n class CardComponent < Base\n  def title = 1\n end\nend",
+            "app/components/ui/card_component.html.erb": "<%= title %> <%= tone %>",
+        }
+    )
+    assert project.callees("app/components/ui/card_component.html.erb") == {
+        "app/components/ui/card_component.rb::Ui.CardComponent.title",
+        "app/components/base.rb::Base.tone",
+    }
+
+
 def test_broken_ruby_in_a_view_is_a_problem_on_its_line():
     assert facts_of("a.html.erb", "<p>\n<%= 1 %><%= 2 %>\n<%= a b c ) %>\n").problems == ((3, "syntax error"),)
 
@@ -72,7 +86,7 @@ def test_blade_calls_come_from_echoes_directives_and_components():
                 @php $sum = match ($till->sum()) { default => 1 } @endphp
                 <x-forms.input :value="e()" ::class="z()" title="{{ f() }}" />
                 @verbatim {{ z() }} @endverbatim <style>@media (min-width: 1px) {}</style>
-                <?php if (g()): ?> @can('pay', Drawer::open()) @endcan <?php endif ?>
+                <?php if (g('?>')): ?> @can('pay', Drawer::open()) @endcan <?php endif ?>
                 """,
         }
     )

@@ -19,7 +19,9 @@ _PIECES = {
     "<?=": ("?>", "echo ", ";"),
     "<?php": ("?>", "", ""),
 }
-_TOKENS = brackets_outside(r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|/\*.*?(?:\*/|\Z)|//[^\n]*""")
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|/\*.*?(?:\*/|\Z)"""
+_TOKENS = brackets_outside(rf"{_QUOTED}|//[^\n]*")
+_UP_TO_CLOSING_TAG = re.compile(rf"(?:{_QUOTED}|(?://|#)(?:(?!\?>)[^\n])*+|(?!\?>).)*+", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""\s+(?:([\w:.@$%-]++)(?:=(?:"([^"]*+)"|'([^']*+)'))?|\{\{[^{}]*+\}\})""")
 _LOOPS = {"foreach": "foreach", "forelse": "foreach", "for": "for"}
 _CONDITIONS = words("if elseif unless while switch case isset empty php")
@@ -46,7 +48,8 @@ def _piece(code: Transcript, opener: str, start: int) -> int:
     if opener.endswith("--"):
         return found_or_end(code.text, "--}}", start)
     closer, before, after = _PIECES[opener.lstrip("@")]
-    end = found_or_end(code.text, closer, start)
+    php = _UP_TO_CLOSING_TAG.match(code.text, start) if closer == "?>" else None
+    end = php.end() if php else found_or_end(code.text, closer, start)
     if not after:
         _statements(code, start, end)
     elif not opener.startswith("@"):  # `@{{ a }}` is left for a script to fill in.

@@ -4,26 +4,33 @@ import posixpath
 import re
 
 from librarian.languages.facts import Declaration
-from librarian.languages.semantics import APPLICATION, Files, Location, Semantics, joined, words
+from librarian.languages.semantics import APPLICATION, PARTS, Files, Location, Semantics, joined, words
 
 _LOAD_PATHS = ("lib", "test", "spec", "")
 _HELPERS = re.compile(r"(?:^|/)app/helpers/")
+_COMPONENTS = re.compile(r"(?:^|/)app/components/")
 _SEES_HELPERS = re.compile(r"(?:^|/)app/(?:views|helpers)/")
 
 
 def _is_helper(path: str, declaration: Declaration) -> bool:
     """Rails mixes every helper module into every view, with what the controllers name in `helper_method`."""
-    is_method = declaration.kind == "method" and "static" not in declaration.modifiers
-    return declaration.kind == "export" or (is_method and bool(_HELPERS.search(path)) and _is_in_helper(declaration))
+    if declaration.kind != "method" or "static" in declaration.modifiers:
+        return declaration.kind == "export"
+    return bool(_HELPERS.search(path)) and (declaration.parent or "").partition("#")[0].endswith("Helper")
 
 
-def _is_in_helper(method: Declaration) -> bool:
-    return (method.parent or "").partition("#")[0].endswith("Helper")
+def _component_class(files: Files, template: str) -> Location | None:
+    """A ViewComponent's template runs on the class beside it, or beside its folder."""
+    folder, name = posixpath.split(template)
+    paths = (joined(folder, f"{name.partition('.')[0]}.rb"), f"{folder}.rb") if _COMPONENTS.search(template) else ()
+    return Location(members=tuple(filter(files.exists, paths))[:1])
 
 
 def _locate(files: Files, importer: str, module: str) -> Location | None:
     if module == APPLICATION:
         return Location("", members=("",)) if _SEES_HELPERS.search(importer) else None
+    if module == PARTS:
+        return _component_class(files, importer)
     if not module:
         return Location(namespace="")
     file = module if module.endswith((".rb", ".rake")) else f"{module}.rb"
@@ -41,6 +48,7 @@ def _locate(files: Files, importer: str, module: str) -> Location | None:
 SEMANTICS = Semantics(
     locate=_locate,
     provided=_is_helper,
+    object_templates=(".erb",),
     shared_namespaces=True,
     nested_namespaces=True,
     private_to_file=True,

@@ -16,7 +16,7 @@ from librarian.features.code.resolution.project import (
     is_type,
     qualified,
 )
-from librarian.features.code.resolution.provided import component, provided
+from librarian.features.code.resolution.provided import classes_behind, component, provided
 from librarian.features.code.resolution.values import Instance, Module, Named, Outside, Value, any_of
 from librarian.languages import expressions as ex
 from librarian.languages.facts import NAMESPACE_KINDS, VARIABLE_KINDS, WILDCARD
@@ -61,6 +61,8 @@ class Names:
         return Outside(name) if semantics.builtins is None or name in semantics.builtins else None
 
     def provided(self, path: str, name: str, want: str) -> Value:
+        for behind in classes_behind(self.view, path):
+            return self.evaluator.types.member(Instance(behind), name, want)
         return any_of(self._choose([one], want) for one in provided(self.view, path, name))
 
     def _tag(self, path: str, outer: str, name: str, want: str) -> Value:

@@ -4,8 +4,8 @@ from posixpath import basename, dirname
 
 from librarian.features.code.resolution.hierarchy import DEFAULT_EXPORT
 from librarian.features.code.resolution.namesakes import nearest
-from librarian.features.code.resolution.project import PROVIDED, Symbol, View
-from librarian.languages.semantics import APPLICATION, COMPONENT, PROJECT, Location
+from librarian.features.code.resolution.project import PROVIDED, QUALIFIED, Symbol, View, is_type
+from librarian.languages.semantics import APPLICATION, COMPONENT, PARTS, PROJECT, Location
 
 
 def application(view: View, path: str) -> Location | None:
@@ -24,6 +24,17 @@ def provided(view: View, path: str, name: str) -> list[Symbol]:
     ]
     own = [one for one in found if basename(one.path).rpartition("_")[0] == basename(dirname(path))]
     return nearest(own or found, path)  # `users_controller` is the one that renders `views/users/show`.
+
+
+def classes_behind(view: View, path: str) -> list[Symbol]:
+    """That of the object that a template runs on: `ui/card_component.rb` has `CardComponent`, in modules or not."""
+    location = view.locate(path, PARTS) if path.endswith(view.semantics.object_templates) else None
+    found = []
+    for file in location.members if location else ():
+        names = [name.title().replace("_", "") for name in file.removesuffix(".rb").split("/")]
+        spelled = (one for start in range(len(names)) for one in view.indexed(QUALIFIED, ".".join(names[start:])))
+        found += [one for one in spelled if one.path == file and is_type(one)][:1]
+    return found
 
 
 def component(view: View, path: str, name: str) -> Symbol | None:

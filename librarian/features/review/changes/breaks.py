@@ -125,7 +125,7 @@ class _Search:
         if not (cause := self._cause(row, text)):
             return None
         pair, removed = cause
-        name = _name(target) if removed.name in (WILDCARD, "default") else removed.name
+        name = (_name(target) or module_word(target)) if removed.name in (WILDCARD, "default") else removed.name
         is_qualified = re.search(rf"(?<!\.)\.{re.escape(name)}\b", text)  # Go's `...any` is not.
         if row.kind not in ("import", "export") and not is_qualified and _is_supplied(name, file):
             return None
