@@ -177,3 +177,8 @@ def test_a_library_does_not_call_the_functions_of_a_script():
     project = Resolved({"lib/shown.rb": user, "bench/run.rb": "def site; end", "bench/shown.rb": user})
     assert project.rules("lib/shown.rb::Shown.show") == {"site": "unresolved"}
     assert project.callees("bench/shown.rb::Shown.show") == {"bench/run.rb::site"}
+
+
+def test_a_module_that_only_the_names_of_its_classes_imply_is_known():
+    project = Resolved({"base.rb": "class Admin::Base\nend", "users.rb": "class Admin::Users < Admin::Base\nend"})
+    assert project.inheritance() == {("users.rb::Admin.Users", "extends", "base.rb::Admin.Base")}

@@ -86,7 +86,10 @@ def _index_entries(path: str, folder: str, declarations: Declarations) -> Iterat
     package = semantics.package(path, declarations.package)
     namespaces = {one.key for one in declarations.entries if one.kind in NAMESPACE_KINDS}
     if semantics.shared_namespaces:
-        for name in sorted({package, *(qualified(package, key) for key in namespaces)}):
+        # Rails makes the module `Admin` for `class Admin::Users`, so no file need define it.
+        types = (one for one in declarations.entries if one.kind in TYPE_KINDS and one.parent is None)
+        implied = {one.key.rpartition(".")[0] for one in types} if semantics.open_types and semantics.dynamic else set()
+        for name in sorted({package, *(qualified(package, key) for key in namespaces | implied)}):
             parts = name.split(".")
             yield from ((f"{NAMESPACE} {realm} {'.'.join(parts[: end + 1])}", None) for end in range(len(parts)))
     for position, one in enumerate(declarations.entries):

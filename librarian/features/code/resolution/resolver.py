@@ -326,7 +326,7 @@ def _stands_for_one(value: Expr) -> bool:
     """A variable that only gives a name to a lazily loaded component, or to an action of a store."""
     if value[0] == ex.GIVING:
         return bool(value[2][0] in (ex.IMPORT, ex.MEMBER))
-    return value[0] == ex.MEMBER and value[1][0] == ex.MEMBER and value[1][2] == "actions"
+    return bool(value[0] == ex.MEMBER and value[1][0] == ex.MEMBER and value[1][2] == "actions")
 
 
 def _symbols(value: Value) -> list[Symbol]:
