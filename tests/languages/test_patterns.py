@@ -158,7 +158,6 @@ def test_each_language_finds_a_variable_of_the_environment(language, source):
         ("java", 'class A { void before() {} @GetMapping({"/a"}) void show(@Other("/b") int b) {} }'),
         ("kotlin", 'class A {\n fun before() {}\n @GetMapping(value = ["/a"])\n fun show() {}\n}'),
         ("csharp", 'class A { void before() {} [HttpGet("/a")] void show() {} }'),
-        ("typescript", "import { Get } from '@nestjs/common'\nclass A { before() {} @Get('/a') show() {} }"),
         ("rust", 'mod A {\n fn before() {}\n #[get("/a")]\n fn show() {}\n}'),
     ],
 )
@@ -175,12 +174,12 @@ def test_a_request_is_not_taken_for_a_route():
         const app = express(), api = axios.create()
         app.get('/served', (req, res) => {}); app.get('env'); api.post('/asked', body); cache.get('/key')
     """
-    assert found("typescript", script, "route") == ["/served"]
+    assert found("typescript", script, "node_route") == ["/served"]
     assert found("typescript", script, "client") == ["/asked"]
 
 
 def test_a_very_long_chain_or_sum_is_read_within_the_limits():
-    assert len(found("typescript", "express()" + ".get('/a', f)" * 150, "route")) >= 15
+    assert len(found("typescript", "express()" + ".get('/a', f)" * 150, "node_route")) >= 15
     assert found("python", "import os\nos.getenv(" + "'A' + " * 300 + "'B')", "setting")[0].endswith("AB")
 
 

@@ -1,1 +1,1 @@
-"""Fastify."""
+"""Fastify. Its routers are read with those of Express."""

@@ -1,1 +1,1 @@
-"""Hono."""
+"""Hono. Its routers are read with those of Express."""

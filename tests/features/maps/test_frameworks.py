@@ -207,7 +207,7 @@ ROUTES = {
         *(("GET /open", "", ""), ("GET /shopping", "", "")),
         *(("DELETE /shop/{id}", "", "requireAuth"), ("GET /shop/{id}", "", "requireAuth")),
     },
-    "edge": {("GET /edge/books/", "list", ""), ("POST /edge/books/{isbn}", "list", "")},
+    "edge": {("GET /edge/books", "list", ""), ("POST /edge/books/{isbn}", "list", "")},
     "gin": {("GET /g/ping", "ping", ""), ("POST /g/users/{name}", "ping", "Auth()"), ("PUT /plain/{id}", "ping", "")},
     "spring": {("POST /pets/{id}", "Pets.save", "PreAuthorize")},
     "rails": {

@@ -1,0 +1,1 @@
+"""BullMQ and Bull, on their own and in NestJS."""

@@ -1,0 +1,145 @@
+"""Walks from each application through the routers mounted on it, to find whole paths and what runs before them."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from librarian.frameworks.express.routers import Entry, Given, Router, Routers
+from librarian.frameworks.javascript.sources import wrapped
+from librarian.frameworks.javascript.values import Closure, Place, Thing
+from librarian.frameworks.wiring.guards import Guards
+from librarian.frameworks.wiring.handlers import ANY
+from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.project import Project
+from librarian.frameworks.wiring.routes import Route, joined
+
+_MAX_DEPTH = 12  # Of routers within routers.
+_MAX_VISITS = 200_000  # Of entries, since mounts multiply.
+_PARAMETER = re.compile(r"\{\w+\}")
+
+
+class _Middleware(NamedTuple):
+    under: str
+    layer: Layer
+
+
+def routes(project: Project, guards: Guards) -> Iterator[Route]:
+    lines: dict[str, list[int]] = {}
+    for site in project.sites("node_route node_router"):
+        lines.setdefault(site.path, []).append(site.line)
+    if not lines:
+        return
+    routers = Routers(project)
+    program = routers.program
+    importers = {one for one in program.sources.importers(set(lines)) if project.roles.get(one) != "test"}
+    paths = [*lines, *sorted(importers - lines.keys())]
+    program.sources.load(paths)
+    project.lookup.load(set(lines))
+
+    def may_build(closure: Closure) -> bool:
+        path, line, end_line = closure.place
+        is_near = any(line <= one <= end_line for one in lines[path]) if path in lines else closure.scope.is_top
+        return is_near and closure.place not in program.called and closure.place not in routers.handlers
+
+    for path in paths:
+        program.exports(path)
+    for path in paths:
+        program.explore_file(path, may_build)
+    yield from _Walk(routers, guards).routes()
+
+
+class _Walk:
+    def __init__(self, routers: Routers, guards: Guards) -> None:
+        self._routers, self._guards, self._sources = routers, guards, routers.program.sources
+        self._visits = 0
+        self._all = list(dict.fromkeys(routers.found.values()))
+        for router in self._all:  # What a function did with no caller says less than what it did for a real one.
+            router.entries = [one for one in router.entries if one.explored not in routers.program.called]
+
+    def routes(self) -> Iterator[Route]:
+        given = (one for router in self._all for entry in router.entries for one in entry.given)
+        mounted = {self._routers.router_in(one.value) for one in given}
+        for router in self._all:
+            if router not in mounted:
+                yield from self._of(router, [], [], [], ())
+
+    def _of(
+        self,
+        router: Router,
+        prefixes: list[str],
+        before: list[_Middleware],
+        mounts: list[Place],
+        seen: tuple[Router, ...],
+    ) -> Iterator[Route]:
+        if router in seen or len(seen) > _MAX_DEPTH:
+            return
+        prefixes, before, mounts = (
+            [*prefixes, router.prefix],
+            list(before),
+            mounts + ([router.place] if router.place else []),
+        )
+        # Fastify's hooks cover their whole context. Elsewhere, middleware covers what is added after it.
+        entries = sorted(router.entries, key=lambda one: router.framework == "fastify" and not self._is_middleware(one))
+        for entry in islice(entries, max(0, _MAX_VISITS - self._visits)):
+            self._visits += 1 + len(before)
+            is_shared = router.is_one_path and entry.methods == [ANY] and entry is not entries[-1]
+            for path in entry.paths:
+                url = joined([*prefixes, _plain(path, router)])
+                if entry.methods and not is_shared:
+                    layers = [one.layer for one in before if _covers(one.under, url)]
+                    yield from self._declared(entry, url, layers, mounts, router.framework)
+                    continue
+                for one in entry.given:
+                    if inner := self._routers.router_in(one.value):
+                        inner = inner.shares or inner
+                        yield from self._of(
+                            inner, [*prefixes, _plain(path, router)], before, [*mounts, entry.place], (*seen, router)
+                        )
+                    elif not _handles_errors(one):
+                        before.append(_Middleware(url, self._sources.layer(*one, entry.place)))
+
+    def _is_middleware(self, entry: Entry) -> bool:
+        return not entry.methods and not any(self._routers.router_in(one.value) for one in entry.given)
+
+    def _declared(
+        self, entry: Entry, url: str, layers: list[Layer], mounts: list[Place], framework: str
+    ) -> Iterator[Route]:
+        given = [one for one in entry.given if not _handles_errors(one)]
+        if not given:
+            return
+        handler, wrappers = self._handler(given[-1], entry.place)
+        layers += [self._sources.layer(*one, entry.place) for one in given[:-1]]
+        layers += [self._sources.layer(one, "", entry.place) for one in wrappers]
+        middleware, checks, runs = self._guards.of(handler, layers, url, None if handler else entry.place)
+        places = list(dict.fromkeys(one[:2] for one in mounts))
+        for method in entry.methods:
+            declared = (handler or self._sources.owner(entry.place), *entry.place, framework, not handler)
+            yield Route(method, url, *declared, middleware, checks, places, "", runs)
+
+    def _handler(self, given: Given, place: Place) -> tuple[str | None, list[Thing]]:
+        function, wrappers = wrapped(given.value)
+        entity = self._sources.entity_of(function)
+        if not entity and isinstance(function, Closure):
+            path, line, _ = function.place
+            # As in `const list = catchErrors(async () => ..)`, and for the function that a factory returns.
+            if path != place.path or not place.line <= line <= place.end_line:
+                return self._sources.owner(function.place), wrappers
+        elif not entity and given.written:
+            entity = self._sources.named(given.written, place)
+        return entity.id if entity else None, wrappers
+
+
+def _plain(path: str, router: Router) -> str:
+    """Without the braces that make a part optional in Express 5. `/` under a prefix is the prefix."""
+    path = re.sub(r"(?<!\$)\{([/.:*][^{}]*)\}", r"\1", path) if router.framework != "hono" else path
+    return "" if path == "/" else path
+
+
+def _covers(under: str, url: str) -> bool:
+    wanted, found = (_PARAMETER.sub("{}", one).split("/") for one in (under.rstrip("/*"), url))
+    return len(wanted) <= len(found) and all(one in (two, "{}", "*") for one, two in zip(wanted, found, strict=False))
+
+
+def _handles_errors(given: Given) -> bool:
+    return isinstance(given.value, Closure) and len(given.value.function.parameters) == 4

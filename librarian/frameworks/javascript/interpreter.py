@@ -1,0 +1,276 @@
+"""Interprets lowered JavaScript. An unknown condition takes both branches, and a loop runs over a known list."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+from librarian.frameworks.javascript.lowering import NOTHING, Form, Function, Member, written_as
+from librarian.frameworks.javascript.values import (
+    MAX_ITEMS,
+    Call,
+    Class,
+    Closure,
+    Lazy,
+    Place,
+    Scope,
+    Thing,
+    Value,
+    either,
+    forced,
+    joined,
+    options,
+    truth,
+)
+
+_MAX_DEPTH = 170  # Of forms within forms, across calls and imports. Each takes a few frames of Python's stack.
+STEPS = 100_000  # For a file's top level, or a function that is explored.
+_MAX_STEPS = 20_000_000  # For a whole repository.
+
+
+@dataclass(slots=True)
+class Frame:
+    """One call of a function, or the top level of a file."""
+
+    limit: int  # The step at which it gives up.
+    stack: tuple[Place, ...] = ()  # The calls that led here, outermost first.
+    results: list[Value] = field(default_factory=list)
+    doubt: int = 0  # How many of the branches around here may not be taken.
+    is_done: bool = False
+
+
+class Interpreter(ABC):
+    """Each form's operator names the method that evaluates it. `Program` adds objects, calls and modules."""
+
+    def __init__(self) -> None:
+        self.frame, self.steps, self._depth = Frame(0), 0, 0
+        self.throws = 0
+        self.closures: list[Closure] = []  # In the order that they were made.
+        self.declared: dict[str, list[Closure | Class]] = defaultdict(list)  # By file: those made outside any call.
+
+    @abstractmethod
+    def member(self, holder: Value, name: str) -> Value: ...
+    @abstractmethod
+    def call(self, callee: Value, call: Call) -> Value: ...
+    @abstractmethod
+    def imported(self, path: str, module: str, name: str) -> Value: ...
+    @abstractmethod
+    def undeclared(self, name: str, path: str) -> Value: ...
+    @abstractmethod
+    def instance(self, type: Value, code: str) -> Value: ...
+
+    def evaluate(self, form: Form, scope: Scope) -> Value:
+        self.steps += 1
+        if form[0] == "constant":
+            value: Value = form[1]
+        elif self._depth > _MAX_DEPTH or self.steps > min(self.frame.limit, _MAX_STEPS):
+            value = Thing()
+        else:
+            self._depth += 1
+            value = getattr(self, f"_{form[0]}")(scope, *form[1:])
+            self._depth -= 1
+        return value
+
+    @contextmanager
+    def within(self, frame: Frame) -> Iterator[Frame]:
+        outer, self.frame = self.frame, frame
+        yield frame
+        self.frame = outer
+
+    @contextmanager
+    def fresh(self, stack: tuple[Place, ...] = ()) -> Iterator[None]:
+        """A frame with steps of its own."""
+        self._depth += 2
+        with self.within(Frame(self.steps + STEPS, stack)):
+            yield
+        self._depth -= 2
+
+    def bind(self, pattern: Form, value: Value, scope: Scope) -> None:
+        kind = pattern[0]
+        if kind == "name":
+            scope.names[pattern[1]] = value
+        elif kind == "default":
+            is_explored = isinstance(value, Thing) and value.is_open
+            default = self.evaluate(pattern[2], scope) if value is None or is_explored else value
+            self.bind(pattern[1], default if value is None else either([value, default]), scope)
+        elif kind == "object":
+            for key, inner in pattern[1:]:
+                self.bind(inner, self.member(value, str(key[1])) if key and key[0] == "constant" else value, scope)
+        elif kind == "list":
+            for index, inner in enumerate(pattern[1:]):
+                self.bind(inner, self.member(value, str(index)), scope)
+        elif kind == "spread":
+            self.bind(pattern[1], Thing(), scope)
+
+    def _name(self, scope: Scope, name: str) -> Value:
+        names = scope.holding(name).names
+        return forced(names[name]) if name in names else self.undeclared(name, scope.path)
+
+    def _member(self, scope: Scope, holder: Form, key: Form) -> Value:
+        return self._keyed(self.evaluate(holder, scope), self.evaluate(key, scope))
+
+    def _keyed(self, holder: Value, key: Value) -> Value:
+        return either([self.member(holder, one) if isinstance(one, str) else Thing() for one in options(key)])
+
+    def _call(self, scope: Scope, callee: Form, given: tuple[Form, ...], line: int, end_line: int, code: str) -> Value:
+        holder: Value = None
+        if callee[0] == "member":
+            holder, key = self.evaluate(callee[1], scope), self.evaluate(callee[2], scope)
+            function, name, receiver = self._keyed(holder, key), key if isinstance(key, str) else "", callee[1]
+        else:
+            function, name, receiver = self.evaluate(callee, scope), callee[1] if callee[0] == "name" else "", NOTHING
+        if "super" in (name, written_as(receiver)):
+            holder = self._name(scope, "this")
+        arguments: list[Value] = []
+        written: list[str] = []
+        for form in given:
+            arguments += (values := self._list(scope, form))
+            written += [written_as(form)] * len(values)
+        place = Place(scope.path, line, end_line)
+        return self.call(function, Call(place, code, name, holder, arguments, written, written_as(receiver)))
+
+    def _list(self, scope: Scope, *forms: Form) -> list[Value]:
+        found: list[Value] = []
+        for form in forms:
+            value = self.evaluate(form, scope)
+            for one in options(value) if form[0] == "spread" else [[value]]:
+                found += one if isinstance(one, list) else [one]
+        return found[:MAX_ITEMS]
+
+    def _spread(self, scope: Scope, form: Form) -> Value:
+        return self.evaluate(form, scope)
+
+    def _default(self, scope: Scope, _: Form, form: Form) -> Value:
+        return self.evaluate(form, scope)
+
+    def _object(self, scope: Scope, *entries: tuple[Form | None, Form]) -> Value:
+        made = Thing(is_known=True)
+        for key, form in entries:
+            value = self.evaluate(form, scope)
+            if key is None and isinstance(value, Thing) and value.is_known:
+                made.fields |= value.fields
+                made.bases = [*value.bases, *made.bases][:MAX_ITEMS]
+                self.steps += len(value.fields)
+            elif key is None:
+                made.bases.insert(0, value)
+            elif isinstance(name := self.evaluate(key, scope), str):
+                made.fields[name] = value
+                if form[0] == "function" and isinstance(value, Closure):
+                    value.this = made
+        return made
+
+    def _function(self, scope: Scope, function: Function) -> Value:
+        self.closures.append(made := Closure(function=function, scope=scope, stack=self.frame.stack, is_known=True))
+        self.declared[scope.path] += [] if made.stack else [made]
+        return made
+
+    def _class(
+        self, scope: Scope, name: str, base: Form, members: tuple[Member, ...], decorators: tuple[Form, ...], line: int
+    ) -> Value:
+        inner, extended = Scope(scope.path, scope), Lazy(partial(self.evaluate, base, scope))
+        made = Class(name, members=members, written_decorators=decorators, scope=inner, base=extended, line=line)
+        inner.names, made.is_known, made.bases = {"this": made, "super": extended}, True, [extended]
+        made.fields = {
+            one.name: Lazy(partial(self.evaluate, one.value, inner)) for one in members if one.kind == "static"
+        }
+        self.declared[scope.path] += [] if self.frame.stack else [made]
+        return made
+
+    def _typed(self, scope: Scope, type: Form | None, name: str) -> Value:
+        return self.instance(self.evaluate(type, scope), name) if type else Thing(name)
+
+    def _join(self, scope: Scope, *forms: Form) -> Value:
+        return joined([self.evaluate(one, scope) for one in forms])
+
+    def _or(self, scope: Scope, *forms: Form) -> Value:
+        found: list[Value] = []
+        for form in forms:
+            value = self.evaluate(form, scope)
+            found += [one for one in options(value) if truth(one) is not False or form is forms[-1]]
+            if truth(value):
+                break
+        return either(found)
+
+    def _and(self, scope: Scope, left: Form, right: Form) -> Value:
+        return self._if(scope, left, right, NOTHING)
+
+    def _not(self, scope: Scope, form: Form) -> Value:
+        known = truth(self.evaluate(form, scope))
+        return Thing() if known is None else not known
+
+    def _equal(self, scope: Scope, *forms: Form) -> Value:
+        one, two = (self.evaluate(form, scope) for form in forms)
+        is_known = all(each is None or (isinstance(each, str | bool) and "${" not in str(each)) for each in (one, two))
+        return one == two if is_known else Thing()
+
+    def _if(self, scope: Scope, test: Form, then: Form, otherwise: Form) -> Value:
+        if (known := truth(self.evaluate(test, scope))) is not None:
+            return self.evaluate(then if known else otherwise, scope)
+        self.frame.doubt += 1
+        found = either([self.evaluate(then, scope), self.evaluate(otherwise, scope)])
+        self.frame.doubt -= 1
+        return found
+
+    def _each(self, scope: Scope, pattern: Form, source: Form, body: Form) -> Value:
+        self.frame.doubt += 1  # `break` and `continue` are not followed.
+        for item in self._list(scope, ("spread", source)):
+            self.bind(pattern, item, inner := Scope(scope.path, scope))
+            self.evaluate(body, inner)
+        self.frame.doubt -= 1
+        return None
+
+    def _block(self, scope: Scope, *forms: Form) -> Value:
+        return self._effects(Scope(scope.path, scope), "", *forms)
+
+    def _effects(self, scope: Scope, code: str, *forms: Form) -> Value:
+        for form in forms:
+            if not self.frame.is_done:
+                self.evaluate(form, scope)
+        return Thing(code)
+
+    def _return(self, scope: Scope, form: Form) -> Value:
+        self.frame.results.append(self.evaluate(form, scope))
+        self.frame.is_done = not self.frame.doubt
+        return None
+
+    def _throw(self, scope: Scope, form: Form) -> Value:
+        self.throws += 1
+        return None  # A check that fails here may pass with the real inputs, so the rest is still read.
+
+    def _declare(self, scope: Scope, pattern: Form, form: Form) -> Value:
+        self.bind(pattern, self.evaluate(form, scope), scope)
+        return None
+
+    def _assign(self, scope: Scope, target: Form, form: Form) -> Value:
+        value = self.evaluate(form, scope)
+        if target[0] == "name":
+            slots = [(scope.holding(target[1]).names, target[1])]
+        elif target[0] == "member" and isinstance(key := self.evaluate(target[2], scope), str):
+            slots = [(one.fields, key) for one in options(self.evaluate(target[1], scope)) if isinstance(one, Thing)]
+        else:
+            slots = []
+        for held, name in slots:
+            old = options(forced(held.get(name))) if self.frame.doubt else ()
+            held[name] = either([*(one for one in old if not isinstance(one, Thing) or one.is_known), value])
+        return value
+
+    def _import(self, scope: Scope, alias: str, module: str, name: str) -> Value:
+        scope.names[alias] = Lazy(partial(self.imported, scope.path, module, name))
+        return None
+
+    def _imported(self, scope: Scope, module: str, name: str) -> Value:
+        return self.imported(scope.path, module, name)
+
+    def _require(self, scope: Scope, form: Form) -> Value:
+        module = self.evaluate(form, scope)
+        return self.imported(scope.path, module, "*") if isinstance(module, str) else Thing()
+
+    def _export(self, scope: Scope, name: str, form: Form) -> Value:
+        is_late = form[0] in ("name", "imported")
+        value = Lazy(partial(self.evaluate, form, scope)) if is_late else self.evaluate(form, scope)
+        if isinstance(exports := scope.holding("").names["exports"], Thing):
+            exports.bases += [value] if name == "*" else []
+            exports.fields[name] = value
+        return None

@@ -1,0 +1,131 @@
+"""What the index knows of JavaScript files: their lowered code, their imports, their entities and who uses those."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from librarian.frameworks.javascript.lowering import NOTHING, Form, lower
+from librarian.frameworks.javascript.values import Class, Closure, Place, Thing, Value
+from librarian.frameworks.wiring.lookup import Entity, Site, nearness
+from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.project import Project
+from librarian.languages.facts import FUNCTION_KINDS
+from librarian.languages.patterns.anatomy import hole_for
+from librarian.shipped import sql
+
+SCRIPT = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte)$")
+_MAX_WRAPPERS = 5
+_AUTO_IMPORTED = re.compile(r"(?:^|/)(?:composables|utils|stores)/.*\.[cm]?[jt]s$")
+
+
+class Sources:
+    def __init__(self, project: Project) -> None:
+        self._project, self._lookup = project, project.lookup
+        self._lowered: dict[str, Form] = {}
+        self._roots: dict[str, tuple[str, ...]] = {}
+        self._innermost: dict[str, dict[int, Entity]] = {}
+
+    def load(self, paths: Iterable[str]) -> None:
+        """Reads many files at once, which is quicker than one by one."""
+        self._lowered |= self._lookup.read_each(lower, {one for one in paths if one not in self._lowered})
+
+    def lowered(self, path: str) -> Form:
+        if path not in self._lowered:
+            self.load([path])
+        return self._lowered.get(path, NOTHING)
+
+    @cached_property
+    def _modules(self) -> dict[tuple[str, str], str]:
+        rows = self._project.db.tuples(sql("queries/maps/script_imports"), script=SCRIPT.pattern)
+        return {(path, module): target for path, module, target in rows if target in self._project.roles}
+
+    def resolved(self, path: str, module: str) -> str | None:
+        return self._modules.get((path, module))
+
+    def importers(self, paths: set[str]) -> set[str]:
+        return {path for (path, _), target in self._modules.items() if target in paths}
+
+    def users(self, ids: set[str]) -> set[str]:
+        """The files that use any of some entities."""
+        query = "SELECT DISTINCT path FROM resolutions WHERE target IN (SELECT unnest($ids::VARCHAR[]))"
+        return set(filter(SCRIPT.search, self._project.db.column(query, ids=sorted(ids)))) if ids else set()
+
+    def auto_imported(self, name: str, path: str) -> tuple[str, str] | None:
+        """The file and export of a name that Nuxt imports for every file."""
+        return max(self._auto_imports.get(name, ()), key=lambda one: nearness(one[0], path), default=None)
+
+    @cached_property
+    def _auto_imports(self) -> dict[str, list[tuple[str, str]]]:
+        found = defaultdict(list)
+        paths = [one for one in self._project.roles if self.is_in(one, "nuxt") and _AUTO_IMPORTED.search(one)]
+        self._lookup.load(set(paths))
+        for path in paths:
+            for one in self._lookup.members(path):
+                stem = path.rpartition("/")[2].partition(".")[0]
+                found[stem if one.name == "default" else one.name].append((path, one.name))
+        return found
+
+    def at(self, path: str, line: int) -> Entity | None:
+        """The innermost entity around a line."""
+        if path not in self._innermost:
+            found, pending = self._innermost.setdefault(path, {}), list(self._lookup.members(path))
+            for one in pending:
+                pending += self._lookup.members(one.id)
+                if one.kind != "field" or one.end_line > one.line:
+                    found |= dict.fromkeys(range(one.line, one.end_line + 1), one)
+        return self._innermost[path].get(line)
+
+    def owner(self, place: Place) -> str:
+        return entity.id if (entity := self.at(place.path, place.line)) else place.path
+
+    def entity_of(self, value: Value) -> Entity | None:
+        """That of a class or a function. None for a function with no name."""
+        if isinstance(value, Class):
+            found = self.at(value.scope.path, value.line)
+            while found and found.kind != "class":
+                found = self._lookup.entity(found.parent) if found.parent else None
+            return found
+        if not isinstance(value, Closure):
+            return self.entity_of(value.of) if isinstance(value, Thing) and value.of else None
+        found = self.at(*value.place[:2])
+        return found if found and found.kind in FUNCTION_KINDS and found.end_line == value.place.end_line else None
+
+    def named(self, written: str, place: Place) -> Entity | None:
+        """What the resolver makes of code whose value is not known."""
+        return next(reversed(self._lookup.callables(self._site(place, written), hole_for(written))), None)
+
+    def is_in(self, path: str, package: str) -> bool:
+        """Whether a file is under a manifest that depends on a package."""
+        if package not in self._roots:
+            self._roots[package] = tuple(
+                "" if one == "." else f"{one}/" for one in self._project.folders_using(package)
+            )
+        return path.startswith(self._roots[package])
+
+    def _site(self, place: Place, code: str) -> Site:
+        return Site(*place, self.owner(place), "mount", "", "", "", code, False, {})
+
+    def layer(self, value: Value, written: str, place: Place) -> Layer:
+        """Middleware, by its code at a place, or else by the call that made it or by its definition."""
+        if not written and isinstance(value, Thing):
+            if value.made:
+                written, place = value.made.code, value.made.place
+            elif entity := self.entity_of(value):
+                written, place = entity.key, Place(entity.path, entity.line, entity.line)
+            elif not isinstance(value, Closure):
+                written = value.code
+        if isinstance(value, Closure) and not written:
+            place = value.place
+        entity = self.entity_of(value)
+        return Layer(self._site(place, written), hole_for(written), entity.id if entity else "")
+
+
+def wrapped(value: Value, depth: int = 0) -> tuple[Value, list[Thing]]:
+    """The function inside `catchErrors(handler)`, and the results of the calls around it."""
+    given = value.made.arguments if isinstance(value, Thing) and value.made and depth < _MAX_WRAPPERS else []
+    for argument in given[:-4:-1]:
+        inner, wrappers = wrapped(argument, depth + 1) if isinstance(argument, Thing) else (None, [])
+        if isinstance(inner, Closure) and isinstance(value, Thing):
+            return inner, [value, *wrappers]
+    return value, []
