@@ -131,7 +131,8 @@ class Mapper:
             controller = f"{scope.module}/{controller}"
         if is_symbol:
             path = s.as_text(own["path"]) if own.get("path") is not None else scope.segment(path)
-        name = "" if own.get("as", True) in (None, False) else scope.route_name(s.as_text(own.get("as")), word)
+        given = s.as_text(own["as"]) if "as" in own else None
+        name = "" if own.get("as", True) in (None, False) else scope.route_name(given, word)
         name = "" if (scope.engine, name) in self._names and "as" not in own else name
         self._names.add((scope.engine, name))
         methods = s.texts(options.get("via")) or ["all"]

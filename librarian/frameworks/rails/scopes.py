@@ -105,10 +105,11 @@ class Scope(NamedTuple):
     def segment(self, action: str) -> str:
         return "" if self._is_canonical(action) else as_text(self.path_names.get(action, action))
 
-    def route_name(self, given: str, action: str) -> str:
-        if self.resource and not (given or action):
+    def route_name(self, given: str | None, action: str) -> str:
+        if self.resource and given is None and not action:
             return ""
-        own = re.sub(r"[-/]", "_", (given or ("" if self._is_canonical(action) else action)).strip("/"))
+        implied = "" if self._is_canonical(action) else action
+        own = re.sub(r"[-/]", "_", (implied if given is None else given).strip("/"))
         one, many = (self.resource.singular, self.resource.collection) if self.resource else ("", "")
         pieces = {
             "nested": [self.prefix, own],

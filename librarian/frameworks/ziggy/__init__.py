@@ -1,0 +1,1 @@
+"""Ziggy, which gives scripts the named routes of Laravel."""
