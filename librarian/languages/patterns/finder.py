@@ -150,7 +150,7 @@ class _Finder:
             if kind == "annotation":
                 yield from self._annotated(node, captures["word"][0])
                 continue
-            if (kind, node.id) in seen or (kind in _CONTRACT and self._is_in_a_test(node)):
+            if (kind, node.id) in seen or (kind in _CONTRACT and self._promises_nothing(node)):
                 continue
             seen.add((kind, node.id))
             found = {name: list(map(anatomy.template, nodes)) for name, nodes in _captured_parts(captures).items()}
@@ -171,10 +171,12 @@ class _Finder:
                     self._watcher(matched, node, _captured_parts(captures))
                 yield matched
 
-    def _is_in_a_test(self, node: Node) -> bool:
-        """A test's assertions promise nothing to a caller, and there are very many."""
+    def _promises_nothing(self, node: Node) -> bool:
+        """A test's assertions, of which there are very many, and an error that Go returns from a closure."""
         owner = self._owner(node)
-        return bool(owner and owner.key.startswith(("test", "Test")))
+        if owner and owner.key.startswith(("test", "Test")):
+            return True
+        return any(outer.type == "func_literal" for outer in self._ancestors(node, owner.node if owner else None))
 
     def _statements(self) -> Iterator[PatternMatch]:
         source = self.outline.source

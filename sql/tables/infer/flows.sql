@@ -4,14 +4,16 @@
 --   kind of side effect. This is call reachability, not taint tracking: values are not followed.
 -- reads: sites, entry_points, call_edges, file_roles
 WITH RECURSIVE own AS MATERIALIZED (
-    SELECT path, line, owner, kind, category, operation, code
+    SELECT path, line, owner, kind, category, operation, code, name = 'mail' AND kind = 'io' AS is_mail
     FROM sites JOIN file_roles USING (path)
     WHERE role IN ('source', 'generated') AND kind IN ('io', 'client', 'danger', 'log', 'metric', 'span', 'setting')
+        AND (kind <> 'client' OR contains(name, '/'))  -- `session.get(key)` is no request
 ),
 effects AS MATERIALIZED (
     SELECT
         path, line, owner, code,
         CASE
+            WHEN is_mail THEN 'mail'
             WHEN kind = 'client' OR category = 'network' THEN 'network'
             WHEN kind = 'danger' THEN 'danger: ' || category
             WHEN category = 'process' THEN 'process'
