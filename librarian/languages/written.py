@@ -17,7 +17,7 @@ from librarian.languages.patterns import values as v
 from librarian.languages.patterns.finder import Parts, watch_matches
 from librarian.languages.patterns.origins import Origins
 from librarian.languages.patterns.values import Value, Written
-from librarian.languages.scopes import Binding, Scope
+from librarian.languages.scopes import Binding, Draft, Scope
 from librarian.languages.semantics import words
 from librarian.languages.syntax import line, parts, text
 from librarian.languages.work import spend
@@ -30,6 +30,9 @@ _RECORDS = anatomy.OBJECTS | words("literal_value array_creation_expression")
 _PAIRS = anatomy.PAIRS | words("array_element_initializer")
 _SPREADS = words("spread_element dictionary_splat hash_splat_argument list_splat splat_argument variadic_unpacking")
 _SUBSCRIPTS = words("subscript subscript_expression index_expression element_reference")
+_DECLARATORS = words("variable_declarator const_spec var_spec")
+_RETURNS = words("return_statement return_expression arrow_expression_clause")
+_FOLLOWED_TYPE = re.compile(r"\b[sS]tring\b|Route\w*Builder")
 _NAME = re.compile(r"[$@]{0,2}[^\W\d][\w$]*")
 _FORMATTERS = words("Sprintf sprintf format Format")
 _PLACEHOLDER = re.compile(r"%(?:\((\w+)\))?[-\d.]*[sdivqr]|(?<!\$)\{(\w*)\}")
@@ -56,8 +59,8 @@ def _read(folder: str, outline: Outline, parsed: Parsed, source: Source) -> Writ
     )
     return Written(
         tuple(one for one in called if isinstance(one, v.Call)),
-        {one.key: reader.any_of(one.bindings) for one in outline.drafts if one.bindings},
-        {one.key: reader.any_of(one.scope.returns) for one in outline.drafts if one.kind in FUNCTION_KINDS},
+        {one.key: reader.held_by(one) for one in outline.drafts if one.bindings},
+        {one.key: reader.result_of(one) for one in outline.drafts if one.kind in FUNCTION_KINDS},
         found,
     )
 
@@ -77,6 +80,27 @@ class _Reader:
 
     def any_of(self, bindings: list[Binding]) -> Value:
         return _choice([self._bound(one, "") for one in bindings[:_MAX_OPTIONS] if one.value])
+
+    def held_by(self, variable: Draft) -> Value:
+        """The outline keeps no value where a type is declared, as for Java's fields and Go's constants."""
+        entry = variable.name_node.parent
+        if any(one.value for one in variable.bindings) or not entry or entry.type not in _DECLARATORS:
+            return self.any_of(variable.bindings)
+        has_one = any(one.type == "=" for one in entry.children[:4]) and len(entry.children_by_field_name("name")) == 1
+        return self.value(parts(entry)[-1], variable.bindings[0].scope) if has_one else v.Unknown("")
+
+    def result_of(self, function: Draft) -> Value:
+        """Nor does it keep what a function with a declared type returns. Only text and routes are looked for."""
+        if function.scope.returns or not _FOLLOWED_TYPE.search(text(function.scope.result)[:200]):
+            return self.any_of(function.scope.returns)
+        pending, found = list(function.captures.get("body", ())), []
+        for node in pending:
+            spend(1)
+            if node.type in _RETURNS or (node.type == "function_body" and text(node.child(0)) == "="):
+                found += [self.value(one, self.scope_of(one)) for one in parts(node, 1)]
+            elif node.type not in anatomy.FUNCTIONS:
+                pending += parts(node)
+        return _choice(found[:_MAX_OPTIONS])
 
     def value(self, node: Node, scope: Scope) -> Value:
         node = anatomy.bare(node)

@@ -21,7 +21,7 @@ PAIRS = words("keyword_argument pair element_value_pair keyed_element")
 OBJECTS = words("object dictionary hash")
 LISTS = words(
     """list tuple set array element_value_array_initializer symbol_array string_array array_creation_expression
-    array_element_initializer literal_value collection_literal"""
+    array_element_initializer literal_value collection_literal array_initializer"""
 )
 _HOLES = words("interpolation template_substitution variable_name")
 _WRAPPERS = words(
