@@ -1,17 +1,23 @@
--- question: What would you see when it fails? Error handlers and entry points that report nothing, then each alert,
---   metric, span and log call with its location.
+-- question: What would you see when it fails? Handlers that swallow a failure, jobs and routes that act on the outside
+--   and report nothing, and each alert, metric, span and log call with its location.
 -- domain: quality
 -- evidence: Logging, metrics and tracing calls, error handlers, the call graph, Prometheus rules; imported traces
--- reads: sites, declared_sites, entry_points, flows, spans, file_roles
--- gaps: traces, declared, language, patterns
--- order: is_aside(subject), CASE
---   WHEN kind = 'silent handler' AND contains(what, 'a comment') THEN 6
---   WHEN kind = 'silent handler' THEN if(regexp_matches(what, '^(any error|\w*Exception|Throwable):.*empty'), 0, if(contains(what, 'empty'), 2, 6))
---   WHEN kind = 'silent entry point' THEN 1 WHEN kind = 'alert' THEN 3 WHEN kind <> 'log' THEN 4
---   WHEN regexp_matches(level, 'err|exc|fatal|crit|panic') THEN 5 ELSE 7 END
+-- reads: sites, declared_sites, entry_points, flows, spans, file_roles, resolutions
+-- gaps: traces, declared, framework, language, patterns
+-- order: is_aside(subject) OR is_migration(subject),
+--   contains(what, ', with a comment') OR (kind = 'log' AND NOT regexp_matches(level, '(?i)err|exc|fatal|crit|panic|severe')),
+--   row_number() OVER (
+--     PARTITION BY kind, split_part(subject, '::', 1) ORDER BY NOT regexp_matches(level, '(?i)err|exc|fatal|crit|panic|severe'), what, evidence
+--   ) > 2,
+--   kind <> 'alert', NOT (kind = 'silent handler' AND regexp_matches(what, '^(any error|Exception|Throwable):.*empty')),
+--   row_number() OVER (
+--     PARTITION BY kind ORDER BY is_aside(subject) OR is_migration(subject), contains(what, ', with a comment'),
+--       NOT regexp_matches(level, '(?i)err|exc|fatal|crit|panic|severe'), subject, what, evidence
+--   ),
+--   list_position(['silent handler', 'silent entry point', 'metric', 'span', 'log'], kind)
 WITH own AS MATERIALIZED (
     SELECT * FROM sites SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
-    WHERE kind IN ('log', 'metric', 'span', 'handler', 'raise')
+    WHERE kind IN ('log', 'metric', 'span', 'handler', 'raise', 'io')
 ),
 seen AS (
     SELECT name, count(*) AS traced FROM spans GROUP BY name
@@ -39,6 +45,10 @@ alerts AS (
     )
     WHERE alert.kind = 'alert'
 ),
+called AS MATERIALIZED (
+    SELECT source AS owner, unnest(lines) AS line FROM resolutions
+    WHERE kind = 'call' AND source IN (SELECT owner FROM own WHERE kind = 'handler' AND operation = 'ignores')
+),
 handlers AS (
     SELECT
         owner AS subject, 'silent handler' AS kind,
@@ -49,11 +59,24 @@ handlers AS (
         ) AS what,
         [span(path, line, end_line)] AS evidence
     FROM own AS handler
-    -- Catching a failed import is how Python asks whether a package is there.
-    WHERE kind = 'handler' AND operation IN ('discards', 'ignores') AND name NOT IN ('ImportError', 'ModuleNotFoundError') AND NOT EXISTS (
-        SELECT 1 FROM own
-        WHERE own.owner = handler.owner AND own.kind <> 'handler' AND own.line BETWEEN handler.line AND handler.end_line
-    )
+    WHERE kind = 'handler' AND operation IN ('discards', 'ignores')
+        -- Catching these is how code asks whether something is there, is well formed, or was stopped.
+        AND NOT regexp_matches(name, '(?i)Import|NotFound|NoSuch|Exist|ENOENT|Empty|Stop|Cancel|Interrupt|Exit|Parse|Format|Decod|Invalid|Validat'
+            || '|Unique|\b(Key|Index|Lookup|Value|Type|Attribute|Argument|Unicode\w*)(Error|Exception)')
+        AND NOT EXISTS (
+            SELECT 1 FROM own
+            WHERE own.owner = handler.owner AND own.kind NOT IN ('handler', 'io') AND own.line BETWEEN handler.line AND handler.end_line
+        )
+        -- A handler that does something has dealt with it. One that only goes on or returns hides a failure if IO failed.
+        AND (operation = 'discards' OR (
+            NOT EXISTS (SELECT 1 FROM called WHERE called.owner = handler.owner AND called.line BETWEEN handler.line + 1 AND handler.end_line)
+            AND NOT regexp_matches(code, '\{ return \}$|\b(raise|throw|retry)\b|(?i)[,n] \w*\.?err\w* \}$')
+            AND EXISTS (
+                SELECT 1 FROM own
+                WHERE own.owner = handler.owner AND own.kind = 'io' AND own.category <> 'request' AND own.line <= handler.line
+                    AND own.end_line >= handler.line - if(ends_with(handler.path, '.go'), 1, 5)
+            )
+        ))
 ),
 entries AS (
     SELECT entity AS subject, 'silent entry point' AS kind, name AS what, [span(path, line, end_line)] AS evidence,
@@ -62,7 +85,11 @@ entries AS (
         ) AS defeaters
     FROM entry_points
     ANTI JOIN (FROM flows WHERE is_entry AND effect IN ('log', 'metric', 'span')) USING (kind, name, entity, path, line)
-    -- A person watches a command run.
+    -- A person watches a command run, and a server logs its requests, but neither shows what these did outside.
+    SEMI JOIN (
+        FROM flows
+        WHERE is_entry AND (effect IN ('process', 'network', 'mail') OR (kind <> 'route' AND ends_with(effect, ' write')))
+    ) USING (kind, name, entity, path, line)
     WHERE entry_points.kind IN ('route', 'worker', 'scheduled') AND regexp_replace(name, '\{[^}]*\}', '{}', 'g') NOT IN (
         SELECT regexp_replace(coalesce(method || ' ' || route, name), '\{[^}]*\}|<[^>]*>|:\w+', '{}', 'g') FROM spans
     )

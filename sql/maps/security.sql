@@ -1,13 +1,20 @@
--- question: Where could it be attacked? Routes and their guards, dangerous calls and the entry points that reach them,
---   secrets by place and kind, and what scanners reported. A row is a place to look, not a vulnerability.
+-- question: Where could it be attacked? Unsafe settings, dangerous calls and the entry points that reach them, routes and
+--   their guards, secrets by place and kind, and what scanners reported. A row is a place to look, not a vulnerability.
 -- domain: risk
--- evidence: Routes, patterns, the call graph, masked secrets; imported SARIF and OSV reports
--- reads: routes, sites, flows, contents, file_roles, findings, advisories
--- gaps: advisories, findings, reports, language, patterns
--- order: CASE
---   WHEN role IN ('test', 'docs', 'example') THEN 9 WHEN severity IN ('critical', 'high') THEN 0
---   WHEN len(reached_from) > 0 THEN 1 WHEN kind = 'secret' THEN 2 WHEN kind IN ('advisory', 'finding') THEN 3
---   WHEN kind = 'dangerous call' THEN 4 WHEN len(guards) > 0 THEN 7 WHEN starts_with(what, 'GET ') THEN 6 ELSE 5 END, kind, what
+-- evidence: Routes, settings and their defaults, patterns, the call graph, masked secrets; imported SARIF and OSV reports
+-- reads: routes, sites, setting_places, flows, contents, file_roles, findings, advisories
+-- gaps: advisories, findings, reports, framework, language, patterns
+-- order: role IN ('test', 'docs', 'example', 'development', 'vendored'), coalesce(severity NOT IN ('critical', 'high'), true),
+--   kind = 'route' AND (len(guards) > 0 OR regexp_matches(what, '^(GET|HEAD|OPTIONS) ')), len(guards) > 0,
+--   (row_number() OVER (
+--     PARTITION BY role, kind, if(kind = 'route', len(guards) > 0 OR regexp_matches(what, '^(GET|HEAD|OPTIONS) '), NULL),
+--       if(kind IN ('unsafe setting', 'dangerous call'), split_part(what, ':', 1), '')
+--     ORDER BY len(reached_from) = 0, what, subject, evidence
+--   ) - 1) // if(starts_with(what, 'weak hash'), 1, 4),
+--   CASE
+--     WHEN kind = 'unsafe setting' THEN if(starts_with(what, 'CSRF'), 2, 0) WHEN starts_with(what, 'weak hash') THEN 7
+--     WHEN len(reached_from) > 0 THEN 1 WHEN kind = 'secret' THEN 3 WHEN kind = 'dangerous call' THEN 5 WHEN kind = 'route' THEN 6 ELSE 4
+--   END, kind, what
 WITH exposed AS (
     SELECT
         handler AS subject, 'route' AS kind, method || ' ' || url AS what, guards, path, [span(path, line, end_line)] AS evidence,
@@ -30,12 +37,44 @@ dangerous AS (
     ) USING (path, line, category)
     WHERE kind = 'danger'
 ),
+-- Whole names, without regard to case.
+unsafe_values (category, name_pattern, value_pattern) AS (VALUES
+    ('debug on', '(\w+_)?DEBUG|spring\.h2\.console\.enabled', 'true|1|on|yes'),
+    ('debug on', 'server\.error\.include-stacktrace', 'always'),
+    ('every management endpoint exposed', 'management\.endpoints\.web\.exposure\.include', '\*'),
+    ('default secret', '(\w+[_.:])?(SECRET_KEY(_BASE)?|(ADMIN|SUPERUSER)[_.:]PASSWORD)|SECRET'
+        || '|(.*[_.:])?(APP|AUTH|JWT|SESSION|COOKIE|CSRF|SIGNING|ENCRYPTION|NEXTAUTH)[_.:-]?(\w+[_-])?(SECRET|SALT)([_-]?KEY)?'
+        || '|(\w+_)?(JWT|SIGNING|ENCRYPTION)_KEY|APP_KEY', 'REDACTED'),
+    ('any host allowed', '(\w+_)?ALLOWED_HOSTS', '\W*\*\W*'),
+    ('CORS for all', 'CORS_(ORIGIN_ALLOW_ALL|ALLOW_ALL_ORIGINS)', 'true'),
+    ('CSRF check off', '\w*CSRF_ENABLED', 'false|0'),
+    ('unverified TLS', 'NODE_TLS_REJECT_UNAUTHORIZED|.*(VERIFY[_.-](SSL|TLS|CERT\w*)|(SSL|TLS)[_.-]VERIFY)', 'false|0'),
+    ('unverified TLS', '.*(SKIP[_.-]?(TLS[_.-]?)?VERIFY|(SSL|TLS)[_.-]INSECURE)', 'true|1')
+),
+unsafe AS (
+    SELECT
+        owner AS subject, 'unsafe setting' AS kind, path, [span(path, line, line)] AS evidence, by_pattern() AS confidence,
+        format('{}: {} {}', unsafe_values.category, name, if(value = 'REDACTED', 'has a value in the repository', 'is ' || value)) AS what,
+        defeater_if(true, 'coverage_gap', 'low', name, 'A deployment may set it otherwise.') AS defeaters
+    FROM setting_places JOIN unsafe_values ON regexp_full_match(name, name_pattern, 'i') AND regexp_full_match(value, value_pattern, 'i')
+    -- Those of other services sign nothing here.
+    WHERE value IS NOT NULL AND NOT regexp_matches(name, '(?i)s3|aws|stripe|client|captcha|minio|oss|oauth|api')
+    QUALIFY row_number() OVER (PARTITION BY path, name, unsafe_values.category ORDER BY line, owner, value) = 1
+    UNION ALL BY NAME
+    SELECT
+        owner AS subject, 'unsafe setting' AS kind, path, [span(path, line, end_line)] AS evidence, by_pattern() AS confidence,
+        format('{}: {}', category, if(regexp_matches(code, '^[\w.]+$'), code || ' on ' || split_part(owner, '::', -1), code)) AS what
+    FROM sites
+    WHERE kind = 'unsafe'
+    QUALIFY row_number() OVER (PARTITION BY path, line, category ORDER BY length(code) DESC, code, owner, end_line) = 1
+),
 secrets AS (
     SELECT
         path AS subject, 'secret' AS kind, secret.kind AS what, path,
         list(span(path, secret.line, secret.line) ORDER BY secret.line) AS evidence,
         absent('It looks like a secret. Whether it is a real one is not checked.') AS confidence
-    FROM (SELECT path, unnest(secrets) AS secret FROM contents)
+    FROM (SELECT path, unnest(secrets) AS secret FROM contents) AS masked
+    WHERE NOT EXISTS (SELECT 1 FROM unsafe WHERE unsafe.path = masked.path AND evidence[1].line = secret.line)
     GROUP BY path, secret.kind
 ),
 reported AS (
@@ -62,8 +101,19 @@ reported AS (
 )
 SELECT
     subject, kind, what, severity, coalesce(guards, []) AS guards, coalesce(reached_from, []) AS reached_from,
-    if(regexp_matches(path, '(^|/)(examples?|samples?)/|\.(example|sample)$'), 'example', role) AS role,
+    CASE
+        WHEN role IN ('test', 'docs', 'vendored') THEN role
+        WHEN regexp_matches(path, '(?i)(^|/)contrib/|[._-](example|sample|template|dist)(\.|$)|\.(\d|http|bru)$|postman')
+            OR (is_aside(path) AND regexp_matches(path, '(^|/)(example|sample)')) THEN 'example'
+        -- Passwords there are mostly dummies, and the checks are off on purpose. A provider's key is real anywhere.
+        WHEN (kind <> 'secret' OR regexp_matches(what, 'password|^secret$|environment_value')) AND (is_aside(path) OR regexp_matches(
+            path, '(?i)(^|[/._-])(dev|devel|development|local|test|testing|ci|e2e|seeds?|seeders?|fixtures?)[/._-]|\.(dev|development|test)$'
+                || '|(^|/)(makefile|justfile|dockerfile[^/]*|(docker-)?compose[^/]*)$'
+        )) THEN 'development'
+        ELSE role
+    END AS role,
     evidence, confidence, coalesce(defeaters, no_defeaters()) AS defeaters
-FROM (FROM exposed UNION ALL BY NAME FROM dangerous UNION ALL BY NAME FROM secrets UNION ALL BY NAME FROM reported)
+FROM (FROM exposed UNION ALL BY NAME FROM dangerous UNION ALL BY NAME FROM unsafe
+    UNION ALL BY NAME FROM secrets UNION ALL BY NAME FROM reported)
 LEFT JOIN file_roles USING (path)
-WHERE kind <> 'dangerous call' OR role NOT IN ('test', 'vendored')
+WHERE kind NOT IN ('dangerous call', 'unsafe setting') OR file_roles.role NOT IN ('test', 'vendored')

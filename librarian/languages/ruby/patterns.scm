@@ -13,3 +13,5 @@
 
 ((call receiver: (constant) @_all arguments: (argument_list . (string) @part.name .) block: (block body: (_ . (_) @part.default .))) @site
   (#eq? @_all "ENV") (#set! site "setting") (#set! category "environment") (#set! operation "read"))
+((assignment left: (call method: (_) @_name) right: (true)) @site (#eq? @_name "consider_all_requests_local") (#set! site "unsafe") (#set! category "debug on"))
+((assignment left: (call method: (_) @_name) right: (false)) @site (#eq? @_name "allow_forgery_protection") (#set! site "unsafe") (#set! category "CSRF check off"))

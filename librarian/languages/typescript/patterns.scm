@@ -19,3 +19,5 @@
   (#any-of? @_name "main" "run") (#set! site "main"))
 
 ((arguments (member_expression) @site) (#any-of? @site "process.env" "import.meta.env" "Bun.env") (#set! site "whole_environment") (#set! category "given"))
+((pair key: (property_identifier) @_key value: (false)) @site (#eq? @_key "rejectUnauthorized") (#set! site "danger") (#set! category "unverified TLS"))
+((pair key: (property_identifier) @_key value: (false)) @site (#eq? @_key "checkOrigin") (#set! site "unsafe") (#set! category "CSRF check off"))

@@ -42,7 +42,7 @@ def test_contract_gives_what_a_function_refuses_and_not_its_other_branches(servi
     discount = contracts["backend/shop/pricing.py::apply_discount"]
     assert (discount["refuses"], discount["raises"]) == (["percent < 0"], ["ValueError"])
     assert "backend/tests/test_pricing.py::test_discount_never_goes_below_zero" in discount["tests"]
-    assert contracts["backend/shop/pricing.py::shipping_cost"]["refuses"] == []
+    assert "backend/shop/pricing.py::shipping_cost" not in contracts
 
 
 def test_security_leads_from_an_unguarded_route_to_a_shell(service):
