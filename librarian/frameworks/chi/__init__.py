@@ -1,1 +1,1 @@
-"""The chi router."""
+"""chi. Its routers are read by `net_http`."""

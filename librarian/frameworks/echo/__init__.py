@@ -1,1 +1,1 @@
-"""Echo."""
+"""Echo. Its routers are read by `net_http`."""

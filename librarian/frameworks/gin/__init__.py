@@ -1,1 +1,1 @@
-"""Gin."""
+"""Gin. Its routers are read by `net_http`."""

@@ -24,7 +24,10 @@ _IDENTITY = re.compile(
     re.I,
 )
 # It answers 401 to a wrong password, but anyone may ask.
-_SIGNS_IN = re.compile(r"log_?[io]n|sign[_-]?(?:in|up)|regist|authenticate\b|callback|(?:forgot|reset)[\w-]?pass", re.I)
+_SIGNS_IN = re.compile(
+    r"(?<!b)log_?[io]n|sign[_-]?(?:in|up)|register|authenticate(?!d)|callback|oidc|(?:forgot|reset)[\w-]?pass", re.I
+)
+_LOGS_IN = re.compile(r"^_?(?:do|try)?_?(?:log_?in|sign_?in)(?!_?required)|password", re.I)
 _WAIVED = re.compile(r"(?:skip_?auth|optional\w*|allow_?anon\w*|public)\W{1,4}true|(?:auth|required)\W{1,4}false", re.I)
 _READS_PATH = re.compile(
     r"\b(?:req|request|r|c|ctx|event|context|url|nextUrl)(?:\(\))?(?:\.|->)(?:\w+(?:\(\))?\.)?"
@@ -46,9 +49,13 @@ class PathTest(NamedTuple):
     paths: tuple[str, ...]  # Empty where they could not be read.
     spares: bool  # Otherwise the guard is for these alone.
 
-    def has(self, url: str) -> bool:
-        """A path is taken for a prefix too, but for `/`."""
-        return any(url == one or (one != "/" and f"{url}/".startswith(one.rstrip("*"))) for one in self.paths)
+    def has(self, url: str) -> bool | None:
+        """A path is taken for a prefix too, but for `/`. None if it fits only where a mount has cut the URL's start."""
+        whole = re.sub(r"^/\$\{[^{}]*\}(?=/)", "", url)
+        starts = [one.rstrip("*") for one in self.paths if one != "/"]
+        if whole in self.paths or f"{whole}/".startswith(tuple(starts)):
+            return True
+        return None if any(f"{one.rstrip('/')}/" in f"{whole}/" for one in starts) else False
 
 
 class Checks:
@@ -75,9 +82,9 @@ class Checks:
         statements = b.opening_statements(root, handler.line, handler.end_line, _OPENING) if root else []
         names = []
         for index, statement in enumerate(statements):
-            for number, target in refusing.items():
-                if line(statement) <= number <= b.last_line(statement):
-                    names.append(self._check(statement, statements[index - 1] if index else None, number, target))
+            inside = (one for one in refusing.items() if line(statement) <= one[0] <= b.last_line(statement))
+            found = (self._check(statement, statements[index - 1] if index else None, *one) for one in inside)
+            names.append(next(filter(None, found), ""))
         return list(dict.fromkeys(filter(None, names)))
 
     def _check(self, statement: Node, previous: Node | None, number: int, target: str) -> str:
@@ -86,8 +93,9 @@ class Checks:
         if target:
             name = re.split(r"::|\.", target)[-1].partition("#")[0]
             is_near = self._refusals.distance(target) == 0
-            return name if (is_near or _IDENTITY.search(name)) and not _SIGNS_IN.match(name) else ""
-        found = next(filter(None, map(b.branch, b.within(statement, 0, number))), None)
+            return name if (is_near or _IDENTITY.search(name)) and not _LOGS_IN.search(name) else ""
+        around = (one for one in b.within(statement, 0, number) if b.last_line(one) >= number)
+        found = next(filter(None, map(b.branch, around)), None)
         if not found:
             return call if _IDENTITY.search(call := b.first_call(statement)) and "thorize" in call else ""
         given = found.whole.child_by_field_name("initializer") or previous

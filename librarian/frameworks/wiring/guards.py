@@ -113,7 +113,7 @@ class Guards:
             return _name(layer) if layer.is_guard else ""
         places = self._places(layer, code, 0)
         tests = [test for place in places for test in self._checks.path_tests(place)]
-        known = [test for test in tests if test.paths and url]
+        known = [test for test in tests if test.paths and url and test.has(url) is not None]
         only = [test.has(url) for test in known if not test.spares]
         if not places or any(test.has(url) for test in known if test.spares) or (only and not any(only)):
             return ""

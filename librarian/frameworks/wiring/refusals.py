@@ -21,7 +21,7 @@ MAX_CALLS = 3  # Between a guard and its refusal. Further off, it is some servic
 _MAX_PER_FILE = 2000
 _DENIED = (
     r"unauthori[sz]ed|unauthenticated|forbidden|(?:permission|access)_?denied|not_?auth(?:enticated|ori[sz]ed)"
-    r"|authentication_?failed|authori[sz]ation_?(?:error|exception)|authentication_?exception"
+    r"|authentication_?fail(?:ed|ure)?|authori[sz]ation_?(?:error|exception)|authentication_?exception"
 )
 _REFUSAL = re.compile(
     rf"\b40[13]\b|(?:{_DENIED})(?:_?(?:error|exception|response|result|http|access)\w{{0,20}})?\b", re.I

@@ -1,0 +1,1 @@
+"""Fiber. Its routers are read by `net_http`."""

@@ -1,0 +1,1 @@
+"""gorilla/mux. Its routers are read by `net_http`."""
