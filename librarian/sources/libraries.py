@@ -12,7 +12,7 @@ _TITLE_CHARACTERS = 300
 _COMMENT = re.compile(r"/\*((?:[^*]|\*(?!/))*+)|((?:^//.*\n)+)", re.M)
 # `Bootstrap v3.4.1` or `autosize 4.0.2`, starting a line. A licence's own version is not the file's.
 _RELEASE = re.compile(
-    r"^[\s*/!]{0,20}(?:@license )?((?:[A-Za-z][\w.-]{0,40} {1,3}){1,4})(?:- )?(?:v\d+\.\d+|\d+\.\d+\.\d+)", re.M
+    r"^[^\w\n]{0,20}(?:@license )?((?:[^\W\d][\w.-]{0,40} {1,3}){1,4})(?:- )?(?:v\d+\.\d+|\d+\.\d+\.\d+)", re.M
 )
 _CREDIT = re.compile(r"licen[sc]e|copyright|\(c\)|©|\bMIT\b", re.I)
 

@@ -99,6 +99,8 @@ def usual_role(path: str, text: str, is_code: bool) -> Role:
         return Role.VENDORED
     if static and _is_bundle(name, text):
         return Role.GENERATED
+    if static and "define.amd" in text:  # Only what is published for any page asks which module loader it has.
+        return Role.VENDORED
     if _GENERATED_NAME.search(name) or _GENERATED_HEADER.search(text, 0, _HEADER_CHARACTERS):
         return Role.GENERATED
     folder = _JVM_PACKAGE.sub("", folder)  # Under src/main, `test` is the name of a package that ships.

@@ -6,7 +6,7 @@
 --   discoveries, entities
 -- gaps: components, language, parsing, history
 -- order: source_files = 0, list_position(['component', 'layer', 'hotspot', 'debt_cluster', 'team_boundary'], kind),
---   kind = 'component' AND (is_aside(subject || '/') OR regexp_matches(subject, '(^|/)(\w+_)?migrat(ions|e)$')),
+--   kind = 'component' AND (is_aside(subject || '/') OR 2 * len([each FOR each IN evidence IF is_migration(each.path)]) > len(evidence)),
 --   source_files DESC, files DESC
 WITH sources AS (
     SELECT path, component, rank FROM file_roles JOIN component_files USING (path) JOIN file_ranks USING (path) WHERE is_source

@@ -20,12 +20,20 @@ importers AS (
 unread AS (
     SELECT DISTINCT directory, ecosystem FROM manifests WHERE problem IS NOT NULL
 ),
+-- `pip freeze` also lists what the project's packages need. Such a list has many pins that nothing imports.
+frozen AS (
+    SELECT manifest, true AS is_frozen
+    FROM declarations LEFT JOIN (SELECT manifest, key, true AS is_idle FROM unimported_packages) USING (manifest, key)
+    WHERE ends_with(manifest, '.txt')
+    GROUP BY manifest
+    HAVING bool_and(starts_with(coalesce(range, '=='), '==')) AND count(is_idle) >= greatest(8, count(*) / 3)
+),
 declared AS (
     SELECT
         manifest AS subject, name AS target, 'package' AS kind,
         CASE
             WHEN uses > 0 THEN 'used'
-            WHEN unimported.key IS NULL THEN 'unchecked'
+            WHEN unimported.key IS NULL OR (named_in IS NULL AND is_frozen) THEN 'unchecked'
             WHEN named_in IS NULL THEN 'unused'
             ELSE 'named'
         END AS status,
@@ -39,6 +47,7 @@ declared AS (
         ) AS defeaters
     FROM declarations
     JOIN file_roles ON path = manifest
+    LEFT JOIN frozen USING (manifest)
     LEFT JOIN importers USING (manifest, ecosystem, key, called)
     LEFT JOIN (SELECT manifest, key, coalesce(alias, key) AS called, named_in FROM unimported_packages) AS unimported USING (manifest, key, called)
 ),

@@ -8,7 +8,7 @@
 WITH entry_points AS (
     SELECT path
     FROM files
-    WHERE role = 'source' AND is_code AND (
+    WHERE role = 'source' AND is_code AND NOT regexp_matches(path, '(^|/)\.\w+/') AND (
         regexp_matches(path, '(^|/)(__main__\.py|manage\.py|[wa]sgi\.py|config\.ru|artisan|public/index\.php)$')
         -- A `main.py` that other code imports is only a module.
         OR (regexp_matches(path, '(^|/)main\.\w+$') AND path NOT IN (

@@ -193,6 +193,7 @@ def test_a_repository_cannot_make_indexing_run_its_programs(project, tmp_path):
         ("third_party/zlib/zlib.c", "", True, "vendored"),
         ("lang/pt_BR/auth.php", "", True, "config"),
         ("app/lang/Loader.php", "", True, "source"),
+        ("static/chart.js", "if (typeof define === 'function' && define.amd) define(chart);", True, "vendored"),
         ("mvnw", "", True, "vendored"),
         ("android/gradlew.bat", "", True, "vendored"),
         ("vendor/github.com/a/b/b.go", "", True, "vendored"),

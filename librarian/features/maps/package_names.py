@@ -13,11 +13,11 @@ from librarian.sources.manifests.facts import canonical
 _NATIVE = ("vcpkg", "conan", "cmake")
 ECOSYSTEMS = {
     "python": ("pypi",),
-    **dict.fromkeys(("typescript", "javascript", "vue", "svelte"), ("npm",)),
+    **dict.fromkeys(("typescript", "javascript", "vue", "svelte", "astro"), ("npm",)),
     "go": ("go",),
     "rust": ("cargo",),
     **dict.fromkeys(("java", "kotlin", "scala"), ("maven",)),
-    "csharp": ("nuget",),
+    **dict.fromkeys(("csharp", "razor"), ("nuget",)),
     "ruby": ("rubygems",),
     "php": ("composer",),
     **dict.fromkeys(("c", "cpp"), _NATIVE),

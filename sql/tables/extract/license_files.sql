@@ -25,7 +25,7 @@ texts AS MATERIALIZED (
     SELECT path, role, regexp_replace(lower(left(text, 5000)), '[^a-z0-9]+', ' ', 'g') AS words
     FROM contents JOIN file_roles USING (path)
     WHERE regexp_matches(path, '(^|/)((UN|[A-Z]+-)?LICEN[CS]E|COPYING|[Ll]icen[cs]e)([-_][A-Za-z0-9.-]+)?(\.(md|txt|rst))?$')
-        AND NOT is_code AND role <> 'test' AND text IS NOT NULL AND NOT regexp_matches(path, '\.(json|ya?ml|html|xml)$|^docs?/')
+        AND NOT is_code AND role <> 'test' AND text IS NOT NULL AND NOT regexp_matches(path, '\.(json|ya?ml|html|xml|s?css|less|svg)$|^docs?/')
 )
 SELECT
     path,

@@ -14,11 +14,12 @@ WITH conventions (layer, level, names) AS (
 ),
 words AS (
     -- The last word of a file's name counts: `UserController.java`, `user.service.ts`, `user_repository.go`.
+    -- What stands above `src` names a package, as in `apps/api/src`, and not a layer.
     SELECT path, is_view, unnest(parts) AS word, generate_subscripts(parts, 1) AS depth
     FROM (
-        SELECT path, split(lower(directory_of(path)), '/')
+        SELECT path, split(lower(regexp_replace(directory_of(path), '^.*/src(/|$)', '')), '/')
             || [lower(regexp_extract(parse_filename(path, true, 'forward_slash'), '[A-Z]?[a-z]+$'))] AS parts,
-            regexp_matches(path, '\.([jt]sx|vue|svelte)$') AS is_view
+            regexp_matches(path, '\.([jt]sx|vue|svelte|astro|erb|razor|cshtml|blade\.php)$') AS is_view
         FROM file_roles
         WHERE is_source
     )

@@ -10,7 +10,7 @@ WITH RECURSIVE pairs AS (
     JOIN entities AS model ON model.name = client.name AND model.kind IN ('class', 'struct')
     JOIN files ON files.path = model.path
     WHERE sites.kind = 'shape' AND len(parts['fields']) > 0 AND role IN ('source', 'generated')
-        AND model.language NOT IN ('typescript', 'javascript', 'vue', 'svelte')
+        AND model.language NOT IN ('typescript', 'javascript', 'vue', 'svelte', 'astro')
     -- A name that many models have says nothing about which is meant.
     QUALIFY count(*) OVER (PARTITION BY client.id) <= 5
 ),

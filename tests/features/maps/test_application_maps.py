@@ -28,6 +28,9 @@ def shop(tmp_path_factory):
             ".gitignore": ".env\n*.sqlite\n/conf/local/**/*\n",
             "requirements.txt": "requests\ndjango-compressor\ndjango-idle\n",
             "requirements-dev.txt": "mypy\n",
+            "worker/requirements.txt": "".join(f"pinned{n}==1.0\n" for n in range(8)),
+            "apps/api/src/dates.ts": "export const day = 1;\n",
+            "styles/license-page.scss": "",
             "LICENSE": "Apache License\n  Version 2.0, January 2004\n",
             "pom.xml": "<project><artifactId>shop</artifactId><licenses><license><name>Apache License, Version 2.0"
             "</name></license></licenses><dependencies>"
@@ -140,7 +143,8 @@ def test_the_sections_of_a_guide_are_no_features():
 
 def test_packages_are_judged_by_what_an_application_does_with_them(shop):
     query = "SELECT target, subject, status FROM dependency WHERE kind = 'package' AND status <> 'used' ORDER BY ALL"
-    assert shop.rows(query) == [
+    assert {status for target, _, status in shop.rows(query) if target.startswith("pinned")} == {"unchecked"}
+    assert [row for row in shop.rows(query) if not row[0].startswith("pinned")] == [
         ("django-compressor", "requirements.txt", "named"),
         ("django-idle", "requirements.txt", "unused"),
         ("mypy", "requirements-dev.txt", "unchecked"),
@@ -175,6 +179,10 @@ def test_a_component_is_not_named_after_a_corner_of_it():
     assert [each.id for each in discover(Codebase(paths, frozenset(paths[:1]), frozenset(), []), "hybrid", {})] == [
         "views"
     ]
+
+
+def test_a_workspace_package_named_api_is_no_layer(shop):
+    assert "apps/api/src/dates.ts" not in shop.column("SELECT path FROM file_layers")
 
 
 def test_a_licence_in_mavens_words_agrees_with_its_file(shop):
