@@ -125,7 +125,7 @@ def test_a_refusal_says_when_it_is_only_part_of_the_condition():
 
 def test_a_projects_own_helper_adds_a_route():
     source = 'package p\nfunc f() { addRoute("/stop", "admin", wrap(stop)); addRoute("10.0.0.0/8", gateway) }'
-    assert found("go", source, "route") == ["/stop"]
+    assert found("go", source, "routing") == ["/stop"]
 
 
 def test_the_languages_whose_calls_are_resolved_are_those_with_patterns():
@@ -162,7 +162,12 @@ def test_each_language_finds_a_variable_of_the_environment(language, source):
     ],
 )
 def test_an_annotation_makes_a_route_of_the_function_after_it(language, source):
-    assert found(language, source, "route", "name owner") == [("/a", "A.show")]
+    if language == "rust":
+        assert found(language, source, "route", "name owner") == [("/a", "A.show")]
+    else:
+        assert found(language, source, "mapping", "parts owner") == [
+            ({"path": ["/a"], "decorates": ["method"]}, "A.show")
+        ]
 
 
 def test_a_script_starts_where_its_top_level_calls_main():

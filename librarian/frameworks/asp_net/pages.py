@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from librarian.frameworks.asp_net.application import Application, Mapped, place_of
@@ -10,7 +11,7 @@ from librarian.frameworks.wiring.mounts import Layer
 
 _FILE = re.compile(r"(?:^|/)(?:Areas/([^/]+)/)?Pages(/.+)\.cshtml$")
 _DIRECTIVE = re.compile(r'^\ufeff?[ \t]*@page\b[ \t]*(?:"([^"\n]*)")?', re.M)
-_HANDLER = re.compile(r"On(Get|Post|Put|Patch|Delete|Head)(?:[A-Z]\w*)?")
+_HANDLER = re.compile(r"On(Get|Post|Put|Patch|Delete|Head)((?!Async$)[A-Z]\w*?)?(?:Async)?$")
 _RULES = [f"{rule}{what}" for rule in ("authorize", "authorizearea", "allowanonymousto") for what in ("page", "folder")]
 
 
@@ -20,6 +21,7 @@ class Page(NamedTuple):
     name: str  # `/Basket/Index`
     template: str
     is_authorized: bool  # By an attribute in the page itself.
+    models: list[str]  # Its class and that one's ancestors.
     handlers: list[Entity]
 
 
@@ -32,18 +34,11 @@ def pages(app: Application) -> Iterator[Page]:
         if directive := _DIRECTIVE.search(text or ""):
             holders = app.lookup.members(f"{path}.cs")[:]
             holders += [one for each in holders if each.kind == "namespace" for one in app.lookup.members(each.id)]
-            members = (
-                one for model in holders for each in app.lookup.lineage(model.id) for one in app.lookup.members(each)
-            )
+            models = [id for one in holders if one.kind == "class" for id in app.lookup.lineage(one.id)]
+            members = (one for id in models for one in app.lookup.members(id))
             handlers = [one for one in members if one.kind == "method" and _HANDLER.fullmatch(one.name)]
-            yield Page(
-                path,
-                files[path][1] or "",
-                files[path][2],
-                directive[1] or "",
-                "@attribute [Authorize" in text,
-                handlers,
-            )
+            area, name, is_authorized = files[path][1] or "", files[path][2], "@attribute [Authorize" in text
+            yield Page(path, area, name, directive[1] or "", is_authorized, models, handlers)
 
 
 def page_routes(app: Application) -> Iterator[Mapped]:
@@ -55,13 +50,14 @@ def page_routes(app: Application) -> Iterator[Mapped]:
         rules = [site for operation in _RULES for site in app.calls(operation, page.path) if _covers(site, page, app)]
         outer = [Layer(site, site.code.rpartition(".")[2], "", True) for site in rules]
         outer += [Layer(whole, "Authorize", "", True)] * page.is_authorized
-        models = [each for one in page.handlers[:1] for each in app.lookup.lineage(one.parent or "")]
         is_open = any(site.operation.startswith("allow") for site in rules)
-        layers = [] if is_open else app.layers(models, outer, page.path)
-        served = [(_HANDLER.sub(r"\1", one.name).upper(), one.id, place_of(one)) for one in page.handlers]
-        if not any(verb == "GET" for verb, _, _ in served):
-            served.append(("GET", page.path, whole))
-        yield from (Mapped(verb, url, id, site, layers, [(page.path, 1)]) for verb, id, site in served for url in urls)
+        layers = [] if is_open else app.layers(page.models, outer, page.path)
+        served = [(*_HANDLER.findall(one.name)[0], one.id, place_of(one)) for one in page.handlers]
+        if not any(one[:2] == ("Get", "") for one in served):
+            served.append(("Get", "", page.path, whole))
+        for (verb, name, id, site), url in product(served, urls):
+            pieces = [piece.replace("{handler?}", name) for piece in url]
+            yield Mapped(verb.upper(), pieces, id, site, layers, [(page.path, 1)])
 
 
 def _covers(rule: Site, page: Page, app: Application) -> bool:

@@ -174,7 +174,10 @@ class Expressions(ABC):
             anatomy.code(node), place, callee.entity if isinstance(callee, Unknown) else None, callee, given
         )
         if isinstance(callee, Function):
-            return self._follow(callee, applied)
+            count, result = len(self.routers.registrations), self._follow(callee, applied)
+            if count == len(self.routers.registrations):
+                self.routers.helper(text(word), given, place)
+            return result
         if not isinstance(callee, Unknown):
             return None
         if isinstance(callee.holder, Registration):

@@ -18,6 +18,7 @@ _MAKERS = words(
 )
 VERBS = words("GET POST PUT PATCH DELETE HEAD OPTIONS CONNECT TRACE ANY ALL")
 _METHOD_FIRST = words("Method MethodFunc Add Match Handle Handler HandlerFunc")
+_HELPER = re.compile(r"(?:[aA]dd|[rR]egister)Route(?![rs])")
 _PATTERN = re.compile(r"(?:([A-Z]+|\$\{[^{}]*\})\s+)?(?:[\w.-]+\.\w+(?=/))?(.*)", re.S)  # `GET example.com/a`
 
 
@@ -41,6 +42,11 @@ class Routers:
     def serve(self, handler: Object, place: Site) -> None:
         """What is wrapped around a router here covers all its routes."""
         self._add(Router("", place), place, "").handler = handler
+
+    def helper(self, word: str, given: list[Object], place: Site) -> None:
+        """An application's `addRoute("/a", handler)` may only keep the route, for code that was not followed."""
+        if _HELPER.match(word) and given[1:] and text_of(given[0]).startswith("/"):
+            self._add(Router("net/http", place), place, text_of(given[0])).handler = given[-1]
 
     def function(self, name: str, given: list[Object], place: Site) -> Object | None:
         """The result of a package's function. None for one that has nothing to do with routers."""

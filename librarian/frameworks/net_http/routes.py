@@ -16,6 +16,8 @@ from librarian.frameworks.wiring.mounts import MAX_DEPTH, MAX_MOUNTINGS
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route, joined
 
+_MAX_STEPS = 200  # Of mounts that are tried for one route.
+
 
 class _Way(NamedTuple):
     """How a request gets from a router to a route."""
@@ -39,7 +41,7 @@ def routes(project: Project, guards: Guards) -> list[Route]:
     ways = [
         (route, end, way)
         for route, end in ends
-        for way in islice(_ways(route, route.path, route.methods, ()), MAX_MOUNTINGS)
+        for way in islice(_ways(route, route.path, route.methods, (), iter(range(_MAX_STEPS))), MAX_MOUNTINGS)
         if _key(way.root) not in mounted or not way.root.framework
     ]
     project.lookup.load({end.entity.path for _, end in ends if isinstance(end, Function) and end.entity})
@@ -99,7 +101,9 @@ def _is_unknown(path: str) -> bool:
     return bool(HOLE.fullmatch(path.strip("/"))) and "." not in path
 
 
-def _ways(added: Registration, path: str, methods: list[str], seen: tuple[Router, ...]) -> Iterator[_Way]:
+def _ways(
+    added: Registration, path: str, methods: list[str], seen: tuple[Router, ...], steps: Iterator[int]
+) -> Iterator[_Way]:
     """`path` is as the router to which it was `added` sees it."""
     router = added.router
     used = [one for scope, one in router.middleware[: added.before] if _is_under(path, scope)]
@@ -107,12 +111,12 @@ def _ways(added: Registration, path: str, methods: list[str], seen: tuple[Router
     if not router.parents or router in seen or len(seen) > MAX_DEPTH:
         yield _Way(router, path, methods, used, [router.place] if router.framework else [])
         return
-    for mount in router.parents[:MAX_MOUNTINGS]:
+    for mount, _ in zip(router.parents, steps, strict=False):
         prefix = mount.stripped or (mount.path if mount.is_prefix else "")
         is_index = path == "/" and prefix and router.framework == "chi"
         whole = prefix if is_index or not path else f"{prefix}/{path}"
         if prefix or _is_under(path, mount.path):
-            for way in islice(_ways(mount, whole, methods or mount.methods, (*seen, router)), MAX_MOUNTINGS):
+            for way in islice(_ways(mount, whole, methods or mount.methods, (*seen, router), steps), MAX_MOUNTINGS):
                 yield way._replace(middleware=way.middleware + used, places=[*way.places, mount.place, router.place])
 
 
