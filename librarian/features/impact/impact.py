@@ -7,6 +7,7 @@ from typing import Literal
 from librarian.errors import BadInput
 from librarian.features.code.calls import caller_doubts
 from librarian.features.impact.dependents import MOST_FOLLOWED, Dependent, dependents
+from librarian.languages.semantics import words
 from librarian.model.confidence import Confidence, absent
 from librarian.model.defeater import Defeater
 from librarian.model.gap import Gap
@@ -21,6 +22,10 @@ _MOST_CHAINS = 2  # Given as reasons for one file.
 _MOST_DOUBTED = 10  # Entities. The doubts of each take a scan of the unresolved files' text.
 _ENTITY = ("id", "name", "kind", "path", "line", "end_line")
 _SAID_BY_CHAINS = ("calls it", "imports it", "uses it", "only weak signs")
+_CONFIG_AMONG = "SELECT count(*) FROM files WHERE role = 'config' AND list_contains($paths, path)"
+_BY_NAME = words("calls imports exports uses extends implements overrides renders requests reads writes") | {
+    "uses the type"
+}
 _UNLISTED = absent("It depends on the target, but no probability is known for this pair of files.")
 
 
@@ -32,6 +37,8 @@ def impact(
     files = sorted({root["path"] for root in roots})
     pairs = {row["path"]: row for row in reading.db.rows(sql("queries/impact/likeliest_pairs"), paths=files)}
     whole = {root["id"] for root in roots if root["kind"] == "file"}
+
+    has_config = bool(reading.db.value(_CONFIG_AMONG, paths=files))
 
     def nearness(each: Dependent) -> tuple[bool, bool, int]:
         return each.root in whole, not each.entity["confident"], len(each.chain)
@@ -48,7 +55,9 @@ def impact(
         entity, group = entry
         near = nearness(group[0]) if group else (True, True, 0)
         chance = pairs[entity["path"]]["chance"] if entity["path"] in pairs else float(entity["path"] in files)
-        return (True,) if near[0] else near, -chance, near, entity["path"], entity["line"], entity["id"]
+        # A lock file changes with every kind of commit, but follows only from a manifest.
+        is_idle = not group and entity["role"] == "generated" and not has_config
+        return is_idle, (True,) if near[0] else near, -chance, near, entity["path"], entity["line"], entity["id"]
 
     rows = [_row(entity, group, pairs.get(entity["path"]), by) for entity, group in sorted(entries, key=order)[:limit]]
     used = {via for each in reached for via in each.entity["all_via"]}
@@ -101,10 +110,17 @@ def _row(entity: Row, group: list[Dependent], pair: Row | None, by: str) -> Row:
         "role": entity["role"],
         "of": group[0].root if group else entity["subject"],
         "depth": len(group[0].chain) if group else None,
+        "breaks": "if_renamed" if any(map(_names_its_root, group)) else None,
         "reasons": reasons,
         "evidence": evidence,
         "confidence": Confidence(**pair["confidence"]) if pair else _UNLISTED,
     }
+
+
+def _names_its_root(one: Dependent) -> bool:
+    """Whether it surely refers to the target itself by name, which the client of a handler does not."""
+    row = one.entity
+    return not one.through and row["confident"] and row["member"] == one.root and row["tie"] in _BY_NAME
 
 
 def _doubts(reading: Reading, roots: list[Row], used: set[str], unfollowed: int) -> Iterator[Defeater]:

@@ -68,6 +68,18 @@ class Comparison:
             return False
         return supplying(self.reading.db, self.pair_of(old.file), old.definition.key) == INHERITED
 
+    def only_follows_renames(self, change: EntityChange) -> bool:
+        """Its text differs only in names that the change renames, so it behaves as before."""
+        if not (change.old and change.new):
+            return False
+        before, after = (place.file.tokens_of(place.key) for place in (change.old, change.new))
+        differing = {pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]}
+        return len(before) == len(after) and differing <= self._renames
+
+    @cached_property
+    def _renames(self) -> set[tuple[str, str]]:
+        return {(one.old.definition.name, one.new.definition.name) for one in self.entities if one.old and one.new}
+
     def pair_of(self, file: Parsed) -> Pair:
         return self._pairs_by_side[file]
 

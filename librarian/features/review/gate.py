@@ -47,6 +47,7 @@ def check_change(comparison: Comparison, limit: int) -> Reply:
         one.new.id
         for one in changes
         if one.new and one.how in ("body", "signature", "default") and one.new.definition.kind in FUNCTION_KINDS
+        if not comparison.only_follows_renames(one)
     ]
     measured = [
         axes.evidence(reading, functions, gate),

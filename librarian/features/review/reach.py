@@ -36,7 +36,7 @@ def impact_of_change(comparison: Comparison, by: Literal["entity", "file"], limi
             if row[key] in rows:
                 rows[row[key]]["reasons"] += row["reasons"]
             elif row[key] not in done:
-                rows[row[key]] = row
+                rows[row[key]] = row | {"breaks": None}  # The change has been judged, and did not break it.
     if left := roots[MOST_TARGETS:]:
         said = f"Only the first {MOST_TARGETS} changes are followed, so {len(left):,} were not."
         doubts.append(Defeater("coverage_gap", "medium", left[0], said))
@@ -85,7 +85,7 @@ def _broken_rows(comparison: Comparison, damage: list[Finding], by: str) -> list
             row = rows.setdefault(
                 str(place.get("id") or one.path),
                 {key: place[key] for key in _ENTITY if key in place}
-                | {"role": role, "of": targets_at.get((one.path or "", one.line or 0)), "depth": 1}
+                | {"role": role, "of": targets_at.get((one.path or "", one.line or 0)), "depth": 1, "breaks": "now"}
                 | {"reasons": [], "evidence": [], "confidence": _BY_RULES},
             )
             row["reasons"] += [one.message] if one.message not in row["reasons"] else []

@@ -1,5 +1,6 @@
 """Which versions `--diff` compares, and which files it finds changed. No index is built here."""
 
+import hashlib
 import os
 import shlex
 
@@ -150,3 +151,17 @@ def test_a_clone_that_lacks_the_base_exits_2_with_the_command_that_mends_it(bran
     assert outcome.status == 2
     clone.git(*shlex.split(outcome.err.partition("Run: git ")[2]))
     assert changed(clone, "origin/main")["edited.txt"] == "modified"
+
+
+def test_a_file_that_git_converts_is_changed_only_when_git_says_so(project):
+    content = b"weights"
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{hashlib.sha256(content).hexdigest()}\nsize 7\n"
+    project.git("config", "filter.upper.clean", "tr a-z A-Z")
+    attributes = "id.txt ident\nwide.txt working-tree-encoding=UTF-16LE\nbig.bin filter=lfs\nloud.txt filter=upper\n"
+    files = {"id.txt": "$Id: old $\n", "wide.txt": "a\n".encode("utf-16-le"), "big.bin": pointer, "loud.txt": "quiet\n"}
+    project.commit({".gitattributes": attributes, **files})
+    project.write({"id.txt": "$Id: new $\n", "wide.txt": files["wide.txt"], "big.bin": content})
+    (project.root / "loud.txt").chmod(0o664)  # Which changes its ctime.
+    assert changed(project) == {}
+    project.write({"id.txt": "$Id$ a\n", "wide.txt": b"b\0", "big.bin": b"Weights", "loud.txt": "louder\n"})
+    assert changed(project) == dict.fromkeys(files, "modified")

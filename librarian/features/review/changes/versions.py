@@ -8,11 +8,13 @@ import os
 import re
 import stat
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from librarian.errors import BadInput
+from librarian.features.review.changes.conversions import Conversion, conversions, lfs_id
 from librarian.sources import git
 from librarian.sources.blobs import read_objects
 from librarian.sources.objects import cat_file
@@ -64,7 +66,26 @@ class Versions:
     def working(self) -> Listing:
         written = self._index_file.stat().st_mtime_ns if self._index_file.exists() else 0
         found = ((path, self._on_disk(path, written)) for path in self.tree.entries)
-        return {path: blob for path, blob in found if blob}
+        listing = {path: blob for path, blob in found if blob}
+        known = {path: self._index[path] for path in listing if path in self._index}
+        differing = {
+            self.tree.entries[path].raw_path: path
+            for path, one in known.items()
+            if one.blob != listing[path] and one.blob.kind == listing[path].kind == FILE and not one.is_unmerged
+        }
+        for raw, conversion in conversions(self.location.root, list(differing)).items():
+            with suppress(OSError, git.GitError):  # It is gone, or is not in the encoding that is declared for it.
+                if self._is_unchanged(os.fsdecode(raw), known[differing[raw]], conversion):
+                    listing[differing[raw]] = known[differing[raw]].blob
+        return listing
+
+    def _is_unchanged(self, path: str, known: _Staged, conversion: Conversion) -> bool:
+        file = self.location.root / path
+        if conversion == "program":  # It never runs, so only git's own record of the file can tell.
+            return known.stamp[:2] == (file.stat().st_size, file.stat().st_mtime_ns)
+        if conversion == "lfs":
+            return lfs_id(file, self._id) == known.blob.id
+        return git.run(self.location.root, "hash-object", "--", path).decode().strip() == known.blob.id
 
     def read(self, files: Sequence[tuple[str, Blob]]) -> Iterator[bytes | str]:
         """For each, its bytes, which are not masked, or the reason that they are not read."""
