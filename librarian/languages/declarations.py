@@ -122,8 +122,18 @@ def _is_variable(lower: Lowering, name: Node) -> bool:
 
 def sites(lower: Lowering) -> list[tuple[object, ...]]:
     """Each with the fields of a `Site`."""
-    outline, source = lower.outline, lower.outline.source
     lines = _unparsed_sites(lower)
+    for kind, name, expr, number, _ in located_sites(lower):
+        found = lines.setdefault((kind, lower.scope.owner, name, expr), [])
+        if not found or found[-1] != number:
+            found.append(number)
+    shared: dict[object, object] = {}  # Equal parts become one object, which a pickle stores once.
+    return [(*map(shared.setdefault, key, key), tuple(sorted(set(numbers)))) for key, numbers in lines.items()]
+
+
+def located_sites(lower: Lowering) -> Iterator[tuple[str, str, Expr, int, Node]]:
+    """The kind, name, expression, line and node of each. While one is looked at, `lower.scope` is its scope."""
+    outline, source = lower.outline, lower.outline.source
     number, line_end = 0, -1  # Asking a node for its line costs more than counting.
     # In the order of their names, so that each call of a long chain builds on the one before it.
     for end in sorted(outline.sites):
@@ -145,11 +155,7 @@ def sites(lower: Lowering) -> list[tuple[object, ...]]:
         if end > line_end:
             number += source.count(b"\n", max(line_end, 0), end) + (line_end < 0)
             line_end = source.find(b"\n", end) % (len(source) + 1)
-        found = lines.setdefault((kind, scope.owner, named[0], named[1]), [])
-        if not found or found[-1] != number:
-            found.append(number)
-    shared: dict[object, object] = {}  # Equal parts become one object, which a pickle stores once.
-    return [(*map(shared.setdefault, key, key), tuple(sorted(set(numbers)))) for key, numbers in lines.items()]
+        yield kind, named[0], named[1], number, node
 
 
 def _called(lower: Lowering, node: Node, name_node: Node) -> tuple[str, Expr] | None:

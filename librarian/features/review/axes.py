@@ -65,11 +65,14 @@ def ownership(found: Reviewers, is_escalated: bool) -> Axis:
     return Axis("ownership", "fail", is_escalated, "No declared owner or active expert is available to review.")
 
 
-def contract_of_change(breaches: int, is_at_stake: bool, is_traced: bool) -> Axis:
+def contract_of_change(breaches: int, is_at_stake: bool, is_traced: bool, unchecked: Sequence[str]) -> Axis:
     if breaches:
         return Axis("contract", "fail", True, f"Code that uses it is affected in {counted(breaches, 'place')}.")
     if not is_traced:
         return Axis("contract", "unknown", True, "References cannot be traced in this language.")
+    if unchecked:
+        more = f" See `unchecked` in the JSON for {len(unchecked) - 1:,} more." if unchecked[1:] else ""
+        return Axis("contract", "unknown", True, f"Not checked in {unchecked[0]}.{more}")
     if is_at_stake:
         return Axis("contract", "pass", True, "No reference is broken, and the public API is kept.")
     return Axis("contract", "pass", False, "No name or signature changes.")

@@ -10,7 +10,12 @@ LEVELS: tuple[Level, ...] = ("block", "review", "note")
 
 RULES = {
     "broken-reference": "A reference still points at a name that the change removed",
-    "unfit-call": "A call no longer matches its function's signature",
+    "missing-name": "Code imports or uses a file or name that is not there",
+    "missing-member": "Code uses a member that its type does not have",
+    "unfit-call": "A call does not match its function's signature",
+    "override": "A method does not match any that it could override",
+    "unimplemented": "A required method, or an arm of a match, is missing",
+    "duplicate": "A name is defined twice",
     "syntax": "A changed file no longer parses",
     "policy": "A policy in librarian.toml is broken",
     "public-api": "The public API changes",

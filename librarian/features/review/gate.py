@@ -14,6 +14,8 @@ from librarian.features.review.changes.change import GOVERNING_FILES
 from librarian.features.review.comparison import Comparison
 from librarian.features.review.findings import RULES, Finding, in_order
 from librarian.features.review.forgotten import forgotten
+from librarian.features.review.judging.change import Judgement
+from librarian.features.review.judging.dialects import FAULTS
 from librarian.features.review.public import PublicApi
 from librarian.features.review.testing import tests_for
 from librarian.features.test_selection.answer import Selection, select_for_targets
@@ -30,13 +32,14 @@ from librarian.store.ledger import Ledger
 
 _BY_RULES = absent("A verdict follows from rules. How often it is right has not been measured on this repository.")
 _BLOCKING_POLICIES = ("forbid_dependency", "licenses")  # The others rest on a guess, or ask for a person.
-_OF_CONTRACT = ("broken-reference", "unfit-call", "public-api")
+_OF_CONTRACT = ("broken-reference", "public-api", *FAULTS)
 
 
 def check_change(comparison: Comparison, limit: int) -> Reply:
     reading, gate, api = comparison.reading, comparison.change.settings.gate, PublicApi(comparison)
     breaches = list(_new_breaches(comparison))
-    findings = [*broken(comparison), *api.findings, *map(_policy, breaches), *forgotten(comparison, api)]
+    judged = Judgement(comparison)
+    findings = [*broken(comparison, judged), *api.findings, *map(_policy, breaches), *forgotten(comparison, api)]
     findings += [
         Finding("review", "rules", path, None, "This edits review rules. The new rules apply only to later changes.")
         for path in GOVERNING_FILES
@@ -56,6 +59,7 @@ def check_change(comparison: Comparison, limit: int) -> Reply:
             sum(one.rule in _OF_CONTRACT for one in findings),
             any(one.how not in ("added", "body", "annotation") for one in changes),
             is_traced=not comparison.untraced,
+            unchecked=[f"{one.path}: {one.reason}" for one in judged.unjudged],
         ),
     ]
     # The contract's failures are findings already.
@@ -71,7 +75,9 @@ def check_change(comparison: Comparison, limit: int) -> Reply:
         limit,
         comparison.gaps(),
         [],
-        comparison.described() | {"policies": breaches} | _tests(tests_for(comparison), again, limit),
+        comparison.described()
+        | {"policies": breaches, "unchecked": [one._asdict() for one in judged.unjudged[:limit]]}
+        | _tests(tests_for(comparison), again, limit),
     )
 
 

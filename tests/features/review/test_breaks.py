@@ -181,7 +181,7 @@ def test_a_syntax_error_removes_nothing(reply):
 
 def test_a_new_required_parameter_leaves_a_call_behind_and_a_new_default_does_not(reply):
     assert changes_in(reply, "pkg/sized.py") == {("signature", "_resize"), ("default", "_pad")}
-    assert [(level, line) for level, line, _ in broken_in(reply, "uses/sized.py")] == [("review", 3)]
+    assert [(level, line) for level, line, _ in broken_in(reply, "uses/sized.py")] == [("block", 3)]
 
 
 def test_broken_files_lead_the_impact_and_changed_files_are_left_out(reply):

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from librarian.features.review.changes.entities import changed_entities
 from librarian.features.review.changes.files import Text
 from librarian.features.review.changes.parsed import Pair, Parsed
-from librarian.features.review.changes.signatures import calls_at, fits
 from librarian.features.review.changes.tokens import in_parentheses, split, tokens
+from librarian.features.review.judging.calls import python_misfit
 from librarian.languages.engine import extract
+from librarian.languages.usage import usage
 
 LONG = ", ".join(f"parameter_number_{number}: int = {number}" for number in range(30))
 
@@ -73,11 +74,11 @@ def test_a_new_overload_keeps_the_signature_and_a_lost_one_does_not():
 
 
 @given(
-    st.lists(st.sampled_from(["a", "b", "c=1", "*", "*rest", "d", "e=2", "**more"]), unique=True),
+    st.lists(st.sampled_from(["a", "/", "b", "c=1", "*", "*rest", "d", "e=2", "**more"]), unique=True),
     st.lists(st.sampled_from(["1", "(2, 3)", "'4,'", "a=1", "c=2", "d=3", "z=4"]), unique=True),
 )
 def test_a_call_fits_exactly_when_python_accepts_it(parameters, arguments):
-    order = ["a", "b", "c=1", "*", "*rest", "d", "e=2", "**more"]
+    order = ["a", "/", "b", "c=1", "*", "*rest", "d", "e=2", "**more"]
     definition = f"def f({', '.join(sorted(parameters, key=order.index))}): pass\n"
     call = f"f({', '.join(sorted(arguments, key=lambda one: '=' in one))})"
     try:
@@ -88,7 +89,8 @@ def test_a_call_fits_exactly_when_python_accepts_it(parameters, arguments):
     except SyntaxError:
         return
     [shape] = parsed("a.py", definition).shapes_of("f")
-    assert fits(shape, calls_at([call], 1, "f", "python"), "python") == is_accepted
+    [use] = usage("python", call).uses
+    assert (not python_misfit(shape.parameters, use.positional, use.keywords)) == is_accepted
 
 
 @given(st.text(st.sampled_from("a,()[]{}<>\"'`#/*\\\n =")), st.sampled_from(["python", "go", "rust", "lua"]))

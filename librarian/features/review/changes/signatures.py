@@ -1,4 +1,4 @@
-"""Compares a definition's signature between two versions, and checks whether a call's arguments still fit."""
+"""Compares a definition's signature between two versions."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from librarian.text import some
 
 Difference = Literal["signature", "default", "annotation"]
 
-_LONGEST_HEADER = 200  # Lines that are read to find the end of a parameter or argument list.
+_LONGEST_HEADER = 200  # Lines that are read to find the end of a parameter list.
 _NAME_AT = {"go": 0, "typescript": 0, "rust": 0, "java": -1, "c": -1, "cpp": -1}  # Where callers never say the name.
 _RESULT_FIRST = ("java", "c", "cpp", "csharp")
 _HINTS = (
@@ -27,7 +27,6 @@ _HINTS = (
 )  # Nothing to callers.
 _SHOWN_WHOLE = 120  # Characters: about a line.
 _ITEM_END = re.compile(r",(?![^\[\]<>()]{0,200}[\]>])|[(){}]")
-_SPREADS = ("*", "...", "vararg", "params")
 
 
 class Parameter(NamedTuple):
@@ -82,39 +81,6 @@ def difference(old: Shape, new: Shape, kind: str, language: str) -> Difference |
         return "default"
     is_retyped = [p.annotation for p in old.parameters] != [p.annotation for p in new.parameters]
     return "annotation" if rest or is_retyped else None
-
-
-def calls_at(lines: list[str], line: int, name: str, language: str) -> list[Tokens] | None:
-    """The arguments of the call to `name` on a line. None where it is not plain to see, or spreads a list."""
-    if tokens(lines[line - 1], language).count(name) != 1:
-        return None
-    after = _after(tokens("\n".join(lines[line - 1 : line + _LONGEST_HEADER]), language), name)
-    found = in_parentheses(after) if after[:1] == ("(",) else None
-    arguments = split(found[0], ",") if found else None
-    is_unclear = any(not one or one[0] in _SPREADS or one[-1] == "..." or "<" in one for one in arguments or ())
-    return None if is_unclear else arguments
-
-
-def fits(shape: Shape, arguments: list[Tokens], language: str) -> bool:
-    """By the number of arguments, and in Python by their keywords too."""
-    parameters = [one for one in shape.parameters if one.name not in ("self", "cls", "this", "/", "void")]
-    if catalog.family(language) != "python":
-        is_open = [any(word in one.declared for word in _SPREADS[1:]) for one in parameters]
-        optional = [one.default is not None or "?" in one.declared[:1] for one in parameters]
-        required = sum(not (a or b) for a, b in zip(is_open, optional, strict=True))
-        return required <= len(arguments) and (any(is_open) or len(arguments) <= len(parameters))
-    keywords = {one[0] for one in arguments if one[1:2] == ("=",)}
-    count = len(arguments) - len(keywords)
-    stars = [one.declared.count("*") for one in parameters]
-    positional = next((at for at, star in enumerate(stars) if star), len(parameters))
-    takes_more = any(star == 1 and len(one.declared) > 1 for star, one in zip(stars, parameters, strict=True))
-    left = {one.name: one for at, one in enumerate(parameters) if not stars[at] and at >= min(count, positional)}
-    return (
-        (count <= positional or takes_more)
-        and (2 in stars or keywords <= left.keys())
-        and keywords.isdisjoint(one.name for one in parameters[: min(count, positional)])
-        and all(one.default is not None or name in keywords for name, one in left.items())
-    )
 
 
 def _bases(shape: Shape) -> list[Tokens]:

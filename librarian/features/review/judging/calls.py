@@ -1,0 +1,292 @@
+"""Calls that fit none of their function's signatures."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from librarian.features.code.resolution import overloads
+from librarian.features.code.resolution.namesakes import CALLEE, TYPE
+from librarian.features.code.resolution.project import Symbol, is_extension, is_function, is_static, is_type
+from librarian.features.code.resolution.values import Instance, Named, Outside, Value, Written
+from librarian.features.review.changes.signatures import Parameter
+from librarian.features.review.changes.tokens import split, tokens
+from librarian.features.review.judging.certainty import is_certain, lineage, may_have
+from librarian.features.review.judging.codebase import Fault, Judged, suggestion, title
+from librarian.features.review.judging.members import member_names
+from librarian.languages import expressions as ex
+from librarian.languages.usage import Record, Use
+from librarian.text import counted, some
+
+RULE = "unfit-call"
+
+
+def unfit_call(file: Judged, use: Use) -> Iterator[Fault]:
+    evaluator, written = file.evaluator, use.expr[1]
+    if use.positional is None:
+        return
+    is_new = use.expr[0] == ex.NEW
+    callee = evaluator.evaluate(written, file.path) if is_new else evaluator.denote(written, file.path, (), CALLEE)
+    if isinstance(callee, Named) and is_type(callee.symbols[0]) and len(callee.symbols) == 1:
+        callee, is_new = Instance(callee.symbols[0]), True
+    if is_new and isinstance(callee, Instance):
+        functions = _constructors(file, callee, written[0] == ex.SUPER)
+        yield from () if functions else _unfit_fields(file, use, callee.symbol)
+    elif isinstance(callee, Named) and not is_new:
+        functions = list(callee.symbols)
+    else:
+        return
+    if not functions or not all(
+        _is_plain_function(one) and file.code.signature(one)[:5] != "alias" for one in functions
+    ):
+        return
+    if file.language == "typescript":  # Only its overloads can be called, and the resolver keeps only its body.
+        own = functions[0].declaration
+        functions = [one for one in file.view.members(functions[0].path, own.parent, own.name) if is_function(one)]
+    reasons = [_misfit(file, use, one, is_new) for one in functions]
+    if reasons and all(reasons):
+        first, others = functions[0], f" (or {counted(len(functions) - 1, 'other overload')})" * (len(functions) > 1)
+        message = f"This call to {use.name} {reasons[0]}: {file.code.signature(first)}{others}"
+        yield Fault(RULE, use.line, use.name, title(first), message, doubt=_doubt(file, use, callee, functions))
+    elif len(functions) == 1 and is_certain(file, written, file.path):
+        yield from _needs_object(file, use, functions[0])
+        for position, record in use.records if file.language == "typescript" and not file.is_untyped else ():
+            yield from _unfit_record(file, use, functions[0], position, record)
+
+
+def _is_plain_function(symbol: Symbol) -> bool:
+    accessors = {"property", "cached_property", "get", "set", "setter", "fixture", "macro"}
+    return is_function(symbol) and symbol.kind != "macro" and accessors.isdisjoint(symbol.declaration.modifiers)
+
+
+def _constructors(file: Judged, made: Instance, is_super: bool) -> list[Symbol]:
+    if file.language in ("go", "cpp", "c") or made.symbol.kind in ("interface", "type"):
+        return []
+    if is_super and file.view.semantics.overloads:
+        bases = list(file.evaluator.types.bases(made))[:1]
+        return file.evaluator.types.constructors(bases[0]) if bases and isinstance(bases[0], Instance) else []
+    found = file.evaluator.types.constructors(made, inherited_only=is_super)
+    owner = found and file.evaluator.types.owner(found[0])
+    before = (
+        lineage(file, made.symbol)[: lineage(file, made.symbol).index(owner)]
+        if owner in lineage(file, made.symbol)
+        else []
+    )
+    return [] if any("dataclass" in file.code.header(one) for one in before) else found
+
+
+def _misfit(file: Judged, use: Use, function: Symbol, is_new: bool) -> str:
+    """What is wrong with the call, if anything."""
+    declaration, given, written = function.declaration, use.positional or 0, use.expr[1]
+    on = file.evaluator.evaluate(written[1], file.path) if written[0] == ex.MEMBER else None
+    if file.language == "python":
+        is_bound = is_new or "classmethod" in declaration.modifiers or not isinstance(on, Named | None)
+        is_bound &= function.kind == "method" and "staticmethod" not in declaration.modifiers
+        is_bound &= is_new or declaration.name != "__new__"
+        return python_misfit(file.code.shape(function).parameters, given + is_bound, use.keywords)
+    least, most = declaration.required, len(declaration.parameters)
+    if file.language == "rust":
+        if not is_static(function) and re.search(rf"::{re.escape(use.name)}\b", file.file.source.lines[use.line - 1]):
+            most += 1
+            least += f".{use.name}" not in file.file.source.lines[use.line - 1]
+    elif is_extension(function):
+        least -= 1
+    elif file.language == "ruby":
+        least, most = least - bool(use.keywords), most
+    elif file.language == "c":  # Empty parentheses say nothing of the parameters.
+        written_out = [one.declared for one in file.code.shape(function).parameters]
+        least = most = sum(one not in (("void",), ("...",)) for one in written_out)
+        most = most if written_out else given
+    elif file.language == "go" and given == 1 and use.arguments[0][0] in (ex.CALL, "unknown") and most > 1:
+        return ""  # `f(g())` passes all of g's results.
+    elif file.language == "typescript":
+        least = 0 if not re.search(r"\.[mc]?tsx?$", function.path) else least
+        least -= sum("void" in one.declared for one in file.code.shape(function).parameters) if given < least else 0
+    is_open = "variadic" in declaration.modifiers or file.dialect.takes_extra_arguments
+    if given < least or (given > most and not is_open and not _reads_more(file, function)):
+        return f"passes {counted(given, 'argument')}, which does not fit"
+    return _wrong_type(file, use, function) if file.language in ("java", "go", "rust") else ""
+
+
+def _reads_more(file: Judged, function: Symbol) -> bool:
+    return "..." in file.code.signature(function) or bool(
+        re.search(r"\barguments\b|\(\*|, \*", file.code.source(function)) and file.language in ("typescript", "ruby")
+    )
+
+
+def python_misfit(parameters: Sequence[Parameter], positional: int, keywords: Sequence[str]) -> str:
+    slash = next((at for at, one in enumerate(parameters) if one.name == "/"), 0)
+    parameters = [one for one in parameters if one.name != "/"]
+    stars = [one.declared.count("*") for one in parameters]
+    places = next((at for at, star in enumerate(stars) if star), len(parameters))
+    takes_more = any(star == 1 and len(one.declared) > 1 for star, one in zip(stars, parameters, strict=True))
+    if positional > places and not takes_more:
+        return f"passes {counted(positional - places, 'argument')} too many"
+    filled = min(positional, places)
+    named = {one.name: at for at, one in enumerate(parameters) if not stars[at] and at >= slash}
+    for keyword in keywords:
+        if named.get(keyword, filled) < filled:
+            return f"passes {keyword} twice"
+        if keyword not in named and 2 not in stars:
+            near = suggestion(keyword, named).replace(" Did", " (did").replace("?", "?)")
+            return f"passes {keyword}, which is no parameter{near}"
+    left = [one for at, one in enumerate(parameters) if at >= filled and not stars[at] and one.default is None]
+    lacking = [one.name for one in left if one.name not in keywords or one.name not in named]
+    return f"lacks {some(lacking)}" if lacking else ""
+
+
+def _wrong_type(file: Judged, use: Use, function: Symbol) -> str:
+    """Only between types that nothing converts: the project's concrete ones, and the language's own."""
+    evaluator, parameters = file.evaluator, function.declaration.parameters
+    if len(use.arguments) != len(parameters) or "variadic" in function.declaration.modifiers:
+        return ""
+    for position, (argument, parameter) in enumerate(zip(use.arguments, parameters, strict=True), 1):
+        if parameter[0] not in (ex.INSTANCE, ex.BUILTIN) or (
+            argument[0] in (ex.NAME, ex.MEMBER) and file.language == "go"
+        ):
+            continue
+        given, taken = evaluator.evaluate(argument, file.path), evaluator.evaluate(parameter, function.path)
+        is_any = file.language == "java" and argument[0] == ex.INSTANCE and given == Outside("Object")
+        if (
+            is_any
+            and isinstance(taken, Instance | Outside)
+            and taken != given
+            and "<" not in file.code.header(function)
+        ):
+            return f"passes Object for {_type_name(taken)} as argument {position}"
+        if not (_is_concrete(file, given) and _is_concrete(file, taken)) or not is_certain(file, argument, file.path):
+            continue
+        if isinstance(given, Outside) and isinstance(taken, Outside) and file.language != "java":
+            continue
+        if isinstance(given, Outside) and file.language == "go" and given.name == "string":
+            continue  # A constant takes the type that is wanted.
+        if isinstance(given, Instance) and file.language == "rust" and may_have(file, given.symbol, "deref", False):
+            continue
+        if not overloads.accepts(evaluator, [given], [taken]):
+            return f"passes {_type_name(given)} for {_type_name(taken)} as argument {position}"
+    return ""
+
+
+def _is_concrete(file: Judged, value: Value) -> bool:
+    if isinstance(value, Instance):
+        return value.symbol.kind in ("class", "struct", "enum") and None not in file.evaluator.types.ancestry(value)
+    plain = ("String", "str", "string", "bool", "boolean", "int", "long", "double", "usize", "Class")
+    return isinstance(value, Outside) and not value.method and value.name in plain
+
+
+def _type_name(value: Value) -> str:
+    return title(value.symbol) if isinstance(value, Instance) else value.name if isinstance(value, Outside) else ""
+
+
+def _doubt(file: Judged, use: Use, callee: Value, functions: list[Symbol]) -> str:
+    code, first, written = file.code, functions[0], use.expr[1]
+    owner = callee.symbol if isinstance(callee, Instance) else file.evaluator.types.owner(first)
+    if not is_certain(file, written, file.path) or any(code.file(one.path).facts.problems for one in functions):
+        return "the type of the object is inferred"
+    if any(map(code.is_decorated, functions)) or (isinstance(callee, Instance) and code.is_decorated(callee.symbol)):
+        return "a decorator may change the signature"
+    if file.is_untyped or (file.language == "typescript" and not re.search(r"\.[mc]?tsx?$", first.path)):
+        return "JavaScript allows it"
+    if file.language == "typescript" and re.match(r"(?:\w+ )*[\w#$]+\??:", code.signature(first)):
+        return "its declared type may allow it"
+    if file.language == "python" and (written[0] == ex.SELF or ex.last_name(written) == "__class__"):
+        return "a subclass may take other arguments"
+    if file.language in ("cpp", "kotlin") or (
+        file.language == "csharp"
+        and not isinstance(callee, Instance)
+        and written[0] == ex.MEMBER
+        and not is_static(first)
+    ):
+        return "an overload from outside may fit"
+    receiver = callee.receiver if isinstance(callee, Named) else callee
+    holder = receiver.symbol if isinstance(receiver, Instance) else owner
+    if isinstance(receiver, Outside):
+        return "an overload from outside may fit"
+    if holder and (file.view.semantics.overloads or file.language in ("python", "ruby", "rust")):
+        if isinstance(callee, Instance) and file.language in ("java", "csharp"):
+            is_implied = holder.kind == "struct" or "record" in code.header(holder) or "(" in code.signature(holder)
+            return (
+                "it has a constructor that is not written" if is_implied or "lombok" in code.text(holder.path) else ""
+            )
+        is_own = file.language in ("python", "ruby", "rust") and owner is holder and not isinstance(callee, Instance)
+        is_general = use.name in (file.dialect.universal or ())
+        if is_general or (not is_own and may_have(file, holder, f"{use.name} ")):
+            return "a base from outside may have another signature"
+    return ""
+
+
+def _needs_object(file: Judged, use: Use, function: Symbol) -> Iterator[Fault]:
+    written = use.expr[1]
+    if file.language != "java" or written[0] != ex.MEMBER or is_static(function) or not function.path.endswith(".java"):
+        return
+    on = file.evaluator.evaluate(written[1], file.path)
+    if isinstance(on, Named) and is_type(on.symbols[0]):
+        yield Fault(RULE, use.line, use.name, title(function), f"{title(function)} is not static, and needs an object.")
+
+
+def _unfit_fields(file: Judged, use: Use, made: Symbol) -> Iterator[Fault]:
+    """A call of a type whose constructor is implied: a dataclass, a tuple struct, or a Java class that has none."""
+    code, given, reason = file.code, use.positional or 0, ""
+    if file.language == "rust" and made.declaration.parameters and "cfg" not in code.source(made):
+        reason = f"passes {counted(given, 'argument')}" * (given != len(made.declaration.parameters))
+    elif (
+        file.language == "java"
+        and made.kind == "class"
+        and made.path.endswith(".java")
+        and use.expr[1][0] == ex.INSTANCE
+    ):
+        is_written = (
+            "record" in code.header(made) or "lombok" in code.text(made.path) or code.file(made.path).facts.problems
+        )
+        reason = f"passes {counted(given, 'argument')}" * (given > 0 and not is_written)
+    elif file.language == "python" and use.expr[1][0] != ex.SELF and not may_have(file, made, "__init__"):
+        classes = [one for one in lineage(file, made)[::-1] if {"dataclass"} & {*code.header(one)}]
+        if classes and not any(re.search(r"kw_only|KW_ONLY|init *=", code.source(one)) for one in classes):
+            reason = python_misfit(
+                list({one.name: one for each in classes for one in _fields(file, each)}.values()), given, use.keywords
+            )
+    if reason and is_certain(file, use.expr[1], file.path):
+        yield Fault(RULE, use.line, use.name, title(made), f"This call to {use.name} {reason}: {code.signature(made)}")
+
+
+def _fields(file: Judged, dataclass: Symbol) -> Iterator[Parameter]:
+    for one in file.code.project.symbols(dataclass.path).values():
+        if one.declaration.parent == dataclass.declaration.key and one.kind == "field":
+            declared, *value = split(tokens(file.code.signature(one), "python"), "=") or [()]
+            if declared[1:2] == (":",) and "ClassVar" not in declared and "assigned" not in one.declaration.modifiers:
+                is_cut = file.code.signature(one).endswith("…")
+                yield Parameter(declared[:1], (), () if value or is_cut else None, declared[0])
+
+
+def _unfit_record(file: Judged, use: Use, function: Symbol, position: int, record: Record) -> Iterator[Fault]:
+    """TypeScript refuses an object literal with a property that its parameter's type lacks."""
+    code, parameters = file.code, function.declaration.parameters
+    written = code.shape(function).parameters[position : position + 1]
+    if position >= len(parameters) or parameters[position][0] != ex.INSTANCE or not written:
+        return
+    named = file.evaluator.denote(parameters[position][1], function.path, (), TYPE)
+    if not isinstance(named, Named) or {"|", "&", "extends"} & {*written[0].declared}:
+        return
+    symbol, required = named.symbols[0], []
+    if symbol.kind == "interface":
+        known = member_names(file, symbol)
+        extra = [key for key in record.keys if not may_have(file, symbol, key)]
+        fields = (one for name in sorted(known) for one in file.evaluator.types.own_members(symbol, name))
+        required = [one.declaration.name for one in fields if "?" not in code.signature(one).partition(":")[0]]
+    elif symbol.kind == "type" and isinstance(
+        held := file.evaluator.evaluate(parameters[position], function.path), Written
+    ):
+        body = split(tokens(code.source(symbol), "typescript"), "=", angles=True)[-1]
+        if held.expr[0] != ex.RECORD or body[:1] != ("{",) or any(len(split(body, one)) > 1 for one in "|&?"):
+            return
+        known = {key for key, _ in held.expr[1]}
+        extra = [key for key in record.keys if key not in body]
+        required = [key for key in known if re.search(rf"(?m)^  {re.escape(key)}:", code.source(symbol))]
+    else:
+        return
+    for key in extra if known else ():
+        yield Fault(
+            RULE, use.line, key, title(symbol), f"{title(symbol)} has no property {key}.{suggestion(key, known)}", False
+        )
+    if record.is_whole and (
+        lacking := sorted(key for key in required if key not in record.keys and key.isidentifier())
+    ):
+        yield Fault(RULE, use.line, lacking[0], title(symbol), f"This {title(symbol)} lacks {some(lacking)}.", False)

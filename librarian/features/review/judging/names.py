@@ -1,0 +1,279 @@
+"""Names that are not there: imported files, what is taken from a module or a package, and bare names."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from librarian.features.code.resolution.namesakes import CALLEE, TYPE, VALUE
+from librarian.features.code.resolution.project import QUALIFIED, is_type
+from librarian.features.code.resolution.values import Module, Named, Outside, Value
+from librarian.features.review.changes.deleted_definitions import module_word
+from librarian.features.review.judging.certainty import may_have
+from librarian.features.review.judging.codebase import Fault, Judged, suggestion
+from librarian.features.review.judging.members import missing_member
+from librarian.languages import expressions as ex
+from librarian.languages.facts import WILDCARD, Import
+from librarian.languages.semantics import Location, joined
+from librarian.languages.usage import Use
+
+RULE = "missing-name"
+_MOST_MODULES = 200  # That one wildcard leads to.
+# What gives a module names that are not written as definitions.
+_OPEN_MODULE = {
+    "python": re.compile(
+        r"def __getattr__\(name|^def __getattr__|^__getattr__|globals\(\)|sys\.modules|\bexec\(", re.M
+    ),
+    "typescript": re.compile(r"\bexports\b *[.=\[,]|\bexport *=|\bdeclare (?:module|global)\b|@flow\b"),
+    "rust": re.compile(r"^ {0,4}(?!macro_rules|assert|debug_|e?print|panic|write)[\w:]+! *[({](?!.*\)\??,?$)", re.M),
+}
+# What annotation processors, protoc and Android's build name their classes.
+_GENERATED_CLASS = re.compile(
+    r"(?:Auto|Dagger|Hilt_|Immutable|Q[A-Z]).*|.*(?:_.*|Binding|Builder|Grpc|Impl|Protos?)|R|BR|BuildConfig"
+)
+_BUILT_PATH = re.compile(r"(?:^|/)(?:\$types|\+types|_*generated_*|gen|dist|build|node_modules)(?:/|\.|$)|_pb2|\.gen\b")
+_GLOBAL = r"\bdeclare global\b|(?m:^)declare \w+ NAME\b|\b(?:window|global\w*)\.NAME\b"
+_COMPILED = (".pyx", ".c", ".cpp", ".rs", ".proto", ".so", ".pyd", ".py.in", ".d.ts", ".json", ".node")
+
+
+def missing_imports(file: Judged) -> Iterator[Fault]:
+    for entry in file.file.facts.imports:
+        file.evaluator.steps = 0
+        if not entry.module.startswith("<"):
+            yield from _missing_file(file, entry) or _missing_export(file, entry)
+
+
+def _missing_file(file: Judged, entry: Import) -> list[Fault]:
+    module, folder, files = entry.module.partition("?")[0], posixpath.dirname(file.path), file.code.files
+    location = file.view.locate(file.path, entry.module)
+    wanted = _project_path(file, module) if location is None else None
+    if location == Location():
+        wanted = joined(folder, module)
+        if file.language == "python":
+            above, _, name = module.rpartition(".")
+            parent = file.view.locate(file.path, above if above.strip(".") else f"{above}.")
+            wanted = (
+                joined(posixpath.dirname(parent.path), name) if parent and parent.path else module.replace(".", "/")
+            )
+    if wanted is None or wanted.startswith("..") or (file.language == "rust" and not module.startswith("./")):
+        return []
+    siblings = [one for one in file.code.paths if posixpath.dirname(one) == posixpath.dirname(wanted)]
+    is_built = _BUILT_PATH.search(wanted) or any(files.exists(wanted + ending) for ending in _COMPILED)
+    endings = ("", "/index.js", "/__init__.py", ".js", ".ts", posixpath.splitext(file.path)[1])
+    doubt = "a build may write it" if is_built or any(file.code.is_unseen(wanted + one) for one in endings) else ""
+    if file.language == "python" and (parent_file := joined(posixpath.dirname(wanted), "__init__.py")) in siblings:
+        doubt = doubt or ("its package makes modules" if "sys.modules" in file.code.text(parent_file) else "")
+    near = suggestion(posixpath.basename(wanted), (posixpath.basename(one).partition(".")[0] for one in siblings))
+    message = f"Imports {entry.module}, which is no file of the project.{near}"
+    return [Fault(RULE, entry.line, entry.module, "", message, file.language != "ruby", doubt)]
+
+
+def _project_path(file: Judged, module: str) -> str | None:
+    """For an import that was not found, and that can only mean the project: by Go's module, or by an alias."""
+    head, _, rest = module.partition("/")
+    if file.language == "typescript" and head in ("@", "~", "$lib"):
+        others = (one.module for one in file.file.facts.imports if one.module.startswith(f"{head}/"))
+        for other in others:
+            found, tail = file.view.locate(file.path, other), other.partition("/")[2]
+            if found and found.path and tail and tail in found.path:
+                return found.path[: found.path.rindex(tail)] + rest
+    for manifest in file.code.files.named("go.mod") if file.language == "go" else ():
+        text = file.code.text(manifest)
+        own, *others = re.findall(r"(?m)^\s*(?:module |require )?([\w.-]+\.[\w./-]+)", text) or [""]
+        is_required = any(f"{module}/".startswith(f"{one}/") for one in others)
+        if own and module.startswith(f"{own}/") and file.path.startswith(manifest[:-6]) and not is_required:
+            return joined(posixpath.dirname(manifest), module[len(own) + 1 :])
+    return None
+
+
+def _missing_export(file: Judged, entry: Import) -> Iterator[Fault]:
+    module, name = entry.module, entry.name
+    if name in (None, WILDCARD) or (name == "default" and not _is_module_code(file, module)) or "?" in module:
+        return
+    holder = file.evaluator.names.module(file.path, module)
+    while holder is None and "::" in module:  # The first step of the path that fails.
+        module, _, name = module.rpartition("::")
+        holder = file.evaluator.names.module(file.path, module)
+    if isinstance(holder, Named) and name and file.language in ("java", "rust"):
+        yield from missing_member(file, holder, name, entry.line, is_method=file.language == "java")
+    elif isinstance(holder, Module) and name:
+        yield from missing_in_module(file, holder, name, entry.line, "Imports")
+
+
+def _is_module_code(file: Judged, module: str) -> bool:
+    """One that has `export`, and so has a default only if it says so."""
+    found = file.view.locate(file.path, module)
+    is_script = found and found.path and re.search(r"(?<!\.d)\.[jt]sx?$", found.path)
+    return bool(found and is_script and re.search(r"(?m)^export ", file.code.text(found.path or "")))
+
+
+def missing_in_module(file: Judged, module: Module, name: str, line: int, verb: str) -> Iterator[Fault]:
+    if name.startswith("__") or name in ("self", "super"):
+        return
+    if module.path is None:
+        yield from _missing_in_namespace(file, module.namespace or "", name, line, verb)
+        return
+    if module.path not in file.code.project.listings or file.view.submodule(module.path, name):
+        return
+    known, doubt = _names_of(file, module, name, from_outside=True)
+    if name in known or (file.language == "typescript" and module.container):
+        return
+    if file.language == "python":
+        beside = joined(posixpath.dirname(module.path), name)
+        is_built = _BUILT_PATH.search(beside) or any(file.code.files.exists(beside + one) for one in _COMPILED)
+        if "__init__" in module.path and (is_built or file.code.is_unseen(f"{beside}.py")):
+            doubt = "a build may write it"
+        elif file.code.has_anywhere(name, file.dialect.supplying):
+            doubt = "it may be set elsewhere"
+    lacks = "does not export" if file.view.semantics.explicit_exports else "does not have"
+    message = f"{verb} {name}, which {module.path} {lacks}.{suggestion(name, known)}"
+    yield Fault(RULE, line, name, module_word(module.path), message, doubt=doubt)
+
+
+def _names_of(file: Judged, start: Module, name: str, from_outside: bool) -> tuple[set[str], str]:
+    """The names in a module, with those of its wildcards, and why there may be more."""
+    known, doubt, modules, code = set[str](), "", [start], file.code
+    exported_only = from_outside and file.view.semantics.explicit_exports
+    for module in modules:
+        path = module.path or ""
+        if path not in code.project.listings or len(modules) > _MOST_MODULES:
+            return known, "a wildcard import may supply it"
+        parsed, text = code.file(path), code.text(path)
+        entries = [one for one in parsed.facts.declarations.entries if one.parent == module.container]
+        if exported_only:
+            entries = [
+                one for one in entries if one.kind == "export" or {"export"} == {"export", "default"} & {*one.modifiers}
+            ]
+        known |= {one.name for one in entries if one.receiver is None}
+        if name in known:
+            break
+        pattern = _OPEN_MODULE.get(file.language)
+        if parsed.facts.problems or (pattern and pattern.search(text)) or path.endswith((".vue", ".svelte", ".astro")):
+            doubt = f"{path} may define names in ways that are not read"
+        elif name in parsed.words and _is_bound_otherwise(file, path, name):
+            known.add(name)
+        for one in entries:
+            source = file.evaluator.denote(one.value, path, (), TYPE) if one.name == WILDCARD else module
+            if isinstance(source, Named):
+                known |= {name} if may_have(file, source.symbols[0], name, False) else set()
+            elif not isinstance(source, Module):
+                doubt = "a wildcard import may supply it"
+            elif source not in modules:
+                modules.append(source)
+    return known, doubt
+
+
+def _is_bound_otherwise(file: Judged, path: str, name: str) -> bool:
+    text, word = file.code.text(path), re.escape(name)
+    if file.language == "typescript":
+        return bool(re.search(rf"\bexport (?:import {word}\b|(?:const|let|var) [\[{{])", text))
+    if file.language == "rust":  # An exported macro is at the crate's root.
+        return bool(re.search(rf"macro_rules! *{word}\b", text))
+    found = file.code.usage(path)
+    return not found or name in found.top_level or bool(re.search(rf"\bglobal [\w, ]*\b{word}\b", text))
+
+
+def _missing_in_namespace(file: Judged, namespace: str, name: str, line: int, verb: str) -> Iterator[Fault]:
+    view, code = file.view, file.code
+    if not namespace or view.indexed(QUALIFIED, f"{namespace}.{name}") or view.has_namespace(f"{namespace}.{name}"):
+        return
+    key = f"{QUALIFIED} {view.realm} {namespace}."
+    holders = {path: one.keys for path, one in code.project.listings.items() if key in one.keys}
+    known = {name for keys in holders.values() for name in re.findall(rf"(?m)^{re.escape(key)}(\w+)$", keys)}
+    if not known or not (file.language == "go" or (verb == "Imports" and file.language in ("java", "kotlin", "php"))):
+        return
+    doubt = _unseen_in(file, {posixpath.dirname(one) for one in holders if view.package(one) == namespace}, name)
+    shown = namespace.lstrip("/").replace("\N{ONE DOT LEADER}", ".") or "the root package"
+    message = f"{verb} {name}, which {shown} does not have.{suggestion(name, known)}"
+    yield Fault(RULE, line, name, namespace, message, file.language == "go", doubt)
+
+
+def _unseen_in(file: Judged, folders: set[str], name: str) -> str:
+    """Why a package may have more than the definitions that were read."""
+    code, ending = file.code, posixpath.splitext(file.path)[1]
+    if file.view.realm == "jvm" and (_GENERATED_CLASS.fullmatch(name) or code.files.ending(f"/{name}.groovy")):
+        return "a build may write it"
+    paths = [one for one in code.paths if posixpath.dirname(one) in folders]
+    if file.view.realm == "jvm" and (name.endswith("Kt") or code.has_anywhere(name, r'JvmName\("NAME"')):
+        return "Kotlin names a class after a file"
+    if file.view.realm == "jvm" and any(name in code.text(one) for one in code.files.ending(".proto")):
+        return "a build may write it"
+    if any(one.endswith((".proto", ".templ", ".y", ".scala")) for one in paths):
+        return "a build may write it"
+    for path in (one for one in paths if one.endswith(ending)):
+        if path not in code.project.listings or code.file(path).facts.problems:
+            return f"{path} could not be read"
+        if re.search(rf"(?m)^//go:generate|^(?:const|var)? *\t?(?:\w+, )+{re.escape(name)}\b", code.text(path)):
+            return "a build may write it"
+    made = (joined(folder, one + ending) for folder in folders for one in (name, "a.pb", "a_gen", "a.gen"))
+    return "a build may write it" if any(map(code.is_unseen, made)) else ""
+
+
+def undefined(file: Judged, use: Use, named: ex.Expr) -> Iterator[Fault]:
+    """A bare name that nothing defines or imports."""
+    name, container = named[1:]
+    evaluator, predeclared, entries = file.evaluator, file.dialect.predeclared, file.file.facts.declarations.entries
+    if name in (predeclared or ()) or name.startswith("__") or not name.isidentifier():
+        return
+    if predeclared is None and any(one.name == name for one in entries):
+        return
+    found: list[Value] = [evaluator.denote(named, file.path, (), want) for want in (VALUE, CALLEE, TYPE)]
+    usage = file.code.usage(file.path)
+    if not usage or name in usage.bound or any(one and not isinstance(one, Outside) for one in found):
+        return
+    if any(name == one.alias for one in file.file.facts.imports) or _may_be_in_scope(file, use, name, container):
+        return
+    known, doubt = _names_of(file, Module(file.path, container if file.language == "rust" else None), name, False)
+    if file.view.semantics.shared_namespaces:
+        sources = (one.value for one in entries if one.name == WILDCARD)
+        doubt = "a wildcard import may supply it" if any(not _is_own(file, one) for one in sources) else ""
+        doubt = doubt or _unseen_in(file, {posixpath.dirname(file.path)}, name)
+        known |= {one.name for one in entries} - {name}
+    if name not in known:
+        message = f"Uses {name}, which is neither defined nor imported.{suggestion(name, known | usage.bound)}"
+        is_sure = predeclared is not None and not (file.language == "java" and name[0].isupper())
+        yield Fault(RULE, use.line, name, "", message, is_sure, doubt)
+
+
+def _is_own(file: Judged, wildcard: ex.Expr) -> bool:
+    source = file.evaluator.denote(wildcard, file.path, (), TYPE)
+    return isinstance(source, Module) and file.language != "go" and len((source.namespace or "").split(".")) > 2
+
+
+def _may_be_in_scope(file: Judged, use: Use, name: str, container: str | None) -> bool:
+    text, word = file.file.source.text, re.escape(name)
+    line = file.file.source.lines[use.line - 1]
+    if file.language == "typescript":
+        return not _is_exported_elsewhere(file, name) or bool(
+            re.search(rf"\b(?:infer|declare \w+) {word}\b|[\[(]{word}\??(?::| in )", text)
+        )
+    if file.language == "go":  # A package's name need not be the end of its path.
+        imports = [
+            one.module for one in file.file.facts.imports if "." in one.module and one.alias not in _qualifiers(file)
+        ]
+        return bool((imports and f"{name}." in line) or re.search(rf"(?m)^func \([^()]*\[[^()]*\b{word}\b", text))
+    if file.language == "rust":  # The first step of a path may be a crate.
+        return bool(re.search(rf"\b{word}(?:!| *=[^=>]|:[^:])" + (rf"|\b{word}::" if name.islower() else ""), text))
+    if file.language == "java":
+        scopes = [one for one in file.symbols if is_type(one) and f"{container}.".startswith(f"{one.declaration.key}.")]
+        return bool(
+            name in (file.dialect.universal or ())
+            or name.endswith(("Exception", "Error"))
+            or any(one.kind == "enum" and name in ("values", "valueOf", "name", "ordinal") for one in scopes)
+            or any(may_have(file, one, name) for one in scopes)
+            or re.search(rf"\b(?:case|break|continue|module|package)\b[^:;>]*\b{word}\b|\b{word} *:", line)
+            or re.search(rf"(?m)^\s*{word},?(?: ->.*|:)?$", line)
+            or (name.islower() and re.search(rf"\b{word}\.[a-z.0-9]*[A-Z]\w*\b(?<![a-z]\()|\b{word}\.[a-z]+\.", line))
+        )
+    return file.language != "python" or bool(re.search(rf"\bglobal [\w, ]*\b{word}\b|builtins|\bas {word}\b", text))
+
+
+def _qualifiers(file: Judged) -> frozenset[str]:
+    return frozenset(re.findall(r"(?<![\w/.\"])(\w+)\.\w", file.file.source.text))
+
+
+def _is_exported_elsewhere(file: Judged, name: str) -> bool:
+    """JavaScript's globals cannot be listed. A name that the project exports, and always imports, is not one."""
+    code = file.code
+    if not re.search(r"[a-z][A-Z]|[A-Z]_[A-Z]", name) or code.has_anywhere(name, _GLOBAL):
+        return False
+    return code.has_anywhere(name, r"(?m)^export (?:async |abstract )?\w+ NAME\b")
