@@ -1,10 +1,11 @@
--- question: What is stored, and who touches it? Each table or model with its columns, keys and migrations, and the code
---   that reads and writes it.
+-- question: What is stored, and who touches it? Each table with its columns, keys and migrations, and the code that
+--   reads and writes it.
 -- domain: structure
--- evidence: SQL definitions, migrations, and SQLAlchemy, SQLModel, Django, Prisma, JPA, GORM and ActiveRecord models
--- reads: models
--- gaps: declared, models, patterns
--- order: len(readers) + len(writers) DESC, name
+-- evidence: SQL in files and strings, migrations, and the models and queries of Prisma, Django, SQLAlchemy, SQLModel,
+--   ActiveRecord, Eloquent, JPA, GORM, TypeORM and Drizzle
+-- reads: models, framework_scores
+-- gaps: declared, models, orm, patterns
+-- order: is_aside(subject), len(readers) + len(writers) DESC, name, subject
 SELECT
     coalesce(model, path) AS subject,
     name,
@@ -15,10 +16,11 @@ SELECT
     readers,
     writers,
     [migration.path FOR migration IN migrations] AS migrations,
-    [span(path, line, line)] || [span(place.path, place.line, place.line) FOR place IN schemas || migrations IF place.path <> path] AS evidence,
-    by_pattern() AS confidence,
+    [span(path, line, end_line)] || [span(place.path, place.line, place.line) FOR place IN schemas || migrations IF place.path <> path] AS evidence,
+    coalesce(precision, by_pattern()) AS confidence,
     defeater_if(
         len(readers) + len(writers) = 0, 'coverage_gap', 'low', name,
-        'No code that names it was found. It may be reached through a relation, or from elsewhere.'
+        'No query of it was found. It may be reached through a relation, by a package, or from elsewhere.'
     ) AS defeaters
 FROM models
+LEFT JOIN (SELECT framework, precision FROM framework_scores WHERE subject = 'tables') USING (framework)

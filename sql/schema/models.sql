@@ -16,5 +16,6 @@ CREATE TABLE models (
     -- A column's id is its table's, then `.COLUMN`. `field` is its name in code, and `declaration` the code of its line.
     column_entities STRUCT(id VARCHAR, name VARCHAR, field VARCHAR, path VARCHAR, line INTEGER, declaration VARCHAR)[] NOT NULL,
     -- The target is the table or a column. Operations: read, write, use, migrate. Rules: query, sql, field, column_name (a guess)
-    uses STRUCT(path VARCHAR, line INTEGER, source VARCHAR, target VARCHAR, operation VARCHAR, rule VARCHAR)[] NOT NULL
+    uses STRUCT(path VARCHAR, line INTEGER, source VARCHAR, target VARCHAR, operation VARCHAR, rule VARCHAR)[] NOT NULL,
+    model_name VARCHAR  -- Its name in code, also where no class has it
 );

@@ -12,7 +12,7 @@ found AS (
         path AS parent, method || ' ' || url AS signature, nullif(routes.name, '') AS alias
     FROM routes
     UNION ALL
-    SELECT id, name, 'table', path, line, end_line, path, name, nullif(regexp_extract(model, '\w+$'), '') FROM models
+    SELECT id, name, 'table', path, line, end_line, path, name, model_name FROM models
     UNION ALL
     SELECT one.id, one.name, 'column', one.path, one.line, one.line, parent, one.declaration, one.field FROM columns
     UNION ALL

@@ -1,35 +1,43 @@
 """Steps that find database tables and their uses."""
 
+from collections.abc import Mapping
+
 from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.frameworks.wiring.project import READS, Project
-from librarian.frameworks.wiring.tables import find_tables
+from librarian.frameworks.wiring.tables.finding import find_tables
+from librarian.frameworks.wiring.tables.table import Table
 from librarian.model.staleness import Domain
-from librarian.sources.declared.schemas import statements
+
+_LONGEST_DECLARATION = 200
 
 
 @step(Stage.INFER, Domain.STRUCTURE, reads=(*READS, "declared_sites"))
 def models(context: Context) -> None:
-    """Each database table or model class, with its columns, keys, migrations, readers and writers."""
+    """Each database table, with its columns, keys and migrations, and each use of it or of a column."""
     project = Project(context)
-    found = [*project.sites("model column table migration sql io")]
-    found += [
-        site._replace(kind=one.kind, category=one.category, operation=one.operation, name=one.name, parts=one.parts)
-        for site in found
-        if site.kind == "sql"
-        for one in statements(site.part("statement"))
-    ]
-    found += project.sites("table migration", table="declared_sites")
-    project.lookup.load({site.path for site in found if site.kind != "sql"})
-    rows = [
-        (
-            *(table.name, table.model, table.framework, table.path, table.line, [*table.columns], table.primary_key),
-            [f"{column} -> {target}" for column, target in table.foreign_keys.items()],
-            *([*table.schemas.items()], [*table.migrations.items()], sorted(table.readers), sorted(table.writers)),
-            *(id := f"{table.path}::table:{table.name}", table.line),
-            [(f"{id}.{name}", name, name, table.path, table.line, name) for name in table.columns],
-            [(owner.partition("::")[0], 1, owner, id, "read", "query") for owner in sorted(table.readers)],
-        )
-        for table in find_tables(found, project.lookup)
-    ]
-    context.db.replace("models", rows)
+    tables = find_tables(project)
+    paths = sorted({column.path for table in tables for column in table.columns.values()})
+    lines = {path: text.split("\n") for path, text in context.texts(paths).items()} if paths else {}
+    context.db.replace("models", [_row(table, lines, project.roles) for table in tables])
+
+
+def _row(table: Table, lines: Mapping[str, list[str]], roles: Mapping[str, str]) -> tuple[object, ...]:
+    id, columns = f"{table.path}::table:{table.name}", table.columns.values()
+    uses = sorted(use for use in table.uses if not use.column or use.column in table.columns)
+    queries = [use for use in uses if not use.column and roles.get(use.path) != "test"]
+
+    def declaration(path: str, line: int) -> str:
+        return " ".join("".join(lines.get(path, [])[line - 1 : line]).split())[:_LONGEST_DECLARATION]
+
+    return (
+        *(table.name, table.model, table.framework, table.path, table.line, [*table.columns]),
+        [one.name for one in columns if one.is_primary],
+        [f"{one.name} -> {one.references}" for one in columns if one.references],
+        *([*table.schemas.items()], [*table.migrations.items()]),
+        *(sorted({use.source for use in queries if use.operation == wanted}) for wanted in ("read", "write")),
+        *(id, table.end_line),
+        [(f"{id}.{one.name}", *one[:4], declaration(one.path, one.line)) for one in columns],
+        [(*use[:3], f"{id}.{use.column}" if use.column else id, use.operation, use.rule) for use in uses],
+        table.model_name or None,
+    )

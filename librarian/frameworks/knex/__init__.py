@@ -1,0 +1,1 @@
+"""Knex's migrations and queries."""

@@ -1,0 +1,1 @@
+"""Liquibase's changelogs."""

@@ -1,0 +1,106 @@
+"""Finds the columns and relations that a query's arguments name, also where a wrapper's callers write them."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from librarian.frameworks.wiring.tables.catalog import Catalog
+from librarian.frameworks.wiring.tables.code import Code
+from librarian.frameworks.wiring.tables.statements import in_statement
+from librarian.frameworks.wiring.tables.table import Table
+from librarian.frameworks.wiring.tables.term import Kind, Term
+from librarian.model.entity import entity_id
+from librarian.sources.declared.schemas import split
+
+if TYPE_CHECKING:
+    from librarian.frameworks.wiring.tables.flow import Queries
+
+_MOST_CALLERS, _MOST_STEPS = 100, 2000
+
+
+class Arguments:
+    def __init__(self, code: Code, catalog: Catalog) -> None:
+        self._code, self._catalog = code, catalog
+        self._calls: dict[str, dict[tuple[int, str], Term]] = {}
+
+    def of_call(self, path: str, call: Term, table: Table, queries: "Queries", operation: str) -> None:
+        is_named = call.name in queries.naming
+        pending = [
+            (path, one, table, operation, is_named or (index == 0 and call.name in queries.naming_first))
+            for index, one in enumerate(call.items)
+        ]
+        seen = set()
+        for file, term, own, doing, is_name in islice(pending, _MOST_STEPS):
+            if (file, term, own) in seen:
+                continue
+            seen.add((file, term, own))
+            if term.kind is Kind.TEXT and is_name:
+                self._text(file, term, own, queries, doing)
+            elif term.kind is Kind.PAIR and term.holder:
+                inner = self._key(file, term, own, queries, doing)
+                if inner or term.name in queries.nests:
+                    doing = "read" if term.name in queries.conditions else doing
+                    is_name = term.name in queries.naming or (is_name and bool(inner))
+                    pending.append((file, term.holder, inner or own, doing, is_name))
+                elif term.holder.kind is Kind.CALL:
+                    pending.append((file, term.holder, own, "read", False))
+            elif term.kind is Kind.CALL and term.name in queries.nests:
+                pending += [(file, one, own, doing, term.name in queries.naming) for one in term.items]
+            elif term.kind in (Kind.RECORD, Kind.LIST, Kind.OTHER):
+                pending += [(file, one, own, doing, is_name) for one in term.items]
+            else:
+                pending += [(*source, own, doing, is_name) for source in self.sources(file, term)]
+
+    def sources(self, path: str, term: Term) -> Iterator[tuple[str, Term]]:
+        """One step back: what a variable or a constant holds, or what each caller gives for a parameter."""
+        if term.kind is Kind.VARIABLE and term.holder:
+            yield path, term.holder
+        if term.kind is Kind.VARIABLE and term.position is not None:
+            for file, line, name in self._code.lookup.calls_of(entity_id(path, term.owner))[:_MOST_CALLERS]:
+                if file not in self._calls:
+                    calls = (one for one in self._code.terms(file).used if one.kind is Kind.CALL)
+                    self._calls[file] = {(one.line, one.name): one for one in calls}
+                if call := self._calls[file].get((line, name)):
+                    yield file, call.get(term.position)
+        elif term.kind in (Kind.NAME, Kind.CALL):
+            for found in self._code.named(path, term)[:1]:
+                is_literal = (Kind.RECORD, Kind.LIST, Kind.TEXT)
+                if "assigned" not in found.modifiers:
+                    yield from ((found.path, one) for one in found.values if one.plain.kind in is_literal)
+
+    def _key(
+        self, path: str, term: Term, table: Table, queries: "Queries", operation: str, key: str = ""
+    ) -> Table | None:
+        """Records what a key names, as `project__name__in` or `users.name`. Gives the table that it leads to."""
+        names = (key or term.name).replace(queries.separator or ".", ".").split(".")
+        found: Table | None = None
+        for index, name in enumerate(names[:10]):
+            relation, column = table.relations.get(name), self._catalog.column(table, name)
+            if own := column.name if column else relation.column if relation else "":
+                self._catalog.use(table, own, path, term, operation, "query")
+            if relation:
+                found = self._catalog.related(relation.target, table)
+            else:
+                leads_on = len(names) > 1 or (term.holder and term.holder.kind is Kind.RECORD)
+                is_table = not column and not index and leads_on and name not in queries.nests
+                found = self._catalog.table(name, path) if is_table else None
+            if not found:
+                break
+            # A key that is given a row compares ids, and reads nothing of that row's table.
+            if index + 1 < len(names) or not own or term.kind is Kind.TEXT or self._is_included(term):
+                self._catalog.use(found, "", path, term, "read", "query")
+            table = found
+        return found
+
+    def _is_included(self, pair: Term) -> bool:
+        return bool(pair.holder and (pair.holder.name == "true" or pair.holder.kind is Kind.RECORD))
+
+    def _text(self, path: str, term: Term, table: Table, queries: "Queries", operation: str) -> None:
+        name = term.name.lstrip("-")
+        if name.replace(".", "_").isidentifier():
+            self._key(path, term, table, queries, operation, name)
+            return
+        for tokens in split(self._code.template(path, term)):
+            for one in in_statement(tokens, self._catalog, path, table):
+                doing = operation if one.table is table else one.operation
+                self._catalog.use(one.table, one.column, path, term, doing, "query", term.line + one.line)

@@ -1,0 +1,69 @@
+"""Finds the tables of a repository. An ORM's `tables.py` may define:
+
+- `tables(code)`: its models. One without columns takes them from the schema, and is no table if the schema lacks it.
+- `changes(code)`: what its schema files and migrations do.
+- `QUERIES`: how its code reads and writes, as a `Queries`. It counts only if the ORM gave a table or a change.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from librarian.frameworks.wiring.hooks import hooks
+from librarian.frameworks.wiring.project import Project
+from librarian.frameworks.wiring.tables.catalog import Catalog
+from librarian.frameworks.wiring.tables.code import Code
+from librarian.frameworks.wiring.tables.replay import replayed
+from librarian.frameworks.wiring.tables.table import Change, Table, column
+from librarian.frameworks.wiring.tables.uses import add_uses
+from librarian.languages.catalog import is_code_path
+from librarian.sources.declared.schemas import statements
+
+_DEFINES = r"(?i)\b(?:create|alter|drop|rename)\s+(?:\w+\s+){0,2}table\s"
+
+
+def find_tables(project: Project) -> list[Table]:
+    code = Code(project)
+    models = {name: [*find(code)] for name, find in hooks("tables", "tables").items()}
+    changes = {name: [*find(code)] for name, find in hooks("tables", "changes").items()}
+    own = [one for found in changes.values() for one in found]
+    # Where a tool orders its migrations, the SQL in them takes the same turn.
+    turns = {one.path: one.turn for one in own}
+    in_sql = [one._replace(turn=turns.get(one.path, 0)) for one in _in_sql(code)]
+    tables = replayed([one for found in models.values() for one in found], own + in_sql)
+    tables = [*{(one.path, one.name): one for one in tables[::-1]}.values()][::-1]
+    if not tables:
+        return []
+    catalog = Catalog(tables, code)
+    for table in tables:
+        for one in [one for one in table.columns.values() if one.references]:
+            target = catalog.related(one.references, table)
+            table.columns[one.name] = one._replace(references=target.name if target else one.references)
+    queries: Mapping[str, object] = hooks("tables", "QUERIES")
+    add_uses(code, catalog, [one for name, one in queries.items() if models.get(name) or changes.get(name)])  # type: ignore[misc]
+    return sorted(tables, key=lambda one: (one.path, one.line, one.name))
+
+
+def _in_sql(code: Code) -> Iterator[Change]:
+    for site in code.project.sites("table migration", table="declared_sites"):
+        if site.category == "sql":
+            yield _change(site.path, 0, None, site.line, site.operation, site.name, site.parts)
+    code.load(paths := [path for path in code.files(("",), _DEFINES) if is_code_path(path) and path[-4:] != ".sql"])
+    for path in paths:
+        for string in code.terms(path).sql:
+            for one in statements(code.template(path, string)) if not string.undoes else ():
+                if one.kind != "unread":
+                    yield _change(path, string.line - 1, string.owner, one.line, one.operation, one.name, one.parts)
+
+
+def _change(
+    path: str, before: int, owner: str | None, line: int, verb: str, name: str, parts: Mapping[str, list[str]]
+) -> Change:
+    def paired(part: str) -> dict[str, str]:
+        return {key: value for key, _, value in (one.rpartition(" ") for one in parts.get(part, ()))}
+
+    places = zip(parts.get("columns", ()), parts.get("lines", ()), strict=True)
+    columns = [column(own, path, before + int(at)) for own, at in places]
+    return Change(
+        *(verb, name, "sql", path, before + line, owner, columns, parts.get("dropped", ()), paired("renamed")),
+        *(parts.get("primary_key", ()), paired("foreign_keys"), "".join(parts.get("new_name", ()))),
+        is_final=path.endswith("db/structure.sql"),
+    )
