@@ -83,6 +83,7 @@ class Php(s.Interpreter):
     def __init__(self, application: Application) -> None:
         super().__init__()
         self.application = application
+        self._settings: dict[str, Any] = {}
 
     def members(self, path: str) -> s.Variables:
         """What a file sets, when it is run."""
@@ -107,13 +108,31 @@ class Php(s.Interpreter):
             return [self.invoke(body, [value, key]) for key, value in pairs if self.spend()]
         if name == "[]" and isinstance(holder, dict):
             return holder.get(s.as_text(first))
-        return (self._function(called) if holder is None else None) or s.Unknown(called.site.code)
+        found = self._function(called) if holder is None else None
+        return s.Unknown(called.site.code) if found is None else found
+
+    def _setting(self, key: str, near: str) -> Any:
+        """What `config/` gives for it where the environment sets nothing."""
+        name, *steps = key.split(".")
+        if name not in self._settings:
+            self._settings[name] = None  # For a file that reads its own settings.
+            path = self.application.file(f"config/{name}.php", near)
+            self._settings[name] = self.run(self.application.program(path), path) if path else None
+        found = self._settings[name]
+        for step in steps:
+            found = s.as_table(found).get(step)
+        return None if s.is_unknown(found) else found
 
     def _function(self, called: s.Called) -> Any:
         name, first, path = called.name, called.argument(0), called.site.path
         if name in _FOLDERS:
             root = re.split(r"(?:^|/)(?:app|bootstrap|routes|src|Modules|packages)/", path)[0]
             return f"/{root}/{_FOLDERS[name]}/{s.as_text(first)}"
+        if name == "env":
+            return called.argument(1)
+        if name == "config" and isinstance(first, str):
+            found = self._setting(first, path)
+            return called.argument(1) if found is None else found
         if name == "dirname" and isinstance(first, str):
             levels = s.as_text(called.argument(1))
             return posixpath.normpath(first + "/.." * (int(levels) if levels in ("2", "3", "4") else 1))

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from librarian.frameworks.wiring.clients import Matcher, Request
+from librarian.frameworks.wiring.clients import Request
 from librarian.frameworks.wiring.handlers import ANY, http_method
+from librarian.frameworks.wiring.matching import Matcher
 from librarian.frameworks.wiring.naming import by_url
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route
@@ -40,8 +41,8 @@ def reaching(found: list[Request], routes: list[Route], project: Project) -> lis
     matcher, kept = Matcher(own), []
     for request in found:
         if request.method == _LINK:
-            tried = (request._replace(method=method) for method in ("GET", "POST", ANY))
-            kept += [one for one in tried if any(how == "path" for _, how in matcher.match(one))][:1]
+            matches = ((one, matcher.match(one, request.url, "", request.path)) for one in ("GET", "POST", ANY))
+            kept += [request._replace(method=one) for one, routes in matches if routes and routes[0][1] == "path"][:1]
         else:
             kept.append(request)
     return by_url(kept, own, {}) if own else kept

@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from librarian.frameworks.wiring.clients import Request
 from librarian.frameworks.wiring.handlers import ANY, http_method
 from librarian.frameworks.wiring.lookup import Site
+from librarian.frameworks.wiring.matching import Matcher
 from librarian.frameworks.wiring.naming import by_url
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route
 
 _HELPER = re.compile(r"\b(\w+)_(?:path|url)\b")
 _CONTROLLER_TEST = re.compile(r"\b(?:controllers|functional)/(.+_controller)_(?:spec|test)\.rb$")
+_FORMAT = re.compile(r"\.(?:json|xml|rss|atom|js|csv|html|txt|pdf|turbo_stream|\$?\{format\})(?=$|\?)")
 _ACTION = "#"  # Starts the name of a request for an action, as a controller's test makes them.
 
 
@@ -57,4 +59,14 @@ def reaching(found: list[Request], routes: list[Route], project: Project) -> lis
         actions[f"{_ACTION}{path.rpartition('controllers/')[2].removesuffix('.rb')}.{key.rpartition('.')[2]}"] += [
             route
         ]
-    return by_url(found, own, actions)
+    matcher = Matcher(own)
+
+    def without_format(request: Request) -> Request:
+        """Each route also answers with an ending such as `.json`."""
+        url = _FORMAT.sub("", request.url) if request.path.endswith((".rb", ".erb")) else request.url
+        is_exact = url == request.url or any(
+            _FORMAT.search(route.url) for route, _ in matcher.match(request.method, request.url, "", request.path)
+        )
+        return request if is_exact else request._replace(url=url)
+
+    return by_url(list(map(without_format, found)), own, actions)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from librarian.frameworks.rails.reading import TARGET
 from librarian.frameworks.rails.scopes import Resource, Scope
 from librarian.frameworks.wiring import scripts as s
 from librarian.frameworks.wiring.lookup import Site
@@ -101,12 +102,10 @@ class Mapper:
                 self._add(scope.at(place), s.Symbol(action), {"via": verbs.split()}, called.site)
 
     def _match(self, scope: Scope, paths: list[Any], options: dict[str, Any], site: Site) -> None:
-        if not paths:  # `get "a" => "b#c"`
-            paths = [key for key in options if not isinstance(key, s.Symbol) and type(key) is str][:1]
-            for target in (options[path] for path in paths):
-                is_part = isinstance(target, str) and "#" not in target
-                key = "action" if isinstance(target, s.Symbol) else "controller" if is_part else "to"
-                options = options | {key: target}
+        if (target := options.get(TARGET)) is not None:
+            is_part = isinstance(target, str) and "#" not in target
+            key = "action" if isinstance(target, s.Symbol) else "controller" if is_part else "to"
+            options = options | {key: target}
         if options.get("on") in ("member", "collection", "new"):
             scope = scope.at(options["on"])
         else:
@@ -123,14 +122,20 @@ class Mapper:
         if isinstance(target, str):
             named, _, action = target.rpartition("#")
             controller = named or controller
-        elif target is not None:
-            controller = ""
-        elif not options.get("action") and (short := _SHORTHAND.fullmatch(path.removesuffix("(.:format)"))):
+        elif (
+            target is None
+            and not options.get("action")
+            and (short := _SHORTHAND.fullmatch(path.removesuffix("(.:format)")))
+        ):
             controller, action = (one.replace("-", "_") for one in short.groups())
-        if controller and not controller.startswith("/"):
+        if not isinstance(target, str | None) or ":controller" in path:
+            controller = ""
+        elif not controller.startswith("/"):
             controller = f"{scope.module}/{controller}"
         if is_symbol:
             path = s.as_text(own["path"]) if own.get("path") is not None else scope.segment(path)
+        if options.get("format") is True and ":format" not in path:
+            path = f"{path}.:format"
         given = s.as_text(own["as"]) if "as" in own else None
         name = "" if own.get("as", True) in (None, False) else scope.route_name(given, word)
         name = "" if (scope.engine, name) in self._names and "as" not in own else name
@@ -143,8 +148,7 @@ class Mapper:
 
     def _mount(self, scope: Scope, called: s.Called) -> None:
         """`mount App, at: "/a"`, or `mount App => "/a"`."""
-        pairs = ((key, path) for key, path in called.named.items() if key.startswith("${"))
-        app, path = next(pairs, (s.as_text(called.argument(0)), called.named.get("at")))
+        app, path = s.as_text(called.argument(0)), called.named.get("at", called.named.get(TARGET))
         url, name = f"{scope.path}/{s.as_text(path)}", s.as_text(called.named.get("as"))
         self._routes.append(Drawn(["all"], url, "", "", name, scope, called.site, app[2:-1]))
 

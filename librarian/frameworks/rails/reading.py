@@ -8,6 +8,7 @@ from librarian.languages.patterns.anatomy import code
 from librarian.languages.semantics import words
 from librarian.languages.syntax import line, parts, text
 
+TARGET = "=>"  # The option that holds what a first argument points to.
 _LITERALS = {"nil": None, "true": True, "false": False}
 _STRINGS = words("string bare_string chained_string")
 _SYMBOLS = words("simple_symbol hash_key_symbol bare_symbol delimited_symbol")
@@ -62,8 +63,12 @@ def _call(node: Node, depth: int) -> s.Call:
     block = field("block") or (given.pop() if given and given[-1].type == "block_argument" else None)
     last = field("arguments") or field("method") or node  # A route's lines leave out its block.
     name, holder = text(field("method")) or "call", _term(field("receiver"), depth)
+    arguments = _items(given, depth)
+    key, target = arguments.entries[0] if given and arguments.entries else (None, None)
+    if key not in (None, ...) and not isinstance(key, s.Symbol):  # `get "a" => "b#c"`
+        arguments = s.Items(((None, key), (TARGET, target), *arguments.entries[1:]))
     place = (line(node), (node if name == "draw" else last).end_point[0] + 1, code(node))
-    return s.Call(name, holder, _items(given, depth), _term(block, depth), *place)
+    return s.Call(name, holder, arguments, _term(block, depth), *place)
 
 
 def _items(nodes: list[Node], depth: int) -> s.Items:

@@ -56,7 +56,7 @@ def _is_a_gems(controller: str, application: Application) -> bool:
 
 def _url(written: str) -> str:
     """With `{name}` for each parameter, and round brackets for what is optional."""
-    url = re.sub(r"/+", "/", f"/{written.replace('(.:format)', '')}").rstrip("/")
+    url = re.sub(r"/+", "/", f"/{written.replace('(.:format)', '')}").rstrip("/").replace("/.:format", ".:format")
     url = re.sub(r"/(\(+)/?", r"\1/", url)
     url = re.sub(r"\$\{[^{}]*\}|[:*]([A-Za-z_]\w*)", lambda found: f"{{{found[1]}}}" if found[1] else found[0], url)
     return url or "/"

@@ -11,7 +11,7 @@ from librarian.frameworks.wiring.scripts import as_table, as_text
 from librarian.languages.semantics import words
 
 _CANONICAL = words("index create new show update destroy")  # Actions that add nothing to a resource's path or name.
-_INHERITED = words("only except via to action")
+_INHERITED = words("only except via to action format")
 _NONE: Mapping[str, Any] = MappingProxyType({})
 
 
