@@ -53,7 +53,11 @@ def _callers(rows: list[Row]) -> list[Row]:
 
 
 def _callees(rows: list[Row]) -> list[Row]:
-    return _edges(rows, "callee", lambda row: row)
+    edges = _edges(rows, "callee", lambda row: row)
+    # A file is called when it is a template or a component.
+    return [
+        edge | {"callee": row["name"]} if row["kind"] == "file" else edge for edge, row in zip(edges, rows, strict=True)
+    ]
 
 
 def _references(rows: list[Row]) -> list[Row]:
