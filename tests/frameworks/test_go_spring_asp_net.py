@@ -93,6 +93,7 @@ GO = {
         func (s Shop) buy(c *gin.Context) {}
         type Server struct{ members *gin.RouterGroup }
         func (s *Server) parts(all ...Part) { for _, one := range all { one.Attach(s.members) } }
+        func Plug(g *gin.RouterGroup) { g.GET("/plug", Shop{}.buy) }
         func Start() {
             e := gin.New()
             s := &Server{members: e.Group("/members")}
@@ -200,6 +201,7 @@ ASP_NET = {
                 group.MapGet("/", One).AllowAnonymous();
                 return group;
             }
+            public static void Found(RouteGroupBuilder pool) { pool.RequireAuthorization(); pool.MapPut("/x", One); }
             static int One(int id) => id;
         }
     """,
@@ -233,7 +235,11 @@ ROUTES = {
     },
     "odd": {"ANY /stop stop"},
     "chi": {"GET /night/owls feed", "GET /night/bats feed", 'POST /night/owls/{id} feed middleware.BasicAuth("", nil)'},
-    "gin": {"GET /members/join Shop.buy", "POST /members/toys/{id} Shop.buy inline middleware"},
+    "gin": {
+        "GET /${g}/plug Shop.buy",
+        "GET /members/join Shop.buy",
+        "POST /members/toys/{id} Shop.buy inline middleware",
+    },
     "others": {
         *("GET /apes/{id} show", "DELETE /apes/{id} show", "PUT /caves/{id} show echojwt.JWT(nil)"),
         *("GET /staff/rota show basicauth.New()", "GET /map show"),
@@ -248,6 +254,7 @@ ROUTES = {
     "flux": {"POST /tanks/{id} Tanks.fill"},
     "kotlin": {"GET /cafe/menu Cafe.menu"},
     "net": {
+        "PUT /${pool}/x Seals.One RequireAuthorization",
         *("GET /v2/seals/{id} Seals.One RequireAuthorization", "GET /v2/seals Seals.One", "POST /tips Authorize"),
         *("DELETE /api/Lions/{id} Secured.Drop Authorize", "POST /api/Lions/Roar LionsController.RoarAsync Authorize"),
         *("GET /pride LionsController.Pride", "POST /Home/Edit/{id} HomeController.Edit"),

@@ -9,6 +9,8 @@ from tests.harness import Project
 
 FILES = {
     "node/gates.js": """
+        class DoorError extends Error { status = 401 }
+        export function door(req, res, next) { if (!req.user) throw new DoorError() }
         function deny(res) { res.status(403).end() }
         export function members(req, res, next) { req.user ? next() : deny(res) }
         export function loadAuthor(req, res, next) { req.author = 1; next() }
@@ -20,7 +22,7 @@ FILES = {
     "node/app.js": """
         import express from 'express'
         import { requiresAuth } from 'express-openid-connect'
-        import { members, loadAuthor, authTiming, checkCsrf, toDoor, read } from './gates.js'
+        import { door, members, loadAuthor, authTiming, checkCsrf, toDoor, read } from './gates.js'
         const app = express()
         function show(req, res) {}
         function wipe(req, res) {
@@ -32,10 +34,14 @@ FILES = {
         function open(req, res) {
           read(req, { skipAuth: true })
         }
+        function relay(req, res) {
+          open(req, res)
+        }
         function login(req, res) {
           if (!findUser(req)) return res.sendStatus(401)
         }
         app.get('/deep', members, show)
+        app.get('/door', door, show)
         app.get('/named', loadAuthor, authTiming, show)
         app.post('/forged', checkCsrf, show)
         app.get('/sent', toDoor, show)
@@ -43,6 +49,7 @@ FILES = {
         app.delete('/wipe', wipe)
         app.get('/mine', mine)
         app.get('/open', open)
+        app.get('/relay', relay)
         app.post('/enter', login)
     """,
 }
@@ -61,6 +68,7 @@ def guards(tmp_path_factory):
     ("url", "expected"),
     {
         "/deep": ["members"],
+        "/door": ["door"],
         "/named": [],
         "/forged": [],
         "/sent": ["toDoor"],
@@ -68,6 +76,7 @@ def guards(tmp_path_factory):
         "/wipe": ["isAdmin"],
         "/mine": ["read"],
         "/open": [],
+        "/relay": [],
         "/enter": [],
     }.items(),
 )

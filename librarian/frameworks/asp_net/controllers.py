@@ -79,8 +79,8 @@ def controller_routes(app: Application) -> Iterator[Mapped]:
         outer = [one for one in required if app.folder_of(one.site.path) == app.folder_of(path)]
         layers = app.layers([*app.lookup.lineage(id)[::-1], action.method.id], outer, path)
         slugs = bool(app.calls("slugs", path))
-        prefixes = [*app.inherited(id, "route")] or [None]
-        for (site, verbs, own), prefix in product(_selectors(action.method, app), prefixes):
+        prefixes: list[Site | None] = [*app.inherited(id, "route")]
+        for (site, verbs, own), prefix in product(_selectors(action.method, app), prefixes or [None]):
             mounts = [(prefix.path, prefix.line)] if prefix else []
             if own is None and prefix is None:
                 near = [one for one in conventions if app.folder_of(one.site.path) == app.folder_of(path)]

@@ -61,7 +61,17 @@ class MinimalRoutes:
             if isinstance(value, v.Call) and (value.name in _VERBS or value.name == "MapGroup")
             else []
         )
+        if isinstance(value, v.Parameter) and not sources:
+            own = [self._unknown_group(path, value)]
         yield from ([*way, *own] for source in sources for way in self._ways(*source, depth + 1)) if sources else [own]
+
+    def _unknown_group(self, path: str, builder: v.Parameter) -> Step:
+        """Its function is called by reflection. Only a group's builder is sure to have a prefix."""
+        function = self._lookup.entity(entity_id(path, builder.function))
+        is_group = function and f"RouteGroupBuilder {builder.code}" in function.signature
+        prefix = (v.Unknown(builder.code),) if is_group else ()
+        number = function.line if function else 1
+        return Step(path, v.Call("MapGroup", None, prefix, {}, number, number, builder.function, builder.code))
 
     def _sources(self, path: str, value: v.Value | None) -> list[tuple[str, v.Value | None]]:
         if isinstance(value, v.Parameter):

@@ -24,6 +24,7 @@ from librarian.frameworks.net_http.program import Program
 from librarian.frameworks.net_http.routers import framework_of
 from librarian.frameworks.wiring.lookup import Entity, Site
 from librarian.languages.facts import FUNCTION_KINDS
+from librarian.languages.patterns.anatomy import hole_for
 from librarian.languages.syntax import parts, text
 
 _SCOPES = ("block", "expression_switch_statement", "type_switch_statement", "select_statement", "for_statement")
@@ -116,7 +117,8 @@ class Interpreter(Expressions):
                 if declared.type.startswith("variadic"):
                     value = value if isinstance(value, list) else rest
                 elif framework and not isinstance(value, Router):
-                    value = Router(framework, place_of(name, frame), is_declared=True)
+                    base = hole_for(text(name)[:99]) if written.endswith("Group") else ""
+                    value = Router(framework, place_of(name, frame), base=base, is_declared=True)
                 frame.variables[text(name)] = value
 
     def _execute(self, node: Node, frame: Frame, is_optional: bool) -> None:

@@ -62,6 +62,7 @@ class Router:
     place: Site
     middleware: list[tuple[str, Object]] = field(default_factory=list)  # Each with the prefix that it is for.
     parents: list["Registration"] = field(default_factory=list)
+    base: str = ""  # For a group whose caller is not known, the hole that stands for its prefix.
     is_declared: bool = False  # It stands for a field or a variable that has not been assigned yet.
 
 

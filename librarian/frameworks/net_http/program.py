@@ -51,7 +51,7 @@ class Program:
 
     def _read(self, path: str) -> dict[tuple[int, str], Node]:
         pending = parts(syntax_tree("go", self._project.texts([path]).get(path, "")))
-        found = {}
+        found: dict[tuple[int, str], Node] = {}
         for node in pending:
             pending += parts(node) if node.type in _GROUPS else ()
             found |= {(line(name), text(name)): node for name in node.children_by_field_name("name")}

@@ -80,7 +80,7 @@ def _ends(interpreter: Interpreter, wrappers: Wrappers) -> list[tuple[Registrati
         if id(handler) not in given and isinstance(path, str) and path.startswith("/"):
             methods = [text_of(row.fields.get("Method", "")).upper()]
             registrations.append(Registration(Router("net/http", row.place), row.place, 0, path, methods, [], handler))
-    found = []
+    found: list[tuple[Registration, Object]] = []
     for one in registrations:  # Unwrapping runs more code, which may add to them.
         if one.handler is not None:
             middleware, end, one.stripped = wrappers.unwrap(one.handler)
@@ -109,7 +109,7 @@ def _ways(
     used = [one for scope, one in router.middleware[: added.before] if _is_under(path, scope)]
     used += added.middleware
     if not router.parents or router in seen or len(seen) > MAX_DEPTH:
-        yield _Way(router, path, methods, used, [router.place] if router.framework else [])
+        yield _Way(router, f"{router.base}/{path}", methods, used, [router.place] if router.framework else [])
         return
     for mount, _ in zip(router.parents, steps, strict=False):
         prefix = mount.stripped or (mount.path if mount.is_prefix else "")

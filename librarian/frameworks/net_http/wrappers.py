@@ -1,10 +1,21 @@
 """Takes the middleware off a Go handler, to find the function or the router inside."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from librarian.frameworks.net_http.interpreter import Interpreter, holds_router
-from librarian.frameworks.net_http.objects import Applied, Function, Object, Router, Struct, Unknown, flat, text_of
+from librarian.frameworks.net_http.objects import (
+    Applied,
+    Function,
+    Object,
+    Router,
+    Struct,
+    Unknown,
+    code_of,
+    flat,
+    text_of,
+)
 from librarian.frameworks.wiring.branches import within
 from librarian.frameworks.wiring.guards import INLINE
 from librarian.frameworks.wiring.mounts import Layer
@@ -38,7 +49,7 @@ class Wrappers:
                 stripped, inner = stripped + text_of(value.arguments[0]), value.arguments[1]
             elif isinstance(value, Applied) and (inner := self._wrapped(value)):
                 others = [one for one in flat(value.arguments) if one is not inner and _is_middleware(one)]
-                middleware += [value.holder or "", *others]
+                middleware += [_with_options(value, inner), *others]
             elif isinstance(value, Applied) and isinstance(value.holder, Function):
                 maker, inner = maker or value.holder, self._interpreter.forced(value)
             elif isinstance(value, Struct):
@@ -115,6 +126,21 @@ class Wrappers:
         found = self._interpreter.implementations(function) if isinstance(function, Function) else []
         entity = found[0] if len(found) == 1 else value.entity
         return entity.id if entity else ""
+
+
+def _with_options(call: Applied, handler: Object) -> Object:
+    """The wrapper, named with the constants that it is given, since they may let anyone in."""
+    given = (one for one in call.arguments if one is not handler)
+    options = [str(one).lower() if isinstance(one, bool) else code_of(one) for one in given if _is_constant(one)]
+    if not options or not isinstance(call.holder, Unknown):
+        return call.holder or ""
+    return replace(call.holder, code=f"{call.holder.code}({', '.join(options)})")
+
+
+def _is_constant(value: Object) -> bool:
+    return isinstance(value, bool) or (
+        isinstance(value, Unknown) and bool(value.entity and value.entity.kind != "field") and type(value) is Unknown
+    )
 
 
 def _short(code: str) -> str:

@@ -97,20 +97,21 @@ class Security:
                 yield layer._replace(written=layer.written + IN_DOUBT, is_guard=True)
 
     def _modules(self, own: str) -> list[str]:
-        """Rules hold in their module, and in those that depend on it and have no filter chain."""
-
-        def uses(module: str, other: str) -> bool:
-            name = other.rstrip("/").rpartition("/")[2].lower()
-            return bool(name) and (module.rstrip("/") or ".") in self._project.folders_using(f"*:{name}")
-
+        """A module with no filter chain has the rules of those that it uses, and of those that it is built into."""
         if own not in self._related:
+            users = [own]
+            for module in users:
+                users += [one for one in self._users(module) if one not in users]
             ruled = sorted(
                 one for one in {*self._chains, *self._interceptors} if self._chains[one] or self._interceptors[one]
             )
-            self._related[own] = (
-                [own] if own in ruled and self._chains[own] else [one for one in ruled if one == own or uses(own, one)]
-            )
+            related = [one for one in ruled if one in users or own in self._users(one)]
+            self._related[own] = [own] if self._chains[own] else related
         return self._related[own]
+
+    def _users(self, module: str) -> list[str]:
+        name = module.rstrip("/").rpartition("/")[2].lower()
+        return [f"{folder}/" for folder in self._project.folders_using(f"*:{name}")] if name else []
 
     def _rules(self, site: Site, calls: list[v.Call]) -> Iterator[tuple[Paths, str]]:
         for call in calls:

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from librarian.frameworks.wiring import branches as b
 from librarian.frameworks.wiring.lookup import Entity, Placed
 from librarian.frameworks.wiring.project import Project
-from librarian.frameworks.wiring.refusals import Refusals
+from librarian.frameworks.wiring.refusals import WAIVED, Refusals
 from librarian.languages import catalog
 from librarian.languages.facts import FUNCTION_KINDS, VARIABLE_KINDS
 from librarian.languages.parsing import syntax_tree
@@ -27,8 +27,8 @@ _IDENTITY = re.compile(
 _SIGNS_IN = re.compile(
     r"(?<!b)log_?[io]n|sign[_-]?(?:in|up)|register|authenticate(?!d)|callback|oidc|(?:forgot|reset)[\w-]?pass", re.I
 )
-_LOGS_IN = re.compile(r"^_?(?:do|try)?_?(?:log_?in|sign_?in)(?!_?required)|password", re.I)
-_WAIVED = re.compile(r"(?:skip_?auth|optional\w*|allow_?anon\w*|public)\W{1,4}true|(?:auth|required)\W{1,4}false", re.I)
+_LOGS_IN = re.compile(r"^_?(?:do|try|view|show|render)?_?(?:log_?in|sign_?in)(?!_?required)|password", re.I)
+_AUTHORIZES = re.compile(r"(?<!un)auth(?:orize|enticate)", re.I)
 _READS_PATH = re.compile(
     r"\b(?:req|request|r|c|ctx|event|context|url|nextUrl)(?:\(\))?(?:\.|->)(?:\w+(?:\(\))?\.)?"
     r"(?:get)?(?:path|pathname|path_?info|full_?path|original_?url|request_?uri|servlet_?path|endpoint)\b|\bpathname\b",
@@ -88,16 +88,17 @@ class Checks:
         return list(dict.fromkeys(filter(None, names)))
 
     def _check(self, statement: Node, previous: Node | None, number: int, target: str) -> str:
-        if _WAIVED.search(text(statement)[:2000]):
+        if WAIVED.search(text(statement)[:2000]):
             return ""
-        if target:
-            name = re.split(r"::|\.", target)[-1].partition("#")[0]
-            is_near = self._refusals.distance(target) == 0
-            return name if (is_near or _IDENTITY.search(name)) and not _LOGS_IN.search(name) else ""
         around = (one for one in b.within(statement, 0, number) if b.last_line(one) >= number)
         found = next(filter(None, map(b.branch, around)), None)
+        if target:
+            name = re.split(r"::|\.", target)[-1].partition("#")[0]
+            # One that is called only in some case is another handler, to which this one hands over.
+            is_near = self._refusals.distance(target) == 0 and not (found and number > b.last_line(found.test))
+            return name if (is_near or _IDENTITY.search(name)) and not _LOGS_IN.search(name) else ""
         if not found:
-            return call if _IDENTITY.search(call := b.first_call(statement)) and "thorize" in call else ""
+            return call if _AUTHORIZES.search(call := b.first_call(statement)) else ""
         given = found.whole.child_by_field_name("initializer") or previous
         names = [b.first_call(found.test), anatomy.code(anatomy.bare(found.test)), b.first_call(given) if given else ""]
         return next((one for one in names if _IDENTITY.search(one) and not _HAS_KEY.match(one)), "")

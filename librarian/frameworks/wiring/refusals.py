@@ -20,7 +20,7 @@ from librarian.shipped import sql
 MAX_CALLS = 3  # Between a guard and its refusal. Further off, it is some service's error.
 _MAX_PER_FILE = 2000
 _DENIED = (
-    r"unauthori[sz]ed|unauthenticated|forbidden|(?:permission|access)_?denied|not_?auth(?:enticated|ori[sz]ed)"
+    r"unauthori[sz]ed|unauthenticated|forbidden|(?:permission|access)_?denied|not_?(?:authenticated|authori[sz]ed|logged_?in)"
     r"|authentication_?fail(?:ed|ure)?|authori[sz]ation_?(?:error|exception)|authentication_?exception"
 )
 _REFUSAL = re.compile(
@@ -40,7 +40,11 @@ NOT_ACCESS = re.compile(
     r"|maintenance|demo(?![a-z]{2})|read_?only_?mode",
     re.I,
 )
+WAIVED = re.compile(r"(?:skip_?auth|optional\w*|allow_?anon\w*|public)\W{1,4}true|(?:auth|required)\W{1,4}false", re.I)
 _NOT_CODE = re.compile(r"comment|decorator|annotation|^attribute_list|import|^throws|type_argument|parameters|_label$")
+_ERROR = re.compile(r"^[eE]rr[A-Z]|(?i:error|exception)$")
+_RAISES = re.compile(r"\b(?:raise|throw|return)\b")
+_NOT_RAISED = re.compile(rf"==|\bIs\(|instanceof|isinstance|{NOT_ACCESS.pattern}", re.I)
 _THROWS = re.compile(r"^(?:throw|raise)")
 _COMPARISONS = ("==", "===", "!=", "!==", "<", ">", "<=", ">=")
 
@@ -87,7 +91,37 @@ class Refusals:
     def lines(self) -> dict[str, tuple[int, ...]]:
         hint = f"40[13]|{_DENIED}|{_LIBRARY}|redirect"
         paths = self._project.db.column(sql("queries/maps/sources_matching"), pattern=hint)
-        return {path: found for path, found in self._lookup.read_each(refusing_lines, paths).items() if found}
+        found = {path: numbers for path, numbers in self._lookup.read_each(refusing_lines, paths).items() if numbers}
+        for path, number in self._raised(found):
+            found[path] = (*found.get(path, ()), number)
+        return found
+
+    def _raised(self, found: dict[str, tuple[int, ...]]) -> list[tuple[str, int]]:
+        """Where errors of the application's own are raised or returned, if their definitions hold such a status."""
+        self._load(set(found))
+        errors = [
+            one.id
+            for path, numbers in found.items()
+            for one in self._entities[path]
+            if one.kind not in FUNCTION_KINDS
+            and one.kind != "file"
+            and _ERROR.search(one.name)
+            and not _REFUSAL.search(one.name)
+            and any(one.line <= number <= one.end_line for number in numbers)
+        ]
+        uses = self._uses(errors, "call called value")
+        return [
+            (path, number) for path, number, _, code in uses if _RAISES.search(code) and not _NOT_RAISED.search(code)
+        ]
+
+    def _uses(self, targets: list[str], kinds: str) -> list[tuple[str, int, str, str]]:
+        query = sql("queries/maps/lines_using")
+        return self._project.db.tuples(query, targets=targets, kinds=kinds.split()) if targets else []
+
+    def _load(self, paths: set[str]) -> None:
+        unread = sorted(paths - self._entities.keys())
+        for row in self._project.db.tuples(sql("queries/maps/entities_in"), paths=unread) if unread else ():
+            self._entities[row[3]].append(Entity(*row))
 
     def distance(self, id: str) -> int | None:
         """How many calls lie between a function and a refusal. None if it makes none."""
@@ -103,9 +137,7 @@ class Refusals:
         calls: dict[str, list[tuple[int, str]]] = defaultdict(list)
         places = [(path, number) for path, numbers in self.lines.items() for number in numbers]
         for distance in range(MAX_CALLS + 1):
-            unread = sorted({path for path, _ in places} - self._entities.keys())
-            for row in self._project.db.tuples(sql("queries/maps/entities_in"), paths=unread) if unread else ():
-                self._entities[row[3]].append(Entity(*row))
+            self._load({path for path, _ in places})
             new = {one.id: one for place in places for one in self._around(*place) if one.id not in distances}
             distances |= dict.fromkeys(new, distance)
             # A call of `unauthorized()` was judged where it stands.
@@ -113,9 +145,10 @@ class Refusals:
             if not targets or distance == MAX_CALLS:
                 break
             places = []
-            for path, number, target in self._project.db.tuples(sql("queries/maps/calls_of_any"), targets=targets):
-                calls[path].append((number, target))
-                places.append((path, number))
+            for path, number, target, code in self._uses(targets, "call called"):
+                if not WAIVED.search(code):
+                    calls[path].append((number, target))
+                    places.append((path, number))
         return distances, calls
 
     def _around(self, path: str, number: int) -> list[Entity]:
