@@ -1,1 +1,1 @@
-"""Celery."""
+"""Python's task queues: Celery, RQ, Dramatiq, Huey and Django Q."""

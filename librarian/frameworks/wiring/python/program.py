@@ -72,6 +72,7 @@ class Program(Calls):
         self._modules: dict[str, Scope] = {}
         self._libraries: dict[str, Thing] = {}
         self._spent = 0
+        self.recorded: list[Thing] = []  # The calls that wiring made. Later questions add none.
         self._mark(project)
         self._texts = project.texts(sorted(self.wiring))
 
@@ -103,7 +104,8 @@ class Program(Calls):
                 if (one.path, one.node.start_byte) not in self.entered:
                     self._refill()
                     self.enter(one, self._subject(one), {})
-        self._refill()
+        self.steps = _ALL_STEPS  # For the frameworks' own questions.
+        self.recorded, self.calls = self.calls, []
 
     def _refill(self) -> None:
         self._spent += _STEPS - self.steps if self._spent else 1
@@ -142,6 +144,23 @@ class Program(Calls):
         if not found:
             found = self._libraries.setdefault(module, Thing(module.rpartition(".")[2], scope.path, node, None, module))
         return self.member(found, word, node, scope) if word else found
+
+    def by_name(self, dotted: str, near: str) -> Value:
+        """What a setting names, such as `shop.middleware.Tenant`."""
+        module, _, word = dotted.rpartition(".")
+        root = syntax_tree("python", "")
+        return self.imported(module, word, root, Scope(near)) if module and root else MISSING
+
+    def calls_on(self, holder: Value) -> list[Thing]:
+        return self._calls_on.get(holder, []) if isinstance(holder, Thing) else []
+
+    @cached_property
+    def _calls_on(self) -> dict[Thing, list[Thing]]:
+        found = defaultdict(list)
+        for call in self.recorded:
+            if isinstance(call.holder, Thing):
+                found[call.holder].append(call)
+        return found
 
     def name(self, word: str, scope: Scope, seen: tuple[Scope, ...] = ()) -> Value:
         outer: Scope | None = scope
@@ -205,7 +224,9 @@ class Program(Calls):
         outer = definition.scope.owner
         holder = self.id_of(outer) if outer else definition.path
         at = line(definition.node.child_by_field_name("name") or definition.node)
-        return next((one.id for one in self.lookup.members(holder) if (one.line, one.name) == (at, definition.name)), holder)
+        return next(
+            (one.id for one in self.lookup.members(holder) if (one.line, one.name) == (at, definition.name)), holder
+        )
 
 
 def _decorator_words(function: Definition) -> set[str]:

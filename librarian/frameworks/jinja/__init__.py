@@ -1,0 +1,1 @@
+"""Jinja and Django templates."""
