@@ -3,7 +3,7 @@
 -- domain: semantics
 -- evidence: Entry points, the call graph, manifests, Compose, Kubernetes and Procfiles; imported traces
 -- reads: entry_points, flows, declared_sites, spans, programs
--- gaps: traces, entry_points, declared, language, patterns
+-- gaps: traces, entry_points, declared, framework, language, patterns
 -- order: errors DESC, requests DESC, is_aside(subject),
 --   list_position(['service', 'program', 'main', 'scheduled', 'worker', 'job', 'route', 'command', 'thread'], kind), len(effects) DESC, name
 WITH roots AS (

@@ -3,8 +3,8 @@
 -- domain: testing
 -- evidence: The call graph, test names; imported coverage
 -- reads: entities, file_roles, component_files, file_edges, test_reach, coverage_lines, reports, files,
---   call_edges, function_uses, inheritance
--- gaps: coverage, reports, language, parsing
+--   call_edges, function_uses, inheritance, framework_scores
+-- gaps: coverage, reports, framework, language, parsing
 -- order: kind <> 'system', status NOT IN ('not run', 'no known test'), kind IN ('component', 'file'), kind = 'file',
 --   status = 'no known test' AND len(defeaters) > 0, status <> 'partly run', functions - tested DESC, complexity DESC
 WITH RECURSIVE functions AS (
@@ -74,6 +74,7 @@ leaves AS (
         CASE
             WHEN report IS NOT NULL THEN deterministic()
             WHEN chance IS NOT NULL THEN derived(chance, 'the product of the precision of each call', MAP {'calls': distance})
+            WHEN status = 'reached' AND precision IS NOT NULL THEN precision
             WHEN status = 'no known test' THEN absent('Tests can also reach it in ways that the call graph lacks.')
             ELSE absent('It is linked to a test by a name or a use, and how often that is right is not measured.')
         END AS confidence,
@@ -88,6 +89,7 @@ leaves AS (
     LEFT JOIN measured USING (id)
     LEFT JOIN named USING (id)
     LEFT JOIN hooks USING (id)
+    LEFT JOIN (SELECT framework AS language, precision FROM framework_scores WHERE subject = 'tested') USING (language)
     LEFT JOIN test_reach ON entity = id
 ),
 totals AS (

@@ -90,7 +90,7 @@ def _lookup(viewset: Value, prefix: str) -> str:
 def _model_name(viewset: Value) -> str:
     """Of `queryset = Book.objects.all()`."""
     found = class_member(viewset, "queryset")
-    while isinstance(found, Thing) and found.holder is not None:
+    while isinstance(found, Thing) and found.holder is not None and not found.name[:1].isupper():
         found = found.holder
     return str(getattr(found, "name", "")).lower()
 

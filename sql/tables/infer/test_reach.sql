@@ -2,7 +2,7 @@
 -- domain: testing
 -- description: Each entity that tests can reach through confident calls and uses, with the distance and the nearest
 --   tests.
--- reads: call_edges, function_uses, dispatches, call_rules, files, file_roles
+-- reads: call_edges, function_uses, dispatches, call_rules, files, file_roles, entities
 WITH RECURSIVE edges AS MATERIALIZED (
     -- Nobody has measured how often a use leads to a call, so it has no chance.
     SELECT source, target, max(chance) AS chance
@@ -28,4 +28,5 @@ reached (entity, distance, tests, direct_tests, chance) USING KEY (entity) AS (
     WHERE target NOT IN (SELECT entity FROM recurring.reached)
     GROUP BY target
 )
-FROM reached
+-- Classes, variables and templates only pass a use on.
+FROM reached WHERE chance IS NOT NULL OR entity IN (SELECT id FROM entities WHERE complexity > 0)

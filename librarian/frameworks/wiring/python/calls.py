@@ -76,7 +76,9 @@ class Calls(Statements):
         else:
             return made
         # A wrapper round a view stands for the view, and not for the closure that it returns.
-        is_wrapper = given and _is_view(given[0]) and (result is MISSING or _is_view(result))
+        is_closure = is_function(core := unwrapped(result)) and core.scope.owner and not core.scope.owner.is_class
+        is_library = given and isinstance(given[0], Thing) and given[0].origin and not given[0].is_call
+        is_wrapper = given and ((_is_view(given[0]) and _is_view(result)) or (is_library and is_closure))
         return made if is_wrapper or result is MISSING else result
 
     def _of_library(self, function: Thing, made: Thing) -> Value:
