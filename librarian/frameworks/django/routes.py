@@ -12,7 +12,7 @@ from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.python import routers
 from librarian.frameworks.wiring.python.program import Program, program_of
 from librarian.frameworks.wiring.python.routers import Way
-from librarian.frameworks.wiring.python.values import MISSING, Scope, Thing, Value, as_text, is_text, items
+from librarian.frameworks.wiring.python.values import Scope, Thing, Value, as_text, is_text, items
 from librarian.frameworks.wiring.routes import Route
 
 _PATTERNS = ("path", "re_path", "url")
@@ -44,14 +44,13 @@ def _leaves(program: Program) -> Iterator[tuple[str, _Leaf]]:
     roots = {found.path for path, name in named.items() if is_text(name) and (found := program.locate(name, path))}
     walks = {path: _Walk(program, path) for path in sorted({*program.wiring, *roots})}
     size = {path: (len(one.leaves), sum(len(each.way.things) for each in one.leaves)) for path, one in walks.items()}
-    is_lost = any(walks[path].is_lost for path in roots)
     seen: set[Thing] = set()
     for path in sorted(walks, key=lambda path: (path in roots, size[path]), reverse=True):
         fresh = [one for one in walks[path].leaves if path in roots or one.call not in seen]
         seen.update(one.call for one in fresh)
         for leaf in fresh:
-            # Some include of the root was not followed, and this may be what it names.
-            above = ("${prefix}/",) if is_lost and path not in roots else ()
+            # The root does not lead here by any include that could be followed.
+            above = ("${prefix}/",) if roots and path not in roots else ()
             yield path, leaf._replace(way=leaf.way._replace(prefixes=(*above, *leaf.way.prefixes)))
 
 
@@ -59,7 +58,6 @@ class _Walk:
     def __init__(self, program: Program, path: str) -> None:
         self._program, self._left = program, _MAX_PATTERNS
         self.leaves: list[_Leaf] = []
-        self.is_lost = False
         self._visit(program.name("urlpatterns", program.module(path)), Way(), "", 0)
 
     def _visit(self, patterns: Value, way: Way, namespace: str, depth: int) -> None:
@@ -105,8 +103,6 @@ class _Walk:
         if isinstance(target, Scope):
             application = self._program.name("app_name", target)
             target, own = self._program.name("urlpatterns", target), own or (is_text(application) and application)
-        is_unknown = isinstance(target, Thing) and not target.origin and target.name not in ("urls", *_PATTERNS)
-        self.is_lost |= isinstance(target, str) or target is MISSING or is_unknown
         self._visit(target, way, f"{namespace}{own}:" if own else namespace, depth)
 
     def _module(self, name: str, near: str) -> Scope | None:

@@ -77,7 +77,7 @@ class Views:
                     found[method] = member if is_function(member) else own
             if not found or "RedirectView" in kinds(subject):
                 return {"any": found.get("get") or functions.get("dispatch") or functions.get("__call__") or own}
-        allowed = made and made.keywords.get("http_method_names") or class_member(subject, "http_method_names")
+        allowed = (made and made.keywords.get("http_method_names")) or class_member(subject, "http_method_names")
         return {method: one for method, one in found.items() if not isinstance(allowed, list) or method in allowed}
 
     def _own_layers(self, subject: Value, handler: Definition | None, method: str) -> Iterator[Layer]:
@@ -86,7 +86,7 @@ class Views:
             if isinstance(one, Thing) and (one.name in _ACCESS_MIXINS or one.name.endswith("RequiredMixin")):
                 yield routers.layer(program, one, one.path, one.node)._replace(is_guard=True)
             elif is_class(one) and (dispatch := routers.own_method(one, "dispatch")) and dispatch is not handler:
-                yield routers.layer(program, dispatch, one.path, dispatch.node, one.name)
+                yield routers.general(program, dispatch, one.name)
         yield from routers.layers(program, _method_decorators(subject, handler, method))
         if is_function(handler) and handler:
             yield from (one for one in routers.decorators(program, handler) if one.written not in viewsets.POLICIES)
@@ -96,8 +96,8 @@ class Views:
         found = []
         for name in filter(is_text, items(self._program.setting("MIDDLEWARE", root))):
             value = self._program.by_name(name, root)
-            if isinstance(value, Definition) or name.endswith(_LOGIN_MIDDLEWARE):
-                found += routers.layers(self._program, [value])
+            if isinstance(value, Definition) or (isinstance(value, Thing) and value.name == _LOGIN_MIDDLEWARE):
+                found.append(routers.general(self._program, value))
         return found
 
 

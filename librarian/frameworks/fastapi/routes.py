@@ -69,10 +69,12 @@ def _routers(program: Program) -> Routers:
             outer = Thing(parent.name, parent.path, parent.node) if call.name == "mount" else parent
             tree.mounts[outer] = tree.mounts[parent]
             tree.mounts[second].append(Mount(outer, call, call.text(0, "path", "prefix").removesuffix("/")))
-        elif call.name == "add_middleware":
-            tree.layers[parent] += routers.layers(program, [call.argument(None, "dispatch") or first])
+        elif call.name == "add_middleware" and isinstance(
+            own := call.argument(None, "dispatch") or first, Thing | Definition
+        ):
+            tree.layers[parent].append(routers.general(program, own))
         elif call.name == "middleware":
-            tree.layers[parent] += routers.hooks(program, call.decorated)
+            tree.layers[parent] += routers.hooks(program, call.decorated, is_general=True)
     return tree
 
 

@@ -72,7 +72,7 @@ def _routers(program: Program) -> Routers:
             prefix = "" if given is None else as_text(given)
             tree.mounts[first].append(Mount(parent, call, prefix, replaces=given is not None))
         elif call.name in ("before_request", "before_app_request"):
-            own = routers.hooks(program, call.arguments)
+            own = routers.hooks(program, call.arguments, call.name != "before_request" or not _is(parent, _BLUEPRINTS))
             if call.name == "before_request":
                 tree.layers[parent] += own
             else:

@@ -76,6 +76,7 @@ class Calls(Statements):
         else:
             return made
         # A wrapper round a view stands for the view, and not for the closure that it returns.
+        made.arguments = given = given or [one for one in keywords.values() if _is_view(one)]
         is_closure = is_function(core := unwrapped(result)) and core.scope.owner and not core.scope.owner.is_class
         is_library = given and isinstance(given[0], Thing) and given[0].origin and not given[0].is_call
         is_wrapper = given and ((_is_view(given[0]) and _is_view(result)) or (is_library and is_closure))

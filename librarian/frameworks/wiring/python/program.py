@@ -143,7 +143,10 @@ class Program(Calls):
         found: Value = self.locate(module, scope.path)
         if not found:
             found = self._libraries.setdefault(module, Thing(module.rpartition(".")[2], scope.path, node, None, module))
-        return self.member(found, word, node, scope) if word else found
+        self.depth += 2  # A chain of modules that pass a name on takes up the stack too.
+        found = MISSING if not self.can_step() else self.member(found, word, node, scope) if word else found
+        self.depth -= 2
+        return found
 
     def by_name(self, dotted: str, near: str) -> Value:
         """What a setting names, such as `shop.middleware.Tenant`."""

@@ -1,5 +1,6 @@
 """Turns what the interpreter recorded into routes: routers within routers, middleware and handlers."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -16,6 +17,7 @@ from librarian.frameworks.wiring.python.values import (
     Definition,
     Thing,
     Value,
+    kinds,
     lineage,
     own_names,
     unwrapped,
@@ -23,13 +25,18 @@ from librarian.frameworks.wiring.python.values import (
 )
 from librarian.frameworks.wiring.routes import Route, joined
 from librarian.languages.patterns.anatomy import code
-from librarian.languages.syntax import line
+from librarian.languages.syntax import line, text
 
 METHODS = ("get", "post", "put", "patch", "delete", "head", "options")
 # They change what a function is, and do nothing to a request.
 _NO_MIDDLEWARE = {*METHODS, "route", "api_route", "websocket", "staticmethod", "classmethod", "wraps", "partial"}
 _NO_MIDDLEWARE |= {"action", "api_view", "extend_schema", "extend_schema_view", "swagger_auto_schema", "doc", "param"}
 _NO_MIDDLEWARE |= {"before_request", "before_app_request", "middleware", "method_decorator"}
+_ABOUT_STRANGERS = re.compile(
+    r"\b(?:if|or|and) not [\w.]{0,60}(?:auth|logged|token|user|key|staff|admin|perm|credential)|is_anonymous"
+    r"|(?:user|token|key|auth)\w{0,20} (?:is None|!=|not in)|not in (?:request\.)?session|compare_digest|login_required",
+    re.I,
+)
 
 
 class Mount(NamedTuple):
@@ -80,7 +87,9 @@ def layer(program: Program, value: Value, path: str, node: Node, written: str = 
     """For a decorator, a dependency or a class that `node` names."""
     found = definition_of(value)
     site = Site(path, line(node), node.end_point[0] + 1, path, "wiring", "", "", "", code(node), False, {})
-    return Layer(site, written or getattr(value, "name", "") or code(node), program.id_of(found) if found else "")
+    return Layer(
+        site, written or getattr(found or value, "name", "") or code(node), program.id_of(found) if found else ""
+    )
 
 
 def layers(program: Program, values: Iterable[Value]) -> tuple[Layer, ...]:
@@ -89,11 +98,24 @@ def layers(program: Program, values: Iterable[Value]) -> tuple[Layer, ...]:
     return tuple(layer(program, one, one.path, one.node) for one in named if isinstance(one, Thing | Definition))
 
 
-def hooks(program: Program, functions: list[Value]) -> list[Layer]:
+def hooks(program: Program, functions: list[Value], is_general: bool) -> list[Layer]:
     """For functions that are registered to run before each request, each with its own decorators."""
     own = [one for one in map(unwrapped, functions) if isinstance(one, Definition)]
-    found = [layer(program, one, one.path, one.node)._replace(id=program.id_of(one)) for one in own]
+    found = [general(program, one) for one in own]
+    found = found if is_general else [one._replace(is_guard=None) for one in found]
     return [*found, *(each for one in own for each in decorators(program, one))]
+
+
+def general(program: Program, value: Value, written: str = "") -> Layer:
+    """For code that sees every request. Much of it refuses a few, but it guards only if it turns strangers away."""
+    found = value.of_class or value if isinstance(value, Thing) else value
+    made = layer(program, found, found.path, found.node, written)
+    if not isinstance(found, Definition):
+        return made
+    is_possible = _ABOUT_STRANGERS.search(text(found.node)) or any("LoginRequired" in one for one in kinds(found))
+    return made._replace(
+        written=written or found.name, id=program.id_of(found), is_guard=None if is_possible else False
+    )
 
 
 def definition_of(value: Value) -> Definition | None:

@@ -147,7 +147,7 @@ class Statements(Expressions):
         for word, value in {} if first_left and not holds else first.items():
             other = scope.names.setdefault(word, value)
             if other is not value:
-                scope.names[word] = Lazy(partial(_merged, value, other, before.get(word, MISSING), holds))
+                scope.names[word] = _merged(value, other, before.get(word, MISSING), holds)
         return first_left and second_left
 
     def _otherwise(self, clauses: list[Node], scope: Scope) -> bool:

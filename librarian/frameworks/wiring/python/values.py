@@ -13,7 +13,8 @@ Value = Any  # A str, bool, int, None, list or dict, or one of the classes here.
 MISSING: Value = object()
 MAX_TEXT = 2000
 MAX_ITEMS = 10_000
-_MAX_WRAPPERS = 20
+_MAX_WRAPPERS = 20  # Round a view, and of classes above each other.
+_MAX_ANCESTORS = 50
 
 
 class Lazy:
@@ -140,15 +141,16 @@ def truth(value: Value) -> bool | None:
     return bool(value)
 
 
-def lineage(value: Value) -> list[Value]:
+def lineage(value: Value, depth: int = 0) -> list[Value]:
     """A class, or an instance's, and then its ancestors in the order that Python tries them. A library's are Things."""
     value = value.of_class or value if isinstance(value, Thing) else value
     if not is_class(value):
         return [value] if isinstance(value, Thing) else []
     if value.lineage is None:
         value.lineage = [value]
-        above = [one for base in items(value.bases.get()) for one in lineage(base) if one is not value]
-        value.lineage = [value, *reversed(dict.fromkeys(reversed(above)))]
+        bases = items(value.bases.get())[:_MAX_ANCESTORS] if depth < _MAX_WRAPPERS else []
+        above = [one for base in bases for one in lineage(base, depth + 1) if one is not value]
+        value.lineage = [value, *reversed(dict.fromkeys(reversed(above)))][:_MAX_ANCESTORS]
     return list(value.lineage)
 
 
