@@ -142,7 +142,10 @@ DJANGO = {
         def motto(): ...
     """,
     "books/templates/books/frame.html": "<a href=\"{% url 'books:all' %}\">{% motto %}</a>\n",
-    "books/templates/books/lent.html": '{% extends "books/frame.html" %}\n{# {{ book.weight }} #}{{ book.spine|gilt }}\n',
+    "books/templates/books/lent.html": """
+        {% extends "books/frame.html" %}
+        {# {{ book.weight }} #}{{ book.spine|gilt }}
+    """,
     "books/templates/books/gift.html": "Thanks\n",
     "books/templates/books/book_list.html": "All\n",
     "books/tests/test_pages.py": """
@@ -311,7 +314,8 @@ ROUTES = {
 
 @pytest.mark.parametrize("framework", ROUTES)
 def test_a_route_has_its_method_whole_path_handler_name_and_guards(web, framework):
-    query = f"SELECT method, url, handler, name, guards FROM routes WHERE framework = '{framework}' AND path NOT LIKE 'odd%'"
+    where = f"framework = '{framework}' AND path NOT LIKE 'odd/%'"
+    query = f"SELECT method, url, handler, name, guards FROM routes WHERE {where}"
     found = [
         " ".join([method, url, short(id), name, *guards]).strip() for method, url, id, name, guards in web.rows(query)
     ]
@@ -331,7 +335,8 @@ def test_a_route_is_requested_by_its_url_or_by_its_name(web):
 
 
 LINKS = {
-    "template": "lend>lent.html lent.html>frame.html Donate.template_name>gift.html Catalog>book_list.html fill>sack.j2",
+    "template": "lend>lent.html lent.html>frame.html Donate.template_name>gift.html"
+    " Catalog>book_list.html fill>sack.j2",
     "in_template": "lent.html>Book.spine lent.html>gild frame.html>motto sack.j2>in_stones",
     "task": "lend>remind from_afar>remind drop>recount CELERY_BEAT_SCHEDULE>recount Pages.test_weed>Command"
     " Pages.test_weed>Command.handle",

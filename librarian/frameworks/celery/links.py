@@ -33,10 +33,10 @@ def queued(project: Project) -> Iterator[tuple[Site, Entity]]:
     lookup.load({site.path for site in sites})
     by_name = {project.strings.one(site): site.owner for site in _tasks(project)}
     for site in sites:
-        if task := lookup.named(site, inside(site.part("target"))) if site.part("target") else None:
-            if task.kind in FUNCTION_KINDS and site.operation != "scheduled":
-                yield site, task
-                continue
+        task = lookup.named(site, inside(site.part("target"))) if site.part("target").startswith("${") else None
+        if task and task.kind in FUNCTION_KINDS:
+            yield site, task
+            continue
         for one in project.strings.follow(site, "target"):
             for name in one.parts["target"]:
                 task = lookup.entity(by_name[name]) if name in by_name else dotted.entity(name, site.path)

@@ -19,7 +19,7 @@ _HOOKS = {
     "Form|FormSet": r"clean|clean_\w+|validate|validate_\w+|save|full_clean|has_changed",
     "Field|Widget|Input|Select": r"to_python|validate|clean|prepare_value|from_db_value|get_prep_value|pre_save|render"
     r"|to_representation|to_internal_value|get_queryset|get_context|value_from_datadict|label_from_instance",
-    "Serializer": r"validate|validate_\w+|run_validation|create|update|save|to_representation|to_internal_value|get_\w+",
+    "Serializer": r"validate\w*|run_validation|create|update|save|to_representation|to_internal_value|get_\w+",
     "View|ViewSet|Resource|RequiredMixin|TestMixin": r"__init__|dispatch|dispatch_request|setup|initial|form_valid"
     r"|form_invalid|test_func|handle_no_permission|render_to_response|perform_\w+|filter_queryset|paginate_queryset"
     r"|finalize_response|handle_exception|check_permissions|check_object_permissions|get_(?:queryset|object"

@@ -110,11 +110,11 @@ def _method_decorators(subject: Value, handler: Definition | None, method: str) 
     """What `method_decorator` applies, on the classes, on their `dispatch` and on the handler."""
     classes = list(filter(is_class, lineage(subject)))
     holders = [*classes, *(routers.own_method(one, "dispatch") for one in classes), handler]
+    names = ("", "dispatch", method, handler.name if handler else "")
     for holder in dict.fromkeys(filter(None, holders)):
         for _, one in holder.decorated_by():
-            if isinstance(one, Thing) and one.name == "method_decorator":
-                if one.text(1, "name") in ("", "dispatch", method, handler.name if handler else ""):
-                    yield from items(one.argument(0, "decorator"))
+            if isinstance(one, Thing) and one.name == "method_decorator" and one.text(1, "name") in names:
+                yield from items(one.argument(0, "decorator"))
 
 
 def _allowed(method: str, decorators: list[Value]) -> list[str]:

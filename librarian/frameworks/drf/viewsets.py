@@ -17,6 +17,7 @@ from librarian.frameworks.wiring.python.values import (
     kinds,
     lineage,
 )
+from librarian.languages.syntax import text
 
 POLICIES = ("permission_classes", "authentication_classes", "renderer_classes", "parser_classes", "throttle_classes")
 # Each action's method, and the word in the names of the classes that have it.
@@ -128,9 +129,9 @@ def permissions(program: Program, view: Value, made: Thing | None, method: str, 
     else:
         listed = made.keywords.get("permission_classes", MISSING) if made else MISSING
         listed = class_member(view, "permission_classes") if listed is MISSING else listed
-    if chooser := routers.methods_of(view).get("get_permissions"):
-        if listed is MISSING:  # They are chosen for each request, so the default says nothing.
-            return [routers.layer(program, chooser, chooser.path, chooser.node)._replace(is_guard=False)]
+    chooser = routers.methods_of(view).get("get_permissions")
+    if chooser and "AllowAny" in text(chooser.node):  # It lets anyone in for some requests, whatever the list says.
+        return [routers.layer(program, chooser, chooser.path, chooser.node)._replace(is_guard=False)]
     if listed is MISSING and "ObtainAuthToken" not in kinds(view):
         settings = program.setting("REST_FRAMEWORK", root)
         names = items(settings.get("DEFAULT_PERMISSION_CLASSES")) if isinstance(settings, dict) else []

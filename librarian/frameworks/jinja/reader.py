@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 _OPENING = re.compile(r"\{[{%#]")
@@ -53,7 +54,7 @@ def _in_tag(first_line: int, is_tag: bool, code: str) -> Iterator[Use]:
         elif token[2]:
             names = word.split(".")
             if before == "." or len(names) > 1:
-                pairs = zip(["", *names], names, strict=False) if before == "." else zip(names, names[1:], strict=False)
+                pairs = pairwise(["", *names] if before == "." else names)
                 yield from (Use(line, "member", name, holder) for holder, name in pairs if not name.isdecimal())
             elif before in ("|", "is") or after == "(" or (is_tag and not index) or (tag, index) == ("filter", 1):
                 yield Use(line, "function", word)

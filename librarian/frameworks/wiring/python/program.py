@@ -171,9 +171,9 @@ class Program(Calls):
             if (found := forced(outer.names.get(word, MISSING))) is not MISSING:
                 return found
             for module in map(forced, reversed(outer.stars)):
-                if isinstance(module, Scope) and module not in seen and len(seen) < _WRAPPERS and self.can_step():
-                    if (found := self.name(word, module, (*seen, scope))) is not MISSING:
-                        return found
+                is_new = isinstance(module, Scope) and module not in seen and len(seen) < _WRAPPERS and self.can_step()
+                if is_new and (found := self.name(word, module, (*seen, scope))) is not MISSING:
+                    return found
             outer = outer.parent
         return MISSING
 

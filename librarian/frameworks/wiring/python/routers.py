@@ -34,7 +34,8 @@ _NO_MIDDLEWARE |= {"action", "api_view", "extend_schema", "extend_schema_view", 
 _NO_MIDDLEWARE |= {"before_request", "before_app_request", "middleware", "method_decorator"}
 _ABOUT_STRANGERS = re.compile(
     r"\b(?:if|or|and) not [\w.]{0,60}(?:auth|logged|token|user|key|staff|admin|perm|credential)|is_anonymous"
-    r"|(?:user|token|key|auth)\w{0,20} (?:is None|!=|not in)|not in (?:request\.)?session|compare_digest|login_required",
+    r"|(?:user|token|key|auth)\w{0,20} (?:is None|!=|not in)|not in (?:request\.)?session"
+    r"|compare_digest|login_required",
     re.I,
 )
 
