@@ -22,7 +22,9 @@ _MAX_STEPS = 5000  # For one value.
 _MAX_CALLERS = 3000  # Followed from one site.
 _LONGEST_TEXT = 1_000_000
 _SAME_AS_HOLDER = words("trim strip lstrip rstrip toString to_s ToString freeze encode dup String")
-_SAME_AS_ARGUMENT = words("str String string freeze URL text dedent sql raw encodeURI TrimSuffix TrimRight rtrim trim")
+_SAME_AS_ARGUMENT = words(
+    "str String string freeze URL url text dedent sql raw encodeURI TrimSuffix TrimRight rtrim trim"
+)
 _CASES = dict.fromkeys(words("upper upcase toUpperCase ToUpper strtoupper"), str.upper)
 _CASES |= dict.fromkeys(words("lower downcase toLowerCase ToLower strtolower"), str.lower)
 
@@ -191,6 +193,13 @@ class Strings:
         functions = [(one, self.written(one.path).results.get(one.key)) for one in self._lookup.at(held.path, call)]
         if results := [Held(value, one.path, {one.id: held}) for one, value in functions if value is not None]:
             return results
+        if call.name in ("implode", "join") and len(sides := [*filter(None, [call.holder]), *call.positional]) == 2:
+            glue, listed = sides if isinstance(sides[0], v.Joined) else sides[::-1]
+            return [
+                one._replace(value=v.Joined(tuple(each for item in one.value.items for each in (glue, item))[1:]))
+                for one in self._options(held._replace(value=listed), depth)
+                if isinstance(one.value, v.Listed) and isinstance(glue, v.Joined)
+            ]
         subject = call.positional[0] if call.positional else call.holder
         if call.name in _SAME_AS_HOLDER and call.holder and call.name not in _SAME_AS_ARGUMENT:
             subject = call.holder
