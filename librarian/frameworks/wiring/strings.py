@@ -3,6 +3,7 @@
 A result is a template: literal text, with `${code}` for whatever is not known.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import islice, product
 from typing import NamedTuple
@@ -25,6 +26,8 @@ _SAME_AS_HOLDER = words("trim strip lstrip rstrip toString to_s ToString freeze 
 _SAME_AS_ARGUMENT = words(
     "str String string freeze URL url text dedent sql raw encodeURI TrimSuffix TrimRight rtrim trim"
 )
+_SAME_AS_ARGUMENT = words("str String string freeze URL text dedent sql raw encodeURI TrimSuffix TrimRight rtrim trim")
+_URL_MAKER = re.compile(r"(?:url\.(?:Parse|JoinPath)|path\.Join|URI\.create)\([^()]*(?:\([^()]*\)[^()]*)*\)$")
 _CASES = dict.fromkeys(words("upper upcase toUpperCase ToUpper strtoupper"), str.upper)
 _CASES |= dict.fromkeys(words("lower downcase toLowerCase ToLower strtolower"), str.lower)
 
@@ -159,6 +162,8 @@ class Strings:
             return self._result(held, value, depth)
         if not isinstance(value, v.Name):
             return []
+        if value.name == "0" and isinstance(value.holder, v.Call) and held.path.endswith(".go"):
+            return [held._replace(value=value.holder)]  # The first of several results, as in `u, err := parse(a)`.
         if value.holder and (members := self._member(held._replace(value=value.holder), value.name, depth)):
             return members
         found = ((one.path, self.written(one.path).values.get(one.key)) for one in self._lookup.at(held.path, value))
@@ -200,6 +205,8 @@ class Strings:
                 for one in self._options(held._replace(value=listed), depth)
                 if isinstance(one.value, v.Listed) and isinstance(glue, v.Joined)
             ]
+        if _URL_MAKER.match(call.code) and call.positional:
+            return [held._replace(value=v.Joined(tuple(each for one in call.positional for each in ("/", one))[1:]))]
         subject = call.positional[0] if call.positional else call.holder
         if call.name in _SAME_AS_HOLDER and call.holder and call.name not in _SAME_AS_ARGUMENT:
             subject = call.holder
