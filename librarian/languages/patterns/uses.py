@@ -134,4 +134,5 @@ class Use:
         if inner[0].type == "object_pattern":
             return [re.split(r"\W", text(key))[0] for key in parts(inner[0])]
         holder, name = anatomy.member(outer)
-        return [text(name)] if holder == self.node else list[str]()
+        is_member = holder == self.node and outer.start_byte == self.node.start_byte  # Not `name = value`.
+        return [text(name)] if is_member else list[str]()
