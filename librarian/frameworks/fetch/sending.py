@@ -99,12 +99,9 @@ def _unwrapped(settings: Value) -> Value:
 
 
 def _method(program: Program, settings: Value) -> Value:
-    found = [
-        (program.field(one, "method", "type") if one.is_known else program.member(one, "method"))
-        if isinstance(one, Thing)
-        else None
-        for one in options(settings)
-    ]
+    """jQuery calls it `type`."""
+    given = (one if isinstance(one, Thing) else Thing(is_known=True) for one in options(settings))
+    found = [program.field(one, "method", "type") or program.member(one, "method") for one in given]
     return either([each or "GET" for one in found for each in options(one)])
 
 

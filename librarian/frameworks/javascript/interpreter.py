@@ -20,6 +20,7 @@ from librarian.frameworks.javascript.values import (
     Value,
     either,
     forced,
+    is_literal,
     joined,
     options,
     truth,
@@ -202,8 +203,7 @@ class Interpreter(ABC):
 
     def _equal(self, scope: Scope, *forms: Form) -> Value:
         one, two = (self.evaluate(form, scope) for form in forms)
-        is_known = all(each is None or (isinstance(each, str | bool) and "${" not in str(each)) for each in (one, two))
-        return one == two if is_known else Thing()
+        return one == two if is_literal(one) and is_literal(two) else Thing()
 
     def _if(self, scope: Scope, test: Form, then: Form, otherwise: Form) -> Value:
         if (known := truth(self.evaluate(test, scope))) is not None:

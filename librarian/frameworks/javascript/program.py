@@ -11,6 +11,7 @@ from librarian.frameworks.javascript.interpreter import STEPS, Frame, Interprete
 from librarian.frameworks.javascript.lowering import Form, Parameter
 from librarian.frameworks.javascript.sources import Sources
 from librarian.frameworks.javascript.values import (
+    MAX_OPTIONS,
     Call,
     Class,
     Closure,
@@ -22,6 +23,7 @@ from librarian.frameworks.javascript.values import (
     Value,
     either,
     forced,
+    is_record,
     options,
 )
 from librarian.frameworks.wiring.lookup import Site
@@ -105,8 +107,11 @@ class Program(Interpreter):
     def field(self, holder: Value, *names: str) -> Value:
         """The first of some options that an object literal sets."""
         with self.fresh():
-            known = either([one for one in options(holder) if isinstance(one, Thing) and one.is_known])
-            found = (self.member(known, name) for name in names if known is not None)
+            known = [one for one in options(holder) if isinstance(one, Thing) and one.is_known]
+            for one in known:
+                bases = (each for base in one.bases for each in options(forced(base)))
+                known += [each for each in bases if is_record(each) and len(known) < MAX_OPTIONS]
+            found = (either([forced(one.fields[name]) for one in known if name in one.fields]) for name in names)
             return next((one for one in found if one is not None), None)
 
     def call(self, callee: Value, call: Call) -> Value:

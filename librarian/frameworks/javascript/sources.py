@@ -93,7 +93,8 @@ class Sources:
 
     def named(self, written: str, place: Place) -> Entity | None:
         """What the resolver makes of code whose value is not known."""
-        return next(reversed(self._lookup.callables(self._site(place, written), hole_for(written))), None)
+        found = self._lookup.callables(self._site(place, written), hole_for(written))
+        return next((one for one in reversed(found) if one.kind in FUNCTION_KINDS or "(" not in written), None)
 
     def is_in(self, path: str, package: str) -> bool:
         """Whether a file is under a manifest that depends on a package."""

@@ -12,6 +12,7 @@ from librarian.frameworks.javascript.values import (
     Value,
     either,
     forced,
+    is_literal,
     items,
     joined,
     options,
@@ -69,6 +70,8 @@ def _of_lists(lists: list[list[Value]], call: Call) -> Value:
             one += call.arguments[: max(0, MAX_ITEMS - len(one))]
     if call.name == "join":
         return joined([piece for one in lists[0] for piece in (call.argument(0) or "", one)][1:])
+    if call.name == "includes" and all(is_literal(one) for one in (call.argument(0), *_together(lists))):
+        return call.argument(0) in lists[0] if len(lists) == 1 and lists[0] else None
     if call.name == "concat":
         return _together([*lists, items(call.arguments)])
     return call.holder if call.name in _SAME_LIST else None

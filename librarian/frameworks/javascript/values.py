@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice, product
-from typing import NamedTuple, Union
+from typing import NamedTuple, TypeGuard, Union
 
 from librarian.frameworks.javascript.lowering import Form, Function, Member
 from librarian.frameworks.wiring.lookup import HOLE
@@ -122,9 +122,13 @@ def either(values: Iterable[Value]) -> Value:
     return Either(tuple(islice(found.values(), MAX_OPTIONS))) if len(found) > 1 else next(iter(found.values()), None)
 
 
-def is_record(value: Value) -> bool:
+def is_record(value: Value) -> TypeGuard[Thing]:
     """Whether it is an object literal, or what a module exports."""
     return type(value) is Thing and value.is_known and not value.made
+
+
+def is_literal(value: Value) -> bool:
+    return value is None or (isinstance(value, str | bool) and "${" not in str(value))
 
 
 def things(value: Value) -> list[Thing]:

@@ -17,6 +17,7 @@ from librarian.frameworks.javascript.values import (
     things,
 )
 from librarian.frameworks.nest import decorators
+from librarian.frameworks.wiring.handlers import ANY
 from librarian.frameworks.wiring.project import Project
 
 _MAX_MODULES = 5000  # Of one application, counting each import.
@@ -46,7 +47,7 @@ class Applications:
         self.program = Program(project, self._watch)
         self._made: list[Application] = []
         self._metadata: dict[object, Value] = {}
-        self._has_read = self._has_acted = False
+        self._method, self._has_acted = "", False
         self._sites = project.sites("nest_application")
 
     def find(self) -> list[Application]:
@@ -74,11 +75,13 @@ class Applications:
             default = call.argument(1)
             return value if value is not None or is_record(default) else default
         if callee.origin.startswith("@nestjs/core.Reflector().get"):
-            self._has_read, self._has_acted = True, False
             return self._metadata.get(_key(call.argument(0)), False)
         if call.name == "forRoutes" and self._made:
             self._add_middleware(self._made[-1], holder, call)
-        self._has_acted |= not callee.is_open and "Logger" not in callee.origin
+        if call.name == "getRequest" and self._method != ANY:
+            return Thing("request", callee.origin, {"method": self._method})
+        is_harmless = "Logger" in callee.origin or "ExecutionContext" in callee.origin
+        self._has_acted |= not is_harmless and not isinstance(call.holder, list | str)
         return None
 
     def _add_middleware(self, application: Application, holder: Thing | None, call: Call) -> None:
@@ -144,7 +147,7 @@ class Applications:
             is_package = module.origin[:1] not in ("", ".", "~", "#") and not module.origin.startswith(("src/", "@/"))
             application.is_whole &= is_package and not (takes_ours and "Conditional" in module.origin)
 
-    def lets_in(self, guard: Thing, applied: list[Thing]) -> bool:
+    def lets_in(self, guard: Thing, applied: list[Thing], method: str) -> bool:
         """Whether a guard, having read a route's metadata, lets anyone in. So `@Public()` is known by its effect."""
         type = guard if isinstance(guard, Class) else guard.of
         if not type:
@@ -157,9 +160,9 @@ class Applications:
                 self._metadata[one.holder] = either(one.made.arguments or [True])
         with self.program.fresh():
             check = self.program.member(self.program.instance(type, "this"), "canActivate")
-        self._has_read, throws = False, self.program.throws
+        self._method, self._has_acted, throws = method, False, self.program.throws
         verdict = self.program.explore(check) if isinstance(check, Closure) else None
-        return verdict is True and self._has_read and not self._has_acted and self.program.throws == throws
+        return verdict is True and not self._has_acted and self.program.throws == throws
 
 
 def _key(value: Value) -> object:

@@ -75,7 +75,7 @@ def _of_controller(
                 else Place(owner.scope.path, function.line, function.line)
             )
             version = decorators.first_argument(own, "Version") or program.field(settings, "version")
-            checks = list(_guards(applications, application, own, outer, place))
+            checks = list(_guards(applications, application, own, outer, method, place))
             each = product(
                 _versions(program, application, version), prefixes, settled(decorator.made.argument(0)) or [""]
             )
@@ -132,9 +132,9 @@ def _middleware(program: Program, application: Application, type: Class, method:
 
 
 def _guards(
-    applications: Applications, application: Application, own: list[Thing], outer: list[Thing], place: Place
+    applications: Applications, application: Application, own: list[Thing], outer: list[Thing], method: str, place: Place
 ) -> Iterator[Layer]:
     used = [*decorators.arguments(outer, "UseGuards"), *decorators.arguments(own, "UseGuards")]
     for guard in [*application.guards, *(one for given in used for one in things(given))]:
         layer = applications.program.sources.layer(guard, "", place)
-        yield layer._replace(is_guard=False) if applications.lets_in(guard, [*own, *outer]) else layer
+        yield layer._replace(is_guard=False) if applications.lets_in(guard, [*own, *outer], method) else layer
