@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from fnmatch import filter as fitting
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from librarian.frameworks.laravel.reading import php_program
@@ -83,6 +83,7 @@ class Php(s.Interpreter):
     def __init__(self, application: Application) -> None:
         super().__init__()
         self.application = application
+        self._constants = cache(self.members)
         self._settings: dict[str, Any] = {}
 
     def members(self, path: str) -> s.Variables:
@@ -94,7 +95,7 @@ class Php(s.Interpreter):
     def missing(self, name: str, variables: s.Variables) -> Any:
         path, (holder, _, constant) = variables[s.FILE], name.partition("::")
         if constant and (entity := self.application.named(holder, path)) and entity.path != path:
-            return self.members(entity.path).get(f"this.{constant}", s.Unknown(name))
+            return self._constants(entity.path).get(f"this.{constant}", s.Unknown(name))
         known = {"__DIR__": f"/{posixpath.dirname(path)}", "DIRECTORY_SEPARATOR": "/", "this.namespace": None}
         return known.get(name, s.Unknown(name.rpartition("\\")[2]))
 

@@ -22,12 +22,11 @@ def requests(project: Project) -> Iterator[Request]:
         for one in project.strings.follow(site, "name", "methods"):
             for url in one.parts["name"]:
                 named = re.match(r"""\$\{route\(\s*['"]([^'"]+)['"]""", url)
-                url = re.sub(r"""^\$\{url\(['"]([^'"]*)['"]\)\}""", r"\1", url)
                 for method in map(_method, one.parts["methods"] or [site.operation]):
                     yield Request(one.owner, one.path, one.line, method, *(("", named[1]) if named else (url, "")))
     for site in project.sites("laravel_url"):
         for name in project.strings.of(site) if site.operation == "route" else [site.name]:
-            given = (ANY, "", name) if site.operation == "route" else (_LINK, f"/{name}", "")
+            given = (ANY, "", name) if site.operation == "route" else (_LINK, "/" + name.lstrip("/"), "")
             yield Request(site.owner, site.path, site.line, *given)
 
 

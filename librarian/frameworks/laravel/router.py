@@ -17,7 +17,7 @@ _ROUTE_FILE = re.compile(r"(?i)(?:^|/)routes(?:/|\.php$)")
 _VERBS = words("get post put patch delete options any")
 _RESOURCES = words("resource apiResource singleton apiSingleton")
 _ATTRIBUTES = words("prefix name as namespace controller domain middleware withoutMiddleware")
-_STEPS_PER_ROUTE = 20  # So that loops within loops give no more than 50,000.
+_STEPS_PER_ROUTE = 20  # So that loops within loops give no more than 25,000.
 # The routes of laravel/ui's `Auth::routes()`: the option that turns each on, its method, path, action and name.
 _AUTH = """login GET login Login@showLoginForm login, login POST login Login@login,
     logout POST logout Login@logout logout,

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from librarian.frameworks.rails.markup import markup_sites
 from librarian.frameworks.wiring.clients import Request
-from librarian.frameworks.wiring.handlers import ANY, http_method
+from librarian.frameworks.wiring.handlers import http_method
 from librarian.frameworks.wiring.lookup import Site
 from librarian.frameworks.wiring.matching import Matcher
 from librarian.frameworks.wiring.naming import by_url
@@ -14,7 +15,7 @@ from librarian.frameworks.wiring.routes import Route
 
 _HELPER = re.compile(r"\b(\w+)_(?:path|url)\b")
 _CONTROLLER_TEST = re.compile(r"\b(?:controllers|functional)/(.+_controller)_(?:spec|test)\.rb$")
-_FORMAT = re.compile(r"\.(?:json|xml|rss|atom|js|csv|html|txt|pdf|turbo_stream|\$?\{format\})(?=$|\?)")
+_FORMAT = re.compile(r"\.(?:[a-z_]{2,12}|\$?\{format\})(?=$|\?)")
 _ACTION = "#"  # Starts the name of a request for an action, as a controller's test makes them.
 
 
@@ -34,13 +35,14 @@ def requests(project: Project) -> Iterator[Request]:
         elif site.name.isidentifier() and (tested := _CONTROLLER_TEST.search(site.path)):
             name = f"{_ACTION}{tested[1]}.{site.name}"
             yield Request(site.owner, site.path, site.line, _methods(site)[0], name=name)
-    helpers = project.sites("rails_url", with_tests=True) if project.sites("rails_routes") else []
-    for site in helpers:
+    if not project.sites("rails_routes"):
+        return
+    for site in project.sites("rails_url", with_tests=True) + markup_sites(project, "rails_url"):
         name = site.name.rpartition("_")[0]
         around = next((one for one in verbs[site.path, name] if one.line <= site.line <= one.end_line), None)
-        for method in _methods(around) if around else [""]:
+        for method in _methods(around or site):
             if around or project.roles.get(site.path) != "test":  # There, a URL alone is what a test expects to see.
-                yield Request(site.owner, site.path, site.line, method or ANY, name=name)
+                yield Request(site.owner, site.path, site.line, method, name=name)
 
 
 def _methods(site: Site) -> list[str]:

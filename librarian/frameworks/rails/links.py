@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from librarian.frameworks.rails.application import Application
 from librarian.frameworks.rails.drawing import drawn_routes
+from librarian.frameworks.rails.markup import markup_sites
 from librarian.frameworks.rails.routes import controller_of
 from librarian.frameworks.wiring.inflection import plural, singular
 from librarian.frameworks.wiring.links import Link, LinkRule
@@ -69,7 +70,7 @@ class _Views:
         for holder, source, name, views in self._actions():
             for view in views + (self._layout(holder, name, views) if views else []):
                 yield Link(source.path, source.line, source.id, view, LinkRule.TEMPLATE)
-        for site in self._project.sites("rails_render", with_tests=True):
+        for site in self._project.sites("rails_render", True) + markup_sites(self._project, "rails_render"):
             if site.operation != "layout":
                 yield from (Link(site.path, site.line, site.owner, one, LinkRule.TEMPLATE) for one in self._of(site))
 

@@ -24,7 +24,7 @@ _ACTIONS = (
     *(("edit", "get", "member"), ("show", "get", "member"), ("update", "patch put", "member")),
     ("destroy", "delete", "member"),
 )
-_STEPS_PER_ROUTE = 20  # So that loops within loops give no more than 50,000.
+_STEPS_PER_ROUTE = 20  # So that loops within loops give no more than 25,000.
 
 
 class Drawn(NamedTuple):

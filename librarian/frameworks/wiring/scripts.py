@@ -15,7 +15,7 @@ Term = Any  # A literal, or one of the tuples below.
 Variables = ChainMap[str, Any]
 
 MAX_NESTING = 100  # Of terms, and of the calls between them. Python's own stack allows little more.
-_MAX_STEPS = 1_000_000  # A file of a thousand routes takes about 15,000.
+MAX_STEPS = 500_000  # A thousand routes take about 30,000.
 _MAX_ITEMS = 2000  # Of a list, and characters of a text.
 FILE = "<file>"  # The variable that holds the path of the code being run.
 
@@ -129,7 +129,7 @@ class Interpreter:
     def spend(self, steps: int = 1) -> bool:
         """Whether there is any allowance left."""
         self._steps += steps
-        return self._steps < _MAX_STEPS
+        return self._steps < MAX_STEPS
 
     def run(self, program: Term, path: str, variables: Variables | None = None) -> Any:
         return self.value(program, ChainMap({FILE: path}, *(variables.maps if variables else ())))
@@ -184,8 +184,9 @@ class Interpreter:
         named: dict[Any, Any] = {}
         for key, term in items.entries[:_MAX_ITEMS]:
             value = self.value(term, variables)
+            if isinstance(value, list | dict):  # A variable is one step to name, however much it holds.
+                self.spend(sum(len(as_list(one)) for one in value))
             if key is ...:
-                self.spend(len(value) if isinstance(value, list | dict) else 0)
                 named |= as_table(value)
                 given += [] if isinstance(value, dict) else as_list(value)
             elif key is None:
