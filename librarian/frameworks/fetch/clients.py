@@ -1,21 +1,30 @@
 """Finds the requests that JavaScript makes, by running each function that sends one and then each user of a wrapper."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
-from librarian.frameworks.fetch.sending import Sent, described_by, is_named_as_client, sent_by
+from librarian.frameworks.fetch.sending import METHODS, Sent, described_by, is_named_as_client, sent_by
 from librarian.frameworks.javascript.program import Program
-from librarian.frameworks.javascript.values import Call, Closure, Place, Thing, Value, items
+from librarian.frameworks.javascript.values import Call, Closure, Place, Thing, Value, is_record
 from librarian.frameworks.wiring.clients import Request
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route
-from librarian.frameworks.wiring.strings import MAX_WRAPPERS
+from librarian.languages.facts import FUNCTION_KINDS
+
+_MAX_ROUNDS = 8  # Each goes out by one wrapper.
+_STEPS_TO_SEND = 5000  # For a call into a file that sends requests.
+_STEPS_TO_BUILD = 300  # For any other call, which matters only if it builds a URL.
 
 
 class _Requests(Program):
     def __init__(self, project: Project) -> None:
         super().__init__(project, self._send)
-        self.sent: dict[tuple[tuple[Place, ...], Sent], None] = {}  # Each with the calls that led to it.
-        self._count = 0
+        self.sent: list[tuple[tuple[Place, ...], Sent]] = []  # Each with the calls that led to it.
+        self.sending: set[str] = set()
+
+    def allowance(self, closure: Closure) -> int:
+        return _STEPS_TO_SEND if closure.scope.path in self.sending else _STEPS_TO_BUILD
 
     def _send(self, callee: Thing, call: Call) -> Value:
         if callee.origin.startswith("swr") and call.name.startswith("useSWR"):
@@ -28,51 +37,68 @@ class _Requests(Program):
         return None
 
     def call(self, callee: Value, call: Call) -> Value:
-        count = self._count
-        found = super().call(callee, call)
-        if count == self._count and isinstance(callee, Thing):
-            self._keep(described_by(self, callee, call), call)
-        if count == self._count and isinstance(callee, Closure) and is_named_as_client(call):
-            is_path = any(isinstance(one, str) and one[:1] == "/" for one in items(call.argument(0)))
-            self._keep(sent_by(self, Thing(), call) if is_path else iter(()), call)
+        start, found = len(self.sent), super().call(callee, call)
+        # Where a client's own code lost the path, the call of it still says what is asked.
+        if (
+            isinstance(callee, Thing)
+            and call.arguments
+            and (is_record(call.arguments[-1]) or call.name.upper() in METHODS)
+        ):
+            said = list(described_by(self, callee, call))
+            if not said and isinstance(callee, Closure) and is_named_as_client(call):
+                said = [one for one in sent_by(self, Thing(), call) if one.url[:1] == "/"]
+            urls = [one.url for _, one in self.sent[start:]]
+            self._keep((one for one in said if not any(one.url.lstrip("/") in url for url in urls)), call)
         return found
 
     def _keep(self, found: Iterator[Sent], call: Call) -> None:
-        for one in found:
-            self.sent[(*self.frame.stack, call.place), one] = None
-            self._count += 1
+        self.sent += [((*self.frame.stack, call.place), one) for one in found]
 
 
 def requests(project: Project) -> Iterator[Request]:
     sites = project.sites("client http_client", with_tests=True)
-    pending = {site.path for site in sites if site.category == "javascript" or site.kind == "http_client"}
+    pending = {site[:2] for site in sites if site.category == "javascript" or site.kind == "http_client"}
     if not pending:
         return
-    program, done = _Requests(project), set[str]()
-    sources, lookup = program.sources, project.lookup
+    program, done = _Requests(project), set[tuple[str, int]]()
     # Whatever holds an instance, or makes one, is a wrapper too.
     wrappers, followed = {site.owner for site in sites if site.kind == "http_client"}, set[str]()
-    pending |= sources.importers({site.path for site in sites if site.kind == "http_client"})
-    for _ in range(MAX_WRAPPERS):
-        sources.load(pending)
-        lookup.load(pending)
-        for path in sorted(pending):
-            program.explore_file(path, lambda _: True)
-        done |= pending
-        files = {place.path for stack, _ in program.sent for place in stack}
-        for stack in (stack for stack, sent in program.sent if sent.is_open):
-            entity = sources.at(*stack[0][:2])
-            while entity:
+    for _ in range(_MAX_ROUNDS):
+        start, done = len(program.sent), done | pending
+        _explore(program, pending, project)
+        for stack, sent in program.sent[start:]:
+            pending |= {place[:2] for place in stack[1:]}  # To learn what each wrapper asks with no caller.
+            entity = program.sources.at(*stack[0][:2]) if sent.is_open else None
+            while entity and entity.kind != "file":
                 wrappers.add(entity.id)
-                entity = lookup.entity(entity.parent) if entity.parent and entity.parent != entity.path else None
+                entity = project.lookup.entity(entity.parent or "")
         fresh, followed = wrappers - followed, followed | wrappers
-        users = sources.users(fresh) | sources.importers({one.partition("::")[0] for one in fresh})
-        pending = {one for one in (files | users) - done if one in project.roles}
-    for stack, sent in program.sent:
+        pending = (pending | program.sources.uses(fresh)) - done
+        project.lookup.load({path for path, _ in pending})
+        # As in `export const api = createApi()`.
+        held = (program.sources.at(*one) for one in pending)
+        wrappers |= {one.id for one in held if one and one.kind in ("variable", "constant")}
+    for stack, sent in dict.fromkeys(program.sent):
         inner = tuple(place[:2] for place in stack[1:])
-        yield Request(
-            sources.owner(stack[0]), *stack[0][:2], sent.method, sent.url, through=inner, is_open=sent.is_open
-        )
+        yield Request(program.sources.owner(stack[0]), *stack[0][:2], sent.method, sent.url, "", inner, sent.is_open)
+
+
+def _explore(program: _Requests, places: set[tuple[str, int]], project: Project) -> None:
+    lines = defaultdict(list)
+    for path, line in sorted(places):
+        lines[path].append(line)
+    program.sending |= lines.keys()
+    program.sources.load(lines)
+    project.lookup.load(set(lines))
+    for path, some in lines.items():
+        owners = (program.sources.at(path, line) for line in some)
+        # A client that is kept in a variable or a field can be used anywhere in the file.
+        is_kept = any(not one or one.kind not in FUNCTION_KINDS or one.name == "constructor" for one in owners)
+        program.explore_file(path, partial(_is_around, None if is_kept else some), all_inner=True)
+
+
+def _is_around(lines: list[int] | None, closure: Closure) -> bool:
+    return lines is None or any(closure.place.line <= one <= closure.place.end_line for one in lines)
 
 
 def reaching(requests: list[Request], routes: list[Route], project: Project) -> list[Request]:

@@ -58,7 +58,7 @@ def sent_by(program: Program, callee: Thing, call: Call) -> Iterator[Sent]:
         yield from _each(program, callee, first, second, [])
     elif (
         name in _FUNCTIONS
-        or callee.origin in _FUNCTIONS
+        or callee.origin.removeprefix("globalThis.").removeprefix("window.") in _FUNCTIONS
         or (is_client and _is_sender(callee, call))
         or call.receiver + name == "cyrequest"
     ):

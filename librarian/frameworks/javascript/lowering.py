@@ -57,7 +57,15 @@ def lower(language: str, written: str) -> Form:
     source = SYNTAX.embedded[language](written) if language in SYNTAX.embedded else Source(written)
     with collector_paused():
         root = syntax_tree(language, source.text) if len(source.text) <= _MAX_BYTES else None
-        return _form(root, 0)
+        form: Form = _relined(_form(root, 0), source.lines) if source.lines else _form(root, 0)
+    return form
+
+
+def _relined(form: Any, lines: tuple[int, ...]) -> Any:
+    """A component's code does not have the lines of its file. The only numbers in a form are lines."""
+    if isinstance(form, tuple):
+        return tuple.__new__(type(form), [_relined(one, lines) for one in form])
+    return lines[min(form, len(lines)) - 1] if type(form) is int else form
 
 
 def _parts(node: Node | None) -> list[Node]:

@@ -64,9 +64,9 @@ class Program(Interpreter):
     def export(self, path: str, name: str) -> Value:
         with self.fresh():
             whole = self.exports(path)
-            found = whole if name == "*" else self.member(whole, name)
-        # CommonJS has no default export but the whole.
-        return whole if name == "default" and not (isinstance(whole, Thing) and name in whole.fields) else found
+            # CommonJS has no default export but the whole.
+            is_whole = name == "default" and not (isinstance(whole, Thing) and name in whole.fields)
+            return whole if is_whole or name == "*" else self.member(whole, name)
 
     def imported(self, path: str, module: str, name: str) -> Value:
         if target := self.sources.resolved(path, module):
@@ -125,7 +125,8 @@ class Program(Interpreter):
             return self._construct(callee, call.holder if is_super else None, call)
         if isinstance(callee, Closure):
             self.called.add(callee.place)
-            found = self._run(callee, call.holder, call.arguments, (*self.frame.stack, call.place))
+            with self.within(Frame(min(self.frame.limit, self.steps + self.allowance(callee)), self.frame.stack)):
+                found = self._run(callee, call.holder, call.arguments, (*self.frame.stack, call.place))
             return replace(found, made=call) if isinstance(found, Closure) else found
         callee = callee if isinstance(callee, Thing) else Thing()
         found = self._watch(callee, call) if self._watch else None
@@ -134,6 +135,10 @@ class Program(Interpreter):
             return found
         is_open = callee.is_open or any(isinstance(one, Thing) and one.is_open for one in call.arguments)
         return Thing(call.code, callee.origin and f"{callee.origin}()", holder=callee, made=call, is_open=is_open)
+
+    def allowance(self, closure: Closure) -> int:
+        """The steps that one call of a function may take."""
+        return STEPS
 
     def explore(self, closure: Closure) -> Value:
         """Runs a function as if its caller were unknown."""
@@ -189,10 +194,10 @@ class Program(Interpreter):
         owner, member = next(owners, (type, None))
         if member and member.value[0] == "function":
             constructor = Closure(function=member.value[1], scope=owner.scope, this=this)
-            self.called |= {constructor.place} if call else set()
-            stack = (*self.frame.stack, call.place) if call else ()
-            with self.within(Frame(self.frame.limit, stack)):
-                self._run(constructor, this, call.arguments if call else None, stack)
+            if call:
+                self.call(constructor, call._replace(holder=this))
+            else:
+                self.explore(constructor)
         return this
 
     def _add_members(self, type: Class, this: Thing) -> None:
@@ -210,7 +215,7 @@ class Program(Interpreter):
                     Lazy(partial(self._run, method, this, [], ())) if one.kind == "getter" else method
                 )
             elif one.kind == "field":
-                this.fields[one.name] = Lazy(partial(self.evaluate, one.value, scope))
+                this.fields[one.name] = Lazy(partial(self.evaluated, one.value, scope))
 
     def lineage(self, type: Value) -> Iterator[Class]:
         for _ in range(_MAX_BASES):
@@ -230,14 +235,14 @@ class Program(Interpreter):
             found = (self.member(type if one.kind == "static" else this, one.name) for one in type.members)
             return [one for one in found if isinstance(one, Closure)]
 
-    def explore_file(self, path: str, wanted: Callable[[Closure], bool]) -> None:
+    def explore_file(self, path: str, wanted: Callable[[Closure], bool], all_inner: bool = False) -> None:
         """Runs a file, then each of its functions and methods that is wanted, and then those that they make."""
         self.exports(path)
         pending = [one for one in self.declared[path] if isinstance(one, Closure)]
         pending += [method for type in self.classes(path) for method in self.methods(type)]
-        seen = set()
+        pending, seen = list(filter(wanted, pending)), set()
         for closure in pending:
-            if (closure.place, closure.stack) not in seen and len(seen) < STEPS and wanted(closure):
+            if (closure.place, closure.stack) not in seen and len(seen) < STEPS and (all_inner or wanted(closure)):
                 seen.add((closure.place, closure.stack))
                 self.closures.clear()
                 self.explore(closure)

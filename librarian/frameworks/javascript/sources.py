@@ -12,6 +12,7 @@ from librarian.frameworks.wiring.mounts import Layer
 from librarian.frameworks.wiring.project import Project
 from librarian.languages.facts import FUNCTION_KINDS
 from librarian.languages.patterns.anatomy import hole_for
+from librarian.model.entity import entity_id
 from librarian.shipped import sql
 
 SCRIPT = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte)$")
@@ -46,10 +47,11 @@ class Sources:
     def importers(self, paths: set[str]) -> set[str]:
         return {path for (path, _), target in self._modules.items() if target in paths}
 
-    def users(self, ids: set[str]) -> set[str]:
-        """The files that use any of some entities."""
-        query = "SELECT DISTINCT path FROM resolutions WHERE target IN (SELECT unnest($ids::VARCHAR[]))"
-        return set(filter(SCRIPT.search, self._project.db.column(query, ids=sorted(ids)))) if ids else set()
+    def uses(self, ids: set[str]) -> set[tuple[str, int]]:
+        """The lines that use any of some entities."""
+        names = [name for name, found in self._auto_imports.items() if any(entity_id(*one) in ids for one in found)]
+        rows = self._project.db.tuples(sql("queries/maps/script_uses"), ids=sorted(ids), names=names) if ids else []
+        return {(path, line) for path, line in rows if SCRIPT.search(path) and path in self._project.roles}
 
     def auto_imported(self, name: str, path: str) -> tuple[str, str] | None:
         """The file and export of a name that Nuxt imports for every file."""

@@ -13,6 +13,7 @@ from librarian.frameworks.javascript.values import (
     either,
     forced,
     is_literal,
+    is_record,
     items,
     joined,
     options,
@@ -53,6 +54,10 @@ def result(program: Interpreter, callee: Thing, call: Call) -> Value:
         return run(first)
     if name == "inject" and callee.origin.startswith("@angular"):
         return program.instance(first, call.code)
+    if name == "stringifyUrl" and is_record(first):
+        return forced(first.fields.get("url"))
+    if callee.origin.startswith("lodash") and name in ("extend", "assign", "merge") and isinstance(first, Thing):
+        return _of_object("assign", first, call)
     if callee.origin == "URL" and first is not None:
         return joined([first]) if call.argument(1) is None else _resolved(first, call.argument(1))
     if callee.origin in ("path.join", "path.resolve", "path.posix.join", "url-join", "ufo.joinURL"):
@@ -104,6 +109,7 @@ def _of_object(name: str, first: Thing, call: Call) -> Value:
     if name == "assign":
         for other in (one for one in call.arguments[1:] if isinstance(one, Thing) and one.is_known):
             first.fields |= other.fields
+            first.bases = [*first.bases, *other.bases][:MAX_ITEMS]
         return first
     if not first.is_known or name not in ("keys", "values", "entries"):
         return None

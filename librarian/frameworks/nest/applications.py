@@ -20,6 +20,7 @@ from librarian.frameworks.nest import decorators
 from librarian.frameworks.wiring.handlers import ANY
 from librarian.frameworks.wiring.project import Project
 
+_READS_CONTEXT = ("getHandler", "getClass", "getType", "switchToHttp", "getRequest")
 _MAX_MODULES = 5000  # Of one application, counting each import.
 
 
@@ -80,7 +81,7 @@ class Applications:
             self._add_middleware(self._made[-1], holder, call)
         if call.name == "getRequest" and self._method != ANY:
             return Thing("request", callee.origin, {"method": self._method})
-        is_harmless = "Logger" in callee.origin or "ExecutionContext" in callee.origin
+        is_harmless = "Logger" in callee.origin or call.name in _READS_CONTEXT
         self._has_acted |= not is_harmless and not isinstance(call.holder, list | str)
         return None
 

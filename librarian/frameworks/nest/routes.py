@@ -132,7 +132,12 @@ def _middleware(program: Program, application: Application, type: Class, method:
 
 
 def _guards(
-    applications: Applications, application: Application, own: list[Thing], outer: list[Thing], method: str, place: Place
+    applications: Applications,
+    application: Application,
+    own: list[Thing],
+    outer: list[Thing],
+    method: str,
+    place: Place,
 ) -> Iterator[Layer]:
     used = [*decorators.arguments(outer, "UseGuards"), *decorators.arguments(own, "UseGuards")]
     for guard in [*application.guards, *(one for given in used for one in things(given))]:
