@@ -16,6 +16,8 @@ _HOST = re.compile(r"(?:https?:|wss?:|\{\}:?)?//([^/]*)")
 _OWN_HOST = re.compile(
     r"(?:[\w{}-]+|(?:127\.0\.0\.1|0\.0\.0\.0)(?:\{\})?|.*\.(?:localhost|local|internal|test))(?::.*)?"
 )
+_OPTIONAL = re.compile(r"\(([/.][^()]*)\)|(/\{\w+)\?(?=\})\}")
+_MAX_OPTIONAL = 4  # Parts of one path. Each doubles its spellings.
 
 
 class _Rank(NamedTuple):
@@ -33,8 +35,9 @@ class Matcher:
         self.match = cache(self._match)
         for route in routes:
             self._by_name[route.name].append(route)
-            wanted = segments(re.sub(r"^/\$\{[^{}]*\}(?=/)", "", route.url))  # A prefix that is set at run time.
-            self._by_word[next(filter(None, reversed(wanted)), None)].append((route, wanted))
+            url = re.sub(r"^/\$\{[^{}]*\}(?=/)", "", route.url)  # A prefix that is set at run time.
+            for wanted in map(segments, _spellings(url)):
+                self._by_word[next(filter(None, reversed(wanted)), None)].append((route, wanted))
 
     def _match(self, method: str, url: str, name: str, path: str) -> list[tuple[Route, str]]:
         """Each with how it matched: by `name`, by its whole `path`, or by its `ending`, as when a base is not known."""
@@ -69,6 +72,14 @@ class Matcher:
 
 def segments(url: str) -> Segments:
     return [None if "{" in one or one == "*" else one for one in HOLE.sub("{}", url).split("/") if one]
+
+
+def _spellings(url: str) -> list[str]:
+    """With and without each optional part: Rails's `(/{page})`, and Laravel's `/{page?}`."""
+    found = [url]
+    for _ in range(_MAX_OPTIONAL):
+        found = [_OPTIONAL.sub(kept, one, count=1) for one in dict.fromkeys(found) for kept in (r"\1\2", "")]
+    return list(dict.fromkeys(found))
 
 
 def _takes(route: Route, method: str) -> bool:
