@@ -118,7 +118,8 @@ NEST = {
         @Module({ controllers: [Hats] })
         class Stock {}
         @Module({
-          imports: [ConfigModule.forRoot({ load: [web] }), Stock, RouterModule.register([{ path: 'stock', module: Stock }])],
+          imports: [ConfigModule.forRoot({ load: [web] }), Stock,
+            RouterModule.register([{ path: 'stock', module: Stock }])],
           controllers: [Alive],
           providers: [{ provide: APP_GUARD, useClass: Door }],
         })

@@ -1,12 +1,11 @@
 """Interprets the code that builds routers, and records what each is given, in order."""
 
-import posixpath
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from librarian.frameworks.express.plugins import Plugins
 from librarian.frameworks.javascript.program import Program
-from librarian.frameworks.javascript.sources import SCRIPT
 from librarian.frameworks.javascript.values import (
     Call,
     Closure,
@@ -35,7 +34,6 @@ _METHODS = {one: one.upper() for one in words("get post put patch delete head op
 _HOOKS = ("onRequest", "preParsing", "preValidation", "preHandler")
 _CHAINED = words("withTypeProvider onError notFound param set decorate setErrorHandler")
 _PATH = re.compile(r"[/*]|\$\{|$")
-_NOT_LOADED = re.compile(r"(?:^|/)\.|\.d\.ts$|\.(?:test|spec)\.")
 
 
 class Given(NamedTuple):
@@ -63,7 +61,8 @@ class Router(Thing):
 
 class Routers:
     def __init__(self, project: Project) -> None:
-        self._project, self.program = project, Program(project, self._watch)
+        self.program = Program(project, self._watch)
+        self._plugins = Plugins(project, self.program, self._branch)
         self.found: dict[Thing, Router] = {}  # By the value that stands for each.
         self.handlers: set[Place] = set()
 
@@ -88,7 +87,7 @@ class Routers:
             if not framework and not ((is_named or is_plugin) and _declares(call)):
                 return None
             is_fastify = is_plugin or call.receiver == "fastify"
-            self.found[holder] = Router(framework=framework or ("fastify" if is_fastify else "express"))
+            self.found[holder] = self._new(Router(framework=framework or ("fastify" if is_fastify else "express")))
         return self.found[holder]
 
     def router_in(self, value: Value) -> Router | None:
@@ -134,7 +133,7 @@ class Routers:
         elif name == "addHook" and first in _HOOKS:
             self._enter(router, [], [""], _given(call, 1), call)
         elif name == "register" and router.framework == "fastify":
-            self._register(router, first, call.argument(1), call)
+            self._plugins.register(router, first, call.argument(1), call)
         elif name not in _CHAINED and name not in ("routes", "middleware"):
             return None
         return router
@@ -178,58 +177,10 @@ class Routers:
         if methods and given:
             self._enter(router, methods, settled(self.program.field(record, "url", "path")), given, call)
 
-    def _register(self, router: Router, plugin: Value, settings: Value, call: Call) -> None:
-        for one in things(plugin):
-            if one.origin in ("@fastify/autoload", "fastify-autoload", "@fastify/autoload.fastifyAutoload"):
-                self._autoload(router, settings, call)
-                continue
-            one = next(iter(things(self.program.field(one, "default"))), one) if is_record(one) else one
-            is_shared = one.origin == "fastify-plugin()"  # It adds to the caller's context, and takes no prefix.
-            function = one.made.argument(0) if is_shared and one.made else one
-            if isinstance(function, Closure):
-                inner = (
-                    router if is_shared else self._branch(router, settled(self.program.field(settings, "prefix")), call)
-                )
-                self.program.call(function, call._replace(holder=None, arguments=[inner, settings or Thing()]))
-
-    def _branch(self, router: Router, prefixes: list[str], call: Call) -> Router:
+    def _branch(self, router: Thing, prefixes: list[str], call: Call) -> Router:
         branch = self._new(Router(framework="fastify"))
-        self._enter(router, [], prefixes or [""], [Given(branch, "")], call)
+        self._enter(self.found[router], [], prefixes or [""], [Given(branch, "")], call)
         return branch
-
-    def _autoload(self, router: Router, settings: Value, call: Call) -> None:
-        """Each file of a folder is a plugin, with the folders on the way as its prefix."""
-        program, written = self.program, "".join(settled(self.program.field(settings, "dir"))[:1])
-        start = posixpath.dirname(call.place.path) + "/" if written[:1] != "/" else ""
-        root = posixpath.normpath(start + written.rpartition("}")[2]).strip("/")
-        base = self._branch(router, settled(program.field(program.field(settings, "options"), "prefix")), call)
-        files = [
-            x
-            for x, role in self._project.roles.items()
-            if x.startswith(f"{root}/") and role != "test" and SCRIPT.search(x)
-        ]
-        stems = {SCRIPT.sub("", one[len(root) :]): one for one in files if not _NOT_LOADED.search(one[len(root) :])}
-        hooks = {
-            posixpath.dirname(stem): one for stem, one in stems.items() if re.search(r"/[_.]?auto_?hooks$", stem, re.I)
-        }
-        for stem, path in stems.items():
-            folder = posixpath.dirname(stem)
-            index = posixpath.join(folder, "index")
-            if hooks.get(folder) == path or (index in stems and stem != index):
-                continue
-            prefix = folder if program.field(settings, "dirNameRoutePrefix") is not False else ""
-            prefix = re.sub(r"(?<=/)_", ":", prefix) if program.field(settings, "routeParams") else prefix
-            own = settled(program.field(program.exports(path), "autoPrefix"))
-            branch = self._branch(base, [prefix + "".join(own[:1])], call)
-            for where, hook in sorted(hooks.items()):
-                if where == folder or (
-                    program.field(settings, "cascadeHooks") and folder.startswith(f"{where.rstrip('/')}/")
-                ):
-                    program.call(
-                        program.export(hook, "default"), call._replace(holder=None, arguments=[branch, Thing()])
-                    )
-            with program.fresh():
-                self._register(branch, program.export(path, "default"), None, call)
 
 
 def _framework(origin: str) -> str:

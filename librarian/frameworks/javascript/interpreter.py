@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
-from librarian.frameworks.javascript.lowering import NOTHING, Form, Function, Member, written_as
+from librarian.frameworks.javascript.forms import NOTHING, Form, Function, Member, written_as
 from librarian.frameworks.javascript.values import (
     MAX_ITEMS,
     Call,

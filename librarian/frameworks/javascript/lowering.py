@@ -1,10 +1,10 @@
-"""Lowers a JavaScript or TypeScript file to plain tuples, which can be cached. `interpreter.py` gives their meaning."""
+"""Lowers a JavaScript or TypeScript file to forms."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
+from librarian.frameworks.javascript.forms import NOTHING, UNKNOWN, Form, Function, Member, Parameter, relined
 from librarian.languages.embedded import Source
 from librarian.languages.engine import collector_paused
 from librarian.languages.parsing import syntax_tree
@@ -13,9 +13,6 @@ from librarian.languages.semantics import words
 from librarian.languages.syntax import line, text
 from librarian.languages.typescript.syntax import SYNTAX
 
-Form = tuple[Any, ...]  # An operator, then its operands.
-NOTHING: Form = ("constant", None)
-UNKNOWN: Form = ("effects", "")
 _MAX_DEPTH = 150  # A chain of routes nests once for each, and Python's stack must hold it.
 _MAX_BYTES = 600_000  # A longer file is a bundle or data.
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
@@ -31,41 +28,12 @@ _TYPES = words("interface_declaration type_alias_declaration ambient_declaration
 _OPERATORS = {"+": "join", "||": "or", "??": "or", "&&": "and", "===": "equal", "==": "equal", "+=": "join"}
 
 
-class Parameter(NamedTuple):
-    pattern: Form
-    type: Form | None
-    decorators: tuple[Form, ...]
-    is_field: bool
-
-
-class Function(NamedTuple):
-    parameters: tuple[Parameter, ...]
-    body: Form
-    line: int
-    end_line: int
-    is_arrow: bool
-
-
-class Member(NamedTuple):
-    name: str
-    value: Form  # A `function` for a method, and `typed` for a field with only a type.
-    decorators: tuple[Form, ...]
-    kind: str  # method, getter, field or static
-
-
 def lower(language: str, written: str) -> Form:
     source = SYNTAX.embedded[language](written) if language in SYNTAX.embedded else Source(written)
     with collector_paused():
         root = syntax_tree(language, source.text) if len(source.text) <= _MAX_BYTES else None
-        form: Form = _relined(_form(root, 0), source.lines) if source.lines else _form(root, 0)
+        form: Form = relined(_form(root, 0), source.lines) if source.lines else _form(root, 0)
     return form
-
-
-def _relined(form: Any, lines: tuple[int, ...]) -> Any:
-    """A component's code does not have the lines of its file. The only numbers in a form are lines."""
-    if isinstance(form, tuple):
-        return tuple.__new__(type(form), [_relined(one, lines) for one in form])
-    return lines[min(form, len(lines)) - 1] if type(form) is int else form
 
 
 def _parts(node: Node | None) -> list[Node]:
@@ -292,10 +260,3 @@ def _class(node: Node, depth: int) -> Form:
     decorators = (*_decorators(node.parent, depth), *_decorators(node, depth))
     form = ("class", name, base, tuple(members), decorators, line(child(node, "name") or node))
     return form if node.type == "class" else ("declare", ("name", name), form)
-
-
-def written_as(form: Form) -> str:
-    """The code of a name, a member or a call. Empty for anything else."""
-    if form[0] == "member" and form[2][0] == "constant":
-        return f"{written_as(form[1])}.{form[2][1]}"
-    return str(form[1] if form[0] == "name" else form[-1] if form[0] == "call" else "")

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import partial
 
 from librarian.frameworks.javascript import standard
+from librarian.frameworks.javascript.forms import Form, Parameter
 from librarian.frameworks.javascript.interpreter import STEPS, Frame, Interpreter
-from librarian.frameworks.javascript.lowering import Form, Parameter
 from librarian.frameworks.javascript.sources import Sources
 from librarian.frameworks.javascript.values import (
     MAX_OPTIONS,

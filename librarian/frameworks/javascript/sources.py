@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from librarian.frameworks.javascript.lowering import NOTHING, Form, lower
+from librarian.frameworks.javascript.forms import NOTHING, Form
+from librarian.frameworks.javascript.lowering import lower
 from librarian.frameworks.javascript.values import Class, Closure, Place, Thing, Value
 from librarian.frameworks.wiring.lookup import Entity, Site, nearness
 from librarian.frameworks.wiring.mounts import Layer

@@ -48,12 +48,17 @@ def result(program: Interpreter, callee: Thing, call: Call) -> Value:
         return run(first, holder) or Thing(call.code)
     if strings := [one for one in options(holder) if isinstance(one, str)]:
         return either([_of_text(one, call) for one in strings])
-    if name in _SAME_AS_ARGUMENT or callee.origin in ("Promise.resolve", "Promise.all"):
-        return first
     if name in _CALLS_ARGUMENT and isinstance(first, Closure):
         return run(first)
     if name == "inject" and callee.origin.startswith("@angular"):
         return program.instance(first, call.code)
+    return _of_function(callee, call)
+
+
+def _of_function(callee: Thing, call: Call) -> Value:
+    name, first = call.name, call.argument(0)
+    if name in _SAME_AS_ARGUMENT or callee.origin in ("Promise.resolve", "Promise.all"):
+        return first
     if name == "stringifyUrl" and is_record(first):
         return forced(first.fields.get("url"))
     if callee.origin.startswith("lodash") and name in ("extend", "assign", "merge") and isinstance(first, Thing):

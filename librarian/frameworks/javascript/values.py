@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import NamedTuple, TypeGuard, Union
 
-from librarian.frameworks.javascript.lowering import Form, Function, Member
+from librarian.frameworks.javascript.forms import Form, Function, Member
 from librarian.frameworks.wiring.lookup import HOLE
 from librarian.languages.patterns.anatomy import hole_for
 

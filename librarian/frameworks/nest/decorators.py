@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from librarian.frameworks.javascript.lowering import Form, Member
+from librarian.frameworks.javascript.forms import Form, Member
 from librarian.frameworks.javascript.program import Program
 from librarian.frameworks.javascript.values import Class, Scope, Thing, Value, things
 
