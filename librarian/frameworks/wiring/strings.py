@@ -26,7 +26,6 @@ _SAME_AS_HOLDER = words("trim strip lstrip rstrip toString to_s ToString freeze 
 _SAME_AS_ARGUMENT = words(
     "str String string freeze URL url text dedent sql raw encodeURI TrimSuffix TrimRight rtrim trim"
 )
-_SAME_AS_ARGUMENT = words("str String string freeze URL text dedent sql raw encodeURI TrimSuffix TrimRight rtrim trim")
 _URL_MAKER = re.compile(r"(?:url\.(?:Parse|JoinPath)|path\.Join|URI\.create)\([^()]*(?:\([^()]*\)[^()]*)*\)$")
 _CASES = dict.fromkeys(words("upper upcase toUpperCase ToUpper strtoupper"), str.upper)
 _CASES |= dict.fromkeys(words("lower downcase toLowerCase ToLower strtolower"), str.lower)
