@@ -47,5 +47,7 @@ SELECT
             AND NOT regexp_matches(name, '^(POSTGRES|MYSQL|MARIADB|MONGO_INITDB|COMPOSE|DOCKER|NODE|NX)_|^TZ$'),
         'contradiction', if(documented IS NULL, 'low', 'medium'), name,
         format('It is {}, but nothing that reads it was found.', if(documented IS NULL, 'defined', 'documented'))
+    ) || defeater_if(
+        read IS NULL AND defined IS NULL, 'coverage_gap', 'low', name, 'It is only set here. An image, a tool or a library may read it.'
     ) AS defeaters
 FROM settings

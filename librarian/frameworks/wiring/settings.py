@@ -23,6 +23,7 @@ from librarian.sources.secrets.values import Grade
 _NAME = re.compile(r"[A-Za-z_][\w.:\[\]/-]{0,200}(?<![.:])")
 _MAY_BE_SECRET = re.compile(r"(?i)pass|pwd|secret|token|keys?$|credential|dsn$|salt|pepper|private|webhook")
 _LOGIN_IN_URL = re.compile(r"://[^/@\s]*:[^/@\s]+@|(?i:password|pwd|key|secret|token)=[^;&\s]")
+_MEASURE = re.compile(r"(?i)(?:expir\w*|ttl|timeout|length|size|age|lifetime|rounds|limit|seconds|minutes|hours|days)$")
 _FLAG = re.compile(r"(?i)true|false|yes|no|on|off")
 # Nothing, a variable that is not known, a branch, or another setting, as in the test `env.A || env.B`.
 _NO_VALUE = re.compile(r"\$\{(?:None|NULL|\.\.\.|(?!true|false)[$@]?[a-z_]\w*|(?:if |case |process\.env).*|)\}|null|")
@@ -125,11 +126,11 @@ def _shown(place: Place) -> str | None:
     if place.value is None or _NO_VALUE.fullmatch(place.value):
         return None
     value = place.value if re.match(r"\$\{[\w.-]+:(?!:)", place.value) else inside(place.value)
-    if _FLAG.fullmatch(value):
+    if _FLAG.fullmatch(value) or (_MEASURE.search(place.name) and re.fullmatch(r"[\d *_]{1,20}[a-z]{0,2}", value)):
         return value
     is_secret = needed_by(place.name) <= Grade.MIXED or place.name.lower().endswith(("salt", "key_base"))
     if is_secret:
         return None if HOLE.search(place.value) else MASK
-    is_doubtful = _MAY_BE_SECRET.search(place.name) and not re.fullmatch(r"\d{1,5}", value)
+    is_doubtful = _MAY_BE_SECRET.search(place.name)
     is_doubtful = is_doubtful or any(map(_MAY_BE_SECRET.search, HOLE.findall(place.value)))  # With its own default.
     return None if is_doubtful or MASK in value or _LOGIN_IN_URL.search(value) else value[:_LONGEST_VALUE]
