@@ -12,9 +12,10 @@ WITH settings AS (
     SELECT
         name,
         min(category) AS kind,
-        -- What the code falls back on comes before what an example suggests, and what holds everywhere before a profile.
+        -- What the code falls back on comes first, and what holds everywhere before a profile.
         first(value ORDER BY NOT is_code, is_aside(path), length(parse_filename(path)), path, line, value)
-            FILTER (value IS NOT NULL AND operation <> 'override') AS value,
+            FILTER (value IS NOT NULL AND operation <> 'override' AND NOT is_example) AS value,
+        first(value ORDER BY path, line) FILTER (value IS NOT NULL AND is_example) AS example,
         list(place ORDER BY path, line) FILTER (operation = 'define') AS defined,
         list(place ORDER BY role = 'test', NOT is_code, path, line) FILTER (operation = 'read') AS read,
         list(place ORDER BY role = 'test', path, line) FILTER (operation = 'override') AS overridden,
@@ -25,7 +26,8 @@ WITH settings AS (
             NOT is_code, value IS NULL, path, line)[:20] AS evidence
     FROM (
         SELECT name, category, operation, path, line, max(value) AS value, is_code, role, path || ':' || line AS place,
-            regexp_matches(path, '(^|/)(change|history|news|release)[^/]*(/|$)', 'i') AS is_history
+            regexp_matches(path, '(^|/)(change|history|news|release)[^/]*(/|$)', 'i') AS is_history,
+            operation = 'define' AND regexp_matches(path, '(?i)(^|[/.])(example|sample|template|dist)(\.\w+)?$') AND NOT is_code AS is_example
         FROM setting_places JOIN file_roles USING (path)
         GROUP BY ALL
     )
@@ -35,6 +37,7 @@ SELECT
     name AS subject,
     kind,
     nullif(value, 'REDACTED') AS fallback,
+    nullif(example, 'REDACTED') AS example,
     coalesce(defined, []) AS defined,
     coalesce(read, []) AS read,
     coalesce(overridden, []) AS overridden,

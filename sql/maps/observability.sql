@@ -24,7 +24,7 @@ seen AS (
 ),
 signals AS (
     SELECT
-        owner AS subject, own.kind, coalesce(nullif(regexp_replace(own.name, '^\$\{([^{}]*)\}$', '\1'), ''), code)[:160] AS what,
+        owner AS subject, own.kind, if(regexp_full_match(own.name, '(\$\{[^{}]*\}|%[sv])?'), code, own.name)[:160] AS what,
         if(own.kind = 'log', coalesce(lower(regexp_extract(parts['level'][1], '(\w+)Level', 1)), operation), NULL) AS level,
         traced, [span(path, line, end_line)] AS evidence
     FROM own LEFT JOIN seen ON own.kind = 'span' AND seen.name = own.name
@@ -93,6 +93,8 @@ entries AS (
     WHERE entry_points.kind IN ('route', 'worker', 'scheduled') AND regexp_replace(name, '\{[^}]*\}', '{}', 'g') NOT IN (
         SELECT regexp_replace(coalesce(method || ' ' || route, name), '\{[^}]*\}|<[^>]*>|:\w+', '{}', 'g') FROM spans
     )
+    -- A job and its schedule are one thing.
+    QUALIFY is_inline OR row_number() OVER (PARTITION BY entity ORDER BY name, path, line, entry_points.kind) = 1
 )
 SELECT subject, kind, what, level, traced, evidence, by_pattern() AS confidence, coalesce(defeaters, no_defeaters()) AS defeaters
 FROM (FROM signals UNION ALL BY NAME FROM alerts UNION ALL BY NAME FROM handlers UNION ALL BY NAME FROM entries)

@@ -10,7 +10,7 @@
 --     PARTITION BY role, kind, if(kind = 'route', len(guards) > 0 OR regexp_matches(what, '^(GET|HEAD|OPTIONS) '), NULL),
 --       if(kind IN ('unsafe setting', 'dangerous call'), split_part(what, ':', 1), '')
 --     ORDER BY len(reached_from) = 0, what, subject, evidence
---   ) - 1) // if(starts_with(what, 'weak hash'), 1, 4),
+--   ) - 1) // if(regexp_matches(what, '^weak hash|innerHTML') OR kind = 'route', 2, 4),
 --   CASE
 --     WHEN kind = 'unsafe setting' THEN if(starts_with(what, 'CSRF'), 2, 0) WHEN starts_with(what, 'weak hash') THEN 7
 --     WHEN len(reached_from) > 0 THEN 1 WHEN kind = 'secret' THEN 3 WHEN kind = 'dangerous call' THEN 5 WHEN kind = 'route' THEN 6 ELSE 4
@@ -107,7 +107,7 @@ SELECT
             OR (is_aside(path) AND regexp_matches(path, '(^|/)(example|sample)')) THEN 'example'
         -- Passwords there are mostly dummies, and the checks are off on purpose. A provider's key is real anywhere.
         WHEN (kind <> 'secret' OR regexp_matches(what, 'password|^secret$|environment_value')) AND (is_aside(path) OR regexp_matches(
-            path, '(?i)(^|[/._-])(dev|devel|development|local|test|testing|ci|e2e|seeds?|seeders?|fixtures?)[/._-]|\.(dev|development|test)$'
+            path, '(?i)(^|[/._-])(dev|devel|development|local|test|testing|ci|e2e|fake|seeds?|seeders?|fixtures?)[/._-]|\.(dev|development|test)$'
                 || '|(^|/)(makefile|justfile|dockerfile[^/]*|(docker-)?compose[^/]*)$'
         )) THEN 'development'
         ELSE role

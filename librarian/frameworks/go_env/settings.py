@@ -2,76 +2,149 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from librarian.frameworks.wiring.lookup import Entity, Site, nearness
+from tree_sitter import Node
+
+from librarian.frameworks.wiring.lookup import Site, nearness
 from librarian.frameworks.wiring.project import Project
-from librarian.frameworks.wiring.setting_places import Place, nested_fields, separated, with_reads
+from librarian.frameworks.wiring.setting_places import MAX_FIELDS, MAX_NESTING, Place, separated, with_reads
+from librarian.languages.parsing import syntax_tree
+from librarian.languages.patterns.anatomy import bare
+from librarian.languages.syntax import line, parts, text
 
-Tags = dict[str, str]
-_TAG = re.compile(r'([\w-]+):"([^"]*)"')
+_TAG = re.compile(r'([\w-]{1,40}):"([^"]*)"')
+
+
+class Field(NamedTuple):
+    name: str  # Empty if it is embedded.
+    line: int
+    tags: dict[str, str]
+    type: str  # The last word of a named type.
+    inner: list["Field"]  # Those of a struct that is written in place.
+
+
+class Leaf(NamedTuple):
+    chain: tuple[Field, ...]
+    structs: tuple[str, ...]  # The ids of the named structs on the way.
+    owner: str
 
 
 def places(project: Project) -> list[Place]:
-    prefixes = project.sites("settings_prefix")
-    tagged = project.sites("settings_tag")
-    project.lookup.load({site.path for site in tagged})
-    tags = {(site.path, site.line): dict(_TAG.findall(site.name)) for site in tagged}
-    structs = {field.parent for site in tagged if (field := project.lookup.entity(site.owner)) and field.parent}
-    whole = {
-        id: project.strings.one(site) for site in prefixes if site.category == "struct" for id in _filled(project, site)
-    }
-    chains = {id: list(nested_fields(project, id)) for id in sorted(structs | whole.keys())}
-    inner = {field.parent for found in chains.values() for chain in found for field in chain[1:]}
+    loaders = project.sites("settings_prefix")
+    whole = {id: site for site in loaders if site.category != "tags" for id in _filled(project, site)}
+    tagged = (
+        f"{site.path}::{site.owner.partition('::')[2].partition('.')[0]}" for site in project.sites("settings_tag")
+    )
+    leaves = {id: list(_leaves(project, id)) for id in sorted({*tagged, *whole})}
+    inner = {each for found in leaves.values() for leaf in found for each in leaf.structs[1:]}
     found = []
-    for id in (id for id in chains if id not in inner):
-        parsers = (site for site in prefixes if site.category == "tags")
-        parser = max(parsers, key=lambda site: nearness(site.path, id), default=None)
-        for chain in chains[id]:
-            own = [tags.get((field.path, field.line), {}) for field in chain]
-            if id in whole:
-                name = _by_field(whole[id], chain, own)
-            else:
-                name = _by_tag(project.strings.one(parser) if parser else "", own)
-            if name:
-                field = chain[-1]
-                found.append(Place(name, "environment", "define", field.path, field.line, field.id, _default(own[-1])))
-    return with_reads(project, found)
+    for id in (id for id in leaves if id in whole or id not in inner):
+        parsers = (site for site in loaders if site.category == "tags")
+        loader = whole.get(id) or max(parsers, key=lambda site: nearness(site.path, id), default=None)
+        prefix = project.strings.one(loader) if loader else ""
+        for chain, _, owner in leaves[id]:
+            if name := _NAMING[loader.category if loader else "tags"](prefix, chain):
+                path, last = owner.partition("::")[0], chain[-1]
+                found.append(Place(name, "environment", "define", path, last.line, owner, _default(last.tags)))
+    # The fields of a struct that is written in place are no entities, so their uses are not known.
+    inline = {leaf.owner for each in leaves.values() for leaf in each if len(leaf.chain) > len(leaf.structs)}
+    return [one for one in found if one.owner in inline] + with_reads(
+        project, (one for one in found if one.owner not in inline)
+    )
 
 
-def _filled(project: Project, call: Site) -> Iterator[str]:
-    """The struct that is passed, as the nearest one that the calling function names."""
+def structs_in(language: str, source: str) -> dict[str, list[Field]]:
+    specs = (
+        spec for one in parts(syntax_tree(language, source)) if one.type == "type_declaration" for spec in parts(one)
+    )
+    return {text(spec.child_by_field_name("name")): _fields(spec.child_by_field_name("type"), 0) for spec in specs}
+
+
+def _fields(struct: Node | None, depth: int) -> list[Field]:
+    found = []
+    is_struct = struct and struct.type == "struct_type" and depth < MAX_NESTING
+    for one in (field for listed in parts(struct) for field in parts(listed)) if is_struct else ():
+        if kind := one.child_by_field_name("type"):
+            tags, kind = dict(_TAG.findall(text(one.child_by_field_name("tag")))), bare(kind)
+            named = text(kind).rpartition(".")[2] if kind.type in ("type_identifier", "qualified_type") else ""
+            names = [text(name) for name in one.children_by_field_name("name")] or [""]
+            found += [Field(name, line(one), tags, named, _fields(kind, depth + 1)) for name in names]
+    return found
+
+
+def _leaves(project: Project, id: str) -> Iterator[Leaf]:
+    def members(struct: str) -> list[Field]:
+        path, _, name = struct.partition("::")
+        return project.lookup.read_each(structs_in, [path]).get(path, {}).get(name, [])
+
+    pending = [Leaf((one,), (id,), f"{id}.{one.name}") for one in members(id)]
+    for leaf in pending:
+        last, holder = leaf.chain[-1], leaf.structs[-1]
+        struct = _struct_named(project, holder, last)
+        named = members(struct) if struct and struct not in leaf.structs else []
+        if not named and not last.inner:
+            yield leaf._replace(owner=leaf.owner if project.lookup.entity(leaf.owner) else holder)
+        elif len(leaf.chain) < MAX_NESTING and len(pending) < MAX_FIELDS:
+            pending += [leaf._replace(chain=(*leaf.chain, one)) for one in last.inner]
+            pending += [Leaf((*leaf.chain, one), (*leaf.structs, struct), f"{struct}.{one.name}") for one in named]
+
+
+def _struct_named(project: Project, holder: str, field: Field) -> str:
     lookup = project.lookup
-    uses = [
-        (max((line for line in use.lines if line <= call.line), default=0), use.target)
-        for use in lookup.uses_by(call.owner)
-    ]
-    targets = [target for line, target in sorted(uses, reverse=True) if line]
-    named = [use.target for target in targets[:1] for use in lookup.uses_by(target)]  # A variable of the package.
-    candidates = (*targets, *named, call.owner.rpartition(".")[0])
-    yield from [one.id for id in candidates if (one := lookup.entity(id)) and one.kind == "struct"][:1]
+    entity = lookup.entity(holder) if field.type else None
+    used = (
+        (use.target for use in lookup.uses_in(entity._replace(line=field.line, end_line=field.line))) if entity else ()
+    )
+    candidates = (*used, *lookup.lineage(holder)) if entity else ()
+    return next((id for id in candidates if id.endswith(f"::{field.type}")), "")
 
 
-def _by_field(prefix: str, chain: tuple[Entity, ...], tags: list[Tags]) -> str | None:
-    """kelseyhightower/envconfig reads every exported field, with or without a tag."""
-    if any(field.name[0].islower() or own.get("ignored") == "true" for field, own in zip(chain, tags, strict=True)):
+def _filled(project: Project, call: Site) -> list[str]:
+    """The struct that is passed: the nearest one that the calling function names, or the type of such a variable."""
+    lookup = project.lookup
+    uses = [(at, use.target) for use in lookup.uses_by(call.owner) for at in use.lines if at <= call.line]
+    targets = [target for _, target in sorted(uses, reverse=True)]
+    held = [use.target for target in targets[:1] for use in lookup.uses_by(target)]
+    candidates = (*targets, *held, call.owner.rpartition(".")[0])
+    return [one.id for id in candidates if (one := lookup.entity(id)) and one.kind == "struct"][:1]
+
+
+def _by_envconfig(prefix: str, chain: tuple[Field, ...]) -> str | None:
+    """Every exported field is read, with or without a tag."""
+    if any(one.name[:1].islower() or one.tags.get("ignored") == "true" for one in chain) or not chain[-1].name:
         return None
-    words = [
-        own.get("envconfig") or (separated(field.name, "_") if own.get("split_words") == "true" else field.name)
-        for field, own in zip(chain, tags, strict=True)
-    ]
+    words = (
+        one.tags.get("envconfig") or (separated(one.name, "_") if one.tags.get("split_words") == "true" else one.name)
+        for one in chain
+    )
     return "_".join(filter(None, [prefix, *words])).upper()
 
 
-def _by_tag(prefix: str, tags: list[Tags]) -> str | None:
-    name = (tags[-1].get("env") or tags[-1].get("envconfig") or "").partition(",")[0].strip()
-    outer = (own.get("envPrefix") or own.get("env-prefix") or _option(own, "prefix") or "" for own in tags[:-1])
+def _by_configor(prefix: str, chain: tuple[Field, ...]) -> str | None:
+    """A tag gives the whole name."""
+    if any(one.name[:1].islower() for one in chain):
+        return None
+    words = (one.name or ("" if one.tags.get("anonymous") == "true" else one.type) for one in chain)
+    return chain[-1].tags.get("env") or "_".join(filter(None, [prefix.strip("-"), *words])).upper()
+
+
+def _by_tag(prefix: str, chain: tuple[Field, ...]) -> str | None:
+    name = (chain[-1].tags.get("env") or chain[-1].tags.get("envconfig") or "").partition(",")[0].strip()
+    outer = (
+        one.tags.get("envPrefix") or one.tags.get("env-prefix") or _option(one.tags, "prefix") for one in chain[:-1]
+    )
     return prefix + "".join(outer) + name if name not in ("", "-") else None
 
 
-def _default(tags: Tags) -> str | None:
+_NAMING = {"envconfig": _by_envconfig, "configor": _by_configor, "tags": _by_tag}
+
+
+def _default(tags: dict[str, str]) -> str:
     return tags.get("envDefault") or tags.get("env-default") or tags.get("default") or _option(tags, "default")
 
 
-def _option(tags: Tags, name: str) -> str | None:
-    found = re.search(rf",\s*{name}=([^,]*)", tags.get("env", ""))
-    return found[1] if found else None
+def _option(tags: dict[str, str], name: str) -> str:
+    """A default runs to the end of the tag, as it may be a list."""
+    found = re.search(rf",\s*{name}=({'.*' if name == 'default' else '[^,]*'})", tags.get("env", ""))
+    return re.sub(r",\s*(?:required|overwrite|noinit)$", "", found[1]) if found else ""

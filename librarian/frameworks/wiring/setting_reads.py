@@ -57,8 +57,8 @@ def _followed(project: Project, site: Site, found: Followed) -> Iterator[Place]:
     value = defaults[0] if len(defaults) == 1 and (len(names) == 1 or "${" not in site.part("default")) else None
     if found.wrappers and not is_derived:
         value = _given_default(project, found) or value
-    for name in names:
-        yield Place(name, category, site.operation, found.path, found.line, found.owner, value)
+    owner = "" if found.wrappers else found.owner  # A call's own owner is never the constant that it fills.
+    yield from (Place(name, category, site.operation, found.path, found.line, owner, value) for name in names)
 
 
 def _given_default(project: Project, found: Followed) -> str | None:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from librarian.frameworks.wiring.hooks import hooks
 from librarian.frameworks.wiring.lookup import HOLE, inside
 from librarian.frameworks.wiring.project import Project
-from librarian.frameworks.wiring.setting_places import Place
+from librarian.frameworks.wiring.setting_places import VARIABLE, Place
 from librarian.frameworks.wiring.setting_reads import reads
 from librarian.frameworks.wiring.setting_schemas import schemas
 from librarian.frameworks.wiring.setting_tables import tables
@@ -27,8 +27,9 @@ _MEASURE = re.compile(r"(?i)(?:expir\w*|ttl|timeout|length|size|age|lifetime|rou
 _FLAG = re.compile(r"(?i)true|false|yes|no|on|off")
 # Nothing, a variable that is not known, a branch, or another setting, as in the test `env.A || env.B`.
 _NO_VALUE = re.compile(r"\$\{(?:None|NULL|\.\.\.|(?!true|false)[$@]?[a-z_]\w*|(?:if |case |process\.env).*|)\}|null|")
-_LOOSELY_BOUND = (".properties", ".yml", ".yaml", ".java", ".kt", ".cs", ".json")
+_LOOSELY_BOUND = (".properties", ".yml", ".yaml", ".java", ".kt", ".cs", ".json", ".toml")
 _LONGEST_VALUE = 200
+_MOST_UNREAD = 1000
 _LARGEST_SECTION = 30  # Whoever reads a larger one is not said to read each of its keys.
 
 
@@ -47,7 +48,7 @@ def find_places(project: Project) -> list[Place]:
     categories = {one.name: one.category for one in found if one.category == "key"}
     categories |= {one.name: one.category for one in found if one.category == "environment"}
     known = [one._replace(category=categories[one.name], value=_shown(one)) for one in found if one.name in categories]
-    known = _with_owners(project, known)
+    known = _with_owners(project, [*known, *_spelled_in_code(project, known)])
     by_value = sorted(
         [*known, *_through_keys(known)], key=lambda one: (one[:-1], one.value is not None, one.value or "")
     )
@@ -63,7 +64,9 @@ def _in_one_spelling(places: list[Place]) -> list[Place]:
     own = {one.name for one in places if one.category == "environment" and one.operation == "read"}
 
     def respelled(one: Place) -> Place:
-        name = spellings.get(_letters(one.name), one.name)
+        # A program may also put its own name first.
+        unprefixed = one.name.partition("_")[2] if one.operation == "override" and "__" in one.name else one.name
+        name = spellings.get(_letters(one.name)) or spellings.get(_letters(unprefixed), one.name)
         if name == one.name or one.name in own:
             return one
         is_set = one.category == "environment"
@@ -97,6 +100,15 @@ def _without_sections(places: list[Place]) -> list[Place]:
         if len(keys) <= _LARGEST_SECTION:
             found += [one._replace(name=key, value=None) for key in keys] or [one]
     return found
+
+
+def _spelled_in_code(project: Project, places: list[Place]) -> list[Place]:
+    """Code can read a variable in ways that no pattern knows, so one that seems unread is looked for by its name."""
+    used = {one.name for one in places if one.operation == "read" or one.owner != one.path}
+    unread = {one.name for one in places if one.category == "environment" and "_" in one.name} - used
+    names = "|".join(sorted(filter(VARIABLE.fullmatch, unread))[:_MOST_UNREAD])
+    rows = project.db.tuples(sql("queries/maps/lines_naming"), names=rf"\b(?:{names})\b") if names else []
+    return [Place(name, "environment", "read", path, line) for path, line, name in rows]
 
 
 def _with_owners(project: Project, places: list[Place]) -> list[Place]:

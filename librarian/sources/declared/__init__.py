@@ -23,10 +23,10 @@ _READERS: list[tuple[re.Pattern[str], Reader]] = [
         (r"/appsettings[\w.]*\.json$", settings.appsettings),
         (r"/(?:application|bootstrap|config)[\w-]*\.properties$", settings.properties),
         (
-            r"/(?:application|bootstrap|values)[\w.-]*\.ya?ml$|^/(?!\.)(?:[^/]+/)*(?:config|settings)\.ya?ml$",
+            r"/(?:application|bootstrap|values)[\w.-]*\.ya?ml$|^/(?!\.|docs?/)(?:[^/]+/)*(?:config|settings)\.ya?ml$",
             settings.yaml,
         ),
-        (r"^/(?!\.)(?:[^/]+/)*(?:config|settings)\.toml$", settings.toml),
+        (r"^/(?!\.|docs?/)(?:[^/]+/)*(?:config|settings)\.toml(?:\.sample|\.example)?$", settings.toml),
         (r"/templates/.*\.(?:ya?ml|tpl)$", settings.helm_template),
         (r"\.ya?ml$", deployment.yaml),
         (r"/procfile$", deployment.procfile),
