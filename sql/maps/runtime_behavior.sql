@@ -5,7 +5,10 @@
 -- reads: entry_points, flows, declared_sites, spans, programs
 -- gaps: traces, entry_points, declared, framework, language, patterns
 -- order: errors DESC, requests DESC, is_aside(subject),
---   list_position(['service', 'program', 'main', 'scheduled', 'worker', 'job', 'route', 'command', 'thread'], kind), len(effects) DESC, name
+--   len(effects) = 0 AND (kind = 'thread' OR coalesce(starts_with(runs, 'setInterval'), false)),
+--   contains(subject, '::') AND row_number() OVER (PARTITION BY subject, kind ORDER BY length(name), name) > 1,
+--   dense_rank() OVER (PARTITION BY kind ORDER BY is_aside(subject), len(effects) DESC, subject) // 6,
+--   list_position(['service', 'program', 'main', 'scheduled', 'worker', 'job', 'command', 'route', 'thread'], kind), len(effects) DESC, name
 WITH roots AS (
     SELECT
         *, coalesce(method || ' ' || route, name) AS label,

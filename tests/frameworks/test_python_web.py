@@ -186,7 +186,9 @@ FASTAPI = {
             def change(self, number): ...
     """,
     "ferry/main.py": """
-        from fastapi import APIRouter, FastAPI
+        from typing import Annotated
+        from fastapi import APIRouter, Depends, FastAPI
+        from fastapi.security import APIKeyHeader
         from pydantic_settings import BaseSettings
         from ferry import cabins
         class Options(BaseSettings):
@@ -196,7 +198,14 @@ FASTAPI = {
             @router.get("/next")
             def soonest(): ...
             return router
-        def depth(): ...
+        def rank(key=Depends(APIKeyHeader(name="key"))): ...
+        def officer():
+            return rank
+        Officer = Annotated[str, Depends(officer())]
+        def depth(who: Officer, seen=Depends(APIKeyHeader(name="key", auto_error=False))): ...
+        spare = APIRouter(prefix="/spare")
+        @spare.get("/oar")
+        def oar(): ...
         def create():
             app, inner = FastAPI(), FastAPI()
             for router in (cabins.router, timetable("north"), timetable("south")):
@@ -300,7 +309,8 @@ ROUTES = {
         PATCH /sea/cabins/{number} Cabins.change change ticket
         GET /sea/north/next timetable.soonest soonest
         GET /sea/south/next timetable.soonest soonest
-        GET /bridge/depth depth depth
+        GET /bridge/depth depth depth officer
+        GET /${prefix}/spare/oar oar oar
     """,
     "flask": """
         POST /mill/sacks/{number} fill outer.sacks.fill miller
@@ -372,6 +382,7 @@ def test_a_test_reaches_what_its_request_runs_but_not_what_a_page_links_to(web):
         (r"^a/(?P<id>[0-9()]+)\.json$", "a/{id}.json"),
         (r"^a/(\d+)/(?:edit/)?$", "a/{arg}/"),
         (r"^(?!api/).*", "*"),
+        (r"^a(\.json)?$", "a"),
         (r"^(?:a/(?P<b>(x|y)+))/?\Z", "a/{b}/"),
     ],
 )

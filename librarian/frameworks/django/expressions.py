@@ -19,7 +19,7 @@ def as_path(expression: str) -> str:
             groups[-2][1].append(_group(*groups.pop()))
         elif token[0] in "*+?" or (token[0] == "{" and len(token) > 1):
             if pieces and (last := pieces[-1]) != "/":
-                is_parameter = re.fullmatch(r"\{\w+\}", last)
+                is_parameter = last != "{arg}" and re.fullmatch(r"\{\w+\}", last)
                 pieces[-1] = last if is_parameter else "*" if last in (".", "*") else "" if token[0] in "*?" else last
         elif token not in ("^", "$", r"\A", r"\Z"):
             pieces.append("*" if _VARIES.fullmatch(token) else token.removeprefix("\\"))

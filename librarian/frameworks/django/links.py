@@ -52,7 +52,8 @@ def links(project: Project) -> Iterator[Link]:
 
 
 def _commands(project: Project) -> Iterator[Link]:
-    sites, by_name = project.sites("runs_command", with_tests=True), defaultdict(list)
+    sites = project.sites("runs_command", with_tests=True)
+    by_name: dict[str, list[str]] = defaultdict(list)
     for name, command, handler in commands(project) if sites else ():
         by_name[name] += [command.id, handler.id]
     for one in (one for site in sites for one in project.strings.follow(site, "name")):

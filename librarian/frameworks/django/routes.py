@@ -102,7 +102,10 @@ class _Walk:
             target = self._module(target, way.things[-1].path)
         if isinstance(target, Scope):
             application = self._program.name("app_name", target)
-            target, own = self._program.name("urlpatterns", target), own or (is_text(application) and application)
+            target, own = (
+                self._program.name("urlpatterns", target),
+                own or (application if is_text(application) else ""),
+            )
         self._visit(target, way, f"{namespace}{own}:" if own else namespace, depth)
 
     def _module(self, name: str, near: str) -> Scope | None:

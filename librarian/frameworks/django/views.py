@@ -51,7 +51,7 @@ class Views:
     def served(self, view: Value, root: str) -> Iterator[Served]:
         core, around = unwrapped(view), list(wrappers(view))
         made = core if isinstance(core, Thing) and core.name == "as_view" else None
-        subject = made.holder if made else core.of_class or core if isinstance(core, Thing) else core
+        subject: Value = made.holder if made else core.of_class or core if isinstance(core, Thing) else core
         is_api = viewsets.is_api(subject)
         for method, handler in self._handlers(subject, made).items():
             decorated = [*around, *_decorators(subject, handler, method)]

@@ -2,18 +2,28 @@
 
 from collections.abc import Iterator
 
+from librarian.frameworks.fastapi.dependencies import Dependencies
 from librarian.frameworks.wiring.guards import Guards
 from librarian.frameworks.wiring.mounts import Layer
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.python import routers
 from librarian.frameworks.wiring.python.program import Program, program_of
 from librarian.frameworks.wiring.python.routers import METHODS, Mount, Routers, Served
-from librarian.frameworks.wiring.python.values import Definition, Thing, as_text, items, kinds, lineage, unwrapped
+from librarian.frameworks.wiring.python.values import (
+    Definition,
+    Thing,
+    as_text,
+    is_class,
+    items,
+    kinds,
+    lineage,
+    unwrapped,
+)
 from librarian.frameworks.wiring.routes import Route
-from librarian.languages.patterns.anatomy import code
 
 FLASK_TYPES = {"Flask", "Quart", "Blueprint", "APIFlask", "APIBlueprint", "Api", "Namespace"}
-_OWN_TYPES = {"FastAPI", "APIRouter", "InferringRouter", "Starlette", "NinjaAPI", "Router"}
+_PARTS = {"APIRouter", "InferringRouter", "Router"}
+_OWN_TYPES = _PARTS | {"FastAPI", "Starlette", "NinjaAPI"}
 _ADDERS = ("add_api_route", "add_route", "add_api_websocket_route", "add_websocket_route")
 _MOCKS = ("mock", "unittest", "responses", "respx")
 
@@ -22,21 +32,21 @@ def routes(project: Project, guards: Guards) -> list[Route]:
     if not any(site.category == "fastapi" for site in project.sites("wiring")):
         return []
     program = program_of(project)
-    tree, found = _routers(program), []
+    needs = Dependencies(program, guards)
+    tree, found = _routers(program, needs), []
     for call in program.recorded:
         if not (router := _router(call.holder)) or FLASK_TYPES & {*kinds(router)}:
             continue
         path, is_known = call.text(0, "path"), bool(_OWN_TYPES & {*kinds(router)})
         if not is_known and (router.origin.startswith(_MOCKS) or not path.startswith("/")):
             continue
-        for served in _served(program, call):
+        for served in _served(program, needs, call):
             for way in tree.ways(router):
-                whole = way._replace(prefixes=("".join([*way.prefixes, path]),))
-                framework = _framework(way.things)
-                whole = way._replace(prefixes=(*way.prefixes, path)) if framework != "fastapi" else whole
+                framework, pieces = _framework(way.things), (*way.prefixes, path)
+                whole = way._replace(prefixes=("".join(pieces),) if framework == "fastapi" else pieces)
                 name = call.text(None, "name", "url_name") or (served.handler.name if served.handler else "")
                 made = routers.route(program, guards, framework, call, whole, served, name)
-                found.append(("FastAPI" in kinds(way.things[0]), made))
+                found.append((not _PARTS & {*kinds(way.things[0])}, made))
     return routers.reached_first(found)
 
 
@@ -52,10 +62,10 @@ def _framework(things: tuple[Thing, ...]) -> str:
     return package if package in ("ninja", "sanic", "aiohttp", "bottle") else "fastapi"
 
 
-def _routers(program: Program) -> Routers:
+def _routers(program: Program, needs: Dependencies) -> Routers:
     tree = Routers(lambda router: router.text(None, "prefix", "url_prefix") if router.is_call else "")
     for call in program.recorded:
-        tree.layers[call] += _dependencies(program, call)
+        tree.layers[call] += _given(program, needs, call)
         parent, first = _router(call.holder), call.argument(0, "router", "middleware_class")
         second = call.argument(1, "app", "router")
         if call.name == "path" and isinstance(second, Thing) and "NinjaAPI" in kinds(second.holder):
@@ -63,10 +73,10 @@ def _routers(program: Program) -> Routers:
         elif not parent:
             continue
         elif call.name == "include_router" and (child := _router(first)):
-            tree.mounts[child].append(Mount(parent, call, call.text(None, "prefix"), _dependencies(program, call)))
+            tree.mounts[child].append(Mount(parent, call, call.text(None, "prefix"), _given(program, needs, call)))
         elif call.name in ("mount", "add_router") and isinstance(second, Thing):
             # A mounted application has none of its parent's dependencies.
-            outer = Thing(parent.name, parent.path, parent.node) if call.name == "mount" else parent
+            outer = Thing("", parent.path, parent.node) if call.name == "mount" else parent
             tree.mounts[outer] = tree.mounts[parent]
             tree.mounts[second].append(Mount(outer, call, call.text(0, "path", "prefix").removesuffix("/")))
         elif call.name == "add_middleware" and isinstance(
@@ -78,23 +88,22 @@ def _routers(program: Program) -> Routers:
     return tree
 
 
-def _dependencies(program: Program, call: Thing) -> tuple[Layer, ...]:
-    needed = [one for one in items(call.keywords.get("dependencies")) if isinstance(one, Thing)]
-    found = [
-        routers.layer(program, one.argument(0, "dependency"), one.path, one.node, code(one.node)) for one in needed
-    ]
+def _given(program: Program, needs: Dependencies, call: Thing) -> tuple[Layer, ...]:
+    found = list(needs.listed(items(call.keywords.get("dependencies"))))
     if call.name in (*METHODS, "Router", "NinjaAPI"):
         found += [one._replace(is_guard=True) for one in routers.layers(program, items(call.keywords.get("auth")))]
     return tuple(found)
 
 
-def _served(program: Program, call: Thing) -> Iterator[Served]:
+def _served(program: Program, needs: Dependencies, call: Thing) -> Iterator[Served]:
     if call.name not in (*METHODS, "websocket", "api_route", *_ADDERS):
         return
     given = items(call.keywords.get("methods")) or ["GET"]
     methods = ["websocket"] if "websocket" in call.name else [call.name] if call.name in METHODS else given
     for view in items(call.argument(1, "endpoint", "route")) if call.name in _ADDERS else call.decorated:
-        handler = unwrapped(view) if isinstance(unwrapped(view), Definition) else None
-        layers = (*_dependencies(program, call), *(routers.decorators(program, handler) if handler else ()))
+        handler, layers, controller = None, _given(program, needs, call), None
+        if isinstance(core := unwrapped(view), Definition):
+            handler, layers = core, (*layers, *routers.decorators(program, core), *needs.guarding(core))
+            controller = core.scope.owner if is_class(core.scope.owner) else None
         for method in map(as_text, methods):
-            yield Served("ANY" if "${" in method else method.upper(), handler, layers)
+            yield Served("ANY" if "${" in method else method.upper(), handler, layers, controller)

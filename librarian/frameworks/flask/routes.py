@@ -22,7 +22,6 @@ from librarian.frameworks.wiring.python.values import (
 )
 from librarian.frameworks.wiring.routes import Route
 
-_APPLICATIONS = {"Flask", "Quart", "APIFlask"}
 _BLUEPRINTS = {"Blueprint", "APIBlueprint"}
 
 
@@ -39,7 +38,7 @@ def routes(project: Project, guards: Guards) -> list[Route]:
                     for path in paths:
                         whole = way._replace(prefixes=(*way.prefixes, path))
                         made = routers.route(program, guards, "flask", call, whole, served, name)
-                        found.append((_is(way.things[0], _APPLICATIONS), made))
+                        found.append((not _is(way.things[0], _BLUEPRINTS | {"Namespace"}), made))
     return routers.reached_first(found)
 
 
@@ -116,7 +115,7 @@ def _served(program: Program, call: Thing, view: Value) -> Iterator[Served]:
     handlers = {name.upper(): one for name, one in functions.items() if name in METHODS}
     if not handlers:
         listed = wanted or [as_text(one).upper() for one in items(class_member(core, "methods"))] or ["GET"]
-        handlers = dict.fromkeys(listed, functions.get("dispatch_request", core))
+        handlers = dict.fromkeys(listed, functions.get("dispatch_request") or core)
     for method, handler in handlers.items():
         if not wanted or method in wanted or "ANY" in wanted:
             more = routers.layers(program, items(each.get(method.lower()) if isinstance(each, dict) else each))

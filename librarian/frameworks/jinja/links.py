@@ -69,7 +69,7 @@ def _is_asset(name: str) -> bool:
 
 def _functions(project: Project) -> dict[str, list[str]]:
     """The filters, tags and globals, by the names that templates know them by."""
-    found = defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
     for site in project.sites("template_function"):
         if site.operation:
             for name, value in _entries(site, project):

@@ -39,6 +39,13 @@ UNION
 SELECT source, target FROM in_python
 WHERE kind IN ('value', 'called') AND target IN (SELECT id FROM python WHERE kind IN ('class', 'variable', 'constant'))
 UNION
+-- FastAPI makes what a handler's or a dependency's parameters are declared as.
+SELECT source, target FROM in_python
+WHERE kind = 'type' AND target IN (SELECT id FROM python WHERE kind IN ('class', 'variable', 'constant')) AND (
+    source IN (SELECT unnest([handler] || runs) FROM requested WHERE framework = 'fastapi')
+    OR (target IN (SELECT id FROM python WHERE kind <> 'class') AND EXISTS (FROM requested WHERE framework = 'fastapi'))
+)
+UNION
 -- What a class names in its body, as in `form_class = SignupForm`, and what Python calls on its objects.
 SELECT parent, id FROM python
 WHERE parent IN (SELECT id FROM python WHERE kind = 'class') AND (

@@ -21,6 +21,7 @@ from librarian.frameworks.wiring.python.values import (
     is_function,
     is_text,
     items,
+    kinds,
     unwrapped,
 )
 from librarian.languages.semantics import words
@@ -69,6 +70,8 @@ class Calls(Statements):
             made.of_class = function
             if is_function(constructor := class_member(function, "__init__")):
                 self.enter(constructor, [made, *given], keywords)
+            elif given and {*kinds(function)} <= {"NamedTuple"}:
+                made.fields = dict(zip(_declared_fields(function), given, strict=False))
             self.calls.append(made)
             return made
         elif isinstance(function, Thing):
@@ -166,6 +169,12 @@ class Calls(Statements):
             return MISSING
         found = self.setting(given[0], scope.path) if getattr(function.holder, "name", "") == "config" else MISSING
         return given[1] if found is MISSING and given[1:] else found
+
+
+def _declared_fields(record: Definition) -> list[str]:
+    """Those of a dataclass or a named tuple."""
+    statements = (one for each in inner(record.node.child_by_field_name("body")) for one in inner(each)[:1])
+    return [text(one.children[0]) for one in statements if one.type == "assignment" and one.child_by_field_name("type")]
 
 
 def _is_view(value: Value) -> bool:

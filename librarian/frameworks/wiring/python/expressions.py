@@ -151,6 +151,9 @@ class Expressions(ABC):
         kind = node.type
         if kind == "conditional_expression" and len(parts) == 3:
             return either(self.value(parts[0], scope), self.value(parts[2], scope), truth(self.value(parts[1], scope)))
+        if kind in ("subscript", "generic_type") and text(parts[0]).endswith("Annotated"):
+            given = self.sequence(inner(parts[-1])[1:] if kind == "generic_type" else parts[2:], scope)
+            return Thing("Annotated", scope.path, node, arguments=given)
         if kind == "not_operator":
             return MISSING if (known := truth(self.value(parts[0], scope))) is None else not known
         if len(parts) < 2 or kind not in ("subscript", "binary_operator", "boolean_operator", "comparison_operator"):
@@ -160,16 +163,17 @@ class Expressions(ABC):
             return self._item(left, parts[1], scope)
         right, operator = self.value(parts[-1], scope), text(node.children[1])
         if operator == "or":
-            return left if truth(left) or (truth(left) is None and not is_text(right)) else right
+            has_default = is_text(right) or isinstance(right, list | dict)
+            return left if truth(left) or (truth(left) is None and not has_default) else right
         if operator == "and":
             return left if truth(left) is False or (truth(left) is None and truth(right)) else right
         if operator in ("==", "!=", "is", "is not"):
             is_known = all(truth(one) is not None and not isinstance(one, list | dict) for one in (left, right))
             return (left == right) == (operator in ("==", "is")) if is_known else MISSING
         if operator == "%" and isinstance(left, str):
-            given = iter(items(right))
+            in_order = iter(items(right))
             by_name = right if isinstance(right, dict) else {}
-            return _PERCENT.sub(lambda one: as_text(by_name.get(one[1]) if one[1] else next(given, None)), left)
+            return _PERCENT.sub(lambda one: as_text(by_name.get(one[1]) if one[1] else next(in_order, None)), left)
         return self.added(left, right) if operator == "+" else MISSING
 
     def added(self, left: Value, right: Value) -> Value:

@@ -185,12 +185,14 @@ class Program(Calls):
                 return found
             below = SEMANTICS.submodule(self._files, holder.path, word)  # type: ignore[arg-type, misc]
             return self.module(below.path) if below and below.path else Thing(word, scope.path, node)
+        if isinstance(holder, str) and word == "value":
+            return holder  # Of an enum's member.
         after = holder.after if isinstance(holder, Bound) else None
         subject = holder.subject if isinstance(holder, Bound) else holder
         if isinstance(subject, Thing):
             if not after and word in subject.fields:
                 return forced(subject.fields[word])
-            if subject.of_class and not after and word in subject.keywords:
+            if not after and word in subject.keywords:
                 return subject.keywords[word]
             if subject.origin == "django.conf.settings" and (found := self.setting(word, scope.path)) is not MISSING:
                 return found

@@ -17,6 +17,7 @@ from librarian.frameworks.wiring.python.values import (
     Definition,
     Thing,
     Value,
+    forced,
     kinds,
     lineage,
     own_names,
@@ -150,8 +151,8 @@ def own_method(definition: Value, name: str) -> Definition | None:
 def methods_of(view: Value) -> dict[str, Definition]:
     """The functions of a class and of its ancestors in the repository, by name."""
     members = {name: one for each in reversed(lineage(view)) for name, one in own_names(each).items()}
-    found = {name: one if isinstance(one, Definition) else None for name, one in members.items()}
-    return {name: one for name, one in found.items() if one and not one.is_class}
+    found = {name: forced(one) if name in METHODS else one for name, one in members.items()}  # As in `post = get`.
+    return {name: one for name, one in found.items() if isinstance(one, Definition) and not one.is_class}
 
 
 def route(program: Program, guards: Guards, framework: str, call: Thing, way: Way, served: Served, name: str) -> Route:
@@ -168,4 +169,6 @@ def route(program: Program, guards: Guards, framework: str, call: Thing, way: Wa
 def reached_first(found: list[tuple[bool, Route]]) -> list[Route]:
     """Each comes with whether it was followed up to an application. If one was, its other guesses are dropped."""
     reached = {(one.path, one.line) for is_reached, one in found if is_reached}
-    return [one for is_reached, one in found if is_reached or (one.path, one.line) not in reached]
+    above = "/${prefix}" if reached else ""  # Where there is an application, it mounts the rest in some way unseen.
+    lost = (one for is_reached, one in found if not is_reached and (one.path, one.line) not in reached)
+    return [*(one for is_reached, one in found if is_reached), *(one._replace(url=above + one.url) for one in lost)]

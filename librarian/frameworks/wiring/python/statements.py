@@ -52,6 +52,8 @@ class Statements(Expressions):
             self._import(node, scope)
         elif kind in ("function_definition", "class_definition", "decorated_definition"):
             self._define(node, scope)
+        elif kind == "type_alias_statement":
+            scope.names[text(inner(node)[0])] = Lazy(partial(self.value, inner(node)[-1], scope))
         elif kind == "if_statement":
             return self._branches([node, *node.children_by_field_name("alternative")], scope)
         elif kind == "for_statement":
