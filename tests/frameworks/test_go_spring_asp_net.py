@@ -93,6 +93,8 @@ GO = {
         func (s Shop) buy(c *gin.Context) {}
         type Server struct{ members *gin.RouterGroup }
         func (s *Server) parts(all ...Part) { for _, one := range all { one.Attach(s.members) } }
+        func Lent() { Plugged(kit.Engine().Group("/lent", jwt.New(jwt.Config{Skipper: skip}))) }
+        func Plugged(g *gin.RouterGroup) { g.GET("/toys", Shop{}.buy) }
         func Plug(g *gin.RouterGroup) { g.GET("/plug", Shop{}.buy) }
         func Start() {
             e := gin.New()
@@ -237,6 +239,7 @@ ROUTES = {
     "chi": {"GET /night/owls feed", "GET /night/bats feed", 'POST /night/owls/{id} feed middleware.BasicAuth("", nil)'},
     "gin": {
         "GET /${g}/plug Shop.buy",
+        "GET /lent/toys Shop.buy jwt.New(jwt.Config{Skipper: skip}) (on some paths)",
         "GET /members/join Shop.buy",
         "POST /members/toys/{id} Shop.buy inline middleware",
     },

@@ -12,7 +12,14 @@ from librarian.frameworks.wiring.routes import Route
 _MAX_HELPERS = 500  # That one test can lead to.
 
 
+def _is_for_any_site(request: Request) -> bool:
+    """A crawler asks for these at an address that is not known, though the application serves them too."""
+    is_program = request.path.endswith(".go") and not request.path.endswith("_test.go")
+    return is_program and (request.url.endswith(("/favicon.ico", "/robots.txt")) or "/.well-known/" in request.url)
+
+
 def reaching(requests: list[Request], routes: list[Route], project: Project) -> list[Request]:
+    requests = [one for one in requests if not _is_for_any_site(one)]
     tests = {one.path for one in requests if one.path.endswith("_test.go")}
     if not tests:
         return requests

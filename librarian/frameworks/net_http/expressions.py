@@ -19,13 +19,13 @@ from librarian.frameworks.net_http.objects import (
     text_of,
 )
 from librarian.frameworks.net_http.program import Program
-from librarian.frameworks.net_http.routers import VERBS, Routers, framework_of
+from librarian.frameworks.net_http.routers import Routers, framework_of, is_routing
 from librarian.frameworks.wiring.lookup import Entity, Site
 from librarian.languages.facts import FUNCTION_KINDS
 from librarian.languages.patterns import anatomy
 from librarian.languages.syntax import line, parts, text
 
-MAX_STEPS = 500_000  # For a repository. One with a thousand routes takes about a twentieth of it.
+MAX_STEPS = 1_000_000  # For a repository. One with 340 routes took 70,000.
 MAX_DEPTH = 120  # Of expressions, statements and calls together, well within Python's own limit.
 MAX_ITEMS = 1000
 _LONGEST_PATH = 2000
@@ -46,6 +46,7 @@ class Expressions(ABC):
         self.stored: dict[str, Object] = {}  # By the id of a package's variable, or of a field of whichever instance.
         self.closures: list[Function] = []
         self.tables: list[Struct] = []  # Those that describe a route.
+        self._guessed: dict[Unknown, Router] = {}
         self.steps = self.depth = 0
 
     @abstractmethod
@@ -194,12 +195,11 @@ class Expressions(ABC):
         embedded = holder.fields.values() if isinstance(holder, Struct) else ()
         if router := next((one for one in (holder, *embedded) if isinstance(one, Router)), None):
             return router
-        if not isinstance(holder, Unknown) or holder.code == "http" or len(given) < 2:
+        if not isinstance(holder, Unknown) or holder.code == "http" or not given:
             return None
-        has_path = isinstance(given[0], str) and re.match(r"([A-Z]+ )?(\$\{[^{}]*\})?/", given[0])
-        is_routing = word in ("Handle", "HandleFunc") or (word.upper() in VERBS and word[0].isupper())
-        has_handler = isinstance(given[-1], Function) or (isinstance(given[-1], Applied) and word[:6] == "Handle")
-        return Router("net/http", callee.place) if has_path and is_routing and has_handler else None
+        if holder not in self._guessed and is_routing(word, given):
+            self._guessed[holder] = Router(self.program.frameworks.get(holder.place.path, "net/http"), callee.place)
+        return self._guessed.get(holder)
 
     def _follow(self, callee: Function, applied: Applied) -> Object:
         entity = callee.entity

@@ -65,7 +65,7 @@ class Interpreter(Expressions):
             takes_router = closure.node and framework_of(text(closure.node.child_by_field_name("parameters")))
             if takes_router and not with_routers:
                 waiting.append(closure)
-            elif not closure.has_run and closure.place.owner in self.program.setup:
+            elif not closure.has_run and self.program.sets_up(closure.place):
                 self.run(closure, [])
         self.closures = waiting
 

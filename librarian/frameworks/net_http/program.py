@@ -21,6 +21,12 @@ class Program:
         self._project, self.lookup = project, project.lookup
         self._definitions = cache(self._read)
         self._users: dict[str, list[str]] = defaultdict(list)
+        self._lines: dict[str, list[int]] = defaultdict(list)
+        for site in project.sites("routing"):
+            self._lines[site.path].append(site.line)
+        self.frameworks = {
+            site.path: site.category for site in project.sites("routing") if site.category not in ("", "net/http")
+        }
         self._seeds = list(dict.fromkeys(site.owner for site in project.sites("routing")))
         self.setup = set(self._seeds)  # Those that touch a router, and those that lead to them.
         new = self._seeds
@@ -31,6 +37,12 @@ class Program:
             new = sorted({user for user, _ in rows} - self.setup)[: max(0, _MAX_FUNCTIONS - len(self.setup))]
             self.setup.update(new)
         self.lookup.load({id.partition("::")[0] for id in self.setup})
+
+    def sets_up(self, closure: Site) -> bool:
+        if closure.owner not in self.setup:
+            return False
+        has_site = any(closure.line <= number <= closure.end_line for number in self._lines[closure.path])
+        return has_site or any(use.target in self.setup for use in self.lookup.uses_in(closure))
 
     def callers_first(self) -> list[Entity]:
         found: dict[str, None] = {}

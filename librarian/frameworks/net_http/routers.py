@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from librarian.frameworks.net_http.objects import Function, Object, Registration, Router, flat, text_of
+from librarian.frameworks.net_http.objects import Applied, Function, Object, Registration, Router, flat, text_of
 from librarian.frameworks.wiring.lookup import Site
 from librarian.languages.semantics import words
 
@@ -27,6 +27,17 @@ def framework_of(type_text: str) -> str:
     found = _TYPE.search(type_text)
     package = next(filter(None, found.groups())) if found else ""
     return _NAMES.get(package, package)
+
+
+def is_routing(word: str, given: list[Object]) -> bool:
+    """Whether only a router would be called so. A library may hand one over, as a value of no known type."""
+    has_path = isinstance(given[0], str) and bool(re.match(r"([A-Z]+ )?(\$\{[^{}]*\})?/", given[0]))
+    if word in ("Group", "Route", "Mount", "Use"):
+        return has_path or (word == "Use" and isinstance(given[0], Function | Applied))
+    has_handler = isinstance(given[-1], Function) or (isinstance(given[-1], Applied) and word.startswith("Handle"))
+    return (
+        has_path and has_handler and (word in ("Handle", "HandleFunc") or (word.upper() in VERBS and word[0].isupper()))
+    )
 
 
 class Routers:

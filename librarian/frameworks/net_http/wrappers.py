@@ -17,7 +17,7 @@ from librarian.frameworks.net_http.objects import (
     text_of,
 )
 from librarian.frameworks.wiring.branches import within
-from librarian.frameworks.wiring.guards import INLINE
+from librarian.frameworks.wiring.guards import IN_DOUBT, INLINE
 from librarian.frameworks.wiring.mounts import Layer
 from librarian.languages.syntax import text
 
@@ -115,7 +115,8 @@ class Wrappers:
                 inner = _chained(value)
                 pending += inner[::-1]
                 if value.entity or not inner:
-                    found.append(Layer(value.place, _short(value.code) or INLINE, self._code_of(value)))
+                    name = (_short(value.code) or INLINE) + IN_DOUBT * _skips_some(value)
+                    found.append(Layer(value.place, name, self._code_of(value)))
         return found
 
     def _code_of(self, value: Unknown) -> str:
@@ -141,6 +142,12 @@ def _is_constant(value: Object) -> bool:
     return isinstance(value, bool) or (
         isinstance(value, Unknown) and bool(value.entity and value.entity.kind != "field") and type(value) is Unknown
     )
+
+
+def _skips_some(middleware: Unknown) -> bool:
+    """Echo's and Fiber's middleware take a function that says which requests to pass over."""
+    given = middleware.arguments if isinstance(middleware, Applied) else []
+    return any(isinstance(one, Struct) and one.fields.keys() & {"Skipper", "Filter", "Next"} for one in given)
 
 
 def _short(code: str) -> str:

@@ -37,7 +37,7 @@ _SIGN = re.compile(rf"{_REFUSAL.pattern}|(?P<library>(?-i:{_LIBRARY}))|(?P<redir
 _LOGIN = re.compile(r"log_?[io]n|sign[_-]?in|new_\w{0,20}session", re.I)
 NOT_ACCESS = re.compile(
     r"[cx]srf|forgery|authenticity|(?<![a-z])cors|(?-i:Cors|CORS)|\borigin\b|rate_?limit|throttl|limiter|captcha"
-    r"|maintenance|demo(?![a-z]{2})|read_?only_?mode",
+    r"|xss|helmet|maintenance|demo(?![a-z]{2})|read_?only_?mode",
     re.I,
 )
 WAIVED = re.compile(r"(?:skip_?auth|optional\w*|allow_?anon\w*|public)\W{1,4}true|(?:auth|required)\W{1,4}false", re.I)
