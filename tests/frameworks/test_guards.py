@@ -37,6 +37,9 @@ FILES = {
         function relay(req, res) {
           open(req, res)
         }
+        function renew(req, res) {
+          if (req.user.update(req.body)) res.redirect('/login')
+        }
         function login(req, res) {
           if (!findUser(req)) return res.sendStatus(401)
         }
@@ -50,6 +53,7 @@ FILES = {
         app.get('/mine', mine)
         app.get('/open', open)
         app.get('/relay', relay)
+        app.put('/renew', renew)
         app.post('/enter', login)
     """,
 }
@@ -77,6 +81,7 @@ def guards(tmp_path_factory):
         "/mine": ["read"],
         "/open": [],
         "/relay": [],
+        "/renew": [],
         "/enter": [],
     }.items(),
 )
@@ -97,6 +102,7 @@ def test_a_guard_is_what_refuses_a_request(guards, url, expected):
         ("python", "@doc(responses={401: 'a'})\ndef f(): forbidden_words()", False),
         ("ruby", "def f\n  head :unauthorized unless user\nend", True),
         ("ruby", "def f\n  redirect_to login_path\nend", True),
+        ("ruby", "def f\n  authorize @post\nend", True),
         ("php", "<?php function f() { abort(403); }", True),
         ("go", "package a\nfunc f() { w.WriteHeader(http.StatusForbidden) }", True),
         ("go", "package a\nfunc f() { switch c { case http.StatusForbidden: g() } }", False),

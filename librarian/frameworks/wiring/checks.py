@@ -28,6 +28,8 @@ _SIGNS_IN = re.compile(
     r"(?<!b)log_?[io]n|sign[_-]?(?:in|up)|register|authenticate(?!d)|callback|oidc|(?:forgot|reset)[\w-]?pass", re.I
 )
 _LOGS_IN = re.compile(r"^_?(?:do|try|view|show|render)?_?(?:log_?in|sign_?in)(?!_?required)|password", re.I)
+# After a write that succeeds, a redirect to the login is the next step of a flow.
+_WRITES = re.compile(r"(?:[^ (]*[.>])?(?:save|update|create|destroy)!?(?:\(|$)")
 _AUTHORIZES = re.compile(r"(?<!un)auth(?:orize|enticate)", re.I)
 _READS_PATH = re.compile(
     r"\b(?:req|request|r|c|ctx|event|context|url|nextUrl)(?:\(\))?(?:\.|->)(?:\w+(?:\(\))?\.)?"
@@ -96,9 +98,15 @@ class Checks:
             name = re.split(r"::|\.", target)[-1].partition("#")[0]
             # One that is called only in some case is another handler, to which this one hands over.
             is_near = self._refusals.distance(target) == 0 and not (found and number > b.last_line(found.test))
-            return name if (is_near or _IDENTITY.search(name)) and not _LOGS_IN.search(name) else ""
+            return (
+                name
+                if (is_near or _IDENTITY.search(name)) and not (_LOGS_IN.search(name) or _WRITES.match(name))
+                else ""
+            )
         if not found:
             return call if _AUTHORIZES.search(call := b.first_call(statement)) else ""
+        if _WRITES.match(anatomy.code(anatomy.bare(found.test))):
+            return ""
         given = found.whole.child_by_field_name("initializer") or previous
         names = [b.first_call(found.test), anatomy.code(anatomy.bare(found.test)), b.first_call(given) if given else ""]
         return next((one for one in names if _IDENTITY.search(one) and not _HAS_KEY.match(one)), "")

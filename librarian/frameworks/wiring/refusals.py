@@ -29,7 +29,8 @@ _REFUSAL = re.compile(
 # Libraries' functions that refuse for their caller.
 _LIBRARY = (
     r"passport\.authenticate\b|\bexpressjwt\(|\bjwtVerify\(\)|\b(?:login|permission|jwt)_required\(|\buser_passes_test\("
-    r"|\bverify_jwt_in_request\(\)|\bredirect_to_login\(|\bhandle_no_permission\(|\bauthenticate_\w{1,30}!|\bauthorize!"
+    r"|\bverify_jwt_in_request\(\)|\bredirect_to_login\(|\bhandle_no_permission\(|\bauthenticate_\w{1,30}!"
+    r"|authorize!|\bauthorize(?:\(@| [@:A-Z])"
     r"|request_(?:with_)?http_\w{1,30}|\b(?:Forbid|Challenge)(?:Async)?\(|\bjwtauth\.Authenticator\b"
     r"|\b(?:gin|middleware)\.(?:Basic|Key)Auth|(?:Gate::|\$this->)authorize\("
 )
