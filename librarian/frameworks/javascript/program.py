@@ -160,8 +160,8 @@ class Program(Interpreter):
             for index, parameter in enumerate(function.parameters):
                 pattern = parameter.pattern
                 rest = [self._parameter(parameter, scope, not stack)] if given is None else given[index:]
-                value = next(iter(rest), None)
-                self.bind(*((pattern[1], rest) if pattern[0] == "spread" else (pattern, value)), scope)
+                is_rest = pattern[0] == "spread"
+                self.bind(pattern[1] if is_rest else pattern, rest if is_rest else next(iter(rest), None), scope)
             if isinstance(this, Thing) and any(one.is_field for one in function.parameters):
                 this.fields |= {name: value for name, value in scope.names.items() if name != "this"}
             self.evaluate(function.body, scope)
@@ -240,7 +240,7 @@ class Program(Interpreter):
         self.exports(path)
         pending = [one for one in self.declared[path] if isinstance(one, Closure)]
         pending += [method for type in self.classes(path) for method in self.methods(type)]
-        pending, seen = list(filter(wanted, pending)), set()
+        pending, seen = list(filter(wanted, pending)), set[object]()
         for closure in pending:
             if (closure.place, closure.stack) not in seen and len(seen) < STEPS and (all_inner or wanted(closure)):
                 seen.add((closure.place, closure.stack))

@@ -49,11 +49,16 @@ class Applications:
         self._made: list[Application] = []
         self._metadata: dict[object, Value] = {}
         self._method, self._has_acted = "", False
-        self._sites = project.sites("nest_application")
+        self._project = project
 
     def find(self) -> list[Application]:
         program = self.program
-        program.explore_sites(self._sites)
+        sites = self._project.sites("nest_application")
+        # Several applications can share the function that starts them.
+        for path in sorted(program.sources.importers({site.path for site in sites})):
+            if self._project.roles.get(path) != "test":
+                program.exports(path)
+        program.explore_sites(sites)
         made = [one for one in self._made if one.explored not in program.called]
         # A script may make the same application again, only to use its services.
         listening = {id(one.root) for one in made if "listen" in one.calls}
@@ -99,7 +104,7 @@ class Applications:
                 continue
             seen.add(one)
             if not one.is_known:
-                self._read_package_module(application, one)
+                pending += self._read_package_module(application, one)
                 continue
             module = one if isinstance(one, Class) else program.field(one, "module")
             record = (
@@ -121,7 +126,7 @@ class Applications:
                     configure = program.member(program.instance(one, "this"), "configure")
                     program.call(configure, Call(Place("", 0, 0), "", "", None, [Thing("consumer")], [""], ""))
 
-    def _read_package_module(self, application: Application, module: Thing) -> None:
+    def _read_package_module(self, application: Application, module: Thing) -> list[Class]:
         program, given = self.program, module.made.argument(0) if module.made else None
         if ".RouterModule." in module.origin:
             pending = [("", one) for one in things(given)]
@@ -144,9 +149,11 @@ class Applications:
                 ):
                     application.settings.fields["".join(settled(one.made.argument(0)))] = program.explore(load)
         else:
-            takes_ours = any(isinstance(one, Class) for one in things(module.made.arguments if module.made else None))
-            is_package = module.origin[:1] not in ("", ".", "~", "#") and not module.origin.startswith(("src/", "@/"))
-            application.is_whole &= is_package and not (takes_ours and "Conditional" in module.origin)
+            package = "/".join(module.origin.split(".")[0].split("/")[: 1 + module.origin.startswith("@")])
+            application.is_whole &= package.startswith("@nestjs/") or bool(self._project.folders_using(package))
+        # Ours can be given to a package's module, or inherit `forRoot` from a package's class.
+        near = things([module.made.holder, given, program.field(given, "imports")]) if module.made else []
+        return [one for one in near if isinstance(one, Class)]
 
     def lets_in(self, guard: Thing, applied: list[Thing], method: str) -> bool:
         """Whether a guard, having read a route's metadata, lets anyone in. So `@Public()` is known by its effect."""
