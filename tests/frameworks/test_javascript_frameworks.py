@@ -63,6 +63,7 @@ EXPRESS = {
           target.get('env')
         }
     """,
+    "express/weather.ts": "export const tides = () => fetch(`${process.env.WEATHER}/port/boats`)",
     "koa/index.js": """
         const Koa = require('koa')
         const Router = require('@koa/router')

@@ -32,6 +32,8 @@ class _Requests(Program):
             key = self.call(key, call._replace(arguments=[])) if isinstance(key, Closure) else key
             fetcher = call.argument(1) if isinstance(call.argument(1), Closure) else Thing("fetch", "fetch")
             self.call(fetcher, call._replace(arguments=[key], written=[""]))
+        elif not call.receiver and isinstance(first := call.argument(0), Thing) and first.origin == "axios.create()":
+            return first  # A plugin, as in `rateLimit(instance)`.
         else:
             self._keep(sent_by(self, callee, call), call)
         return None

@@ -253,7 +253,9 @@ class Interpreter(ABC):
             slots = []
         for held, name in slots:
             old = options(forced(held.get(name))) if self.frame.doubt else ()
-            held[name] = either([*(one for one in old if not isinstance(one, Thing) or one.is_known), value])
+            held[name] = either(
+                [*(one for one in old if not isinstance(one, Thing) or one.is_known or one.made), value]
+            )
         return value
 
     def _import(self, scope: Scope, alias: str, module: str, name: str) -> Value:

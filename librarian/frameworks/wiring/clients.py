@@ -1,8 +1,9 @@
 """Links the HTTP requests made in code to the routes that serve them."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from librarian.frameworks.wiring.handlers import http_method
 from librarian.frameworks.wiring.hooks import hooks
@@ -41,7 +42,19 @@ def find_clients(routes: list[Route], project: Project) -> Iterator[Match]:
         for request in dict.fromkeys(requests)
         for found in matcher.match(request.method, request.url, request.name, request.path)
     ]
-    yield from _best_of_each_line(_own(matches))
+    yield from _best_of_each_line(_own([one for one in matches if not _is_outgoing(*one, project)]))
+
+
+def _is_outgoing(request: Request, route: Route, how: str, project: Project) -> bool:
+    """A server's own code that asks an unknown host is asking another service, whose paths may be like its own."""
+    if project.roles.get(request.path) == "test" or how == "name":
+        return False
+    mounts = cast("list[dict[str, str]]", route.mounts)  # As the table gives them back.
+    files = [route.path, route.handler.partition("::")[0], *(one["path"] for one in mounts)]
+    server = posixpath.commonpath([posixpath.dirname(one) for one in files])
+    is_inside = bool(server) and request.path.startswith(f"{server}/")
+    is_alike = posixpath.splitext(request.path)[1] == posixpath.splitext(route.path)[1]
+    return is_inside and is_alike and (how == "ending" or (request.url.startswith("${") and bool(route.mounts)))
 
 
 def _own(matches: list[Match]) -> Iterator[Match]:

@@ -95,6 +95,6 @@ def _rank(route: Route, wanted: Segments, asked: Segments, path: str) -> _Rank |
         return None
     literals, near, is_whole = sum(map(bool, ending)), nearness(path, route.path), len(asked) >= len(wanted)
     # `/` and `/{id}` are in every application, and `/{id}` is the ending of many routes.
-    if (literals and (is_whole or ending[0])) or (is_whole and is_exact and near):
+    if (literals and (is_whole or ending[0])) or (is_whole and is_exact and near and not route.url.endswith("*")):
         return _Rank(is_exact, literals, is_whole, tuple(map(bool, ending)) if is_whole else (), near)
     return None
