@@ -135,6 +135,6 @@ QUERIES = Queries(
     (".go",),
     words("gorm"),
     naming=words("Select Omit"),
-    naming_first=words("Where Or Not Order Group Having Joins Preload Pluck Distinct Update UpdateColumn"),
+    naming_first=words("Where Or Not Order Group Having Joins Preload Association Pluck Distinct Update UpdateColumn"),
     start=_start,
 )

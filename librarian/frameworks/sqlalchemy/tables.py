@@ -54,7 +54,9 @@ def _of_class(code: Code, model: Definition, known: dict[str, Table]) -> Table |
         return None
     parent = next((known[one.id] for one in lineage[1:] if one.id in known), None)
     stored = {one.id for base in lineage[1:] if base.id in known for one in code.lineage(base)}
-    table = Table.of(_name(code, model, bases, is_sqlmodel), "sqlmodel" if is_sqlmodel else "sqlalchemy", model)
+    table = Table.of(
+        _name(code, model, bases, is_sqlmodel, bool(parent)), "sqlmodel" if is_sqlmodel else "sqlalchemy", model
+    )
     mine = [one for one in lineage if one.id not in stored]
     attributes = [one for type in mine for one in code.members(type) if one.mark("declared_attr") is not NOTHING]
     for field in code.fields(mine) + attributes:
@@ -68,11 +70,13 @@ def _of_class(code: Code, model: Definition, known: dict[str, Table]) -> Table |
     return table if table.name and (has_key or is_named or is_sqlmodel) else None
 
 
-def _name(code: Code, model: Definition, bases: list[str], is_sqlmodel: bool) -> str:
+def _name(code: Code, model: Definition, bases: list[str], is_sqlmodel: bool, is_heir: bool) -> str:
     """Empty for a mixin or a base, which no table is named for."""
     given = code.member(model, "__tablename__")
     if given and given.kind == "field":
-        return code.text(given.path, given.value)
+        if given.parent == model.key or not is_heir:
+            return code.text(given.path, given.value)
+        given = None
     if is_sqlmodel:
         return model.name.lower()
     if given and given.parent != model.key and not any("DeclarativeBase" in one.name for one in model.bases):
@@ -83,7 +87,7 @@ def _name(code: Code, model: Definition, bases: list[str], is_sqlmodel: bool) ->
 
 
 def _add_field(code: Code, table: Table, field: Definition, is_sqlmodel: bool) -> None:
-    value = field.value.get(0) if field.value.name == "deferred" else field.value
+    value = field.value.get(0) if field.value.name in ("deferred", "column_property") else field.value
     if value.name.lower() == "relationship":
         given = value.get(0, "argument")
         target = last_name(given.text or given.name) or "".join(
@@ -174,6 +178,8 @@ def _start(flow: Flow, path: str, term: Term) -> Rows | None:
         return None
     name = term.name
     is_session = bool(term.holder and _SESSION.search(term.holder.name))
+    if name == "relationship" and (link := flow.catalog.table(term.get("secondary").name, path)):
+        flow.catalog.use(link, "", path, term, "read", "query")
     if name in ("query", "select", "select_from", "join", "outerjoin"):
         named = [rows for one in term.arguments if (rows := _model_in(flow, path, one))]
         for rows in named:

@@ -29,7 +29,8 @@ STATEMENT = (
 _IN_SQL = re.compile(
     rb"(?i:\b(?:select|from|into|update|table|join|where)\s)|\b(?:AND|OR|BY)\s|[\"'`]\w{1,3}\.[a-z_]+[\"'` ]"
 )
-_DOWN = re.compile(rb"\b(?:[dD]own(?:grade\w*|[A-Z_\d]\w*)?|Rollback|reverse_sql|\w{1,80}(?:[a-z\d]Down|_down))\b")
+_UNDOING = re.compile(rb"[dD]own|Rollback|reverse_sql")
+_DOWN = re.compile(r"[dD]own(?:grade\w*|[A-Z_\d]\w*)?|Rollback|reverse_sql|\w*(?:[a-z\d]Down|_down)")
 _MOST_DEPTH, _MOST_ITEMS, _LONGEST_HEAD = 60, 1000, 600
 _NAME = re.compile(r"[$@]{0,2}[^\W\d][\w$]*[?!]?")
 _SELF = words("self this $this cls static")
@@ -90,9 +91,9 @@ class _Reader:
 
     def _down_halves(self) -> Iterator[tuple[int, int]]:
         """The bytes of `def down`, `exports.down = ...`, `Rollback: ...` and `direction.down { ... }`."""
-        for found in _DOWN.finditer(self._outline.source):
+        for found in _UNDOING.finditer(self._outline.source):
             name = self._root.descendant_for_byte_range(*found.span())
-            if name and name.byte_range == found.span() and "string" not in name.type and (outer := name.parent):
+            if name and _DOWN.fullmatch(anatomy.code(name)) and "string" not in name.type and (outer := name.parent):
                 if outer.end_byte == name.end_byte and "body" not in outer.type and outer.parent:
                     outer = outer.parent
                 if "argument" not in outer.type or outer.type in _PAIRS:
@@ -127,6 +128,7 @@ class _Reader:
         head = self._outline.source[draft.node.start_byte : min(body, draft.node.start_byte + _LONGEST_HEAD)]
         declared = draft.scope.result or next((one.type for one in draft.bindings if one.type), None)
         given = [one for one in (draft.bindings or draft.scope.returns)[:8] if one.value]
+        given = given or [Binding(draft.scope, 0, value=one) for one in _unbound_value(draft)]
         return Definition(
             *("", draft.key, draft.name, draft.kind, line(draft.name_node), draft.extent.end_point[0] + 1),
             *(draft.parent.key if draft.parent else None, frozenset(draft.modifiers), head.decode(errors="replace")),
@@ -215,9 +217,15 @@ class _Reader:
     def _call(self, node: Node, holder: Node | None, name: Node, scope: Scope) -> Term:
         listed = anatomy.argument_list(node)
         given = [listed] if listed and _is_string(listed) else parts(listed, _MOST_ITEMS)
-        items = self._terms([*given, *filter(None, [node.child_by_field_name("block")])], scope)
+        items = tuple(self._argument(one, scope) for one in [*given, *node.children_by_field_name("block")])
         term = Term(Kind.CALL, _last(name), line(name), self._holder(holder, scope), items)
         return self._assigned(node, term, scope) if self._is_ruby and not listed else term
+
+    def _argument(self, node: Node, scope: Scope) -> Term:
+        """PHP, Kotlin and C# label an argument within its own node."""
+        value, inner = self._term(node, scope), parts(node, 2) if node.type in ("argument", "value_argument") else []
+        is_labelled = len(inner) > 1 and _NAME.fullmatch(text(inner[0]))
+        return _bounded(Term(Kind.PAIR, text(inner[0]), line(node), value, owner=scope.owner)) if is_labelled else value
 
     def _holder(self, node: Node | None, scope: Scope) -> Term | None:
         return self._term(node, scope) if node else self._self("self", scope) if self._is_ruby else None
@@ -291,6 +299,18 @@ class _Reader:
                 holder, items = self._holder(called[0], outer), self._terms(first, outer)
                 return Term(Kind.GIVEN, _last(called[1]), line(called[1]), holder, items)
         return Term(Kind.GIVEN, "", line(block))
+
+
+def _unbound_value(draft: Draft) -> list[Node]:
+    """The resolver needs no value where a type is declared, so a constant's or a last `return`'s may be missing."""
+    node = draft.node
+    for _ in range(3):
+        if value := node.child_by_field_name("value") if draft.kind == "constant" else None:
+            return [value]
+        node = [node, *parts(node)][-1]
+        if node.type == "return_statement":
+            return parts(node, 1)
+    return []
 
 
 def _last(name: Node) -> str:

@@ -15,6 +15,7 @@ from librarian.frameworks.wiring.tables.term import Kind, Term
 from librarian.languages.catalog import is_code_path
 from librarian.shipped import sql
 
+_BROWSER = ("document", "location", "event", "history", "screen")  # Its globals, which tables are named like.
 _SEEDS = re.compile(r"(?i)(?:data|dump|seeds?|fixtures?|import|init|schema)(?:\b|_)[^/]*$|/seeds?/")
 
 
@@ -72,6 +73,8 @@ def _guess(code: Code, catalog: Catalog, unique: dict[str, Table], path: str, te
     """For a member of what is not known: `story.title` by the variable's name, or a field's that only one table has."""
     is_attribute = term.kind is Kind.NAME or (path.endswith((".rb", ".erb")) and (term.is_assigned or not term.items))
     if not is_attribute or holder.kind in (Kind.SELF, Kind.CLASS) or holder.name[:1].isupper():
+        return
+    if holder.kind is Kind.NAME and not holder.holder and holder.name in _BROWSER:
         return
     name = term.name.rstrip("?")
     called = underscored(holder.name.lstrip("$@")).split("_")[-4:]
