@@ -16,9 +16,11 @@ EXPRESS = {
     """,
     "express/app.ts": """
         import express from 'express'
+        import { warm } from './warm'
         export class App {
           app = express()
           constructor(groups) {
+            warm()
             groups.forEach(group => this.app.use(process.env.ROOT || '/port', group.router))
             for (const { at, router } of [{ at: '/docks', router: require('./docks') }]) this.app.use(at, router)
             require('./tides')(this.app, '/sea')
@@ -59,11 +61,18 @@ EXPRESS = {
     """,
     "express/tides.js": """
         module.exports = function (target, start) {
+          target.all(start + '/*', require('./fleet').crewOnly)
           target.get(start + '/tides', function tides(req, res) {})
           target.get('env')
         }
     """,
     "express/weather.ts": "export const tides = () => fetch(`${process.env.WEATHER}/port/boats`)",
+    "express/plugin.js": "module.exports = require('express').Router().get('/lost', () => {})",
+    "express/snippet.js": "app.get('/sample', () => {})",
+    "express/warm.js": f"""
+        const N = {[*range(40)]}
+        export const warm = () => N.map(a => N.map(b => N.map(c => N.map(log))))
+    """,
     "koa/index.js": """
         const Koa = require('koa')
         const Router = require('@koa/router')
@@ -304,7 +313,8 @@ ROUTES = {
         ("DELETE /port/boats/{id}", "Fleet.sink", "crewOnly"),
         ("GET /docks", "", ""),
         ("POST /docks", "", "crewOnly"),
-        ("GET /sea/tides", "tides", ""),
+        ("GET /sea/tides", "tides", "crewOnly"),
+        ("GET /${mount}/lost", "", ""),
     },
     "koa": {("GET /zoo/pens/{pen}", "pen", "")},
     "fastify": {

@@ -54,6 +54,7 @@ class Router(Thing):
     framework: str
     place: Place | None = None  # None where it was made elsewhere.
     prefix: str = ""
+    is_global: bool = False
     is_one_path: bool = False  # Express's `route("/a")`.
     shares: "Router | None" = None  # Hono's `basePath` gives a view of the same routes.
     entries: list[Entry] = field(default_factory=list)
@@ -87,7 +88,12 @@ class Routers:
             if not framework and not ((is_named or is_plugin) and _declares(call)):
                 return None
             is_fastify = is_plugin or call.receiver == "fastify"
-            self.found[holder] = self._new(Router(framework=framework or ("fastify" if is_fastify else "express")))
+            self.found[holder] = self._new(
+                Router(
+                    framework=framework or ("fastify" if is_fastify else "express"),
+                    is_global=holder.origin == call.receiver,
+                )
+            )
         return self.found[holder]
 
     def router_in(self, value: Value) -> Router | None:

@@ -15,13 +15,21 @@ from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route, joined
 
 _MAX_DEPTH = 12  # Of routers within routers.
-_MAX_VISITS = 200_000  # Of entries, since mounts multiply.
+_MAX_VISITS = 5_000_000  # Of entries, since mounts multiply.
 _PARAMETER = re.compile(r"\{\w+\}")
 
 
 class _Middleware(NamedTuple):
     under: str
     layer: Layer
+    methods: tuple[str, ...] = (ANY,)
+    is_exact: bool = False
+
+    def covers(self, methods: list[str], url: str) -> bool:
+        wanted, found = (_PARAMETER.sub("{}", one).split("/") for one in (self.under.rstrip("/*"), url))
+        is_under = all(one in (two, "{}", "*") for one, two in zip(wanted, found, strict=False))
+        fits = wanted == found if self.is_exact else is_under and len(wanted) <= len(found)
+        return fits and (ANY in self.methods or set(methods) <= set(self.methods))
 
 
 def routes(project: Project, guards: Guards) -> Iterator[Route]:
@@ -35,6 +43,7 @@ def routes(project: Project, guards: Guards) -> Iterator[Route]:
     importers = {one for one in program.sources.importers(set(lines)) if project.roles.get(one) != "test"}
     paths = [*lines, *sorted(importers - lines.keys())]
     program.sources.load(paths)
+    program.relevant |= set(paths)
     project.lookup.load(set(lines))
 
     def may_build(closure: Closure) -> bool:
@@ -60,9 +69,14 @@ class _Walk:
     def routes(self) -> Iterator[Route]:
         given = (one for router in self._all for entry in router.entries for one in entry.given)
         mounted = {self._routers.router_in(one.value) for one in given}
+        has_application = any(one.place for one in self._all)
         for router in self._all:
-            if router not in mounted:
-                yield from self._of(router, [], [], [], ())
+            # A file that nothing imports, and whose `app` comes from nowhere, is a snippet.
+            is_snippet = router.is_global and not self._sources.importers({one.place.path for one in router.entries})
+            if router not in mounted and not (is_snippet and has_application):
+                # Only an application serves requests, so this one is mounted by code that was not followed.
+                is_part = router.framework in ("express", "koa") and "Router(" in router.code
+                yield from self._of(router, ["${mount}"] if is_part else [], [], [], ())
 
     def _of(
         self,
@@ -81,14 +95,19 @@ class _Walk:
         )
         # Fastify's hooks cover their whole context. Elsewhere, middleware covers what is added after it.
         entries = sorted(router.entries, key=lambda one: router.framework == "fastify" and not self._is_middleware(one))
+        last = next((one for one in reversed(entries) if not self._is_middleware(one)), None)
         for entry in islice(entries, max(0, _MAX_VISITS - self._visits)):
             self._visits += 1 + len(before)
-            is_shared = router.is_one_path and entry.methods == [ANY] and entry is not entries[-1]
             for path in entry.paths:
                 url = joined([*prefixes, _plain(path, router)])
-                if entry.methods and not is_shared:
-                    layers = [one.layer for one in before if _covers(one.under, url)]
+                # `all("/admin/*", check)` and `route("/a").all(check)` are middleware for the routes after them.
+                is_shared = router.is_one_path or (url.endswith("*") and _can_pass_on(entry))
+                if entry.methods and not (is_shared and entry.methods == [ANY] and entry is not last):
+                    layers = [one.layer for one in before if one.covers(entry.methods, url)]
                     yield from self._declared(entry, url, layers, mounts, router.framework)
+                    for one in entry.given if _can_pass_on(entry) else ():
+                        layer = self._sources.layer(*one, entry.place)
+                        before.append(_Middleware(url, layer, tuple(entry.methods), not url.endswith("*")))
                     continue
                 for one in entry.given:
                     if inner := self._routers.router_in(one.value):
@@ -136,9 +155,9 @@ def _plain(path: str, router: Router) -> str:
     return "" if path == "/" else path
 
 
-def _covers(under: str, url: str) -> bool:
-    wanted, found = (_PARAMETER.sub("{}", one).split("/") for one in (under.rstrip("/*"), url))
-    return len(wanted) <= len(found) and all(one in (two, "{}", "*") for one, two in zip(wanted, found, strict=False))
+def _can_pass_on(entry: Entry) -> bool:
+    """Whether a route's last function may hand the request to a later route."""
+    return all(not isinstance(one.value, Closure) or len(one.value.function.parameters) > 2 for one in entry.given[-1:])
 
 
 def _handles_errors(given: Given) -> bool:

@@ -21,10 +21,9 @@ class _Requests(Program):
     def __init__(self, project: Project) -> None:
         super().__init__(project, self._send)
         self.sent: list[tuple[tuple[Place, ...], Sent]] = []  # Each with the calls that led to it.
-        self.sending: set[str] = set()
 
     def allowance(self, closure: Closure) -> int:
-        return _STEPS_TO_SEND if closure.scope.path in self.sending else _STEPS_TO_BUILD
+        return _STEPS_TO_SEND if closure.scope.path in self.relevant else _STEPS_TO_BUILD
 
     def _send(self, callee: Thing, call: Call) -> Value:
         if callee.origin.startswith("swr") and call.name.startswith("useSWR"):
@@ -89,7 +88,7 @@ def _explore(program: _Requests, places: set[tuple[str, int]], project: Project)
     lines = defaultdict(list)
     for path, line in sorted(places):
         lines[path].append(line)
-    program.sending |= lines.keys()
+    program.relevant |= lines.keys()
     program.sources.load(lines)
     project.lookup.load(set(lines))
     for path, some in lines.items():

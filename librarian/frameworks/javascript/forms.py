@@ -39,5 +39,5 @@ def relined(form: Any, lines: tuple[int, ...]) -> Any:
 def written_as(form: Form) -> str:
     """The code of a name, a member or a call. Empty for anything else."""
     if form[0] == "member" and form[2][0] == "constant":
-        return f"{written_as(form[1])}.{form[2][1]}"
+        return f"{written_as(form[1])}.{form[2][1]}".removeprefix(".")
     return str(form[1] if form[0] == "name" else form[-1] if form[0] == "call" else "")

@@ -27,8 +27,8 @@ from librarian.frameworks.javascript.values import (
 )
 
 _MAX_DEPTH = 170  # Of forms within forms, across calls and imports. Each takes a few frames of Python's stack.
-STEPS = 100_000  # For a file's top level, or a function that is explored.
-_MAX_STEPS = 20_000_000  # For a whole repository.
+STEPS = 400_000  # For a file's top level, or a function that is explored.
+_MAX_STEPS = 5_000_000  # For a whole repository.
 
 
 @dataclass(slots=True)
@@ -47,7 +47,7 @@ class Interpreter(ABC):
 
     def __init__(self) -> None:
         self.frame, self.steps, self._depth = Frame(0), 0, 0
-        self.throws = 0
+        self.throws, self._left = 0, _MAX_STEPS
         self.closures: list[Closure] = []  # In the order that they were made.
         self.declared: dict[str, list[Closure | Class]] = defaultdict(list)  # By file: those made outside any call.
 
@@ -66,7 +66,7 @@ class Interpreter(ABC):
         self.steps += 1
         if form[0] == "constant":
             value: Value = form[1]
-        elif self._depth > _MAX_DEPTH or self.steps > min(self.frame.limit, _MAX_STEPS):
+        elif self._depth > _MAX_DEPTH or self.steps > min(self.frame.limit, self._left):
             value = Thing()
         else:
             self._depth += 1
@@ -82,11 +82,11 @@ class Interpreter(ABC):
 
     @contextmanager
     def fresh(self, stack: tuple[Place, ...] = ()) -> Iterator[None]:
-        """A frame with steps of its own."""
-        self._depth += 2
-        with self.within(Frame(self.steps + STEPS, stack)):
+        """A frame with steps of its own, which the frames around it are not charged for."""
+        self._depth, start = self._depth + 2, self.steps
+        with self.within(Frame(start + STEPS, stack)):
             yield
-        self._depth -= 2
+        self._depth, self._left, self.steps = self._depth - 2, self._left - (self.steps - start), start
 
     def bind(self, pattern: Form, value: Value, scope: Scope) -> None:
         kind = pattern[0]

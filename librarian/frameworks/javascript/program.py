@@ -30,6 +30,7 @@ from librarian.frameworks.wiring.lookup import Site
 from librarian.frameworks.wiring.project import Project
 
 Watcher = Callable[[Thing, Call], Value]  # Given each call of an unknown. Its result, if not None, is the call's.
+_STEPS_ELSEWHERE = 3000
 _MAX_CALLS = 10  # Within each other.
 _MAX_BASES = 8  # Within each other.
 _LONGEST_NAME = 200
@@ -39,6 +40,7 @@ class Program(Interpreter):
     def __init__(self, project: Project, watch: Watcher | None = None) -> None:
         super().__init__()
         self.sources, self._watch = Sources(project), watch
+        self.relevant: set[str] = set()  # The files in which what is looked for happens.
         self.called: set[Place] = set()  # The functions that other code has called.
         self.explored: Place | None = None  # The function that is being run with no caller.
         self._modules: dict[str, Thing] = {}
@@ -53,11 +55,9 @@ class Program(Interpreter):
             module = self._modules[path] = Thing(fields={"exports": exports}, is_known=True)
             folder = f"/{posixpath.dirname(path)}"
             outer, self.explored, self._running = (self.explored, self._running), None, []
-            start = self.steps
-            with self.within(Frame(self.steps + STEPS)):
+            with self.fresh():
                 names: dict[str, Value | Lazy] = {"module": module, "exports": exports, "__dirname": folder}
                 self.evaluate(self.sources.lowered(path), Scope(path, None, names))
-            self.frame.limit += self.steps - start
             self.explored, self._running = outer
         return forced(self._modules[path].fields["exports"])
 
@@ -137,8 +137,8 @@ class Program(Interpreter):
         return Thing(call.code, callee.origin and f"{callee.origin}()", holder=callee, made=call, is_open=is_open)
 
     def allowance(self, closure: Closure) -> int:
-        """The steps that one call of a function may take."""
-        return STEPS
+        """The steps that one call may take, so that starting a database leaves some for the code after it."""
+        return (self.frame.limit - self.steps) // 2 if closure.scope.path in self.relevant else _STEPS_ELSEWHERE
 
     def explore(self, closure: Closure) -> Value:
         """Runs a function as if its caller were unknown."""
@@ -166,7 +166,6 @@ class Program(Interpreter):
                 this.fields |= {name: value for name, value in scope.names.items() if name != "this"}
             self.evaluate(function.body, scope)
         self._running.pop()
-        self.frame.limit = frame.limit
         return either(frame.results)
 
     def _parameter(self, parameter: Parameter, scope: Scope, is_open: bool) -> Value:
@@ -254,6 +253,7 @@ class Program(Interpreter):
         for site in sites:
             lines[site.path].append(site.line)
         self.sources.load(lines)
+        self.relevant |= lines.keys()
 
         def is_around(closure: Closure) -> bool:
             path, line, end_line = closure.place

@@ -54,6 +54,7 @@ class Applications:
     def find(self) -> list[Application]:
         program = self.program
         sites = self._project.sites("nest_application")
+        program.relevant |= {site.path for site in sites}
         # Several applications can share the function that starts them.
         for path in sorted(program.sources.importers({site.path for site in sites})):
             if self._project.roles.get(path) != "test":
