@@ -64,6 +64,10 @@ DJANGO = {
             LentVolume.objects.filter(lent=True).update(lent=False)
         def loans(shelf: Shelf):
             return [one.lent for one in shelf.volumes.all()]
+        class ShelfForm:
+            class Meta:
+                model = Shelf
+                fields = ["room"]
     """,
     "dj/library/migrations/0002_lent.py": """
         from django.db import migrations, models
@@ -90,7 +94,7 @@ SQLALCHEMY = {
         def refit():
             Ferry.query.first().seats = 9
     """,
-    "sa/alembic/versions/zz_first.py": """
+    "sa/revisions/zz_first.py": """
         from alembic import op
         import sqlalchemy as sa
         revision = "zz"
@@ -100,8 +104,11 @@ SQLALCHEMY = {
         def downgrade():
             op.drop_table("docks")
     """,
-    "sa/alembic/versions/aa_second.py": """
+    "sa/revisions/aa_second.py": """
         from alembic import op
+        from sa.fleet import db
+        class OldVessel(db.Model):
+            id = db.Column(db.Integer, primary_key=True)
         revision = "aa"
         down_revision = "zz"
         def upgrade():
@@ -179,7 +186,7 @@ LARAVEL = {
     "php/app/Models.php": """
         <?php
         use Illuminate\\Database\\Eloquent\\Model;
-        class Recipe extends Model {}
+        class Recipe extends Model { protected $hidden = ['deleted_at']; }
         class Cook extends Model {
             protected $table = 'kitchen_staff';
             public function recipe() { return $this->belongsTo(Recipe::class); }
@@ -268,6 +275,8 @@ GO = {
                 WHERE grams > 9`)
         }
         func halve(db DB) { db.Exec("update meals set grams = 1 where id = $1") }
+        func voteDown(db DB) { db.Exec("DELETE FROM care WHERE keeper_id = 1") }
+        func fail() string { return "create table failed" }
         func complain() string { return "Select one from meals to go on." }
     """,
 }

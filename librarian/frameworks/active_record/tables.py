@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from librarian.frameworks.wiring.inflection import plural, singular, underscored
 from librarian.frameworks.wiring.tables.code import Code
-from librarian.frameworks.wiring.tables.flow import Queries
+from librarian.frameworks.wiring.tables.queries import Queries
 from librarian.frameworks.wiring.tables.table import Change, Column, Relation, Table, column, last_name
 from librarian.frameworks.wiring.tables.term import NOTHING, Definition, Kind, Term
 from librarian.languages.semantics import words

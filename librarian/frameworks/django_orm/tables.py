@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from librarian.frameworks.wiring.tables.code import Code
-from librarian.frameworks.wiring.tables.flow import Flow, Queries, Rows, Shape
-from librarian.frameworks.wiring.tables.replay import is_migration
+from librarian.frameworks.wiring.tables.flow import Flow
+from librarian.frameworks.wiring.tables.queries import Queries, Rows, Shape
+from librarian.frameworks.wiring.tables.replay import is_step
 from librarian.frameworks.wiring.tables.table import Change, Relation, Table, column, last_name
 from librarian.frameworks.wiring.tables.term import NOTHING, Definition, Kind, Term
 from librarian.languages.semantics import words
@@ -25,7 +26,7 @@ _SHORTCUTS = {"get_object_or_404": Shape.ROW, "aget_object_or_404": Shape.ROW, "
 def tables(code: Code) -> list[Table]:
     if not code.imports(r"django\.(?:db|contrib)"):
         return []
-    paths = [path for path in code.files((".py",), r"django\.(?:db|contrib)\b") if not is_migration(path)]
+    paths = [path for path in code.files((".py",), r"django\.(?:db|contrib)\b") if not is_step(path)]
     classes = code.with_descendants(one for one in code.definitions(paths) if _is_model(code, one))
     labels = _labels(code)
     found: dict[str, Table] = {}
@@ -160,6 +161,7 @@ QUERIES = Queries(
         update_fields fields F Count Sum Min Max Avg Lower Upper Length Coalesce Prefetch"""
     ),
     nests=words("defaults update_fields fields Q F Count Sum Min Max Avg Lower Upper Length Coalesce Prefetch"),
+    lists=words("fields exclude read_only_fields"),
     separator="__",
     start=_start,
     field_of=lambda name: "id" if name == "pk" else name.removeprefix("get_").removesuffix("_display"),

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from librarian.frameworks.wiring.inflection import underscored
 from librarian.frameworks.wiring.tables.code import SCRIPTS, Code
-from librarian.frameworks.wiring.tables.flow import Flow, Queries, Rows, Shape
+from librarian.frameworks.wiring.tables.flow import Flow
+from librarian.frameworks.wiring.tables.queries import Queries, Rows, Shape
 from librarian.frameworks.wiring.tables.table import Column, Relation, Table
 from librarian.frameworks.wiring.tables.term import NOTHING, Definition, Kind, Term
 from librarian.languages.semantics import words

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from librarian.frameworks.wiring.inflection import plural, underscored
 from librarian.frameworks.wiring.tables.blueprints import blueprint_changes
 from librarian.frameworks.wiring.tables.code import Code
-from librarian.frameworks.wiring.tables.flow import Flow, Queries, Rows, Shape
+from librarian.frameworks.wiring.tables.flow import Flow
+from librarian.frameworks.wiring.tables.queries import Queries, Rows, Shape
 from librarian.frameworks.wiring.tables.table import Change, Relation, Table, column, last_name
 from librarian.frameworks.wiring.tables.term import Definition, Kind, Term
 from librarian.languages.semantics import words
@@ -86,6 +87,8 @@ def _names(call: Term) -> list[str]:
 def _of_columns(change: Change, call: Term) -> Change:
     if call.name in _NOT_TYPES:
         return change._replace(primary_key=call.get(0).texts()) if call.name == "primary" else change
+    if call.name == "rename":
+        return change._replace(new_name=call.get(0).text)
     if call.name == "renameColumn":
         return change._replace(renamed={call.get(0).text: call.get(1).text})
     if call.name.startswith("drop"):
@@ -141,6 +144,7 @@ QUERIES = Queries(
     makes=words("fill forceFill make newInstance replicate"),
     naming=_LISTING | words("pluck raw"),
     naming_first=_PICKING | words("firstWhere value sum min max avg increment decrement"),
+    lists=words("$fillable $guarded $hidden $visible $casts $dates"),
     nests=words("raw"),
     start=_start,
 )

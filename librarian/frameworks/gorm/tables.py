@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from librarian.frameworks.wiring.inflection import plural, underscored
 from librarian.frameworks.wiring.tables.code import WORD, Code
-from librarian.frameworks.wiring.tables.flow import Flow, Queries, Rows, Shape
+from librarian.frameworks.wiring.tables.flow import Flow
+from librarian.frameworks.wiring.tables.queries import Queries, Rows, Shape
 from librarian.frameworks.wiring.tables.table import Relation, Table, column
 from librarian.frameworks.wiring.tables.term import Definition, Kind, Term
 from librarian.languages.semantics import words
@@ -95,8 +96,8 @@ def _add_fields(code: Code, table: Table, struct: Definition, prefix: str, level
         ):
             table.relations[field.name] = Relation(other.name, "[]" in field.type.name)
             yield other
-            if name := tags.get("many2many"):
-                yield _join_table(name, field, table.model_name, other.name)
+            if link := tags.get("many2many"):
+                yield _join_table(link, field, table.model_name, other.name)
         elif not field.type.name.startswith("[]") or tags or "byte" in WORD.findall(field.type.name):
             table.add(prefix + (tags.get("column") or underscored(field.name)), field, "primarykey" in tags)
     for name, relation in table.relations.items():

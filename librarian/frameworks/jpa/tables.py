@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 
 from librarian.frameworks.wiring.inflection import underscored
 from librarian.frameworks.wiring.tables.code import WORD, Code
-from librarian.frameworks.wiring.tables.flow import Flow, Queries, Rows, Shape
+from librarian.frameworks.wiring.tables.flow import Flow
+from librarian.frameworks.wiring.tables.queries import Queries, Rows, Shape
 from librarian.frameworks.wiring.tables.table import Relation, Table, column
 from librarian.frameworks.wiring.tables.term import NOTHING, Definition, Kind, Term
 from librarian.languages.semantics import words

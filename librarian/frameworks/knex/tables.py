@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from librarian.frameworks.wiring.tables.blueprints import blueprint_changes
 from librarian.frameworks.wiring.tables.code import SCRIPTS, Code
-from librarian.frameworks.wiring.tables.flow import Flow, Queries, Rows, Shape
+from librarian.frameworks.wiring.tables.flow import Flow
+from librarian.frameworks.wiring.tables.queries import Queries, Rows, Shape
 from librarian.frameworks.wiring.tables.table import Change, column
 from librarian.frameworks.wiring.tables.term import Kind, Term
 from librarian.languages.semantics import words

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from librarian.frameworks.wiring.lookup import Site
 from librarian.frameworks.wiring.tables.code import SCRIPTS, WORD, Code
-from librarian.frameworks.wiring.tables.flow import Flow, Queries, Rows, Shape
+from librarian.frameworks.wiring.tables.flow import Flow
+from librarian.frameworks.wiring.tables.queries import Queries, Rows, Shape
 from librarian.frameworks.wiring.tables.table import Column, Relation, Table
 from librarian.frameworks.wiring.tables.term import Kind, Term
 from librarian.languages.semantics import words

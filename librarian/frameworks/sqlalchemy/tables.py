@@ -6,8 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 
 from librarian.frameworks.wiring.inflection import underscored
 from librarian.frameworks.wiring.tables.code import WORD, Code
-from librarian.frameworks.wiring.tables.flow import Flow, Queries, Rows, Shape
-from librarian.frameworks.wiring.tables.replay import is_migration
+from librarian.frameworks.wiring.tables.flow import Flow
+from librarian.frameworks.wiring.tables.queries import Queries, Rows, Shape
+from librarian.frameworks.wiring.tables.replay import is_step
 from librarian.frameworks.wiring.tables.table import Change, Column, Relation, Table, column, last_name
 from librarian.frameworks.wiring.tables.term import NOTHING, Definition, Kind, Term
 from librarian.languages.semantics import words
@@ -24,7 +25,8 @@ def tables(code: Code) -> list[Table]:
     if not code.imports(r"(?:flask_)?sqlalchemy|sqlmodel"):
         return []
     pattern = r"__tablename__|\b(?:Column|mapped_column|Table)\(|table\s*=\s*True"
-    paths = [path for path in code.files((".py",), pattern) if not is_migration(path)]
+    revisions = set(_revisions(code))  # They define the models of their own time.
+    paths = [path for path in code.files((".py",), pattern) if not is_step(path) and path not in revisions]
     definitions = code.definitions(paths)
     classes = code.with_descendants(one for one in definitions if one.kind == "class")
     found: dict[str, Table] = {}
@@ -118,16 +120,22 @@ def _columns(code: Code, path: str, call: Term) -> list[Column]:
     return [found for one in call.arguments if one.name in _COLUMNS and (found := _column(code, path, one)).name]
 
 
+def _revisions(code: Code) -> list[str]:
+    return code.files((".py",), r"(?m)^(?:from alembic import op|down_revision\b)") if code.imports("alembic") else []
+
+
 def changes(code: Code) -> Iterator[Change]:
-    paths = code.files((".py",), r"(?m)^(?:from alembic import|down_revision\b)") if code.imports("alembic") else []
+    paths = _revisions(code)
     turns = _turns(code, paths)
     for path, call in code.calls(paths):
+        # So that its SQL has its turn, a revision gives a change even if it has nothing else.
+        yield from [Change("alter", "", "sqlalchemy", path, call.line, turn=turns[path])] * (call.name == "execute")
         batch = call.holder.link("batch_alter_table") if call.holder else NOTHING
         is_batch = batch is not NOTHING
         if not is_batch and not (call.holder and call.holder.name == "op"):
             continue
         name = code.text(path, (batch if is_batch else call).get("table_name", "old_table_name", 0))
-        change = Change("alter", name, "sqlalchemy", path, call.line, call.owner, turn=turns.get(path, 0))
+        change = Change("alter", name, "sqlalchemy", path, call.line, call.owner, turn=turns[path])
         if name and (found := _change(code, change, call, 0 if is_batch else 1)):
             yield found
 
@@ -165,9 +173,9 @@ def _turns(code: Code, paths: list[str]) -> dict[str, int]:
     files = {name: path for path in paths for name in given.get((path, "revision"), ())}
     earlier = {path: [files[one] for one in given.get((path, "down_revision"), ()) if one in files] for path in paths}
     try:
-        return {path: turn for turn, path in enumerate(TopologicalSorter(earlier).static_order())}
+        return {path: turn for turn, path in enumerate(TopologicalSorter(earlier).static_order(), 1)}
     except CycleError:
-        return {}
+        return dict.fromkeys(paths, 1)
 
 
 def _start(flow: Flow, path: str, term: Term) -> Rows | None:

@@ -66,7 +66,8 @@ def _definition(verb: str, tokens: list[Token], line: int) -> Iterator[Declared]
     for listed in _items(tokens) if verb in ("drop", "rename") else [tokens]:
         name, rest = _qualified(listed)
         parts: Parts = defaultdict(list)
-        if not name or (verb == "create" and [one.word for one in rest[:2]] == ["partition", "of"]):
+        # A partition is no table of its own, and "create table failed" is a message.
+        if not name or (verb == "create" and _word(rest, 0) not in ("(", "as", "like", "using", "on", "select")):
             continue
         if verb == "create":
             if sum((one.word == "(") - (one.word == ")") for one in rest):

@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from librarian.frameworks.wiring.tables.catalog import Catalog
 from librarian.frameworks.wiring.tables.code import Code
+from librarian.frameworks.wiring.tables.queries import Queries
 from librarian.frameworks.wiring.tables.statements import in_statement
 from librarian.frameworks.wiring.tables.table import Table
 from librarian.frameworks.wiring.tables.term import Kind, Term
 from librarian.model.entity import entity_id
 from librarian.sources.declared.schemas import split
-
-if TYPE_CHECKING:
-    from librarian.frameworks.wiring.tables.flow import Queries
 
 _MOST_CALLERS, _MOST_STEPS = 100, 2000
 
@@ -23,7 +20,7 @@ class Arguments:
         self._code, self._catalog = code, catalog
         self._calls: dict[str, dict[tuple[int, str], Term]] = {}
 
-    def of_call(self, path: str, call: Term, table: Table, queries: "Queries", operation: str) -> None:
+    def of_call(self, path: str, call: Term, table: Table, queries: Queries, operation: str) -> None:
         is_named = call.name in queries.naming
         pending = [
             (path, one, table, operation, is_named or (index == 0 and call.name in queries.naming_first))
@@ -69,7 +66,7 @@ class Arguments:
                     yield from ((found.path, one) for one in found.values if one.plain.kind in is_literal)
 
     def _key(
-        self, path: str, term: Term, table: Table, queries: "Queries", operation: str, key: str = ""
+        self, path: str, term: Term, table: Table, queries: Queries, operation: str, key: str = ""
     ) -> Table | None:
         """Records what a key names, as `project__name__in` or `users.name`. Gives the table that it leads to."""
         names = (key or term.name).replace(queries.separator or ".", ".").split(".")
@@ -95,7 +92,7 @@ class Arguments:
     def _is_included(self, pair: Term) -> bool:
         return bool(pair.holder and (pair.holder.name == "true" or pair.holder.kind is Kind.RECORD))
 
-    def _text(self, path: str, term: Term, table: Table, queries: "Queries", operation: str) -> None:
+    def _text(self, path: str, term: Term, table: Table, queries: Queries, operation: str) -> None:
         name = term.name.lstrip("-")
         if name.replace(".", "_").isidentifier():
             self._key(path, term, table, queries, operation, name)

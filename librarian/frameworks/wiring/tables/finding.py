@@ -6,11 +6,13 @@
 """
 
 from collections.abc import Iterator, Mapping
+from typing import cast
 
 from librarian.frameworks.wiring.hooks import hooks
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.tables.catalog import Catalog
 from librarian.frameworks.wiring.tables.code import Code
+from librarian.frameworks.wiring.tables.queries import Queries
 from librarian.frameworks.wiring.tables.replay import replayed
 from librarian.frameworks.wiring.tables.table import Change, Table, column
 from librarian.frameworks.wiring.tables.uses import add_uses
@@ -37,8 +39,9 @@ def find_tables(project: Project) -> list[Table]:
         for one in [one for one in table.columns.values() if one.references]:
             target = catalog.related(one.references, table)
             table.columns[one.name] = one._replace(references=target.name if target else one.references)
-    queries: Mapping[str, object] = hooks("tables", "QUERIES")
-    add_uses(code, catalog, [one for name, one in queries.items() if models.get(name) or changes.get(name)])  # type: ignore[misc]
+    queries = cast(dict[str, Queries], hooks("tables", "QUERIES"))
+    present = [one for name, one in queries.items() if models.get(name) or changes.get(name)]
+    add_uses(code, catalog, present, {path for path, turn in turns.items() if turn})
     return sorted(tables, key=lambda one: (one.path, one.line, one.name))
 
 

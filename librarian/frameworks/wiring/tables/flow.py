@@ -1,21 +1,16 @@
 """Follows rows from the queries that give them, through variables, fields and results, to where they are used."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from enum import Enum
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from librarian.frameworks.wiring.tables.arguments import Arguments
 from librarian.frameworks.wiring.tables.catalog import Catalog
 from librarian.frameworks.wiring.tables.code import WORD, Code
+from librarian.frameworks.wiring.tables.queries import Queries, Rows, Shape
 from librarian.frameworks.wiring.tables.table import Table
 from librarian.frameworks.wiring.tables.term import Definition, Kind, Term
 from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS
 from librarian.languages.semantics import words
-
-# The model itself; a query that has not run; rows that are loaded; one row.
-Shape = Enum("Shape", "MODEL QUERY LIST ROW")
 
 _MOST_DEPTH = 80
 _SAME_TYPE = words("Optional Promise Mapped Annotated Awaited Readonly Partial Union Required Relation null None")
@@ -32,37 +27,6 @@ _SAME_LIST = words(
 _ONE_OF_LIST = words("find findLast at pop shift first last detect sample min_by max_by get")
 _SAME_ROW = words("orElseThrow orElse get presence reload fresh refresh dup clone")
 _PASS_ON = words("list sorted reversed set tuple new make")
-
-
-class Rows(NamedTuple):
-    table: Table
-    shape: Shape
-    queries: "Queries"
-
-
-@dataclass(frozen=True, eq=False)
-class Queries:
-    """How an ORM's code reads and writes. The sets hold names of methods, unless they say otherwise."""
-
-    endings: tuple[str, ...]  # Of the files that can use it.
-    frameworks: frozenset[str]  # Of its tables.
-    same: frozenset[str] = frozenset()  # Members of a model or a query that are a query, and read nothing.
-    many: frozenset[str] = frozenset()  # They read, and give a query.
-    one: frozenset[str] = frozenset()  # They give a row. Those that are not in `writes` read.
-    other: frozenset[str] = frozenset()  # They read, and give no rows.
-    writes: frozenset[str] = frozenset()  # Of a query or a row.
-    makes: frozenset[str] = frozenset()  # They give a row that is not saved yet.
-    sets: frozenset[str] = frozenset()  # They give columns to a write that has begun.
-    naming: frozenset[str] = frozenset()  # Each of their strings names columns or relations.
-    naming_first: frozenset[str] = frozenset()
-    nests: frozenset[str] = frozenset()  # Keys and functions, in arguments, whose own arguments name columns.
-    conditions: frozenset[str] = frozenset()  # Keys, in the arguments of a write, under which columns are read.
-    separator: str = ""  # Between a relation and what follows it, in a key.
-    saves_changes: bool = False  # A row is written because its field is set.
-    # What a term gives, where the model does not start the chain. It may record uses too.
-    start: Callable[["Flow", str, Term], Rows | None] | None = None
-    # The field that a member's name stands for, as `title` for `title_changed?`.
-    field_of: Callable[[str], str] | None = None
 
 
 class Flow:

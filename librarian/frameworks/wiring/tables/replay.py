@@ -18,11 +18,16 @@ def is_migration(path: str) -> bool:
     return bool(MIGRATION.search(path) or _NUMBERED.search(path))
 
 
+def is_step(path: str) -> bool:
+    """A numbered migration, whose models are those of its own time. An application can be called `changelog` too."""
+    return bool(MIGRATION.search(path) and re.search(r"(?i)/(?:versions/|(?:v|m|version)?\d)", path))
+
+
 def replayed(models: list[Table], changes: Iterable[Change]) -> list[Table]:
     """Each folder of migrations and each schema file is a history of its own, as it may be for another database."""
     histories: dict[tuple[bool, bool, str], list[Change]] = defaultdict(list)
     for change in changes:
-        histories[not change.is_final, is_migration(change.path), _history(change.path)].append(change)
+        histories[not change.is_final, _is_in_migration(change), _history(change)].append(change)
     stored: dict[str, Table] = {}
     dumped = {_application(folder) for is_open, _, folder in histories if not is_open}
     strays: list[tuple[Change, bool]] = []
@@ -32,7 +37,7 @@ def replayed(models: list[Table], changes: Iterable[Change]) -> list[Table]:
         # One that makes known tables again is no sequel to the history that has them.
         is_sequel = stored.keys().isdisjoint(one.table.lower() for one in own if one.verb == "create")
         strays += [(one, is_sequel and bool(_MIGRATES.search(one.path))) for one in others]
-        is_superseded = is_open and is_migration(own[0].path) and _application(folder) in dumped
+        is_superseded = is_open and _is_in_migration(own[0]) and _application(folder) in dumped
         for key, table in tables.items():
             if key in stored:
                 _note(stored[key], table)
@@ -65,7 +70,7 @@ def _replay(history: list[Change]) -> tuple[dict[str, Table], list[Change]]:
         is_history = change.owner == made_by.get(key) or _MIGRATES.search(f"{change.path} {change.owner}")
         if key not in made_by:
             strays.append(change)
-        elif change.verb != "drop" or is_history or is_migration(change.path):
+        elif change.verb != "drop" or is_history or _is_in_migration(change):
             made_by.setdefault(change.new_name.lower(), change.owner)
             _apply(change, tables)
     return tables, [one for one in strays if one.table.lower() not in made_by]
@@ -85,9 +90,14 @@ def _joined(models: list[Table], stored: dict[str, Table]) -> list[Table]:
     return kept + [table for key, table in stored.items() if key not in names]
 
 
-def _history(path: str) -> str:
+def _is_in_migration(change: Change) -> bool:
+    return bool(change.turn) or is_migration(change.path)
+
+
+def _history(change: Change) -> str:
     """The folder of a migration, without any that is named for its version."""
-    return re.sub(r"(?i)(?:^|/)v?\d[^/]*$", "", path.rpartition("/")[0]) if is_migration(path) else path
+    folder = re.sub(r"(?i)(?:^|/)v?\d[^/]*$", "", change.path.rpartition("/")[0])
+    return folder if _is_in_migration(change) else change.path
 
 
 def _application(history: str) -> str:
@@ -121,9 +131,9 @@ def _apply(change: Change, tables: dict[str, Table]) -> None:
     for name in change.dropped:
         columns.pop(name, None)
     if change.renamed:
-        place = {"path": change.path, "line": change.line}
+        path, line = change.path, change.line
         news = (
-            one._replace(name=new, field=new, **place) if (new := change.renamed.get(one.name)) else one
+            one._replace(name=new, field=new, path=path, line=line) if (new := change.renamed.get(one.name)) else one
             for one in columns.values()
         )
         columns = table.columns = {one.name: one for one in news}
@@ -141,8 +151,7 @@ def _apply(change: Change, tables: dict[str, Table]) -> None:
 
 
 def _mention(change: Change, table: Table) -> None:
-    is_step = is_migration(change.path) or "migrat" in change.path.lower()
-    places = table.migrations if is_step else table.schemas
+    places = table.migrations if _is_in_migration(change) or "migrat" in change.path.lower() else table.schemas
     # A builder makes a change for each line of its block.
     is_first = change.path not in places or change.framework == "sql"
     places.setdefault(change.path, change.line)

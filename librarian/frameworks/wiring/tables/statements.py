@@ -80,7 +80,7 @@ def add_uses_in_strings(code: Code, catalog: Catalog, path: str, operation: str 
     pieces, aliases = [], defaultdict(set)
     for string in code.terms(path).sql:
         text = code.template(path, string)
-        for tokens in split(text) if not string.undoes else ():
+        for tokens in split(text) if not (string.undoes and operation) else ():
             first = next((one.word for one in tokens if one.text not in ("(", "${}")), "")
             if first not in _VERBS or not _SIGNS.search(text):
                 pieces.append((string, tokens))

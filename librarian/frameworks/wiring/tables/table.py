@@ -75,7 +75,7 @@ class Change(NamedTuple):
     primary_key: Sequence[str] = ()
     foreign_keys: Mapping[str, str] = {}
     new_name: str = ""
-    turn: int = 0  # For migrations whose names do not give their order.
+    turn: int = 0  # From 1, for migrations whose names do not give their order.
     is_final: bool = False  # It is in a dump of the whole schema, so no migration comes after it.
 
 

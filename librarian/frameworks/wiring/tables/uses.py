@@ -6,9 +6,10 @@ from collections import defaultdict
 from librarian.frameworks.wiring.inflection import underscored
 from librarian.frameworks.wiring.tables.catalog import Catalog
 from librarian.frameworks.wiring.tables.code import Code
-from librarian.frameworks.wiring.tables.flow import Flow, Queries
+from librarian.frameworks.wiring.tables.flow import Flow
+from librarian.frameworks.wiring.tables.queries import Queries
 from librarian.frameworks.wiring.tables.reading import STATEMENT
-from librarian.frameworks.wiring.tables.replay import is_migration
+from librarian.frameworks.wiring.tables.replay import is_migration, is_step
 from librarian.frameworks.wiring.tables.statements import add_uses_in_file, add_uses_in_strings
 from librarian.frameworks.wiring.tables.table import Column, Table, Use
 from librarian.frameworks.wiring.tables.term import Kind, Term
@@ -19,11 +20,12 @@ _BROWSER = ("document", "location", "event", "history", "screen")  # Its globals
 _SEEDS = re.compile(r"(?i)(?:data|dump|seeds?|fixtures?|import|init|schema)(?:\b|_)[^/]*$|/seeds?/")
 
 
-def add_uses(code: Code, catalog: Catalog, queries: list[Queries]) -> None:
+def add_uses(code: Code, catalog: Catalog, queries: list[Queries], revisions: set[str]) -> None:
+    """`revisions` are migrations that their paths may not tell."""
     with_sql = code.files(("",), STATEMENT, with_tests=True)
     code.load(in_code := [path for path in with_sql if is_code_path(path) and not path.endswith(".sql")])
     for path in in_code:
-        add_uses_in_strings(code, catalog, path, "migrate" if "migrat" in path.lower() else "")
+        add_uses_in_strings(code, catalog, path, "migrate" if "migrat" in path.lower() or path in revisions else "")
     for path, text in code.project.texts([path for path in with_sql if path.endswith(".sql")]).items():
         add_uses_in_file(text, catalog, path, "migrate" if is_migration(path) or _SEEDS.search(path) else "")
     if not queries:
@@ -32,17 +34,30 @@ def add_uses(code: Code, catalog: Catalog, queries: list[Queries]) -> None:
     names = {name for one in catalog.tables for name in (one.name, one.model_name, *one.relations)} | {*unique}
     pattern = "(?i)" + "|".join(sorted(name.replace("_", "_?") for name in names if name.isidentifier()))
     paths = code.files(tuple(ending for one in queries for ending in one.endings), pattern, with_tests=True)
-    code.load(paths := [path for path in paths if not is_migration(path)])
+    code.load(paths := [path for path in paths if not is_step(path) and path not in revisions])
     flow = Flow(code, catalog, queries)
     for path in paths:
         for term in code.terms(path).used:
             flow.rows(path, term)
+        _add_listed(flow, path, queries)
     flow.finish()
     _add_resolved_fields(code, catalog)
     for path in paths:
         for term in code.terms(path).used:
             if term.holder and not flow.rows(path, term.holder):
                 _guess(code, catalog, unique, path, term, term.holder)
+
+
+def _add_listed(flow: Flow, path: str, queries: list[Queries]) -> None:
+    """As in a form's `fields` and a model's `$fillable`."""
+    for field in flow.code.terms(path).definitions:
+        if field.kind == "field" and any(field.name in one.lists for one in queries):
+            model = flow.code.definition(f"{path}::{field.parent}.model")
+            rows = flow.rows(path, model.value) if model else None
+            table = rows.table if rows else flow.catalog.by_holder.get(f"{path}::{field.parent}")
+            for item in field.value.items:
+                if table and (column := flow.catalog.column(table, item.name.lstrip("-"))):
+                    flow.catalog.use(table, column.name, path, item, "use", "query")
 
 
 def _add_resolved_fields(code: Code, catalog: Catalog) -> None:
