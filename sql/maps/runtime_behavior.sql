@@ -5,6 +5,7 @@
 -- reads: entry_points, flows, declared_sites, spans, programs
 -- gaps: traces, entry_points, declared, framework, language, patterns
 -- order: errors DESC, requests DESC, is_aside(subject),
+--   kind = 'service' AND regexp_matches(subject, '[._-](ci|test|e2e)[._-]'),
 --   len(effects) = 0 AND (kind = 'thread' OR coalesce(starts_with(runs, 'setInterval'), false)),
 --   contains(subject, '::') AND row_number() OVER (PARTITION BY subject, kind ORDER BY length(name), name) > 1,
 --   dense_rank() OVER (PARTITION BY kind ORDER BY is_aside(subject), len(effects) DESC, subject) // 6,

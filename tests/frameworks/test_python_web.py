@@ -49,6 +49,7 @@ DJANGO = {
         urlpatterns = [
             path("", views.Catalog.as_view(), name="all"),
             path("<int:pk>/", include(one)),
+            path("renew/", views.Renew.as_view()),
             re_path(r"^by/(?P<year>\d{4})(?:/(?P<month>\d+))?/?$", views.Donate.as_view(), name="donate"),
         ]
     """,
@@ -79,7 +80,12 @@ DJANGO = {
             tasks.recount.s().apply_async()
         class Catalog(generic.ListView):
             model = Book
+        class Renew(generic.RedirectView):
+            http_method_names = ["post"]
+            def post(self, request): ...
         class Gift(forms.Form):
+            def __init__(self):
+                super().__init__()
             def clean_title(self): ...
             def unused(self): ...
         class Donate(LoginRequiredMixin, generic.FormView):
@@ -140,6 +146,8 @@ DJANGO = {
         def gild(text): ...
         @register.simple_tag
         def motto(): ...
+        @register.inclusion_tag("books/gift.html")
+        def ribbon(): ...
     """,
     "books/templates/books/frame.html": "<a href=\"{% url 'books:all' %}\">{% motto %}</a>\n",
     "books/templates/books/lent.html": """
@@ -299,6 +307,7 @@ ROUTES = {
         GET /rest/books/{isbn} BookSet rest:book-detail
         POST /rest/books/{isbn}/re-bind BookSet.rebind rest:book-rebind IsAdminUser
         POST /rest/books/{book_isbn}/copies/ Copies rest:copy-list IsAuthenticatedOrReadOnly
+        POST /books/renew/ Renew.post
         PUT /v1/stock stock
         PUT /v2/stock stock
         GET /first BookSet.list
@@ -346,13 +355,13 @@ def test_a_route_is_requested_by_its_url_or_by_its_name(web):
 
 LINKS = {
     "template": "lend>lent.html lent.html>frame.html Donate.template_name>gift.html"
-    " Catalog>book_list.html fill>sack.j2",
+    " Catalog>book_list.html fill>sack.j2 ribbon>gift.html",
     "in_template": "lent.html>Book.spine lent.html>gild frame.html>motto sack.j2>in_stones",
     "task": "lend>remind from_afar>remind drop>recount CELERY_BEAT_SCHEDULE>recount Pages.test_weed>Command"
     " Pages.test_weed>Command.handle",
     "signal": "lend>stamp Book>shelve",
     "hook": "Gift>Gift.clean_title Donate>Donate.form_valid Command>Command.handle MIDDLEWARE>ClockMiddleware"
-    " ClockMiddleware>ClockMiddleware.__call__ TEMPLATES>banner CELERY_BEAT_SCHEDULE>recount",
+    " Gift>Gift.__init__ ClockMiddleware>ClockMiddleware.__call__ TEMPLATES>banner CELERY_BEAT_SCHEDULE>recount",
 }
 
 
@@ -372,7 +381,7 @@ def test_a_test_reaches_what_its_request_runs_but_not_what_a_page_links_to(web):
     rows = web.rows("SELECT subject, status FROM test_coverage WHERE kind IN ('function', 'method')")
     assert {short(id) for id, status in rows if status == "reached"} == {
         *("lend", "page", "remind", "stamp", "Book.spine", "gild", "motto", "Donate.form_valid", "Gift.clean_title"),
-        *("ClockMiddleware.__call__", "banner", "Command.handle"),
+        *("ClockMiddleware.__call__", "banner", "Command.handle", "Gift.__init__"),
     }
 
 

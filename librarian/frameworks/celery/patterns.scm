@@ -1,3 +1,3 @@
 ; An entry of Celery's beat schedule.
-((pair key: (string) @_key value: (string) @part.target) @site
+((dictionary (pair key: (string) @_key value: (string) @part.target)) @site
   (#match? @_key "^[\"']task[\"']$") (#set! site "queued") (#set! operation "scheduled"))

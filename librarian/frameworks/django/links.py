@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from functools import cache
 
 from librarian.frameworks.django.entries import commands
+from librarian.frameworks.drf.viewsets import ACTIONS
 from librarian.frameworks.wiring.links import Link, LinkRule
 from librarian.frameworks.wiring.lookup import inside
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.python.mentions import mentioned
 from librarian.frameworks.wiring.python.names import DottedNames, method_calls, owner_at, uses_framework
+from librarian.frameworks.wiring.python.routers import METHODS
 from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS
 from librarian.shipped import sql
 
@@ -18,13 +20,15 @@ from librarian.shipped import sql
 _HOOKS = {
     "Form|FormSet": r"clean|clean_\w+|validate|validate_\w+|save|full_clean|has_changed",
     "Field|Widget|Input|Select": r"to_python|validate|clean|prepare_value|from_db_value|get_prep_value|pre_save|render"
-    r"|to_representation|to_internal_value|get_queryset|get_context|value_from_datadict|label_from_instance",
+    r"|to_representation|to_internal_value|get_queryset|get_context|value_from_datadict|label_from_instance"
+    r"|format_value|decompress|compress",
     "Serializer": r"validate\w*|run_validation|create|update|save|to_representation|to_internal_value|get_\w+",
     "View|ViewSet|Resource|RequiredMixin|TestMixin": r"__init__|dispatch|dispatch_request|setup|initial|form_valid"
     r"|form_invalid|test_func|handle_no_permission|render_to_response|perform_\w+|filter_queryset|paginate_queryset"
     r"|finalize_response|handle_exception|check_permissions|check_object_permissions|get_(?:queryset|object"
     r"|context_data|form|form_class|form_kwargs|initial|success_url|template_names|redirect_url|paginate_by|ordering"
-    r"|serializer|serializer_class|serializer_context|permissions|permission_required|authenticators|throttles)",
+    r"|serializer|serializer_class|serializer_context|permissions|permission_required|authenticators|throttles"
+    r"|success_message|view_name|login_url)",
     "Admin|Inline": r"(?!_)\w+",
     "Filter|FilterSet|FilterBackend": r"filter|filter_\w+|\w+_filter|queryset|lookups|qs",
     "Pagination": r"paginate_queryset|get_paginated_response|get_page_size",
@@ -35,11 +39,12 @@ _HOOKS = {
     "Command": r"handle|handle_\w+|add_arguments",
     "Feed|Sitemap": r"items|item_\w+|get_object|title|link|description|location|lastmod",
     "AppConfig": r"ready",
-    "Model": r"save",
+    "Model": r"save|clean",
     "Manager": r"get_queryset",
     "Task": r"run|on_failure|on_success|on_retry|after_return",
 }
 _BY_OWN_NAME = ("Middleware", "Backend", "Converter")  # These need no base class.
+_ON_REQUEST = {*METHODS, *ACTIONS}  # These run only for their own route or call.
 _SENDS = ("send", "send_robust", "asend", "asend_robust")
 
 
@@ -94,8 +99,9 @@ def _hooks(project: Project) -> Iterator[Link]:
     for id, name, path, line, bases, methods in project.db.tuples(sql("queries/maps/python_classes")):
         own = [ending for ending in _BY_OWN_NAME if name.endswith(ending)]
         patterns = list(filter(None, map(_hook_names, [*bases, *own])))
-        for method, word in methods:
-            if method in validators or any(one.fullmatch(word) for one in patterns):
+        for method, word, overrides in methods:
+            is_hook = overrides and patterns and word not in _ON_REQUEST
+            if is_hook or method in validators or any(one.fullmatch(word) for one in patterns):
                 yield Link(path, line, id, method, LinkRule.HOOK)
 
 

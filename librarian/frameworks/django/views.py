@@ -75,10 +75,15 @@ class Views:
             for method in METHODS:
                 if (member := class_member(subject, method)) is not MISSING:
                     found[method] = member if is_function(member) else own
-            if not found or "RedirectView" in kinds(subject):
-                return {"any": found.get("get") or functions.get("dispatch") or functions.get("__call__") or own}
+            if "RedirectView" in kinds(subject):  # Each of its methods calls `get`.
+                found = dict.fromkeys(METHODS[:5], found.get("get", own)) | found
         allowed = (made and made.keywords.get("http_method_names")) or class_member(subject, "http_method_names")
-        return {method: one for method, one in found.items() if not isinstance(allowed, list) or method in allowed}
+        if not found:
+            methods = list(filter(is_text, allowed)) if isinstance(allowed, list) else ["any"]
+            return dict.fromkeys(methods, functions.get("dispatch") or functions.get("__call__") or own)
+        if isinstance(allowed, list):
+            return {method: one for method, one in found.items() if method in allowed}
+        return {"any": found["get"]} if "RedirectView" in kinds(subject) and len({*found.values()}) == 1 else found
 
     def _own_layers(self, subject: Value, handler: Definition | None, method: str) -> Iterator[Layer]:
         program = self._program

@@ -43,10 +43,16 @@ def links(project: Project) -> Iterator[Link]:
 
 def _rendered(project: Project, templates: Templates) -> Iterator[tuple[str, int, str, str]]:
     """Whatever code holds a template's whole name uses it. A name that is put together is followed from its use."""
-    for path, found in mentioned(project).items():
-        whole = [(line, name) for line, name in found if templates.named(name, path) and not _is_asset(name)]
-        yield from ((path, line, owner_at(project, path, line), name) for line, name in whole)
     sites = [site for site in project.sites("renders", with_tests=True) if site.path.endswith(".py")]
+    rendered = {(site.path, line, site.name) for site in sites for line in range(site.line, site.end_line + 1)}
+    whole = [
+        (path, *one) for path, found in mentioned(project).items() for one in found if (path, *one) not in rendered
+    ]
+    whole = [(path, line, name) for path, line, name in whole if not _is_asset(name) and templates.named(name, path)]
+    computed = {site.path for site in sites if "${" in site.name}
+    project.lookup.load({path for path, _, _ in whole} | computed)
+    project.strings.load(computed)
+    yield from ((path, line, owner_at(project, path, line), name) for path, line, name in whole)
     for site in sites:
         if "${" not in site.name:
             yield site.path, site.line, site.owner, site.name

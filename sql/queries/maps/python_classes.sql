@@ -14,12 +14,17 @@ outside AS (
     FROM lineage JOIN bases ON source = ancestor AND target IS NULL
     GROUP BY id
 ),
+-- A method that passes its call on to a library's of the same name, as through `super()`, overrides that one.
+passing AS (
+    SELECT DISTINCT source, name FROM resolutions
+    WHERE kind = 'call' AND target IS NULL AND ends_with(source, '.' || name) AND ends_with(path, '.py')
+),
 methods AS (
-    SELECT lineage.id, name, arg_min(entities.id, (depth, entities.id)) AS method
+    SELECT DISTINCT lineage.id, entities.id AS method, entities.name, source IS NOT NULL AS overrides
     FROM lineage JOIN entities ON parent = ancestor AND complexity > 0
-    GROUP BY ALL
+    LEFT JOIN passing ON source = entities.id
 )
-SELECT id, classes.name, path, line, coalesce(names, []), list([method, methods.name] ORDER BY method)
+SELECT id, classes.name, path, line, coalesce(names, []), list((method, methods.name, overrides) ORDER BY method)
 FROM classes JOIN methods USING (id) LEFT JOIN outside USING (id)
 GROUP BY ALL
 ORDER BY id

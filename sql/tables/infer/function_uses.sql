@@ -64,9 +64,10 @@ UNION
 SELECT target, source FROM in_python
 WHERE kind = 'overrides' AND target IN (SELECT target FROM in_python WHERE rule = 'self' AND type IS NULL)
 UNION
--- Django runs the backends and context processors in its settings for a request.
+-- By the time of a request, Django has made its applications ready, and it runs what its settings name.
 SELECT handler, path FROM (SELECT DISTINCT handler FROM requested WHERE framework = 'django'), (SELECT min(path) AS path FROM django_settings)
 WHERE path IS NOT NULL
 UNION
-SELECT first, target FROM framework_links SEMI JOIN django_settings USING (path), (SELECT min(path) AS first FROM django_settings)
-WHERE rule = 'hook' AND regexp_matches(source, '::(TEMPLATES|AUTHENTICATION_BACKENDS|REST_FRAMEWORK)$')
+SELECT first, target FROM framework_links, (SELECT min(path) AS first FROM django_settings)
+WHERE rule = 'hook' AND first IS NOT NULL
+    AND (regexp_matches(source, '::(TEMPLATES|AUTHENTICATION_BACKENDS|REST_FRAMEWORK)$') OR ends_with(target, '.ready'))

@@ -15,6 +15,7 @@ from librarian.frameworks.wiring.python.values import (
     Scope,
     Thing,
     Value,
+    as_text,
     forced,
     items,
     truth,
@@ -92,6 +93,8 @@ class Statements(Expressions):
             scope.names[text(target)] = Thing(text(target), scope.path, target) if value is MISSING else value
         elif target.type == "attribute" and isinstance(holder := self.field(target, "object", scope), Thing):
             holder.fields[text(target.children[-1])] = value
+        elif target.type == "subscript" and isinstance(table := self.field(target, "value", scope), dict):
+            table[as_text(self.field(target, "subscript", scope))] = value
         elif target.type in ("pattern_list", "tuple_pattern", "list_pattern"):
             given = value if isinstance(value, list) else []
             for index, one in enumerate(inner(target)):
