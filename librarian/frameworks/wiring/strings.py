@@ -169,6 +169,8 @@ class Strings:
         return [Held(one, path) for path, one in found if one is not None]
 
     def _argument(self, held: Held, parameter: v.Parameter) -> list[Held]:
+        if parameter.position < 0 and parameter.code in ("self", "cls"):
+            return []  # No call gives it as an argument.
         function = entity_id(held.path, parameter.function)
         frame = held.frames.get(function) or self._outer.get(function)
         if not frame or not isinstance(call := frame.value, v.Call):
