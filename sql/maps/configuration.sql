@@ -23,11 +23,12 @@ WITH settings AS (
         -- A settings class reads its own fields, whoever uses them.
         bool_or(operation = 'define' AND is_code) AS is_in_code,
         list(span(path, line, line) ORDER BY role = 'test', is_aside(path), list_position(['define', 'read', 'override'], operation),
-            NOT is_code, value IS NULL, path, line)[:20] AS evidence
+            NOT is_code, NOT fills_key, value IS NULL, length(parse_filename(path)) * (NOT is_code)::INTEGER, path, line)[:20] AS evidence
     FROM (
         SELECT name, category, operation, path, line, max(value) AS value, is_code, role, path || ':' || line AS place,
             regexp_matches(path, '(^|/)(change|history|news|release)[^/]*(/|$)', 'i') AS is_history,
-            operation = 'define' AND regexp_matches(path, '(?i)(^|[/.])(example|sample|template|dist)(\.\w+)?$') AND NOT is_code AS is_example
+            operation = 'define' AND regexp_matches(path, '(?i)(^|[/.])(example|sample|template|dist)(\.\w+)?$') AND NOT is_code AS is_example,
+            (path, line) IN (SELECT (path, line) FROM setting_places WHERE operation = 'define') AS fills_key
         FROM setting_places JOIN file_roles USING (path)
         GROUP BY ALL
     )

@@ -12,7 +12,8 @@
 --   kind <> 'alert', NOT (kind = 'silent handler' AND regexp_matches(what, '^(any error|Exception|Throwable):.*empty')),
 --   row_number() OVER (
 --     PARTITION BY kind ORDER BY is_aside(subject) OR is_migration(subject), contains(what, ', with a comment'),
---       NOT regexp_matches(level, '(?i)err|exc|fatal|crit|panic|severe'), subject, what, evidence
+--       NOT regexp_matches(level, '(?i)err|exc|fatal|crit|panic|severe'), regexp_matches(subject, '\.([jt]sx|vue|svelte)\b') OR starts_with(what, 'console.'),
+--       subject, what, evidence
 --   ),
 --   list_position(['silent handler', 'silent entry point', 'metric', 'span', 'log'], kind)
 WITH own AS MATERIALIZED (

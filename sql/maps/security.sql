@@ -8,12 +8,13 @@
 --   kind = 'route' AND (len(guards) > 0 OR regexp_matches(what, '^(GET|HEAD|OPTIONS) ')), len(guards) > 0,
 --   (row_number() OVER (
 --     PARTITION BY role, kind, if(kind = 'route', len(guards) > 0 OR regexp_matches(what, '^(GET|HEAD|OPTIONS) '), NULL),
---       if(kind IN ('unsafe setting', 'dangerous call'), split_part(what, ':', 1), '')
+--       if(kind IN ('unsafe setting', 'dangerous call') OR regexp_full_match(what, '\w+_(key|token)'), split_part(what, ':', 1), '')
 --     ORDER BY len(reached_from) = 0, what, subject, evidence
---   ) - 1) // if(regexp_matches(what, '^weak hash|innerHTML') OR kind = 'route', 2, 4),
+--   ) - 1) // if(regexp_matches(what, '^weak hash|innerHTML|^(secret|password|environment_value)$'), 1, 4),
 --   CASE
 --     WHEN kind = 'unsafe setting' THEN if(starts_with(what, 'CSRF'), 2, 0) WHEN starts_with(what, 'weak hash') THEN 7
---     WHEN len(reached_from) > 0 THEN 1 WHEN kind = 'secret' THEN 3 WHEN kind = 'dangerous call' THEN 5 WHEN kind = 'route' THEN 6 ELSE 4
+--     WHEN len(reached_from) > 0 THEN 1 WHEN kind = 'secret' THEN if(regexp_matches(what, '_(key|token)$'), 1, 6)
+--     WHEN kind = 'dangerous call' THEN 5 WHEN kind = 'route' THEN 5 ELSE 4
 --   END, kind, what
 WITH exposed AS (
     SELECT

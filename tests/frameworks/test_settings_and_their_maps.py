@@ -204,19 +204,18 @@ def settings(apps):
 
 
 def test_each_setting_is_found_with_its_default_and_no_other_name_is(settings):
-    assert {name: row.get("fallback") for name, row in settings.items()} == {
-        **{"DEBUG": "true", "SIGNUP_OPEN": "no", "OPEN": None, "SITE_TITLE": None, "SECRET_KEY": None, "BROKER": None},
-        **{"TOKEN_TTL": "60", "DATABASE_URL": None, "WORKERS": "4"},
-        **{"API_REGION": "north", "API_POOL__SIZE": "5", "BIND_TO": "here"},
-        **{"PAGE_SIZE": "25", "WEB_PORT": "8000", "THEME": "dark", "ZONE": None, "KIT_ORIGIN": None},
-        **{"PRISMA_URL": None, "BANNER_TEXT": None, "FORGOTTEN_FLAG": None},
-        **{"GO_CACHE_SIZE": "9", "GO_MAIL_HOST": None, "GO_LEVEL": "info", "QUEUE_MAX_JOBS": "2"},
-        **{"POLL_EVERY": "30", "POLL_LIMIT": "10", "POLL_PROXY": None, "depth": "3", "VP_DEPTH": "3"},
-        **{"shop.max-items": "${MAX_ITEMS:7}", "MAX_ITEMS": "7", "shop.key": None, "SHOP_KEY": None},
-        **{"shop.opening-hour": "nine", "shop.name": "corner", "TAG": "latest", "DB_PASSWORD": None},
-        **{"Mail:Port": "25", "ConnectionStrings:Main": None, "Site:Name": "ours"},
-        **{"FROM_NAME": "Us", "mail.from.name": None, "POOL": "5", "THREADS": "3"},
-    }
+    expected = """
+        DEBUG=true SIGNUP_OPEN=no OPEN SITE_TITLE SECRET_KEY BROKER TOKEN_TTL=60 DATABASE_URL WORKERS=4
+        API_REGION=north API_POOL__SIZE=5 BIND_TO=here
+        PAGE_SIZE=25 WEB_PORT=8000 THEME=dark ZONE KIT_ORIGIN PRISMA_URL BANNER_TEXT FORGOTTEN_FLAG
+        GO_CACHE_SIZE=9 GO_MAIL_HOST GO_LEVEL=info QUEUE_MAX_JOBS=2 POLL_EVERY=30 POLL_LIMIT=10 POLL_PROXY
+        depth=3 VP_DEPTH=3
+        shop.max-items=${MAX_ITEMS:7} MAX_ITEMS=7 shop.key SHOP_KEY shop.opening-hour=nine shop.name=corner
+        TAG=latest DB_PASSWORD Mail:Port=25 ConnectionStrings:Main Site:Name=ours
+        FROM_NAME=Us mail.from.name POOL=5 THREADS=3
+    """
+    found = {f"{name}={row['fallback']}" if row["fallback"] else name for name, row in settings.items()}
+    assert found == set(expected.split())
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,7 @@ def test_sql_is_dangerous_only_when_it_is_built_from_values():
             db.execute("SELECT * FROM a WHERE b = %s" % name)
             query = "DELETE FROM a WHERE b = " + name
             db.execute(query)
+            db.execute(f"SELECT * FROM {TABLE}")
     """
     assert found("python", source, "danger", "line") == [4, 5, 7]
 

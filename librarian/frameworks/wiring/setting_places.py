@@ -61,7 +61,7 @@ def group_in(project: Project, field: Entity) -> Entity | None:
 
 def nested_fields(project: Project, id: str) -> Iterator[tuple[Entity, ...]]:
     """Each field that holds a value, after the fields that lead to it."""
-    pending = [(one,) for one in fields_of(project, id)]
+    pending: list[tuple[Entity, ...]] = [(one,) for one in fields_of(project, id)]
     for chain in pending:
         group = group_in(project, chain[-1])
         inner = fields_of(project, group.id) if group else []

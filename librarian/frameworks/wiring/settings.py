@@ -121,7 +121,8 @@ def _with_owners(project: Project, places: list[Place]) -> list[Place]:
 
 def _through_keys(places: list[Place]) -> Iterator[Place]:
     """Where a key is defined as one variable, whoever reads the key reads the variable."""
-    variables, sources = defaultdict(set), defaultdict(set)
+    variables: dict[tuple[str, int], set[str]] = defaultdict(set)
+    sources: dict[str, set[str]] = defaultdict(set)
     for one in places:
         if one.category == "environment" and one.operation == "read":
             variables[one.path, one.line].add(one.name)
@@ -143,6 +144,5 @@ def _shown(place: Place) -> str | None:
     is_secret = needed_by(place.name) <= Grade.MIXED or place.name.lower().endswith(("salt", "key_base"))
     if is_secret:
         return None if HOLE.search(place.value) else MASK
-    is_doubtful = _MAY_BE_SECRET.search(place.name)
-    is_doubtful = is_doubtful or any(map(_MAY_BE_SECRET.search, HOLE.findall(place.value)))  # With its own default.
+    is_doubtful = any(map(_MAY_BE_SECRET.search, [place.name, *HOLE.findall(place.value)]))  # A hole has its default.
     return None if is_doubtful or MASK in value or _LOGIN_IN_URL.search(value) else value[:_LONGEST_VALUE]

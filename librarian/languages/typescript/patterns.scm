@@ -8,8 +8,9 @@
 ((type_alias_declaration value: (object_type) @fields) @site (#set! site "shape"))
 ((interface_declaration body: (_) @fields) @site (#set! site "shape"))
 
-((assignment_expression left: (member_expression property: (_) @_name) right: [(identifier) (member_expression) (call_expression) (binary_expression) (ternary_expression) (template_string (template_substitution))]) @site
-  (#any-of? @_name "innerHTML" "outerHTML") (#set! site "danger") (#set! category "unescaped HTML"))
+((assignment_expression left: (member_expression property: (_) @_name) right: [(identifier) (member_expression) (call_expression) (binary_expression) (ternary_expression) (template_string (template_substitution))] @_html) @site
+  (#any-of? @_name "innerHTML" "outerHTML") (#not-match? @_html "^[A-Z_]+$|([iI]con|[sS]vg)$|[sS]anitize")
+  (#set! site "danger") (#set! category "unescaped HTML"))
 
 ((program (expression_statement [
   (call_expression function: (identifier) @_name)
