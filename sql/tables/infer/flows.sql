@@ -2,7 +2,7 @@
 -- domain: relationships
 -- description: The shortest path of confident calls from each entry point, and each function that reads input, to each
 --   kind of side effect. This is call reachability, not taint tracking: values are not followed.
--- reads: sites, entry_points, call_edges, file_roles
+-- reads: sites, entry_points, call_edges, file_roles, models
 WITH RECURSIVE own AS MATERIALIZED (
     SELECT path, line, owner, kind, category, operation, code, name = 'mail' AND kind = 'io' AS is_mail
     FROM sites JOIN file_roles USING (path)
@@ -22,6 +22,14 @@ effects AS MATERIALIZED (
         END AS effect
     FROM own
     WHERE kind <> 'setting' AND category <> 'request' AND (category, operation) <> ('process', 'read')
+    UNION ALL
+    -- The queries that only the ORM's own reader knows.
+    SELECT use.path, use.line, use.source, 'a query on ' || string_agg(DISTINCT name, ', ' ORDER BY name), 'database ' || use.operation
+    FROM (SELECT name, unnest(uses) AS use FROM models)
+    WHERE use.rule IN ('query', 'sql') AND use.operation IN ('read', 'write')
+        AND use.path IN (SELECT path FROM file_roles WHERE is_source)
+        AND use.source NOT IN (SELECT owner FROM own WHERE category = 'database')
+    GROUP BY use.path, use.line, use.source, use.operation
 ),
 inputs AS (
     SELECT category AS kind, arg_min(code, (line, code)) AS name, owner AS entity, path, min(line) AS line
