@@ -10,7 +10,7 @@ from librarian.frameworks.wiring import scripts as s
 from librarian.frameworks.wiring.lookup import Site
 from librarian.languages.semantics import words
 
-_DECLARES = r"\bRoute::|withRouting\(|loadRoutesFrom\(|\$router->|\bAuth::routes\(|\$middlewareGroups\b"
+_DECLARES = r"\bRoute::|withRouting\(|loadRoutesFrom\(|\brouter->|\bAuth::routes\(|\$middlewareGroups\b"
 _FACADES = ("Route", "Illuminate\\Support\\Facades\\Route")
 _ROUTER = re.compile(r"""(?:[$.>]router|['"]router['"][\])]|Router::class\))$""")
 _ROUTE_FILE = re.compile(r"(?i)(?:^|/)routes(?:/|\.php$)")

@@ -55,7 +55,7 @@ def reaching(found: list[Request], routes: list[Route], project: Project) -> lis
     """A name stands for a URL, whose other methods may have other names. An action stands for its routes."""
     if not (own := [route for route in routes if route.framework == "rails"]):
         return found
-    actions = defaultdict(list)
+    actions: dict[str, list[Route]] = defaultdict(list)
     for route in own:
         path, _, key = route.handler.partition("::")
         actions[f"{_ACTION}{path.rpartition('controllers/')[2].removesuffix('.rb')}.{key.rpartition('.')[2]}"] += [

@@ -9,7 +9,7 @@ from librarian.frameworks.wiring.mounts import Layer
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.strings import Held
 from librarian.languages.patterns import values as v
-from librarian.model.entity import entity_id
+from librarian.shipped import sql
 
 
 class Filters:
@@ -40,14 +40,13 @@ class Filters:
 
     def _expanded(self, macros: dict[str, list[Site]]) -> Iterator[tuple[str, int, Site]]:
         """A class method that declares filters, as `allow_unauthenticated_access` does, does so where it is called."""
-        paths = [path for path in self._project.roles if "/controllers/" in path and path.endswith(".rb")]
-        self._project.strings.load(set(paths))
-        for path in paths:
-            for call in self._project.strings.written(path).calls:
-                for site in macros.get(call.name, ()) if not call.holder else ():
-                    given = {key: call.keywords[key] for key in ("only", "except") if key in call.keywords}
-                    limits = {key: self._listed(Held(one, path)) for key, one in given.items()}
-                    yield entity_id(path, call.owner), call.line, site._replace(parts={**site.parts, **limits})
+        rows = self._project.db.tuples(sql("queries/maps/ruby_class_calls"), names=sorted(macros))
+        self._project.strings.load({path for path, *_ in rows})
+        for path, holder, name, line in rows:
+            calls = [one for one in self._project.strings.calls_at(path, line) if one.name == name]
+            given = {key: one for call in calls for key, one in call.keywords.items() if key in ("only", "except")}
+            limits = {key: self._listed(Held(one, path)) for key, one in given.items()}
+            yield from ((holder, line, site._replace(parts={**site.parts, **limits})) for site in macros[name])
 
     def layers(self, controller: Entity, action: str) -> list[Layer]:
         found: dict[str, Layer] = {}

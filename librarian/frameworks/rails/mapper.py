@@ -177,7 +177,7 @@ def _devise_routes() -> Iterator[tuple[str, str, list[str], str, str]]:
     yield "sessions", "delete", ["sign_out"], "destroy", "destroy_{}_session"
     yield "registrations", "get", ["registration", "cancel"], "cancel", "cancel_{}_registration"
     yield "registrations", "delete", ["registration"], "destroy", "{}_registration"
-    for part in ("registration", "password", "confirmation", "unlock"):
+    for part in sorted(words("registration password confirmation unlock")):
         yield f"{part}s", "get", [part, "sign_up" if part == "registration" else "new"], "new", f"new_{{}}_{part}"
         yield f"{part}s", "post", [part], "create", f"{{}}_{part}"
         if part in ("registration", "password"):
