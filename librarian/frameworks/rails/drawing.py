@@ -43,7 +43,7 @@ def drawn_routes(project: Project) -> list[Drawn]:
 class Drawing(s.Interpreter):
     def __init__(self, programs: dict[str, s.Term]) -> None:
         super().__init__()
-        self.programs, self.mapper = programs, Mapper(self)
+        self.programs, self.mapper = programs, Mapper(self.within, self.spend)
         self.included: set[str] = set()
         self._scope: Scope | None = None  # None outside of `routes.draw`.
         self._config = ""

@@ -1,8 +1,8 @@
 """The words of Rails's router, such as `resources`, `namespace` and `get`, and the routes and names that they give."""
 
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 from librarian.frameworks.rails.reading import TARGET
 from librarian.frameworks.rails.scopes import Resource, Scope
@@ -10,9 +10,6 @@ from librarian.frameworks.wiring import scripts as s
 from librarian.frameworks.wiring.lookup import Site
 from librarian.frameworks.wiring.mounts import Layer
 from librarian.languages.semantics import words
-
-if TYPE_CHECKING:
-    from librarian.frameworks.rails.drawing import Drawing
 
 _VERBS = words("get post put patch delete options match")
 _PLACES = words("member collection new nested")
@@ -39,8 +36,8 @@ class Drawn(NamedTuple):
 
 
 class Mapper:
-    def __init__(self, drawing: "Drawing") -> None:
-        self._drawing = drawing
+    def __init__(self, within: Callable[..., None], spend: Callable[[int], bool]) -> None:
+        self._within, self._spend = within, spend  # The interpreter's: to run a block in a scope, and to count steps.
         self._routes: list[Drawn] = []
         self._concerns: dict[str, Any] = {}
         self._names: set[tuple[str, str]] = set()
@@ -80,11 +77,11 @@ class Mapper:
         elif name == "devise_for":
             self._devise(scope, called)
         elif inner := _inner(scope, called):
-            self._drawing.within(inner, called.block, inner)
+            self._within(inner, called.block, inner)
 
     def _use(self, scope: Scope, names: Any, options: dict[str, Any]) -> None:
         for name in s.texts(names):
-            self._drawing.within(scope, self._concerns.get(name), options)
+            self._within(scope, self._concerns.get(name), options)
 
     def _resources(self, scope: Scope, name: str, called: s.Called) -> None:
         options = dict(called.named)
@@ -94,7 +91,7 @@ class Mapper:
         limits = options if options.keys() & {"only", "except"} else scope.options
         resource = Resource.of(name, called.name == "resource", scope.is_shallow, options)
         scope = scope._replace(level=called.name, resource=resource, controller=resource.controller)
-        self._drawing.within(scope, called.block)
+        self._within(scope, called.block)
         self._use(scope, options.get("concerns"), {})
         only = None if s.is_unknown(limits.get("only")) else limits.get("only")
         for action, verbs, place in _ACTIONS[resource.is_single :]:
@@ -141,7 +138,7 @@ class Mapper:
         name = "" if (scope.engine, name) in self._names and "as" not in own else name
         self._names.add((scope.engine, name))
         methods = s.texts(options.get("via")) or ["all"]
-        if self._drawing.spend(_STEPS_PER_ROUTE * len(methods)):
+        if self._spend(_STEPS_PER_ROUTE * len(methods)):
             self._routes.append(
                 Drawn(methods, f"{scope.path}/{path}", controller.strip("/"), action, name, scope, site)
             )
