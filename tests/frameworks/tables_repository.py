@@ -21,6 +21,7 @@ PRISMA = {
         export function changeKiosk(id, data) {
           return wrapper.inner.$transaction(tx => tx.kiosk.update({ where: { id }, data }))
         }
+        export const stock = () => wrapper.inner.kiosk.create({ data: { snacks: { create: { id: 1 } } } })
         export const menu = () => wrapper.inner.kiosk.findMany({ include: { snacks: { select: { label: true } } } })
     """,
     "prisma/pages.ts": """
@@ -28,6 +29,7 @@ PRISMA = {
         export const shut = (id) => changeKiosk(id, { isOpen: false })
         export async function sign(id) { const { isOpen } = await findKiosk(id); return isOpen }
         export const badge = (row) => row.isOpen
+        export const sorted = (list) => list.by('isOpen', 'label')
         export const forget = (cache) => cache.kiosk.delete('key')
     """,
 }
@@ -189,6 +191,7 @@ LARAVEL = {
         class Recipe extends Model { protected $hidden = ['deleted_at']; }
         class Cook extends Model {
             protected $table = 'kitchen_staff';
+            public function scopeIdle($query) { return $query->whereNull('recipe_id'); }
             public function recipe() { return $this->belongsTo(Recipe::class); }
         }
         function named() { return Recipe::query()->where('dish', 'id')->first(); }

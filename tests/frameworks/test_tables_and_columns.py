@@ -83,8 +83,9 @@ def uses(project, target):
 
 
 USES = {
-    "kiosks": {"findKiosk read query", "menu read query", "changeKiosk write query"},
-    "kiosks.is_open": {"shut write query", "sign read field", "badge read column_name"},
+    "kiosks": {"findKiosk read query", "menu read query", "changeKiosk write query", "stock write query"},
+    "Snack": {"menu read query", "stock write query"},
+    "kiosks.is_open": {"shut write query", "sign read field", "badge read column_name", "sorted use column_name"},
     "Snack.label": {"menu read query"},
     "shelving.room_name": {"in_rooms read query", "ShelfForm.Meta use query"},
     "shelving.added": set(),
@@ -100,7 +101,7 @@ USES = {
     "recipes.deleted_at": {"Recipe use query"},
     "care": {"voteDown write sql"},
     "recipes.id": set(),
-    "kitchen_staff": {"dismiss write query"},
+    "kitchen_staff": {"dismiss write query", "Cook.scopeIdle read query"},
     "brass_band": {"Booking.find read query", "Booking.cancel write query"},
     "brass_band.stage_name": {"Booking.find read query"},
     "tunes.tempo": {"Bands.quick read sql"},

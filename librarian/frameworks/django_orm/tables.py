@@ -34,7 +34,8 @@ def tables(code: Code) -> list[Table]:
         lineage = code.lineage(model)
         parent = next((found[one.id] for one in lineage[1:] if one.id in found), None)
         if _meta(code, model, "proxy").name == "True":
-            parent.holders.append(model.id) if parent else None
+            if parent:
+                parent.holders.append(model.id)
         elif _meta(code, model, "abstract").name != "True":
             label = _meta(code, model, "app_label").text or _label(model.path, labels)
             name = code.text(model.path, _meta(code, model, "db_table")).strip('"') or f"{label}_{model.name.lower()}"

@@ -11,7 +11,7 @@ from librarian.frameworks.wiring.tables.term import NOTHING, Definition, Kind, T
 from librarian.languages.semantics import words
 
 _MAKERS = words("pgTable mysqlTable sqliteTable singlestoreTable")
-_MOST_SPREAD = 3  # Levels.
+_MOST_SPREAD = 2  # Levels. Each multiplies the work.
 
 
 def tables(code: Code) -> list[Table]:

@@ -106,6 +106,8 @@ def _of_keys(change: Change, own: Term, modifier: Term) -> Change:
 
 
 def _start(flow: Flow, path: str, term: Term) -> Rows | None:
+    if term.position == 0 and (scope := re.fullmatch(r"(.*)\.scope[A-Z]\w*", term.owner or "")):
+        return flow.held(flow.catalog.by_holder.get(f"{path}::{scope[1]}"), Shape.QUERY)
     if term.kind is not Kind.CALL or not term.items:
         return None
     is_join = term.name.lower().endswith("join") or term.name == "from"

@@ -13,7 +13,7 @@ from librarian.languages.semantics import words
 
 _READS = words("Find First Last Take Scan Count Pluck Rows Row FindInBatches FirstOrInit")
 _WRITES = words("Create CreateInBatches Save Update Updates UpdateColumn UpdateColumns Delete FirstOrCreate")
-_MOST_EMBEDDED = 4  # Levels.
+_MOST_EMBEDDED = 2  # Levels. Each multiplies the work.
 
 
 def tables(code: Code) -> list[Table]:

@@ -15,7 +15,7 @@ _ENDINGS = (".java", ".kt")
 _READS = re.compile(r"find|get|read|query|search|stream|count|exists")
 _WRITES = re.compile(r"save|delete|remove|update|insert")
 _BETWEEN_FIELDS = re.compile(r"(?:And|Or|OrderBy|Asc|Desc)(?=[A-Z])")
-_MOST_EMBEDDED = 3  # Levels.
+_MOST_EMBEDDED = 2  # Levels. Each multiplies the work.
 Naming = Callable[[str], str]
 
 

@@ -190,8 +190,8 @@ def _start(flow: Flow, path: str, term: Term) -> Rows | None:
         flow.catalog.use(link, "", path, term, "read", "query")
     if name in ("query", "select", "select_from", "join", "outerjoin"):
         named = [rows for one in term.arguments if (rows := _model_in(flow, path, one))]
-        for rows in named:
-            flow.catalog.use(rows.table, "", path, term, "read", "query") if rows is not named[0] else None
+        for rows in named[1:]:
+            flow.catalog.use(rows.table, "", path, term, "read", "query")
         if named:
             flow.touch(path, term, named[0], is_write=False)
         is_whole = named and flow.rows(path, term.get(0)) and not name.endswith("join")

@@ -10,7 +10,7 @@ from librarian.frameworks.wiring.tables.table import Relation, Table, column
 from librarian.frameworks.wiring.tables.term import NOTHING, Definition, Kind, Term
 from librarian.languages.semantics import words
 
-_MOST_EMBEDDED = 3  # Levels.
+_MOST_EMBEDDED = 2  # Levels. Each multiplies the work.
 Naming = Callable[[str], str]
 
 

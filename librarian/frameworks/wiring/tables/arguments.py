@@ -13,6 +13,7 @@ from librarian.model.entity import entity_id
 from librarian.sources.declared.schemas import split
 
 _MOST_CALLERS, _MOST_STEPS = 100, 2000
+_NESTED_WRITES = ("create", "createMany", "update", "updateMany", "upsert", "delete", "deleteMany")  # Prisma's.
 
 
 class Arguments:
@@ -85,7 +86,8 @@ class Arguments:
                 break
             # A key that is given a row compares ids, and reads nothing of that row's table.
             if index + 1 < len(names) or not own or term.kind is Kind.TEXT or self._is_included(term):
-                self._catalog.use(found, "", path, term, "read", "query")
+                is_nested = term.holder and any(one.name in _NESTED_WRITES for one in term.holder.pairs)
+                self._catalog.use(found, "", path, term, operation if is_nested else "read", "query")
             table = found
         return found
 

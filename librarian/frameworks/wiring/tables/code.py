@@ -4,11 +4,12 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.tables.reading import terms_of
 from librarian.frameworks.wiring.tables.term import Definition, Kind, Term, Terms
+from librarian.languages.catalog import is_code_path
 from librarian.languages.facts import TYPE_KINDS
 from librarian.languages.patterns.values import Name
 from librarian.shipped import sql
@@ -22,6 +23,7 @@ class Code:
     def __init__(self, project: Project) -> None:
         self.project, self.lookup = project, project.lookup
         self._imported: dict[str, set[tuple[str, str]]] = {}
+        self.template = cache(self._template)
         self._terms: dict[str, Terms] = {}
         self._definitions: dict[str, Definition] = {}
         self._members: dict[str, list[Definition]] = defaultdict(list)
@@ -45,6 +47,14 @@ class Code:
         """Those whose text has a match of an RE2 pattern."""
         roles = self.project.roles
         paths = [path for path, role in roles.items() if path.endswith(endings) and (with_tests or role != "test")]
+        return self._matching(paths, pattern)
+
+    def sources(self, pattern: str, with_tests: bool = False) -> list[str]:
+        """Likewise, of the files in any programming language."""
+        paths = [path for path, role in self.project.roles.items() if with_tests or role != "test"]
+        return self._matching([path for path in paths if is_code_path(path) and not path.endswith(".sql")], pattern)
+
+    def _matching(self, paths: list[str], pattern: str) -> list[str]:
         query = sql("queries/maps/files_matching")
         return self.project.db.column(query, paths=json.dumps(paths), pattern=pattern) if paths else []
 
@@ -143,7 +153,7 @@ class Code:
         lists = [term.holder, *(one.value for one in self.named(path, term.holder))]
         return [one.text for own in lists if own.plain.kind is Kind.LIST for one in own.plain.items[:50] if one.text]
 
-    def template(self, path: str, term: Term, steps: int = _MOST_STEPS) -> str:
+    def _template(self, path: str, term: Term, steps: int = _MOST_STEPS) -> str:
         """Text with `${}` for what is not known. What fills a hole takes no lines, so the rest keeps its own."""
         term = term.plain
         if term.kind is Kind.TEXT:

@@ -5,6 +5,7 @@
 - `QUERIES`: how its code reads and writes, as a `Queries`. It counts only if the ORM gave a table or a change.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import cast
 
@@ -16,10 +17,10 @@ from librarian.frameworks.wiring.tables.queries import Queries
 from librarian.frameworks.wiring.tables.replay import replayed
 from librarian.frameworks.wiring.tables.table import Change, Table, column
 from librarian.frameworks.wiring.tables.uses import add_uses
-from librarian.languages.catalog import is_code_path
 from librarian.sources.declared.schemas import statements
 
 _DEFINES = r"(?i)\b(?:create|alter|drop|rename)\s+(?:\w+\s+){0,2}table\s"
+_UNDOES = re.compile(r"(?:^|/)(?:U\d[\w.]*__|revert/|rollbacks?/)")  # As Flyway and Sqitch name them.
 
 
 def find_tables(project: Project) -> list[Table]:
@@ -47,9 +48,9 @@ def find_tables(project: Project) -> list[Table]:
 
 def _in_sql(code: Code) -> Iterator[Change]:
     for site in code.project.sites("table migration", table="declared_sites"):
-        if site.category == "sql":
+        if site.category == "sql" and not _UNDOES.search(site.path):
             yield _change(site.path, 0, None, site.line, site.operation, site.name, site.parts)
-    code.load(paths := [path for path in code.files(("",), _DEFINES) if is_code_path(path) and path[-4:] != ".sql"])
+    code.load(paths := code.sources(_DEFINES))
     for path in paths:
         for string in code.terms(path).sql:
             for one in statements(code.template(path, string)) if not string.undoes else ():

@@ -74,7 +74,8 @@ class Flow:
         return next((Rows(table, shape, one) for one in own if table), None)
 
     def _rows(self, path: str, term: Term) -> Rows | None:
-        for queries in self._queries if term.kind in (Kind.CALL, Kind.NAME, Kind.TYPE) else ():
+        is_parameter = term.kind is Kind.VARIABLE and term.position is not None
+        for queries in self._queries if is_parameter or term.kind in (Kind.CALL, Kind.NAME, Kind.TYPE) else ():
             if queries.start and path.endswith(queries.endings) and (found := queries.start(self, path, term)):
                 return found
         match term.kind:

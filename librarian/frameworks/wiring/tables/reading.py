@@ -18,7 +18,7 @@ from librarian.languages.relatives import ancestors
 from librarian.languages.scopes import Binding, Draft, Scope
 from librarian.languages.syntax import line, parts, text
 
-# Matches any file with a statement. DuckDB reads it too.
+# Matches any file with a statement.
 STATEMENT = (
     r"(?i)\b(?:select\s[^;]{0,900}?\bfrom\s|insert\s+(?:\w+\s+){0,2}into\s|update\s+\S+\s+(?:\w+\s+){0,2}set\s"
     r"|delete\s+from\s|(?:create|alter|drop|rename|truncate)\s+(?:\w+\s+){0,2}table\s)"

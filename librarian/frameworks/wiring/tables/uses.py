@@ -3,36 +3,35 @@
 import re
 from collections import defaultdict
 
-from librarian.frameworks.wiring.inflection import underscored
 from librarian.frameworks.wiring.tables.catalog import Catalog
 from librarian.frameworks.wiring.tables.code import Code
 from librarian.frameworks.wiring.tables.flow import Flow
+from librarian.frameworks.wiring.tables.guesses import Guesses
 from librarian.frameworks.wiring.tables.queries import Queries
 from librarian.frameworks.wiring.tables.reading import STATEMENT
 from librarian.frameworks.wiring.tables.replay import is_migration, is_step
 from librarian.frameworks.wiring.tables.statements import add_uses_in_file, add_uses_in_strings
 from librarian.frameworks.wiring.tables.table import Column, Table, Use
-from librarian.frameworks.wiring.tables.term import Kind, Term
-from librarian.languages.catalog import is_code_path
 from librarian.shipped import sql
 
-_BROWSER = ("document", "location", "event", "history", "screen")  # Its globals, which tables are named like.
+_LONGEST_PATTERN = 20_000  # So many names are in every file, and RE2 refuses a pattern that is too large.
 _SEEDS = re.compile(r"(?i)(?:data|dump|seeds?|fixtures?|import|init|schema)(?:\b|_)[^/]*$|/seeds?/")
 
 
 def add_uses(code: Code, catalog: Catalog, queries: list[Queries], revisions: set[str]) -> None:
     """`revisions` are migrations that their paths may not tell."""
-    with_sql = code.files(("",), STATEMENT, with_tests=True)
-    code.load(in_code := [path for path in with_sql if is_code_path(path) and not path.endswith(".sql")])
+    statement = STATEMENT.replace("{0,900}", "*")  # A bound keeps Python's search quick, and makes RE2's slow.
+    code.load(in_code := code.sources(statement, with_tests=True))
     for path in in_code:
         add_uses_in_strings(code, catalog, path, "migrate" if "migrat" in path.lower() or path in revisions else "")
-    for path, text in code.project.texts([path for path in with_sql if path.endswith(".sql")]).items():
+    for path, text in code.project.texts(code.files((".sql",), statement, with_tests=True)).items():
         add_uses_in_file(text, catalog, path, "migrate" if is_migration(path) or _SEEDS.search(path) else "")
     if not queries:
         return
-    unique = _unique_fields(catalog)
-    names = {name for one in catalog.tables for name in (one.name, one.model_name, *one.relations)} | {*unique}
+    guesses = Guesses(code, catalog)
+    names = {name for one in catalog.tables for name in (one.name, one.model_name, *one.relations)} | {*guesses.owners}
     pattern = "(?i)" + "|".join(sorted(name.replace("_", "_?") for name in names if name.isidentifier()))
+    pattern = pattern if len(pattern) < _LONGEST_PATTERN else ""
     paths = code.files(tuple(ending for one in queries for ending in one.endings), pattern, with_tests=True)
     code.load(paths := [path for path in paths if not is_step(path) and path not in revisions])
     flow = Flow(code, catalog, queries)
@@ -42,10 +41,7 @@ def add_uses(code: Code, catalog: Catalog, queries: list[Queries], revisions: se
         _add_listed(flow, path, queries)
     flow.finish()
     _add_resolved_fields(code, catalog)
-    for path in paths:
-        for term in code.terms(path).used:
-            if term.holder and not flow.rows(path, term.holder):
-                _guess(code, catalog, unique, path, term, term.holder)
+    guesses.add(paths, flow)
 
 
 def _add_listed(flow: Flow, path: str, queries: list[Queries]) -> None:
@@ -72,28 +68,3 @@ def _add_resolved_fields(code: Code, catalog: Catalog) -> None:
         for table, column in declared[target][:50] if is_own or len(declared[target]) == 1 else ():
             if (table, column.name, path, line) not in known and (path, line) != (column.path, column.line):
                 table.uses.add(Use(path, line, source, column.name, "use", "field"))
-
-
-def _unique_fields(catalog: Catalog) -> dict[str, Table]:
-    """The names of several words that only one table has. One of a single word is too common to be a sign."""
-    owners: dict[str, list[Table]] = defaultdict(list)
-    for table in catalog.tables:
-        for column in table.columns.values():
-            owners[column.field].append(table)
-    is_long = re.compile(r"[a-z](?:_[a-z]|[A-Z])").search
-    return {name: own[0] for name, own in owners.items() if len(own) == 1 and own[0].model_name and is_long(name)}
-
-
-def _guess(code: Code, catalog: Catalog, unique: dict[str, Table], path: str, term: Term, holder: Term) -> None:
-    """For a member of what is not known: `story.title` by the variable's name, or a field's that only one table has."""
-    is_attribute = term.kind is Kind.NAME or (path.endswith((".rb", ".erb")) and (term.is_assigned or not term.items))
-    if not is_attribute or holder.kind in (Kind.SELF, Kind.CLASS) or holder.name[:1].isupper():
-        return
-    if holder.kind is Kind.NAME and not holder.holder and holder.name in _BROWSER:
-        return
-    name = term.name.rstrip("?")
-    called = underscored(holder.name.lstrip("$@")).split("_")[-4:]
-    named = (catalog.model("".join(called[start:]), path) for start in range(len(called)))
-    table = next((one for one in named if one and catalog.column(one, name)), None) or unique.get(name)
-    if table and (column := catalog.column(table, name)) and not code.targets(path, term.name, term.line, True):
-        catalog.use(table, column.name, path, term, "write" if term.is_assigned else "read", "column_name")
