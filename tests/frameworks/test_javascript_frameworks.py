@@ -299,6 +299,8 @@ CLIENTS = {
     "tests/docks.test.js": """
         const supertest = require('supertest')
         it('docks', () => supertest(app).post('/docks'))
+        const agent = supertest.agent(app), send = agent.post.bind(agent)
+        it('docks again', () => send('/docks'))
     """,
     "tests/own.test.js": """
         const app = require('express')()
@@ -375,6 +377,7 @@ def test_a_request_is_linked_from_the_line_that_names_its_route_and_not_if_in_do
     assert apps.rows("SELECT path, line, method || ' ' || url FROM route_clients ORDER BY ALL") == [
         ("nuxt/pages/note.vue", 3, "PUT /api/notes/{id}"),
         ("tests/docks.test.js", 2, "POST /docks"),
+        ("tests/docks.test.js", 4, "POST /docks"),
         ("web/angular.ts", 5, "GET /shop/v2/stock/hats"),
         ("web/hooks.ts", 7, "DELETE /port/boats/{id}"),
         ("web/page.ts", 5, "GET /office/desks"),

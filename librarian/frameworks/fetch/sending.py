@@ -48,6 +48,8 @@ def is_named_as_client(call: Call) -> bool:
 def sent_by(program: Program, callee: Thing, call: Call) -> Iterator[Sent]:
     name, first, second = call.name, call.argument(0), call.argument(1)
     is_client = bool(_CLIENT.match(callee.origin))
+    if is_client and (own := callee.origin.rpartition(".")[2]).upper() in METHODS:
+        name = own  # It may be called by another.
     if name.upper() in METHODS and (is_client or is_named_as_client(call)):
         # `request.get("host")` reads a header, and `client.get(key)` a cache.
         if is_client or any("/" in one for one in texts(program.field(first, "url") or first)):

@@ -40,8 +40,8 @@ def result(program: Interpreter, callee: Thing, call: Call) -> Value:
         if name in ("forEach", "map", "flatMap"):
             return [run(first, item, str(index)) for index, item in enumerate(_together(lists))]
         return _of_lists(lists, call)
-    if isinstance(holder, Closure) and name == "bind":
-        return replace(holder, this=first or holder.this)
+    if isinstance(holder, Thing) and name == "bind":
+        return replace(holder, this=first or holder.this) if isinstance(holder, Closure) else holder
     if isinstance(holder, Closure) and name == "call":
         return run(holder, *call.arguments[1:], this=first)
     if name == "then" and isinstance(first, Closure):
