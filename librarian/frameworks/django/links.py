@@ -108,8 +108,11 @@ def _hooks(project: Project) -> Iterator[Link]:
 def _named_in_strings(project: Project) -> Iterator[Link]:
     """Such as middleware and context processors in settings, and the entries of a table of plugins."""
     dotted = DottedNames(project)
-    for path, found in mentioned(project).items():
-        for line, name in found:
-            target = dotted.entity(name, path) if name.count(".") > 1 or ":" in name or name.islower() else None
-            if target and target.kind in FUNCTION_KINDS | TYPE_KINDS:
-                yield Link(path, line, owner_at(project, path, line), target.id, LinkRule.HOOK)
+    names = [(path, line, name) for path, found in mentioned(project).items() for line, name in found]
+    # With one dot, it is as likely to be the name of a route or of a model.
+    places = {one: place for one in names if one[2].count(".") > 1 and (place := dotted.place(one[2], one[0]))}
+    project.lookup.load({path for path, _, _ in places} | {path for path, _ in places.values()})
+    for path, line, name in places:
+        target = dotted.entity(name, path)
+        if target and target.kind in FUNCTION_KINDS | TYPE_KINDS:
+            yield Link(path, line, owner_at(project, path, line), target.id, LinkRule.HOOK)

@@ -27,15 +27,17 @@ class DottedNames:
                     found[".".join(words[start:])].append(path)
         return found
 
-    def entity(self, dotted: str, near: str) -> Entity | None:
+    def place(self, dotted: str, near: str) -> tuple[str, str] | None:
+        """The file, and the name within it."""
         words = dotted.replace(":", ".").split(".")
         for members in range(1, min(_MAX_MEMBERS + 1, len(words))):
             if paths := self._modules.get(".".join(words[:-members])):
-                path = max(paths, key=lambda one: nearness(one, near))
-                return self._project.lookup.entity(entity_id(path, ".".join(words[-members:]))) or self._passed_on(
-                    path, words[-1]
-                )
+                return max(paths, key=lambda one: nearness(one, near)), ".".join(words[-members:])
         return None
+
+    def entity(self, dotted: str, near: str) -> Entity | None:
+        place = self.place(dotted, near)
+        return self._project.lookup.entity(entity_id(*place)) or self._passed_on(*place) if place else None
 
     def _passed_on(self, path: str, name: str) -> Entity | None:
         lookup = self._project.lookup

@@ -104,6 +104,7 @@ class Program(Calls):
                 if (one.path, one.node.start_byte) not in self.entered:
                     self._refill()
                     self.enter(one, self._subject(one), {})
+        self.lookup.load(set(self._modules))
         self.steps = _ALL_STEPS  # For the frameworks' own questions.
         self.recorded, self.calls = self.calls, []
 
