@@ -38,6 +38,7 @@ FIRST_TABLES: dict[str, tuple[str, ...]] = {
     "test_results": ("test_results",),
     "traces": ("spans",),
     "vectors": ("vectors",),
+    "wiring": ("routes",),
 }
 _NOT_INHERITED = {"skipped"}  # Most repositories hold an image, and nearly every table reads `files`.
 

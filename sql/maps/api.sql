@@ -5,7 +5,7 @@
 -- evidence: Routes and their mounts, requests in code, exports, manifests, OpenAPI, protobuf and GraphQL files
 -- reads: routes, route_clients, shared_types, entry_points, declared_sites, sites, entities, resolutions, file_roles,
 --   programs, framework_scores
--- gaps: declared, framework, language, patterns, parsing
+-- gaps: declared, framework, wiring, language, patterns, parsing
 -- order: is_aside(subject),
 --   list_position(['route', 'rpc', 'graphql', 'operation', 'program', 'command', 'shared type', 'export', 'symbol'], kind),
 --   used_by DESC, regexp_replace(name, '^[A-Z]+ ', ''), name

@@ -3,7 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from librarian.frameworks.wiring.handlers import http_method
 from librarian.frameworks.wiring.hooks import hooks
@@ -49,8 +49,7 @@ def _is_outgoing(request: Request, route: Route, how: str, project: Project) -> 
     """A server's own code that asks an unknown host is asking another service, whose paths may be like its own."""
     if project.roles.get(request.path) == "test" or how == "name":
         return False
-    mounts = cast("list[dict[str, str]]", route.mounts)  # As the table gives them back.
-    files = [route.path, route.handler.partition("::")[0], *(one["path"] for one in mounts)]
+    files = [route.path, route.handler.partition("::")[0], *(path for path, _ in route.mounts)]
     server = posixpath.commonpath([posixpath.dirname(one) for one in files])
     is_inside = bool(server) and request.path.startswith(f"{server}/")
     is_alike = posixpath.splitext(request.path)[1] == posixpath.splitext(route.path)[1]

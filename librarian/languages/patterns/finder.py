@@ -24,12 +24,6 @@ _LONGEST_WORD = 60  # Bytes. No pattern names anything longer.
 _ROUTING = ("route", "router", "mount")
 _CONTRACT = ("assert", "guard", "raise")
 _LOOP_INPUTS = ("right", "value", "initializer", "init")  # Fields of a loop that run once.
-_JOINED = ("concatenated_string", "binary_expression")
-_SQL = re.compile(
-    rb"""["'`]\s{0,40}(?:SELECT\s|INSERT INTO|UPDATE\s|DELETE FROM|CREATE TABLE|ALTER TABLE|WITH \w+ AS"""
-    rb"""|select [*\w.]+(?:,| from)|insert into|update \w+ set|delete from|create table)"""
-)
-_SQL_HINTS = (b"FROM", b"INTO", b" SET", b"TABLE", b"select ", b"insert into", b"delete from", b"create table")
 
 
 def pattern_matches(folder: str, outline: Outline, parsed: Parsed) -> tuple[PatternMatch, ...]:
@@ -59,7 +53,7 @@ class _Finder:
         self._numbers = count()
 
     def find(self) -> tuple[PatternMatch, ...]:
-        found = [*self._by_name(), *self._by_shape(), *self._statements()]
+        found = [*self._by_name(), *self._by_shape()]
         if any(one.kind in _ROUTING for one in found) and self.patterns.router_types:
             found += self._routers_passed(self.patterns.router_types)
         return tuple(sorted(found, key=lambda one: one.line))
@@ -177,21 +171,6 @@ class _Finder:
         if owner and owner.key.startswith(("test", "Test")):
             return True
         return any(outer.type == "func_literal" for outer in self._ancestors(node, owner.node if owner else None))
-
-    def _statements(self) -> Iterator[PatternMatch]:
-        source = self.outline.source
-        if not any(hint in source for hint in _SQL_HINTS):
-            return
-        last: tuple[Node, PatternMatch] | None = None
-        for found in _SQL.finditer(source):
-            node = self.parsed.root.descendant_for_byte_range(found.start(), found.end())
-            if node and anatomy.is_string(node) and found.start() - node.start_byte < len('rb"""'):
-                whole = [node, *takewhile(lambda outer: outer.type in _JOINED, self._ancestors(node))][-1]
-                if last is None or last[0] != whole:
-                    last = whole, self._match(whole, "sql", "", "", "", {"statement": [anatomy.template(whole)]})
-                    if self._watcher:
-                        self._watcher(last[1], whole, {"statement": [whole]})
-                yield last[1]
 
     def _routers_passed(self, types: re.Pattern[str]) -> Iterator[PatternMatch]:
         """`register(router)` mounts whatever that function adds to its parameter."""

@@ -5,13 +5,20 @@ WITH topics (topic, kinds) AS (
         ('configuration', ['setting']),
         ('logging and monitoring', ['log', 'metric', 'span']),
         ('access control', ['access']),
-        ('storing data', ['model', 'table', 'sql'])
+        ('storing data', ['query'])
+),
+places AS (
+    SELECT kind, owner, path FROM sites
+    UNION ALL
+    SELECT 'query', one.source, one.path FROM (SELECT unnest(uses) AS one FROM models) WHERE one.rule IN ('query', 'sql')
+    UNION ALL
+    SELECT 'access', handler, split_part(handler, '::', 1) FROM routes WHERE len(guards) > 0
 ),
 owners AS (
     SELECT
         topic, owner, path, count(*) AS sites,
         row_number() OVER (PARTITION BY topic, path ORDER BY count(*) DESC, owner) AS place
-    FROM sites JOIN topics ON list_contains(kinds, kind) SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
+    FROM places JOIN topics ON list_contains(kinds, kind) SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
     GROUP BY topic, owner, path
 )
 SELECT topic, list(owner ORDER BY place, sites DESC, owner)[:$most]
