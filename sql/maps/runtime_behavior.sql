@@ -3,9 +3,13 @@
 -- domain: semantics
 -- evidence: Entry points, the call graph, manifests, Compose, Kubernetes and Procfiles; imported traces
 -- reads: entry_points, flows, declared_sites, spans, programs
--- gaps: traces, entry_points, declared, language, patterns
+-- gaps: traces, entry_points, declared, framework, language, patterns
 -- order: errors DESC, requests DESC, is_aside(subject),
---   list_position(['service', 'program', 'main', 'scheduled', 'worker', 'job', 'route', 'command', 'thread'], kind), len(effects) DESC, name
+--   kind = 'service' AND regexp_matches(subject, '[._-](ci|test|e2e)[._-]'),
+--   len(effects) = 0 AND (kind = 'thread' OR coalesce(starts_with(runs, 'setInterval'), false)),
+--   contains(subject, '::') AND row_number() OVER (PARTITION BY subject, kind ORDER BY length(name), name) > 1,
+--   dense_rank() OVER (PARTITION BY kind ORDER BY is_aside(subject), len(effects) DESC, subject) // 6,
+--   list_position(['service', 'program', 'main', 'scheduled', 'worker', 'job', 'command', 'route', 'thread'], kind), len(effects) DESC, name
 WITH roots AS (
     SELECT
         *, coalesce(method || ' ' || route, name) AS label,

@@ -9,6 +9,8 @@ from tests.harness import Project
 
 FILES = {
     "node/gates.js": """
+        class DoorError extends Error { status = 401 }
+        export function door(req, res, next) { if (!req.user) throw new DoorError() }
         function deny(res) { res.status(403).end() }
         export function members(req, res, next) { req.user ? next() : deny(res) }
         export function loadAuthor(req, res, next) { req.author = 1; next() }
@@ -20,7 +22,7 @@ FILES = {
     "node/app.js": """
         import express from 'express'
         import { requiresAuth } from 'express-openid-connect'
-        import { members, loadAuthor, authTiming, checkCsrf, toDoor, read } from './gates.js'
+        import { door, members, loadAuthor, authTiming, checkCsrf, toDoor, read } from './gates.js'
         const app = express()
         function show(req, res) {}
         function wipe(req, res) {
@@ -32,10 +34,17 @@ FILES = {
         function open(req, res) {
           read(req, { skipAuth: true })
         }
+        function relay(req, res) {
+          open(req, res)
+        }
+        function renew(req, res) {
+          if (req.user.update(req.body)) res.redirect('/login')
+        }
         function login(req, res) {
           if (!findUser(req)) return res.sendStatus(401)
         }
         app.get('/deep', members, show)
+        app.get('/door', door, show)
         app.get('/named', loadAuthor, authTiming, show)
         app.post('/forged', checkCsrf, show)
         app.get('/sent', toDoor, show)
@@ -43,6 +52,8 @@ FILES = {
         app.delete('/wipe', wipe)
         app.get('/mine', mine)
         app.get('/open', open)
+        app.get('/relay', relay)
+        app.put('/renew', renew)
         app.post('/enter', login)
     """,
 }
@@ -61,6 +72,7 @@ def guards(tmp_path_factory):
     ("url", "expected"),
     {
         "/deep": ["members"],
+        "/door": ["door"],
         "/named": [],
         "/forged": [],
         "/sent": ["toDoor"],
@@ -68,6 +80,8 @@ def guards(tmp_path_factory):
         "/wipe": ["isAdmin"],
         "/mine": ["read"],
         "/open": [],
+        "/relay": [],
+        "/renew": [],
         "/enter": [],
     }.items(),
 )
@@ -88,6 +102,7 @@ def test_a_guard_is_what_refuses_a_request(guards, url, expected):
         ("python", "@doc(responses={401: 'a'})\ndef f(): forbidden_words()", False),
         ("ruby", "def f\n  head :unauthorized unless user\nend", True),
         ("ruby", "def f\n  redirect_to login_path\nend", True),
+        ("ruby", "def f\n  authorize @post\nend", True),
         ("php", "<?php function f() { abort(403); }", True),
         ("go", "package a\nfunc f() { w.WriteHeader(http.StatusForbidden) }", True),
         ("go", "package a\nfunc f() { switch c { case http.StatusForbidden: g() } }", False),

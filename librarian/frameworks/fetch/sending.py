@@ -48,6 +48,8 @@ def is_named_as_client(call: Call) -> bool:
 def sent_by(program: Program, callee: Thing, call: Call) -> Iterator[Sent]:
     name, first, second = call.name, call.argument(0), call.argument(1)
     is_client = bool(_CLIENT.match(callee.origin))
+    if is_client and (own := callee.origin.rpartition(".")[2]).upper() in METHODS:
+        name = own  # It may be called by another.
     if name.upper() in METHODS and (is_client or is_named_as_client(call)):
         # `request.get("host")` reads a header, and `client.get(key)` a cache.
         if is_client or any("/" in one for one in texts(program.field(first, "url") or first)):
@@ -58,7 +60,7 @@ def sent_by(program: Program, callee: Thing, call: Call) -> Iterator[Sent]:
         yield from _each(program, callee, first, second, [])
     elif (
         name in _FUNCTIONS
-        or callee.origin in _FUNCTIONS
+        or callee.origin.removeprefix("globalThis.").removeprefix("window.") in _FUNCTIONS
         or (is_client and _is_sender(callee, call))
         or call.receiver + name == "cyrequest"
     ):
@@ -99,12 +101,9 @@ def _unwrapped(settings: Value) -> Value:
 
 
 def _method(program: Program, settings: Value) -> Value:
-    found = [
-        (program.field(one, "method", "type") if one.is_known else program.member(one, "method"))
-        if isinstance(one, Thing)
-        else None
-        for one in options(settings)
-    ]
+    """jQuery calls it `type`."""
+    given = (one if isinstance(one, Thing) else Thing(is_known=True) for one in options(settings))
+    found = [program.field(one, "method", "type") or program.member(one, "method") for one in given]
     return either([each or "GET" for one in found for each in options(one)])
 
 

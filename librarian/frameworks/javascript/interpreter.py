@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
-from librarian.frameworks.javascript.lowering import NOTHING, Form, Function, Member, written_as
+from librarian.frameworks.javascript.forms import NOTHING, Form, Function, Member, written_as
 from librarian.frameworks.javascript.values import (
     MAX_ITEMS,
     Call,
@@ -20,14 +20,15 @@ from librarian.frameworks.javascript.values import (
     Value,
     either,
     forced,
+    is_literal,
     joined,
     options,
     truth,
 )
 
 _MAX_DEPTH = 170  # Of forms within forms, across calls and imports. Each takes a few frames of Python's stack.
-STEPS = 100_000  # For a file's top level, or a function that is explored.
-_MAX_STEPS = 20_000_000  # For a whole repository.
+STEPS = 400_000  # For a file's top level, or a function that is explored.
+_MAX_STEPS = 5_000_000  # For a whole repository.
 
 
 @dataclass(slots=True)
@@ -46,7 +47,7 @@ class Interpreter(ABC):
 
     def __init__(self) -> None:
         self.frame, self.steps, self._depth = Frame(0), 0, 0
-        self.throws = 0
+        self.throws, self._left = 0, _MAX_STEPS
         self.closures: list[Closure] = []  # In the order that they were made.
         self.declared: dict[str, list[Closure | Class]] = defaultdict(list)  # By file: those made outside any call.
 
@@ -65,7 +66,7 @@ class Interpreter(ABC):
         self.steps += 1
         if form[0] == "constant":
             value: Value = form[1]
-        elif self._depth > _MAX_DEPTH or self.steps > min(self.frame.limit, _MAX_STEPS):
+        elif self._depth > _MAX_DEPTH or self.steps > min(self.frame.limit, self._left):
             value = Thing()
         else:
             self._depth += 1
@@ -81,11 +82,11 @@ class Interpreter(ABC):
 
     @contextmanager
     def fresh(self, stack: tuple[Place, ...] = ()) -> Iterator[None]:
-        """A frame with steps of its own."""
-        self._depth += 2
-        with self.within(Frame(self.steps + STEPS, stack)):
+        """A frame with steps of its own, which the frames around it are not charged for."""
+        self._depth, start = self._depth + 2, self.steps
+        with self.within(Frame(start + STEPS, stack)):
             yield
-        self._depth -= 2
+        self._depth, self._left, self.steps = self._depth - 2, self._left - (self.steps - start), start
 
     def bind(self, pattern: Form, value: Value, scope: Scope) -> None:
         kind = pattern[0]
@@ -202,8 +203,7 @@ class Interpreter(ABC):
 
     def _equal(self, scope: Scope, *forms: Form) -> Value:
         one, two = (self.evaluate(form, scope) for form in forms)
-        is_known = all(each is None or (isinstance(each, str | bool) and "${" not in str(each)) for each in (one, two))
-        return one == two if is_known else Thing()
+        return one == two if is_literal(one) and is_literal(two) else Thing()
 
     def _if(self, scope: Scope, test: Form, then: Form, otherwise: Form) -> Value:
         if (known := truth(self.evaluate(test, scope))) is not None:
@@ -253,7 +253,9 @@ class Interpreter(ABC):
             slots = []
         for held, name in slots:
             old = options(forced(held.get(name))) if self.frame.doubt else ()
-            held[name] = either([*(one for one in old if not isinstance(one, Thing) or one.is_known), value])
+            held[name] = either(
+                [*(one for one in old if not isinstance(one, Thing) or one.is_known or one.made), value]
+            )
         return value
 
     def _import(self, scope: Scope, alias: str, module: str, name: str) -> Value:

@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 from librarian.frameworks.javascript import standard
+from librarian.frameworks.javascript.forms import Form, Parameter
 from librarian.frameworks.javascript.interpreter import STEPS, Frame, Interpreter
-from librarian.frameworks.javascript.lowering import Form, Parameter
 from librarian.frameworks.javascript.sources import Sources
 from librarian.frameworks.javascript.values import (
+    MAX_OPTIONS,
     Call,
     Class,
     Closure,
@@ -22,12 +23,14 @@ from librarian.frameworks.javascript.values import (
     Value,
     either,
     forced,
+    is_record,
     options,
 )
 from librarian.frameworks.wiring.lookup import Site
 from librarian.frameworks.wiring.project import Project
 
 Watcher = Callable[[Thing, Call], Value]  # Given each call of an unknown. Its result, if not None, is the call's.
+_STEPS_ELSEWHERE = 3000
 _MAX_CALLS = 10  # Within each other.
 _MAX_BASES = 8  # Within each other.
 _LONGEST_NAME = 200
@@ -37,6 +40,7 @@ class Program(Interpreter):
     def __init__(self, project: Project, watch: Watcher | None = None) -> None:
         super().__init__()
         self.sources, self._watch = Sources(project), watch
+        self.relevant: set[str] = set()  # The files in which what is looked for happens.
         self.called: set[Place] = set()  # The functions that other code has called.
         self.explored: Place | None = None  # The function that is being run with no caller.
         self._modules: dict[str, Thing] = {}
@@ -51,20 +55,18 @@ class Program(Interpreter):
             module = self._modules[path] = Thing(fields={"exports": exports}, is_known=True)
             folder = f"/{posixpath.dirname(path)}"
             outer, self.explored, self._running = (self.explored, self._running), None, []
-            start = self.steps
-            with self.within(Frame(self.steps + STEPS)):
+            with self.fresh():
                 names: dict[str, Value | Lazy] = {"module": module, "exports": exports, "__dirname": folder}
                 self.evaluate(self.sources.lowered(path), Scope(path, None, names))
-            self.frame.limit += self.steps - start
             self.explored, self._running = outer
         return forced(self._modules[path].fields["exports"])
 
     def export(self, path: str, name: str) -> Value:
         with self.fresh():
             whole = self.exports(path)
-            found = whole if name == "*" else self.member(whole, name)
-        # CommonJS has no default export but the whole.
-        return whole if name == "default" and not (isinstance(whole, Thing) and name in whole.fields) else found
+            # CommonJS has no default export but the whole.
+            is_whole = name == "default" and not (isinstance(whole, Thing) and name in whole.fields)
+            return whole if is_whole or name == "*" else self.member(whole, name)
 
     def imported(self, path: str, module: str, name: str) -> Value:
         if target := self.sources.resolved(path, module):
@@ -105,8 +107,11 @@ class Program(Interpreter):
     def field(self, holder: Value, *names: str) -> Value:
         """The first of some options that an object literal sets."""
         with self.fresh():
-            known = either([one for one in options(holder) if isinstance(one, Thing) and one.is_known])
-            found = (self.member(known, name) for name in names if known is not None)
+            known = [one for one in options(holder) if isinstance(one, Thing) and one.is_known]
+            for one in known:
+                bases = (each for base in one.bases for each in options(forced(base)))
+                known += [each for each in bases if is_record(each) and len(known) < MAX_OPTIONS]
+            found = (either([forced(one.fields[name]) for one in known if name in one.fields]) for name in names)
             return next((one for one in found if one is not None), None)
 
     def call(self, callee: Value, call: Call) -> Value:
@@ -120,7 +125,8 @@ class Program(Interpreter):
             return self._construct(callee, call.holder if is_super else None, call)
         if isinstance(callee, Closure):
             self.called.add(callee.place)
-            found = self._run(callee, call.holder, call.arguments, (*self.frame.stack, call.place))
+            with self.within(Frame(min(self.frame.limit, self.steps + self.allowance(callee)), self.frame.stack)):
+                found = self._run(callee, call.holder, call.arguments, (*self.frame.stack, call.place))
             return replace(found, made=call) if isinstance(found, Closure) else found
         callee = callee if isinstance(callee, Thing) else Thing()
         found = self._watch(callee, call) if self._watch else None
@@ -129,6 +135,10 @@ class Program(Interpreter):
             return found
         is_open = callee.is_open or any(isinstance(one, Thing) and one.is_open for one in call.arguments)
         return Thing(call.code, callee.origin and f"{callee.origin}()", holder=callee, made=call, is_open=is_open)
+
+    def allowance(self, closure: Closure) -> int:
+        """The steps that one call may take, so that starting a database leaves some for the code after it."""
+        return (self.frame.limit - self.steps) // 2 if closure.scope.path in self.relevant else _STEPS_ELSEWHERE
 
     def explore(self, closure: Closure) -> Value:
         """Runs a function as if its caller were unknown."""
@@ -150,13 +160,12 @@ class Program(Interpreter):
             for index, parameter in enumerate(function.parameters):
                 pattern = parameter.pattern
                 rest = [self._parameter(parameter, scope, not stack)] if given is None else given[index:]
-                value = next(iter(rest), None)
-                self.bind(*((pattern[1], rest) if pattern[0] == "spread" else (pattern, value)), scope)
+                is_rest = pattern[0] == "spread"
+                self.bind(pattern[1] if is_rest else pattern, rest if is_rest else next(iter(rest), None), scope)
             if isinstance(this, Thing) and any(one.is_field for one in function.parameters):
                 this.fields |= {name: value for name, value in scope.names.items() if name != "this"}
             self.evaluate(function.body, scope)
         self._running.pop()
-        self.frame.limit = frame.limit
         return either(frame.results)
 
     def _parameter(self, parameter: Parameter, scope: Scope, is_open: bool) -> Value:
@@ -184,10 +193,10 @@ class Program(Interpreter):
         owner, member = next(owners, (type, None))
         if member and member.value[0] == "function":
             constructor = Closure(function=member.value[1], scope=owner.scope, this=this)
-            self.called |= {constructor.place} if call else set()
-            stack = (*self.frame.stack, call.place) if call else ()
-            with self.within(Frame(self.frame.limit, stack)):
-                self._run(constructor, this, call.arguments if call else None, stack)
+            if call:
+                self.call(constructor, call._replace(holder=this))
+            else:
+                self.explore(constructor)
         return this
 
     def _add_members(self, type: Class, this: Thing) -> None:
@@ -205,7 +214,7 @@ class Program(Interpreter):
                     Lazy(partial(self._run, method, this, [], ())) if one.kind == "getter" else method
                 )
             elif one.kind == "field":
-                this.fields[one.name] = Lazy(partial(self.evaluate, one.value, scope))
+                this.fields[one.name] = Lazy(partial(self.evaluated, one.value, scope))
 
     def lineage(self, type: Value) -> Iterator[Class]:
         for _ in range(_MAX_BASES):
@@ -225,14 +234,14 @@ class Program(Interpreter):
             found = (self.member(type if one.kind == "static" else this, one.name) for one in type.members)
             return [one for one in found if isinstance(one, Closure)]
 
-    def explore_file(self, path: str, wanted: Callable[[Closure], bool]) -> None:
+    def explore_file(self, path: str, wanted: Callable[[Closure], bool], all_inner: bool = False) -> None:
         """Runs a file, then each of its functions and methods that is wanted, and then those that they make."""
         self.exports(path)
         pending = [one for one in self.declared[path] if isinstance(one, Closure)]
         pending += [method for type in self.classes(path) for method in self.methods(type)]
-        seen = set()
+        pending, seen = list(filter(wanted, pending)), set[object]()
         for closure in pending:
-            if (closure.place, closure.stack) not in seen and len(seen) < STEPS and wanted(closure):
+            if (closure.place, closure.stack) not in seen and len(seen) < STEPS and (all_inner or wanted(closure)):
                 seen.add((closure.place, closure.stack))
                 self.closures.clear()
                 self.explore(closure)
@@ -244,6 +253,7 @@ class Program(Interpreter):
         for site in sites:
             lines[site.path].append(site.line)
         self.sources.load(lines)
+        self.relevant |= lines.keys()
 
         def is_around(closure: Closure) -> bool:
             path, line, end_line = closure.place

@@ -5,13 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from librarian.frameworks.javascript.lowering import NOTHING, Form, lower
+from librarian.frameworks.javascript.forms import NOTHING, Form
+from librarian.frameworks.javascript.lowering import lower
 from librarian.frameworks.javascript.values import Class, Closure, Place, Thing, Value
 from librarian.frameworks.wiring.lookup import Entity, Site, nearness
 from librarian.frameworks.wiring.mounts import Layer
 from librarian.frameworks.wiring.project import Project
 from librarian.languages.facts import FUNCTION_KINDS
 from librarian.languages.patterns.anatomy import hole_for
+from librarian.model.entity import entity_id
 from librarian.shipped import sql
 
 SCRIPT = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte)$")
@@ -46,10 +48,11 @@ class Sources:
     def importers(self, paths: set[str]) -> set[str]:
         return {path for (path, _), target in self._modules.items() if target in paths}
 
-    def users(self, ids: set[str]) -> set[str]:
-        """The files that use any of some entities."""
-        query = "SELECT DISTINCT path FROM resolutions WHERE target IN (SELECT unnest($ids::VARCHAR[]))"
-        return set(filter(SCRIPT.search, self._project.db.column(query, ids=sorted(ids)))) if ids else set()
+    def uses(self, ids: set[str]) -> set[tuple[str, int]]:
+        """The lines that use any of some entities."""
+        names = [name for name, found in self._auto_imports.items() if any(entity_id(*one) in ids for one in found)]
+        rows = self._project.db.tuples(sql("queries/maps/script_uses"), ids=sorted(ids), names=names) if ids else []
+        return {(path, line) for path, line in rows if SCRIPT.search(path) and path in self._project.roles}
 
     def auto_imported(self, name: str, path: str) -> tuple[str, str] | None:
         """The file and export of a name that Nuxt imports for every file."""
@@ -93,7 +96,8 @@ class Sources:
 
     def named(self, written: str, place: Place) -> Entity | None:
         """What the resolver makes of code whose value is not known."""
-        return next(reversed(self._lookup.callables(self._site(place, written), hole_for(written))), None)
+        found = self._lookup.callables(self._site(place, written), hole_for(written))
+        return next((one for one in reversed(found) if one.kind in FUNCTION_KINDS or "(" not in written), None)
 
     def is_in(self, path: str, package: str) -> bool:
         """Whether a file is under a manifest that depends on a package."""

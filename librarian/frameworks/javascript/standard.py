@@ -12,6 +12,8 @@ from librarian.frameworks.javascript.values import (
     Value,
     either,
     forced,
+    is_literal,
+    is_record,
     items,
     joined,
     options,
@@ -38,20 +40,29 @@ def result(program: Interpreter, callee: Thing, call: Call) -> Value:
         if name in ("forEach", "map", "flatMap"):
             return [run(first, item, str(index)) for index, item in enumerate(_together(lists))]
         return _of_lists(lists, call)
-    if isinstance(holder, Closure) and name == "bind":
-        return replace(holder, this=first or holder.this)
+    if isinstance(holder, Thing) and name == "bind":
+        return replace(holder, this=first or holder.this) if isinstance(holder, Closure) else holder
     if isinstance(holder, Closure) and name == "call":
         return run(holder, *call.arguments[1:], this=first)
     if name == "then" and isinstance(first, Closure):
         return run(first, holder) or Thing(call.code)
     if strings := [one for one in options(holder) if isinstance(one, str)]:
         return either([_of_text(one, call) for one in strings])
-    if name in _SAME_AS_ARGUMENT or callee.origin in ("Promise.resolve", "Promise.all"):
-        return first
     if name in _CALLS_ARGUMENT and isinstance(first, Closure):
         return run(first)
     if name == "inject" and callee.origin.startswith("@angular"):
         return program.instance(first, call.code)
+    return _of_function(callee, call)
+
+
+def _of_function(callee: Thing, call: Call) -> Value:
+    name, first = call.name, call.argument(0)
+    if name in _SAME_AS_ARGUMENT or callee.origin in ("Promise.resolve", "Promise.all"):
+        return first
+    if name == "stringifyUrl" and is_record(first):
+        return forced(first.fields.get("url"))
+    if callee.origin.startswith("lodash") and name in ("extend", "assign", "merge") and isinstance(first, Thing):
+        return _of_object("assign", first, call)
     if callee.origin == "URL" and first is not None:
         return joined([first]) if call.argument(1) is None else _resolved(first, call.argument(1))
     if callee.origin in ("path.join", "path.resolve", "path.posix.join", "url-join", "ufo.joinURL"):
@@ -69,6 +80,8 @@ def _of_lists(lists: list[list[Value]], call: Call) -> Value:
             one += call.arguments[: max(0, MAX_ITEMS - len(one))]
     if call.name == "join":
         return joined([piece for one in lists[0] for piece in (call.argument(0) or "", one)][1:])
+    if call.name == "includes" and all(is_literal(one) for one in (call.argument(0), *_together(lists))):
+        return call.argument(0) in lists[0] if len(lists) == 1 and lists[0] else None
     if call.name == "concat":
         return _together([*lists, items(call.arguments)])
     return call.holder if call.name in _SAME_LIST else None
@@ -101,6 +114,7 @@ def _of_object(name: str, first: Thing, call: Call) -> Value:
     if name == "assign":
         for other in (one for one in call.arguments[1:] if isinstance(one, Thing) and one.is_known):
             first.fields |= other.fields
+            first.bases = [*first.bases, *other.bases][:MAX_ITEMS]
         return first
     if not first.is_known or name not in ("keys", "values", "entries"):
         return None

@@ -17,8 +17,10 @@ from librarian.frameworks.javascript.values import (
     things,
 )
 from librarian.frameworks.nest import decorators
+from librarian.frameworks.wiring.handlers import ANY
 from librarian.frameworks.wiring.project import Project
 
+_READS_CONTEXT = ("getHandler", "getClass", "getType", "switchToHttp", "getRequest")
 _MAX_MODULES = 5000  # Of one application, counting each import.
 
 
@@ -46,12 +48,18 @@ class Applications:
         self.program = Program(project, self._watch)
         self._made: list[Application] = []
         self._metadata: dict[object, Value] = {}
-        self._has_read = self._has_acted = False
-        self._sites = project.sites("nest_application")
+        self._method, self._has_acted = "", False
+        self._project = project
 
     def find(self) -> list[Application]:
         program = self.program
-        program.explore_sites(self._sites)
+        sites = self._project.sites("nest_application")
+        program.relevant |= {site.path for site in sites}
+        # Several applications can share the function that starts them.
+        for path in sorted(program.sources.importers({site.path for site in sites})):
+            if self._project.roles.get(path) != "test":
+                program.exports(path)
+        program.explore_sites(sites)
         made = [one for one in self._made if one.explored not in program.called]
         # A script may make the same application again, only to use its services.
         listening = {id(one.root) for one in made if "listen" in one.calls}
@@ -74,11 +82,13 @@ class Applications:
             default = call.argument(1)
             return value if value is not None or is_record(default) else default
         if callee.origin.startswith("@nestjs/core.Reflector().get"):
-            self._has_read, self._has_acted = True, False
             return self._metadata.get(_key(call.argument(0)), False)
         if call.name == "forRoutes" and self._made:
             self._add_middleware(self._made[-1], holder, call)
-        self._has_acted |= not callee.is_open and "Logger" not in callee.origin
+        if call.name == "getRequest" and self._method != ANY:
+            return Thing("request", callee.origin, {"method": self._method})
+        is_harmless = "Logger" in callee.origin or call.name in _READS_CONTEXT
+        self._has_acted |= not is_harmless and not isinstance(call.holder, list | str)
         return None
 
     def _add_middleware(self, application: Application, holder: Thing | None, call: Call) -> None:
@@ -95,7 +105,7 @@ class Applications:
                 continue
             seen.add(one)
             if not one.is_known:
-                self._read_package_module(application, one)
+                pending += self._read_package_module(application, one)
                 continue
             module = one if isinstance(one, Class) else program.field(one, "module")
             record = (
@@ -117,7 +127,7 @@ class Applications:
                     configure = program.member(program.instance(one, "this"), "configure")
                     program.call(configure, Call(Place("", 0, 0), "", "", None, [Thing("consumer")], [""], ""))
 
-    def _read_package_module(self, application: Application, module: Thing) -> None:
+    def _read_package_module(self, application: Application, module: Thing) -> list[Class]:
         program, given = self.program, module.made.argument(0) if module.made else None
         if ".RouterModule." in module.origin:
             pending = [("", one) for one in things(given)]
@@ -140,11 +150,13 @@ class Applications:
                 ):
                     application.settings.fields["".join(settled(one.made.argument(0)))] = program.explore(load)
         else:
-            takes_ours = any(isinstance(one, Class) for one in things(module.made.arguments if module.made else None))
-            is_package = module.origin[:1] not in ("", ".", "~", "#") and not module.origin.startswith(("src/", "@/"))
-            application.is_whole &= is_package and not (takes_ours and "Conditional" in module.origin)
+            package = "/".join(module.origin.split(".")[0].split("/")[: 1 + module.origin.startswith("@")])
+            application.is_whole &= package.startswith("@nestjs/") or bool(self._project.folders_using(package))
+        # Ours can be given to a package's module, or inherit `forRoot` from a package's class.
+        near = things([module.made.holder, given, program.field(given, "imports")]) if module.made else []
+        return [one for one in near if isinstance(one, Class)]
 
-    def lets_in(self, guard: Thing, applied: list[Thing]) -> bool:
+    def lets_in(self, guard: Thing, applied: list[Thing], method: str) -> bool:
         """Whether a guard, having read a route's metadata, lets anyone in. So `@Public()` is known by its effect."""
         type = guard if isinstance(guard, Class) else guard.of
         if not type:
@@ -157,9 +169,9 @@ class Applications:
                 self._metadata[one.holder] = either(one.made.arguments or [True])
         with self.program.fresh():
             check = self.program.member(self.program.instance(type, "this"), "canActivate")
-        self._has_read, throws = False, self.program.throws
+        self._method, self._has_acted, throws = method, False, self.program.throws
         verdict = self.program.explore(check) if isinstance(check, Closure) else None
-        return verdict is True and self._has_read and not self._has_acted and self.program.throws == throws
+        return verdict is True and not self._has_acted and self.program.throws == throws
 
 
 def _key(value: Value) -> object:

@@ -1,12 +1,23 @@
 """Takes the middleware off a Go handler, to find the function or the router inside."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from librarian.frameworks.net_http.interpreter import Interpreter, holds_router
-from librarian.frameworks.net_http.objects import Applied, Function, Object, Router, Struct, Unknown, flat, text_of
+from librarian.frameworks.net_http.objects import (
+    Applied,
+    Function,
+    Object,
+    Router,
+    Struct,
+    Unknown,
+    code_of,
+    flat,
+    text_of,
+)
 from librarian.frameworks.wiring.branches import within
-from librarian.frameworks.wiring.guards import INLINE
+from librarian.frameworks.wiring.guards import IN_DOUBT, INLINE
 from librarian.frameworks.wiring.mounts import Layer
 from librarian.languages.syntax import text
 
@@ -38,7 +49,7 @@ class Wrappers:
                 stripped, inner = stripped + text_of(value.arguments[0]), value.arguments[1]
             elif isinstance(value, Applied) and (inner := self._wrapped(value)):
                 others = [one for one in flat(value.arguments) if one is not inner and _is_middleware(one)]
-                middleware += [value.holder or "", *others]
+                middleware += [_with_options(value, inner), *others]
             elif isinstance(value, Applied) and isinstance(value.holder, Function):
                 maker, inner = maker or value.holder, self._interpreter.forced(value)
             elif isinstance(value, Struct):
@@ -104,7 +115,8 @@ class Wrappers:
                 inner = _chained(value)
                 pending += inner[::-1]
                 if value.entity or not inner:
-                    found.append(Layer(value.place, _short(value.code) or INLINE, self._code_of(value)))
+                    name = (_short(value.code) or INLINE) + IN_DOUBT * _skips_some(value)
+                    found.append(Layer(value.place, name, self._code_of(value)))
         return found
 
     def _code_of(self, value: Unknown) -> str:
@@ -115,6 +127,27 @@ class Wrappers:
         found = self._interpreter.implementations(function) if isinstance(function, Function) else []
         entity = found[0] if len(found) == 1 else value.entity
         return entity.id if entity else ""
+
+
+def _with_options(call: Applied, handler: Object) -> Object:
+    """The wrapper, named with the constants that it is given, since they may let anyone in."""
+    given = (one for one in call.arguments if one is not handler)
+    options = [str(one).lower() if isinstance(one, bool) else code_of(one) for one in given if _is_constant(one)]
+    if not options or not isinstance(call.holder, Unknown):
+        return call.holder or ""
+    return replace(call.holder, code=f"{call.holder.code}({', '.join(options)})")
+
+
+def _is_constant(value: Object) -> bool:
+    return isinstance(value, bool) or (
+        isinstance(value, Unknown) and bool(value.entity and value.entity.kind != "field") and type(value) is Unknown
+    )
+
+
+def _skips_some(middleware: Unknown) -> bool:
+    """Echo's and Fiber's middleware take a function that says which requests to pass over."""
+    given = middleware.arguments if isinstance(middleware, Applied) else []
+    return any(isinstance(one, Struct) and one.fields.keys() & {"Skipper", "Filter", "Next"} for one in given)
 
 
 def _short(code: str) -> str:

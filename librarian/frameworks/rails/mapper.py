@@ -1,17 +1,15 @@
 """The words of Rails's router, such as `resources`, `namespace` and `get`, and the routes and names that they give."""
 
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
+from librarian.frameworks.rails.reading import TARGET
 from librarian.frameworks.rails.scopes import Resource, Scope
 from librarian.frameworks.wiring import scripts as s
 from librarian.frameworks.wiring.lookup import Site
 from librarian.frameworks.wiring.mounts import Layer
 from librarian.languages.semantics import words
-
-if TYPE_CHECKING:
-    from librarian.frameworks.rails.drawing import Drawing
 
 _VERBS = words("get post put patch delete options match")
 _PLACES = words("member collection new nested")
@@ -23,7 +21,7 @@ _ACTIONS = (
     *(("edit", "get", "member"), ("show", "get", "member"), ("update", "patch put", "member")),
     ("destroy", "delete", "member"),
 )
-_STEPS_PER_ROUTE = 20  # So that loops within loops give no more than 50,000.
+_STEPS_PER_ROUTE = 20  # So that loops within loops give no more than 25,000.
 
 
 class Drawn(NamedTuple):
@@ -38,8 +36,8 @@ class Drawn(NamedTuple):
 
 
 class Mapper:
-    def __init__(self, drawing: "Drawing") -> None:
-        self._drawing = drawing
+    def __init__(self, within: Callable[..., None], spend: Callable[[int], bool]) -> None:
+        self._within, self._spend = within, spend  # The interpreter's: to run a block in a scope, and to count steps.
         self._routes: list[Drawn] = []
         self._concerns: dict[str, Any] = {}
         self._names: set[tuple[str, str]] = set()
@@ -79,11 +77,11 @@ class Mapper:
         elif name == "devise_for":
             self._devise(scope, called)
         elif inner := _inner(scope, called):
-            self._drawing.within(inner, called.block, inner)
+            self._within(inner, called.block, inner)
 
     def _use(self, scope: Scope, names: Any, options: dict[str, Any]) -> None:
         for name in s.texts(names):
-            self._drawing.within(scope, self._concerns.get(name), options)
+            self._within(scope, self._concerns.get(name), options)
 
     def _resources(self, scope: Scope, name: str, called: s.Called) -> None:
         options = dict(called.named)
@@ -93,7 +91,7 @@ class Mapper:
         limits = options if options.keys() & {"only", "except"} else scope.options
         resource = Resource.of(name, called.name == "resource", scope.is_shallow, options)
         scope = scope._replace(level=called.name, resource=resource, controller=resource.controller)
-        self._drawing.within(scope, called.block)
+        self._within(scope, called.block)
         self._use(scope, options.get("concerns"), {})
         only = None if s.is_unknown(limits.get("only")) else limits.get("only")
         for action, verbs, place in _ACTIONS[resource.is_single :]:
@@ -101,12 +99,10 @@ class Mapper:
                 self._add(scope.at(place), s.Symbol(action), {"via": verbs.split()}, called.site)
 
     def _match(self, scope: Scope, paths: list[Any], options: dict[str, Any], site: Site) -> None:
-        if not paths:  # `get "a" => "b#c"`
-            paths = [key for key in options if not isinstance(key, s.Symbol) and type(key) is str][:1]
-            for target in (options[path] for path in paths):
-                is_part = isinstance(target, str) and "#" not in target
-                key = "action" if isinstance(target, s.Symbol) else "controller" if is_part else "to"
-                options = options | {key: target}
+        if (target := options.get(TARGET)) is not None:
+            is_part = isinstance(target, str) and "#" not in target
+            key = "action" if isinstance(target, s.Symbol) else "controller" if is_part else "to"
+            options = options | {key: target}
         if options.get("on") in ("member", "collection", "new"):
             scope = scope.at(options["on"])
         else:
@@ -123,28 +119,33 @@ class Mapper:
         if isinstance(target, str):
             named, _, action = target.rpartition("#")
             controller = named or controller
-        elif target is not None:
-            controller = ""
-        elif not options.get("action") and (short := _SHORTHAND.fullmatch(path.removesuffix("(.:format)"))):
+        elif (
+            target is None
+            and not options.get("action")
+            and (short := _SHORTHAND.fullmatch(path.removesuffix("(.:format)")))
+        ):
             controller, action = (one.replace("-", "_") for one in short.groups())
-        if controller and not controller.startswith("/"):
+        if not isinstance(target, str | None) or ":controller" in path:
+            controller = ""
+        elif not controller.startswith("/"):
             controller = f"{scope.module}/{controller}"
         if is_symbol:
             path = s.as_text(own["path"]) if own.get("path") is not None else scope.segment(path)
+        if options.get("format") is True and ":format" not in path:
+            path = f"{path}.:format"
         given = s.as_text(own["as"]) if "as" in own else None
         name = "" if own.get("as", True) in (None, False) else scope.route_name(given, word)
         name = "" if (scope.engine, name) in self._names and "as" not in own else name
         self._names.add((scope.engine, name))
         methods = s.texts(options.get("via")) or ["all"]
-        if self._drawing.spend(_STEPS_PER_ROUTE * len(methods)):
+        if self._spend(_STEPS_PER_ROUTE * len(methods)):
             self._routes.append(
                 Drawn(methods, f"{scope.path}/{path}", controller.strip("/"), action, name, scope, site)
             )
 
     def _mount(self, scope: Scope, called: s.Called) -> None:
         """`mount App, at: "/a"`, or `mount App => "/a"`."""
-        pairs = ((key, path) for key, path in called.named.items() if key.startswith("${"))
-        app, path = next(pairs, (s.as_text(called.argument(0)), called.named.get("at")))
+        app, path = s.as_text(called.argument(0)), called.named.get("at", called.named.get(TARGET))
         url, name = f"{scope.path}/{s.as_text(path)}", s.as_text(called.named.get("as"))
         self._routes.append(Drawn(["all"], url, "", "", name, scope, called.site, app[2:-1]))
 
@@ -173,7 +174,7 @@ def _devise_routes() -> Iterator[tuple[str, str, list[str], str, str]]:
     yield "sessions", "delete", ["sign_out"], "destroy", "destroy_{}_session"
     yield "registrations", "get", ["registration", "cancel"], "cancel", "cancel_{}_registration"
     yield "registrations", "delete", ["registration"], "destroy", "{}_registration"
-    for part in ("registration", "password", "confirmation", "unlock"):
+    for part in sorted(words("registration password confirmation unlock")):
         yield f"{part}s", "get", [part, "sign_up" if part == "registration" else "new"], "new", f"new_{{}}_{part}"
         yield f"{part}s", "post", [part], "create", f"{{}}_{part}"
         if part in ("registration", "password"):

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from librarian.frameworks.wiring.hooks import hooks
 from librarian.frameworks.wiring.lookup import HOLE, inside
 from librarian.frameworks.wiring.project import Project
-from librarian.frameworks.wiring.setting_places import Place
+from librarian.frameworks.wiring.setting_places import VARIABLE, Place
 from librarian.frameworks.wiring.setting_reads import reads
 from librarian.frameworks.wiring.setting_schemas import schemas
 from librarian.frameworks.wiring.setting_tables import tables
@@ -23,11 +23,13 @@ from librarian.sources.secrets.values import Grade
 _NAME = re.compile(r"[A-Za-z_][\w.:\[\]/-]{0,200}(?<![.:])")
 _MAY_BE_SECRET = re.compile(r"(?i)pass|pwd|secret|token|keys?$|credential|dsn$|salt|pepper|private|webhook")
 _LOGIN_IN_URL = re.compile(r"://[^/@\s]*:[^/@\s]+@|(?i:password|pwd|key|secret|token)=[^;&\s]")
+_MEASURE = re.compile(r"(?i)(?:expir\w*|ttl|timeout|length|size|age|lifetime|rounds|limit|seconds|minutes|hours|days)$")
 _FLAG = re.compile(r"(?i)true|false|yes|no|on|off")
 # Nothing, a variable that is not known, a branch, or another setting, as in the test `env.A || env.B`.
 _NO_VALUE = re.compile(r"\$\{(?:None|NULL|\.\.\.|(?!true|false)[$@]?[a-z_]\w*|(?:if |case |process\.env).*|)\}|null|")
-_LOOSELY_BOUND = (".properties", ".yml", ".yaml", ".java", ".kt", ".cs", ".json")
+_LOOSELY_BOUND = (".properties", ".yml", ".yaml", ".java", ".kt", ".cs", ".json", ".toml")
 _LONGEST_VALUE = 200
+_MOST_UNREAD = 1000
 _LARGEST_SECTION = 30  # Whoever reads a larger one is not said to read each of its keys.
 
 
@@ -46,7 +48,7 @@ def find_places(project: Project) -> list[Place]:
     categories = {one.name: one.category for one in found if one.category == "key"}
     categories |= {one.name: one.category for one in found if one.category == "environment"}
     known = [one._replace(category=categories[one.name], value=_shown(one)) for one in found if one.name in categories]
-    known = _with_owners(project, known)
+    known = _with_owners(project, [*known, *_spelled_in_code(project, known)])
     by_value = sorted(
         [*known, *_through_keys(known)], key=lambda one: (one[:-1], one.value is not None, one.value or "")
     )
@@ -62,7 +64,9 @@ def _in_one_spelling(places: list[Place]) -> list[Place]:
     own = {one.name for one in places if one.category == "environment" and one.operation == "read"}
 
     def respelled(one: Place) -> Place:
-        name = spellings.get(_letters(one.name), one.name)
+        # A program may also put its own name first.
+        unprefixed = one.name.partition("_")[2] if one.operation == "override" and "__" in one.name else one.name
+        name = spellings.get(_letters(one.name)) or spellings.get(_letters(unprefixed), one.name)
         if name == one.name or one.name in own:
             return one
         is_set = one.category == "environment"
@@ -98,6 +102,15 @@ def _without_sections(places: list[Place]) -> list[Place]:
     return found
 
 
+def _spelled_in_code(project: Project, places: list[Place]) -> list[Place]:
+    """Code can read a variable in ways that no pattern knows, so one that seems unread is looked for by its name."""
+    used = {one.name for one in places if one.operation == "read" or one.owner != one.path}
+    unread = {one.name for one in places if one.category == "environment" and "_" in one.name} - used
+    names = "|".join(sorted(filter(VARIABLE.fullmatch, unread))[:_MOST_UNREAD])
+    rows = project.db.tuples(sql("queries/maps/lines_naming"), names=rf"\b(?:{names})\b") if names else []
+    return [Place(name, "environment", "read", path, line) for path, line, name in rows]
+
+
 def _with_owners(project: Project, places: list[Place]) -> list[Place]:
     wanted = sorted({(one.path, one.line) for one in places if not one.owner})
     paths, lines = [path for path, _ in wanted], [line for _, line in wanted]
@@ -108,7 +121,8 @@ def _with_owners(project: Project, places: list[Place]) -> list[Place]:
 
 def _through_keys(places: list[Place]) -> Iterator[Place]:
     """Where a key is defined as one variable, whoever reads the key reads the variable."""
-    variables, sources = defaultdict(set), defaultdict(set)
+    variables: dict[tuple[str, int], set[str]] = defaultdict(set)
+    sources: dict[str, set[str]] = defaultdict(set)
     for one in places:
         if one.category == "environment" and one.operation == "read":
             variables[one.path, one.line].add(one.name)
@@ -125,11 +139,10 @@ def _shown(place: Place) -> str | None:
     if place.value is None or _NO_VALUE.fullmatch(place.value):
         return None
     value = place.value if re.match(r"\$\{[\w.-]+:(?!:)", place.value) else inside(place.value)
-    if _FLAG.fullmatch(value):
+    if _FLAG.fullmatch(value) or (_MEASURE.search(place.name) and re.fullmatch(r"[\d *_]{1,20}[a-z]{0,2}", value)):
         return value
     is_secret = needed_by(place.name) <= Grade.MIXED or place.name.lower().endswith(("salt", "key_base"))
     if is_secret:
         return None if HOLE.search(place.value) else MASK
-    is_doubtful = _MAY_BE_SECRET.search(place.name) and not re.fullmatch(r"\d{1,5}", value)
-    is_doubtful = is_doubtful or any(map(_MAY_BE_SECRET.search, HOLE.findall(place.value)))  # With its own default.
+    is_doubtful = any(map(_MAY_BE_SECRET.search, [place.name, *HOLE.findall(place.value)]))  # A hole has its default.
     return None if is_doubtful or MASK in value or _LOGIN_IN_URL.search(value) else value[:_LONGEST_VALUE]

@@ -1,0 +1,70 @@
+"""Finds where tables and columns are used: in queries, in SQL, as fields, and last by a name alone."""
+
+import re
+from collections import defaultdict
+
+from librarian.frameworks.wiring.tables.catalog import Catalog
+from librarian.frameworks.wiring.tables.code import Code
+from librarian.frameworks.wiring.tables.flow import Flow
+from librarian.frameworks.wiring.tables.guesses import Guesses
+from librarian.frameworks.wiring.tables.queries import Queries
+from librarian.frameworks.wiring.tables.reading import STATEMENT
+from librarian.frameworks.wiring.tables.replay import is_migration, is_step
+from librarian.frameworks.wiring.tables.statements import add_uses_in_file, add_uses_in_strings
+from librarian.frameworks.wiring.tables.table import Column, Table, Use
+from librarian.shipped import sql
+
+_LONGEST_PATTERN = 20_000  # So many names are in every file, and RE2 refuses a pattern that is too large.
+_SEEDS = re.compile(r"(?i)(?:data|dump|seeds?|fixtures?|import|init|schema)(?:\b|_)[^/]*$|/seeds?/")
+
+
+def add_uses(code: Code, catalog: Catalog, queries: list[Queries], revisions: set[str]) -> None:
+    """`revisions` are migrations that their paths may not tell."""
+    statement = STATEMENT.replace("{0,900}", "*")  # A bound keeps Python's search quick, and makes RE2's slow.
+    code.load(in_code := code.sources(statement, with_tests=True))
+    for path in in_code:
+        add_uses_in_strings(code, catalog, path, "migrate" if "migrat" in path.lower() or path in revisions else "")
+    for path, text in code.project.texts(code.files((".sql",), statement, with_tests=True)).items():
+        add_uses_in_file(text, catalog, path, "migrate" if is_migration(path) or _SEEDS.search(path) else "")
+    if not queries:
+        return
+    guesses = Guesses(code, catalog)
+    names = {name for one in catalog.tables for name in (one.name, one.model_name, *one.relations)} | {*guesses.owners}
+    pattern = "(?i)" + "|".join(sorted(name.replace("_", "_?") for name in names if name.isidentifier()))
+    pattern = pattern if len(pattern) < _LONGEST_PATTERN else ""
+    paths = code.files(tuple(ending for one in queries for ending in one.endings), pattern, with_tests=True)
+    code.load(paths := [path for path in paths if not is_step(path) and path not in revisions])
+    flow = Flow(code, catalog, queries)
+    for path in paths:
+        for term in code.terms(path).used:
+            flow.rows(path, term)
+        _add_listed(flow, path, queries)
+    flow.finish()
+    _add_resolved_fields(code, catalog)
+    guesses.add(paths, flow)
+
+
+def _add_listed(flow: Flow, path: str, queries: list[Queries]) -> None:
+    """As in a form's `fields` and a model's `$fillable`."""
+    for field in flow.code.terms(path).definitions:
+        if field.kind == "field" and any(field.name in one.lists for one in queries):
+            model = flow.code.definition(f"{path}::{field.parent}.model")
+            rows = flow.rows(path, model.value) if model else None
+            table = rows.table if rows else flow.catalog.by_holder.get(f"{path}::{field.parent}")
+            for item in field.value.items:
+                if table and (column := flow.catalog.column(table, item.name.lstrip("-"))):
+                    flow.catalog.use(table, column.name, path, item, "use", "query")
+
+
+def _add_resolved_fields(code: Code, catalog: Catalog) -> None:
+    """What the resolver found for a model's field. One that tables share counts only within its own class."""
+    declared: dict[str, list[tuple[Table, Column]]] = defaultdict(list)
+    for table in catalog.tables:
+        for column in table.columns.values():
+            declared[column.entity or ""].append((table, column))
+    known = {(table, use.column, use.path, use.line) for table in catalog.tables for use in table.uses}
+    for target, path, line, source in code.project.db.tuples(sql("queries/maps/uses_of"), targets=[*declared]):
+        is_own = source.startswith(target.rpartition(".")[0] + ".")
+        for table, column in declared[target][:50] if is_own or len(declared[target]) == 1 else ():
+            if (table, column.name, path, line) not in known and (path, line) != (column.path, column.line):
+                table.uses.add(Use(path, line, source, column.name, "use", "field"))
