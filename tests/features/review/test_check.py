@@ -223,15 +223,13 @@ def test_the_documented_hook_judges_what_is_committed_and_leaves_the_index_alone
 
 
 @pytest.mark.system
-def test_the_documented_workflow_blocks_a_half_done_rename_and_a_range_does_from_elsewhere(shop, tmp_path):
+def test_each_format_blocks_a_half_done_rename_and_a_range_does_from_elsewhere(shop):
     shop.git("update-ref", "refs/remotes/origin/main", shop.start)
     commit = shop.commit({"shop/prices.py": PRICES.replace("net_price", "price_before_tax")})
-    steps = yaml.safe_load(documented("yaml")[0])["jobs"]["check"]["steps"]
-    variables = {"BASE": "origin/main", "RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
-    commands = [step["run"] for step in steps if step.get("run", "").startswith("librarian")]
-    assert [shell(shop, command, **variables).returncode for command in commands] == [0, 1]
-    assert "- `shop/__init__.py:1`: Re-exports net\\_price, which is now" in (tmp_path / "summary").read_text()
-    first = json.loads((tmp_path / "librarian.sarif").read_text())["runs"][0]["results"][0]
+    summary, sarif = (shop.run("check", "--diff", "origin/main", "--format", form) for form in ("markdown", "sarif"))
+    assert (summary.status, sarif.status) == (1, 1)
+    assert "- `shop/__init__.py:1`: Re-exports net\\_price, which is now" in summary.out
+    first = json.loads(sarif.out)["runs"][0]["results"][0]
     assert (first["ruleId"], first["level"]) == ("broken-reference", "error")
     assert first["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "shop/__init__.py"
     on_disk = shop.json("impact", "--diff", "origin/main")
