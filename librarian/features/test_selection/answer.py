@@ -141,6 +141,9 @@ def _gaps(chosen: Chosen, best: dict[Case, Choice], has_tests: bool) -> Iterator
         "The runner of these tests is not known, so they are listed as files, with no command.",
         "Pass the files to your test runner",
     )
+    for caveat in dict.fromkeys(case.suite.caveat for case in best if case.suite.caveat):
+        paths = [case.path for case in best if case.suite.caveat == caveat]
+        yield from gap(paths, caveat, "Check that the runner's output names them")
     if chosen.left_out:
         missing = f"{counted(chosen.left_out, 'more test')} may run this code, but the links are too weak to select."
         yield Gap("test_selection", "low", (), missing, f"Run the whole suite before a release, or {measure}")

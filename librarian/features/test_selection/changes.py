@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from posixpath import basename, dirname
 
-from librarian.features.test_selection.cases import is_named_as_test
+from librarian.features.test_selection import mentions
 from librarian.features.test_selection.choosing import MOST_STEPS, Choice, Chooser
 from librarian.features.test_selection.code import Code, above, is_under
+from librarian.features.test_selection.file_cases import is_named_as_test
 from librarian.features.test_selection.suites import Case
-from librarian.features.test_selection.ties import WIDENING, Step, Tie, stem
+from librarian.features.test_selection.ties import WIDENING, Step, Tie
 from librarian.model.entity import ID_SEPARATOR, short
 from librarian.model.evidence import Evidence
 from librarian.shipped import sql
 from librarian.sources.roles import usual_role
 
-_SCRIPT_RUNNERS = ("vitest", "jest", "node:test", "mocha", "bun", "playwright")
+_SCRIPT_RUNNERS = ("vitest", "jest", "node:test", "mocha", "bun", "playwright", "cypress", "angular")
 # Files that decide how tests are built or run, with the runners that they bear on.
 _PROJECT_FILES = [
     (re.compile(pattern), runners)
@@ -25,12 +26,18 @@ _PROJECT_FILES = [
         r"package(?:-lock)?\.json|(?:yarn|bun)\.lockb?|pnpm-\w+\.yaml|[tj]sconfig[\w.]*\.json|\.babelrc"
         r"|(?:vite|babel)\.config\.\w+": _SCRIPT_RUNNERS,
         r"vitest\.[\w.]+": ("vitest",),
-        r"(?:jest\.[\w.]+|setupTests\.\w+)": ("jest",),
+        r"(?:jest[.-][\w.-]+|setupTests\.\w+)": ("jest",),
         r"playwright\.config\.\w+": ("playwright",),
+        r"cypress\.(?:config\.\w+|json)": ("cypress",),
+        r"\.mocharc\.\w+": ("mocha",),
+        r"angular\.json|karma\.conf\.js": ("angular",),
         r"go\.(?:mod|sum|work)": ("go",),
-        r"pom\.xml|[\w.]+\.gradle(?:\.kts)?|gradle\.properties": ("maven", "gradle"),
+        r"pom\.xml|[\w.]+\.gradle(?:\.kts)?|gradle\.properties": ("maven", "failsafe", "gradle", "android"),
         r"Cargo\.(?:toml|lock)|build\.rs|rust-toolchain(?:\.toml)?": ("cargo",),
-        r"Gemfile(?:\.lock)?|composer\.(?:json|lock)|CMakeLists\.txt|mix\.(?:exs|lock)|[\w.]+\.csproj": ("unknown",),
+        r"Gemfile(?:\.lock)?|\.rspec": ("rspec", "rails", "minitest", "unknown"),
+        r"composer\.(?:json|lock)|phpunit[\w.]*\.xml(?:\.dist)?": ("phpunit", "pest", "unknown"),
+        r"Directory\.\w+\.props|global\.json": ("dotnet",),
+        r"CMakeLists\.txt|mix\.(?:exs|lock)": ("unknown",),
     }.items()
 ]
 # Read by git, editors, linters and hosts, and by no test run.
@@ -131,21 +138,18 @@ def _naming(code: Code, changed: str, path: str) -> Iterator[Step]:
     if is_entity and changed in code.linked:
         return
     if is_entity:
-        names = [changed.rpartition(ID_SEPARATOR)[2].rpartition(".")[2].partition("#")[0]]
+        ties = mentions.naming_definition(
+            code, changed.rpartition(ID_SEPARATOR)[2].rpartition(".")[2].partition("#")[0]
+        )
     elif path in code.files:
         beside_code = any(file.is_code and dirname(each) == dirname(path) for each, file in code.files.items())
-        names = [basename(path), *([basename(dirname(path))] if _may_matter(code, path) and not beside_code else [])]
+        ties = mentions.naming_file(code, path)
+        if not ties and _may_matter(code, path) and not beside_code:
+            ties = mentions.naming_folder(code, basename(dirname(path)))
     else:
-        names = [] if is_named_as_test(path) else [basename(path), stem(path)]
-    for name in filter(None, names):
-        is_folder = path in code.files and not is_entity and name != basename(path)
-        pattern = rf"""["'/]{re.escape(name)}["'/]""" if is_folder else rf"(?<![\w-]){re.escape(name)}(?![\w-])"
-        holders = code.db.column(sql("queries/test_selection/files_holding"), text=name)
-        if found := dict(match for holder in holders for match in code.matches(holder, re.compile(pattern))):
-            verb = "names the folder of" if is_folder else "refers to"
-            yield from (Step(changed).then(Tie(node, verb, line)) for node, line in found.items())
-            return
-    if is_entity and path in code.parts:
+        ties = [] if is_named_as_test(path) else mentions.naming_file(code, path) + mentions.importing(code, path)
+    yield from map(Step(changed).then, ties)
+    if is_entity and not ties and path in code.parts:
         yield Step(changed).then(Tie(path, "held", None))
 
 

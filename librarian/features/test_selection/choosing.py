@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +25,7 @@ OPAQUE = "tests the project from outside"
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}")
 _NAME = re.compile(r"[A-Za-z_]\w{2,}")
 _GUESSES = ("has", "holds", "held", "names the folder of")
+_SCRIPTS = ("javascript", "typescript", "tsx")
 _MOST_NAMING = 30  # Tests. A name that more of them hold is an ordinary word.
 _MOST_SHARING = 500  # Tests. A term that more of them hold adds almost no likeness, and most of the time.
 
@@ -105,8 +106,21 @@ class Chooser:
         part = self.code.parts.get(start.node)
         if not (part and part.parent) or part.id in self.at or self.code.parts[part.parent].is_function:
             return []
-        holders = self._terms[0].get(part.name, ())
-        return [start.then(Tie(node, "names", None)) for node in holders] if len(holders) <= _MOST_NAMING else []
+        holders = self._terms[0].get(part.name, [])
+        if len(holders) > _MOST_NAMING:
+            return []
+        is_script = self.code.files[part.path].language in _SCRIPTS
+        if is_script and part.parent == part.path and self._definers[part.name] > 1:
+            # Of many functions named `GET`, a test means the one in a file that it imports.
+            importers = {tie.source for tie in self.graph.users.get(part.path, ()) if tie.verb == "imports"}
+            holders = [node for node in holders if self.at[node][0].path in importers]
+        return [start.then(Tie(node, "mentions the name of", None)) for node in holders]
+
+    @cached_property
+    def _definers(self) -> Counter[str]:
+        """How many times each name is defined at the top of a JavaScript or TypeScript file."""
+        scripts = (path for path, file in self.code.files.items() if file.language in _SCRIPTS)
+        return Counter(part.name for path in scripts for part in self.code.members.get(path, ()))
 
     @cached_property
     def _terms(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:

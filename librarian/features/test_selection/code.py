@@ -4,9 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from posixpath import dirname, join
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import duckdb
 
 from librarian.shipped import sql
+from librarian.sources.documents import Malformed, from_json, from_toml
 from librarian.store.database import Database
 
 
@@ -46,6 +49,30 @@ class Code:
         self.linked: dict[str, list[str]] = dict(db.tuples(sql("queries/test_selection/selection_linked")))
         self._texts: dict[str, str] = dict(db.tuples(sql("queries/test_selection/selection_texts")))
         self._lines: dict[str, list[str]] = {}
+        self._documents: dict[str, dict[str, Any]] = {}
+        self._matching: dict[str, frozenset[str] | None] = {}
+
+    def document(self, path: str) -> dict[str, Any]:
+        """A manifest in JSON or TOML. Empty if it is missing or broken, which its own tool reports."""
+        if path not in self._documents:
+            try:
+                self._documents[path] = (from_toml if path.endswith(".toml") else from_json)(self.text(path) or "{}")
+            except Malformed:
+                self._documents[path] = {}
+        return self._documents[path]
+
+    def matching(self, pattern: str) -> frozenset[str] | None:
+        """The files in whose `/path` a repository's pattern is found, by RE2, which never backtracks.
+
+        None for a pattern that RE2 cannot read.
+        """
+        if pattern not in self._matching:
+            query = "SELECT path FROM files WHERE is_code AND regexp_matches('/' || path, $pattern)"
+            try:
+                self._matching[pattern] = frozenset(self.db.column(query, pattern=pattern))
+            except duckdb.InvalidInputException:
+                self._matching[pattern] = None
+        return self._matching[pattern]
 
     def text(self, path: str) -> str:
         if path not in self._texts:

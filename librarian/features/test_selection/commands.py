@@ -5,13 +5,22 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from posixpath import dirname
+from posixpath import commonpath, dirname
 
 from librarian.features.test_selection.code import above
 from librarian.features.test_selection.suites import Case, Suite
+from librarian.features.test_selection.ties import stem
 
 LONGEST = 6_000  # Characters of test names. Windows takes a command of 8,191.
-_BY_FOLDER = ("pytest", "vitest", "jest", "playwright", "bun", "unknown")
+_BY_FOLDER = ("pytest", "vitest", "jest", "playwright", "bun", "angular", "rspec", "rails", "pest", "unknown")
+# With no names, these run only the tests of one layout, or none.
+_ALWAYS_NAMED = ("unittest", "mocha", "node:test", "minitest", "failsafe")
+_JOINED = {
+    "maven": "-Dtest=",
+    "failsafe": "-Dit.test=",
+    "android": "-Pandroid.testInstrumentationRunnerArguments.class=",
+    "cypress": "--spec=",
+}
 _REGEX_SPECIAL = re.compile(r"[][\\^$|?*+(){}]")  # A dot matches itself too.
 
 
@@ -26,8 +35,7 @@ def command_for(suite: Suite, chosen: list[Case], every: list[Case]) -> Command:
     """`chosen` is in rank order, which the command keeps."""
     names = _fold(chosen, every, suite.runner)
     ids = list(dict.fromkeys(names.values()))
-    # Unittest has no one command that finds the tests of every layout, so its modules are always named.
-    if "" in ids or (_length(ids) > LONGEST and suite.runner != "unittest"):
+    if "" in ids or (_length(ids) > LONGEST and suite.runner not in _ALWAYS_NAMED):
         line = shlex.join([*suite.launcher, *(["./..."] if suite.runner == "go" else [])])
         return Command(line if suite.launcher else None, [], len(every))
     given = set(ids)
@@ -50,12 +58,14 @@ def _fold(chosen: list[Case], every: list[Case], runner: str) -> dict[Case, str]
     for case in chosen:
         lengths[case.group] += _length([case.id])
     excess = lengths.total() - LONGEST
+    # With a feature or tag on, a whole crate or package holds more tests than this suite's.
+    keeps_names = runner in ("cargo", "go") and len(chosen[0].suite.launcher) > 2
     if runner == "go":  # One pattern serves all packages, so either all are named whole or none is.
-        is_whole = excess > 0 or all(taken[group] == sizes[group] for group in taken)
+        is_whole = excess > 0 or (not keeps_names and all(taken[group] == sizes[group] for group in taken))
         return {case: case.group for case in chosen} if is_whole else names
     whole, is_nameless = set(), any(case.suite.is_opaque and not case.group for case in chosen)
     for group in sorted(taken, key=lambda group: ((sizes[group] - taken[group]) / lengths[group], group)):
-        if excess > 0 or sizes[group] == taken[group] or is_nameless:
+        if excess > 0 or (sizes[group] == taken[group] and not keeps_names) or is_nameless:
             whole.add(group)
             excess -= lengths[group] - _length([group])
     names |= {case: case.group for case in chosen if case.group in whole}
@@ -74,10 +84,15 @@ def _folders(case: Case, runner: str) -> list[str]:
 
 
 def _arguments(runner: str, ids: list[str]) -> list[str]:
-    if runner == "maven":
-        return [f"-Dtest={','.join(ids)}"]
-    if runner == "gradle":
-        return [word for each in ids for word in ("--tests", each)]
+    if runner in _JOINED:
+        return [_JOINED[runner] + ",".join(ids)]
+    if runner in ("gradle", "angular"):
+        return [word for each in ids for word in ("--tests" if runner == "gradle" else "--include", each)]
+    if runner == "dotnet":
+        return ["--filter", "|".join(f"FullyQualifiedName~{each}" for each in ids)]
+    if runner == "phpunit" and len(ids) > 1:  # Before version 10 it ignores every path but the first.
+        classes = "|".join(dict.fromkeys(re.escape(stem(each)) for each in ids))
+        return ["--filter", rf"/\b({classes})::/", f"./{commonpath(ids)}"]
     if runner == "cargo":
         return ["--", *ids]
     if runner in ("jest", "playwright"):  # These take regular expressions.

@@ -16,7 +16,8 @@ from librarian.model.entity import ID_SEPARATOR
 # In the order in which pytest looks for them.
 _SETTINGS = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 _PROJECT_FILES = (*_SETTINGS, "setup.py", "manage.py")
-_USES_PYTEST = re.compile(r"^(?:import pytest|from pytest|(?:async )?def test)", re.M)
+_IMPORTS_PYTEST = re.compile(r"^(?:import|from) pytest", re.M)
+_USES_PYTEST = re.compile(rf"{_IMPORTS_PYTEST.pattern}|^(?:async )?def test", re.M)
 _UNITTEST_FILES = ("test*.py", "*_test.py")
 FIXTURE = re.compile(r"^\s*@(?:\w+\.)*(?:yield_)?fixture\b", re.M)
 
@@ -42,11 +43,14 @@ def python_cases(code: Code, paths: list[str]) -> Iterator[Case]:
 
 def _suite(code: Code, folder: str, tests: list[str]) -> Suite:
     declared = (join(folder, name) for name in _PROJECT_FILES)
+    is_django = "django" in code.text(join(folder, "manage.py"))
+    # In a Django project, a function named `test_...` is more often a helper than a sign of pytest.
+    sign = _IMPORTS_PYTEST if is_django else _USES_PYTEST
     if any("pytest" in path or "pytest" in code.text(path) for path in declared if path in code.files) or any(
-        basename(path) == "conftest.py" or _USES_PYTEST.search(code.text(path)) for path in tests
+        basename(path) == "conftest.py" or sign.search(code.text(path)) for path in tests
     ):
         return Suite(folder, "pytest", ("python", "-m", "pytest"))
-    if "django" in code.text(join(folder, "manage.py")):
+    if is_django:
         return Suite(folder, "django", ("python", "manage.py", "test"))
     return Suite(folder, "unittest", ("python", "-m", "unittest"))
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from posixpath import basename, dirname, join
 from typing import NamedTuple
 
-from librarian.features.test_selection.cases import is_named_as_test
 from librarian.features.test_selection.code import Code, Part, above
+from librarian.features.test_selection.file_cases import is_named_as_test
 from librarian.features.test_selection.python_cases import FIXTURE
 from librarian.features.test_selection.suites import Case
 from librarian.shipped import sql

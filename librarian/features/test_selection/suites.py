@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+NOT_BUILT = "These tests are compiled only for another platform or with a compiler flag, so the command may skip them."
+
 
 @dataclass(frozen=True, order=True)
 class Suite:
@@ -10,11 +12,13 @@ class Suite:
     folder: str  # Where to run it. Empty for the root.
     runner: str  # `unknown` where only the files are known.
     launcher: tuple[str, ...] = ()  # The command, up to the tests.
+    caveat: str = ""  # Why the command may not run them.
 
     @property
     def is_opaque(self) -> bool:
         """Whether its tests drive a browser or are made by a macro, so that their code does not show what they run."""
-        return self.runner == "playwright" or "--tests" in self.launcher
+        in_browser = self.runner in ("playwright", "cypress") and "--component" not in self.launcher
+        return in_browser or "--tests" in self.launcher
 
     def relative(self, path: str) -> str:
         return path.removeprefix(f"{self.folder}/") if self.folder else path

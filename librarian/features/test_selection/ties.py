@@ -18,7 +18,7 @@ WIDENING = 4  # From here on a tie shows only that the code is loaded, not that 
 DOUBT = {
     "perhaps calls": 1,
     "perhaps uses": 1,
-    "names": 1,
+    "mentions the name of": 1,
     "is overridden by": 1,
     "uses the type": 1,
     "mirrors": 1,
@@ -102,7 +102,9 @@ def _containment(code: Code, cases: list[Case]) -> Iterator[tuple[str, str, str]
         if not part.parent or part.id in tests:
             continue
         outer = code.parts[part.parent]
-        if outer.id in tests or outer.is_function or (outer.parent and code.parts[outer.parent].is_function):
+        if part.path in tests:  # The whole file is one test.
+            yield part.id, part.path, "defines"
+        elif outer.id in tests or outer.is_function or (outer.parent and code.parts[outer.parent].is_function):
             yield part.id, outer.id, "defines"
         elif outer.kind == "file":
             yield part.id, outer.id, "holds"
@@ -122,15 +124,26 @@ def _packages(code: Code, cases: list[Case]) -> Iterator[tuple[str, str, str]]:
         by_stem[code.files[path].language, _topic(path)].append(path)
         if path.endswith(".go"):
             by_package[dirname(path)].append(path)
+    sources = defaultdict(list)
     for path, file in code.files.items():
         if file.is_code and file.role != "test":
-            yield from ((path, test, "is named after") for test in by_stem.get((file.language, _topic(path)), ()))
+            sources[file.language, _topic(path)].append(path)
         if path.endswith(".go"):
             yield from ((path, test, "shares a package with") for test in by_package.get(dirname(path), ()))
         if path.endswith(".py"):
             packages = (join(folder, "__init__.py") for folder in above(path))
             if package := next((each for each in packages if each != path and each in code.parts), None):
                 yield package, path, "imports"
+    for key, tests in by_stem.items():
+        yield from ((path, test, "is named after") for test in tests for path in _closest(test, sources.get(key, [])))
+
+
+def _closest(test: str, namesakes: list[str]) -> list[str]:
+    """Of many files named `route.ts`, `route.test.ts` is named after the one that shares most of its folders."""
+    folders = set(test.split("/")[:-1])
+    shared = {path: (dirname(path) == dirname(test), len(folders & set(path.split("/")[:-1]))) for path in namesakes}
+    most = max(shared.values(), default=None)
+    return [path for path in namesakes if shared[path] == most]
 
 
 def _topic(path: str) -> str:
