@@ -1,4 +1,4 @@
-"""Settings in each way that applications read them, and what the security, data flow and other pattern maps lead with."""
+"""Settings in each way that applications read them, and the first rows of security and the other pattern maps."""
 
 import pytest
 from hypothesis import given
