@@ -41,9 +41,14 @@ def from_json(text: str) -> dict[str, Any]:
         try:
             return table(json.loads(text))
         except json.JSONDecodeError:
-            return table(json.loads(without_comments(_JSON_EXTRAS, text)))
+            return table(json.loads(plain_json(text)))
     except (json.JSONDecodeError, RecursionError) as error:
         raise Malformed(f"it is not valid JSON ({error})") from error
+
+
+def plain_json(text: str) -> str:
+    """Without comments and trailing commas. Comments go first, as one may follow such a comma."""
+    return without_comments(_JSON_EXTRAS, without_comments(_JSON_EXTRAS, text))
 
 
 def from_ini(text: str) -> dict[str, dict[str, str]]:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from librarian.features.review.changes.breaks import Break
 from librarian.features.review.changes.entities import EntityChange
 from librarian.features.review.comparison import Comparison
+from librarian.features.review.data_files import damaged
 from librarian.features.review.findings import Finding, Level
 from librarian.features.review.judging.change import Judgement
+from librarian.features.review.seams.stale import stale_uses
 from librarian.model.entity import ID_SEPARATOR
 
 _VERBS = {"call": "Calls", "import": "Imports", "export": "Re-exports"}
@@ -16,7 +18,8 @@ def broken(comparison: Comparison, judged: Judgement | None = None) -> list[Find
     fates = {one.old.id: one for one in comparison.entities if one.old and one.how in ("removed", "renamed", "moved")}
     moves = {one.old.path: one.path for one in comparison.change.files if one.old and one.status == "renamed"}
     found = [_reference(one, fates.get(one.target), moves) for one in comparison.breaks]
-    return [*found, *(judged or Judgement(comparison)).findings, *_syntax(comparison)]
+    found += (judged or Judgement(comparison)).findings
+    return [*found, *stale_uses(comparison, found), *_syntax(comparison), *damaged(comparison)]
 
 
 def _reference(one: Break, fate: EntityChange | None, moves: dict[str, str]) -> Finding:

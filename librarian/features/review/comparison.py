@@ -1,6 +1,7 @@
 """A diff together with the index of its head, and the analysis that all review commands share."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from librarian.model.gap import Gap
 from librarian.model.reply import Row
 from librarian.repositories.reading import GAP_SUBJECTS, Reading
 from librarian.settings import PROJECT_FILE
+from librarian.shipped import sql
 from librarian.sources import roles
 from librarian.store.cache import Cache
 
@@ -24,7 +26,13 @@ class Comparison:
     reading: Reading
     change: Change
     cache: Cache
-    old_breaches: Callable[[], list[Row]]  # It indexes the base, so it is called only if the head has any.
+    open_base: Callable[
+        [], AbstractContextManager[Reading]
+    ]  # It indexes the base, so call it only where that can matter.
+
+    def old_breaches(self) -> list[Row]:
+        with self.open_base() as base:
+            return base.db.rows(sql("queries/review/breaches"))
 
     @cached_property
     def touched(self) -> set[str]:
@@ -39,6 +47,10 @@ class Comparison:
             if any(text and catalog.is_code(text.language) for text in (one.old, one.new))
             and self.role(one.latest) != Role.VENDORED
         ]
+
+    @cached_property
+    def code_paths(self) -> set[str]:
+        return {side.path for side in self._pairs_by_side}
 
     @cached_property
     def entities(self) -> list[EntityChange]:

@@ -17,6 +17,7 @@ RULES = {
     "unimplemented": "A required method, or an arm of a match, is missing",
     "duplicate": "A name is defined twice",
     "syntax": "A changed file no longer parses",
+    "conflict": "A file has conflict markers",
     "policy": "A policy in librarian.toml is broken",
     "public-api": "The public API changes",
     "rules": "The change edits the rules that changes are judged by",

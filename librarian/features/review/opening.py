@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -22,7 +22,7 @@ from librarian.progress import Say
 from librarian.repositories.drift import Drift
 from librarian.repositories.opening import find_or_register
 from librarian.repositories.reading import Reading
-from librarian.shipped import code_version, sql
+from librarian.shipped import code_version
 from librarian.store.cache import IN_MEMORY, Cache
 from librarian.store.database import Database
 from librarian.store.home import Home, Repository
@@ -71,9 +71,8 @@ def open_comparison(home: Home, repo: str | None, wanted: Wanted, say: Say) -> I
     change.files, change.settings  # noqa: B018 (bad input is refused before any build)
     head = change.under_rules(change.head)
 
-    def old_breaches() -> list[Row]:
-        with _side(repository, "base", change, change.under_rules(change.base), say) as base:
-            return base.db.rows(sql("queries/review/breaches"))
+    def open_base() -> AbstractContextManager[Reading]:
+        return _side(repository, "base", change, change.under_rules(change.base), say)
 
     with ExitStack() as stack:
         # A hook cannot wait for every map, so what is staged goes to the side even where it is what is on disk.
@@ -83,7 +82,7 @@ def open_comparison(home: Home, repo: str | None, wanted: Wanted, say: Say) -> I
             reading = stack.enter_context(_side(repository, "head", change, head, say))
         file = IN_MEMORY if home.is_read_only else repository.cache_file
         cache = stack.enter_context(closing(Cache(file, home.is_shared)))
-        yield Comparison(reading, change, cache, old_breaches)
+        yield Comparison(reading, change, cache, open_base)
 
 
 @contextmanager
