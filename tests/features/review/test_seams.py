@@ -53,9 +53,11 @@ export async function show(id: number, other: any) {
 +  await fetch('/api/lamps/fade', { method: 'POST', body: '' })
   await fetch(`/api/rooms/${id}`)
   console.log(process.env.LAMP_HOST) // !review
+~  console.log(process.env.LAMP_PORT)
++  console.log(process.env.LAMP_SOCKET)
 }
 """,
-    ".env.example": "~LAMP_HOST=a\n+LAMP_SERVER=a\n",
+    ".env.example": "~LAMP_HOST=a\n+LAMP_SERVER=a\nROOM_LIMIT=2\nLAMP_PORT=1 # !review\n",
     "~src/lamps.css": "a {}\n",
     "~src/made.css": "b {}\n",
     "src/kept/lamps.css": "i {}\n",
@@ -72,6 +74,8 @@ class Guest(models.Model):
 ~    nick = models.TextField()
 +    alias = models.TextField()
 ~    age = models.IntegerField()
+    def rename(self):
+        self.nick = "b"  # !block
 +    @property
 +    def age(self): return 1
 """,

@@ -119,7 +119,11 @@ def _meant(token: str, user: str, paths: list[str], there: set[str], is_import: 
     twins = [re.sub(r"\.([cm]?)jsx?$", rf".\1{ending}", one) for one in places for ending in ("ts", "tsx")]
     if not there.isdisjoint([*places, *(twins if is_import else ())]):
         return None
-    return next((one for one in places if one in paths), None)
+    # An absolute path in a build is where the repository was copied to.
+    copied = [
+        path for path in paths if is_build and token.startswith("/") and "/" in path and token.endswith(f"/{path}")
+    ]
+    return next((one for one in [*places, *copied] if one in paths), None)
 
 
 def _doubt_in_code(token: str, before: str, is_import: bool) -> str | None:

@@ -31,37 +31,53 @@ def _keys(lines: dict[int, str]) -> set[str]:
 
 def stale(lines: Lines, base: Database) -> Iterator[Finding]:
     old, new = base.rows(_PLACES), lines.head.rows(_PLACES)
-    names = {one["name"] for one in old}
-    come: dict[str, set[str]] = defaultdict(set)
-    for one in new:
-        if one["name"] not in names:
-            come[one["path"]].add(one["name"])
-    for is_read in (False, True):
-        before, after = (_by_name(places, is_read) for places in (old, new))
-        lost = {name: places for name, places in before.items() if name not in after}
-        for one in old:
-            if one["name"] not in lost or (one["operation"] == "read") == is_read:
-                continue
-            line, path = lines.standing(one["path"], one["line"]), lost[one["name"]][0]["path"]
-            name, word = one["name"], re.split(r"[.:]", one["name"])[-1]
-            change = lines.changes.get(path)
-            if not line or not change or word not in line.statement:
-                continue
-            siblings = (each for each, places in lost.items() if places[0]["path"] == path)
-            # A framework's key is in the table only once code reads it.
-            written = _keys(lines.added(change)) - _keys(lines.removed(change)) if not is_read else set()
-            instead = successor(name, siblings, come[change.path] or {name.removesuffix(word) + key for key in written})
-            # The settings of a framework leave the table with their last reader, and are still defined.
-            if any(word in re.findall(r"[\w-]+", text) for text in lines.added(change).values()):
-                continue
-            if is_read and instead and one["category"] == "environment":
+    yield from _still_read(lines, old, new)
+    yield from _still_set(lines, old, new)
+
+
+def _still_read(lines: Lines, old: list[Row], new: list[Row]) -> Iterator[Finding]:
+    """A constant in a module of settings is often named like its variable, and one can go while the other stays."""
+    given, now = (_by_name(places, is_read=False) for places in (old, new))
+    for read in (one for one in old if one["operation"] == "read" and one["name"] in given):
+        name, word = read["name"], re.split(r"[.:]", read["name"])[-1]
+        if not any(one["path"] in lines.changes for one in given[name]):
+            continue
+        if not (line := lines.standing(read["path"], read["line"])) or word not in line.statement:
+            continue
+        of_module = re.search(rf"(?:settings\.|config\[.){re.escape(name)}\b", line.text) and line.path.endswith(".py")
+        before, after = (
+            [one for one in each[name] if not of_module or one["path"].endswith(".py")] for each in (given, now)
+        )
+        if after or not before or any(lines.standing(one["path"], one["line"]) for one in before):
+            continue
+        path = before[0]["path"]
+        removed, added = (_keys(side(lines.changes[path])) for side in (lines.removed, lines.added))
+        if word in added:
+            continue
+        instead = successor(word, removed - added, added - removed)
+        has_default = read["value"] is not None or _FALLS_BACK.search(line.text)
+        is_needed = (of_module or read["category"] == "key") and not has_default
+        if instead or is_needed:
+            doubt = "" if is_needed and instead else "it may have a default, or be set outside"
+            said = f"Reads the setting {name}, which is gone from {path}"
+            yield line.finding(said, instead and name.removesuffix(word) + instead, doubt)
+
+
+def _still_set(lines: Lines, old: list[Row], new: list[Row]) -> Iterator[Finding]:
+    """Only where code reads another variable in its place. One that nothing needs does no harm."""
+    read, now = (_by_name(places, is_read=True) for places in (old, new))
+    unread = read.keys() - now.keys()
+    lost, come = defaultdict(list), defaultdict(list)
+    for names, others, by_path in ((read, now, lost), (now, read, come)):
+        for name in names.keys() - others.keys():
+            by_path[names[name][0]["path"]].append(name)
+    for one in old:
+        if one["operation"] != "read" and one["category"] == "environment" and one["name"] in unread:
+            name, path = one["name"], read[one["name"]][0]["path"]
+            change, line = lines.changes.get(path), lines.standing(one["path"], one["line"])
+            is_named = change and any(name in re.findall(r"\w+", text) for text in lines.added(change).values())
+            if line and change and not is_named and (instead := successor(name, lost[path], come[path])):
                 yield line.finding(f"Sets {name}, which {path} no longer reads", instead, "another program may read it")
-            elif not is_read and not lines.standing(path, lost[name][0]["line"]):
-                has_default = one["value"] is not None or _FALLS_BACK.search(line.text)
-                is_key = one["category"] == "key"
-                if instead or (is_key and not has_default):
-                    doubt = "" if is_key and instead and not has_default else "it may have a default, or be set outside"
-                    yield line.finding(f"Reads the setting {name}, which is gone from {path}", instead, doubt)
 
 
 def _by_name(places: list[Row], is_read: bool) -> dict[str, list[Row]]:

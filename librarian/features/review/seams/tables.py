@@ -16,7 +16,8 @@ _TABLES = "SELECT * FROM models SEMI JOIN (FROM files WHERE role NOT IN ('test',
 _TAKES_AWAY = re.compile(r"(?i)drop|rename|remove|delete_?model")
 _IN_SQL = re.compile(r"(?i)\b(?:(?:drop|rename)\s+(?:table|column)|alter\s+table)\b")
 _GUESS = "column_name"
-_ALIASES = r"(?m)^\s*(?:alias\w*|attr_\w+|attribute|delegate|store\w*|has_\w+|belongs_to)\b.*:{}\b"
+_ASSIGNS = re.compile(r"\s*(?:self\.|\$?this\b|@\w+\s*[|+-]*=)")
+_ALIASES = r"(?m)^[ \t]*(?:alias\w*|attr_\w+|attribute|delegate|store\w*|has_\w+|belongs_to)\b.*:{}\b"
 
 
 def may_be_lost(lines: Lines) -> bool:
@@ -145,10 +146,13 @@ def _supplies(lines: Lines, table: Row, field: str) -> bool:
     if not table["model"]:
         block = lines.of(table["path"])[table["line"] : table["end_line"]]
         return table["path"].endswith(".prisma") and any(text.split()[:1] == [field] for text in block)
-    members = lines.head.column("SELECT name FROM entities WHERE parent = $model", model=table["model"])
+    source = lines.of(table["model"].partition("::")[0])
+    found = lines.head.tuples("SELECT name, line FROM entities WHERE parent = $model", model=table["model"])
+    # An assignment in a method is one more use of the column, though it makes a field.
+    members = {name for name, at in found if not _ASSIGNS.match("".join(source[at - 1 : at]))}
     camel = "".join(part.capitalize() for part in field.split("_"))
     accessors = {f"get{camel}Attribute", camel[:1].lower() + camel[1:]} if table["framework"] == "eloquent" else set()
-    text = "\n".join(lines.of(table["model"].partition("::")[0]))
+    text = "\n".join(source)
     return not {field, f"{field}?", *accessors}.isdisjoint(members) or bool(
         re.search(_ALIASES.format(re.escape(field)), text)
     )
