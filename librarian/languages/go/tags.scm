@@ -49,6 +49,7 @@
 ((range_clause left: (expression_list . (_) . (identifier) @name) right: (_) @value) @local (#set! steps "element"))
 (type_switch_statement alias: (expression_list (identifier) @name @local) value: (_) @value)
 (type_switch_statement alias: (expression_list (identifier) @name) (type_case . type: (_) @type @narrowing . (statement_list) @body))
+(type_switch_statement alias: (expression_list (identifier) @name) (type_case . type: (_) @type @narrowing . (comment) (statement_list) @body))
 
 ; Uses
 

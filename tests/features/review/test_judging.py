@@ -25,7 +25,9 @@ class Cart:
 class Lazy:
     def __getattr__(self, name): return name
 class Row(django.Model): pass
-class Shape: pass
+class Shape:
+-    def scale(self) -> None: ...
++    def scale(self, by) -> None: ...
 class Square(Shape):
     def side(self): return 1
 @dataclass
@@ -38,10 +40,12 @@ class Store(ABC):
     def save(self): ...
 """,
     "shop/old.py": """
-from shop.core import Line, Store
+from shop.core import Line, Shape, Store
 from shop.core import never_there
 Line(1)  # !unfit-call
 Store()  # !unimplemented
+class Circle(Shape):
+    def scale(self) -> None: ...  # !override
 """,
     "shop/bill.py": """
 from shop import core
@@ -119,6 +123,14 @@ import "example.com/m/util"
 +var a = util.Config{Sise: 1} // !missing-member
 +var b = util.Trim(1) // !missing-name
 +var c = util.Pad(util.Pair())
++func size(r util.Reader) int {
++	switch t := r.(type) {
++	case *file:
++		// A comment.
++		return t.Size
++	}
++	return 0
++}
 +var d = nowhere // !missing-name
 +func twice() {} // !duplicate
 +func twice() {} // !duplicate
@@ -154,6 +166,9 @@ pub struct Point {
 +    pub y: i32,
 }
 impl Point { pub fn norm(&self) -> i32 { self.x } }
+impl Point { fn secret(&self) {} }
+#[macro_export]
+macro_rules! origin { () => { 0 } }
 pub enum Mode {
     Fast,
 +    Slow,
@@ -174,6 +189,9 @@ fn other(mode: Mode) -> i32 { match mode { Mode::Fast => 1, _ => 2 } }
 impl Draw for Point { fn draw(&self) {} } // !unimplemented
 +fn a(p: Point) -> i32 { p.length() } // !missing-member
 +fn b(p: Point) -> i32 { p.norm(1) } // !unfit-call
++use crate::origin;
++fn d(p: Point) { p.secret() } // !missing-member
++fn e(p: Point) -> i32 { p.norm } // !missing-member
 +fn c(p: Point) -> i32 { Point::norm(&p.clone()) }
 """,
     "cs/A.cs": """
@@ -256,7 +274,7 @@ def test_what_could_not_be_judged_makes_the_contract_unknown(project, reply):
     assert {(row["path"], row["reason"]) for row in checked["unchecked"]} == {
         ("java/Cart.java", "the types in the signature of total were not compared with its uses"),
         ("tool.lua", "names are not resolved in lua"),
-        ("web/main.ts", "./made/client looks wrong, but a build may write it"),
+        ("web/main.ts", "./made/client was not found, but a build may write it"),
     }
     [contract] = [one for one in checked["axes"] if one["name"] == "contract"]
     assert contract["status"] == "unknown" and "tool.lua" in contract["detail"]

@@ -26,7 +26,8 @@ def is_certain(file: Judged, expr: Expr, path: str, depth: int = 0) -> bool:
     if operator in (ex.SELF, ex.SUPER, ex.NEW):
         return is_certain(file, expr[1], path, depth)
     if operator in _PARTS:
-        return file.language != "typescript" and is_certain(file, expr[1], path, depth)
+        is_slice = operator == ex.ELEMENT and file.language == "rust"  # Or it may be.
+        return file.language != "typescript" and not is_slice and is_certain(file, expr[1], path, depth)
     if operator == ex.TUPLE:
         return file.language == "go" and all(is_certain(file, one, path, depth) for one in expr[1])
     if operator == ex.BUILTIN:
@@ -74,7 +75,7 @@ def may_have(file: Judged, symbol: Symbol, name: str, is_method: bool = True) ->
     if any(types.own_members(one, each) for one in own for each in (name, *file.dialect.catch_alls)):
         return True
     if file.language == "rust" and not ((is_method and name[:1].islower()) or symbol.kind == "trait"):
-        return any(_hides_fields(file, one, name) for one in own)
+        return any(hides_fields(file, one, name) for one in own)
     for base in types.ancestry(Instance(symbol)):
         known = file.dialect.known_bases.get(base.name) if isinstance(base, Outside) else None
         if not isinstance(base, Instance) and (known is None or name in known or getattr(base, "name", "") == name):
@@ -82,7 +83,7 @@ def may_have(file: Judged, symbol: Symbol, name: str, is_method: bool = True) ->
     return any(code.file(one.path).facts.problems or _is_open(file, one, name) for one in own)
 
 
-def _hides_fields(file: Judged, symbol: Symbol, name: str) -> bool:
+def hides_fields(file: Judged, symbol: Symbol, name: str) -> bool:
     """No trait adds a field or a variant. A constant is another matter, and so is what `Deref` leads to."""
     if name.isupper() or symbol.kind == "type" or file.code.file(symbol.path).facts.problems:
         return True
@@ -95,7 +96,10 @@ def _hides_fields(file: Judged, symbol: Symbol, name: str) -> bool:
 def _is_open(file: Judged, symbol: Symbol, name: str) -> bool:
     code, pattern = file.code, file.code.dialect(symbol.path).opening
     source = code.source(symbol)
-    if not source or code.is_decorated(symbol) or re.search(rf"""["']{re.escape(name)}["']""", source):
+    is_quoted = re.search(rf"""["']{re.escape(name)}["']""", source) and (
+        file.language != "python" or "__slots__" in source
+    )
+    if not source or code.is_decorated(symbol) or is_quoted:
         return True
     if pattern and re.search(pattern, code.text(symbol.path) if symbol.semantics.realm == "jvm" else source):
         return True

@@ -27,7 +27,9 @@ from librarian.text import counted
 MOST_FILES = 400  # Each is parsed again, which takes about 30 ms.
 _WITNESSES = 3  # Other files that are asked whether a name was missing before the change.
 _JUDGED_ROLES = (Role.SOURCE, Role.TEST)
-_SAMPLES = re.compile(r"(?:^|/)(?:_*fixtures?_*|test_?data|templates?|resources)/")  # Often never compiled.
+_SAMPLES = re.compile(
+    r"(?:^|/)(?:_*fixtures?_*|test_?data|templates?|resources|ui/fail|compile[-_]fail|tests/ui)/"
+)  # Often never compiled.
 _CONSTRUCTORS = ("__init__", "__construct", "constructor", "initialize")
 
 
@@ -65,11 +67,14 @@ class Judgement:
         line = self._head.file(path).source.lines[fault.line - 1].strip()
         before = self._was.get(path, path)
         is_old_line = before and line in map(str.strip, self._base.file(before).source.lines)
-        if fault.doubt and not (is_old_line and fault.rule == "unfit-call"):
-            if fault.rule != "unfit-call" or fault.rule in self._head.dialect(path).blocks:
-                self.unjudged.append(Unjudged(path, fault.line, f"{fault.name} looks wrong, but {fault.doubt}"))
+        if fault.doubt and not (is_old_line and fault.rule in ("unfit-call", "override")):
+            if fault.rule.startswith("missing") or fault.rule in self._head.dialect(path).blocks:
+                seen = "was not found" if fault.rule.startswith("missing") else "does not seem to fit"
+                self.unjudged.append(Unjudged(path, fault.line, f"{fault.name} {seen}, but {fault.doubt}"))
             return
         is_sure = fault.is_sure and not fault.doubt and fault.rule in self._head.dialect(path).blocks
+        if is_sure and fault.rule.startswith("missing") and path.endswith(".go"):
+            is_sure = not self._head.has_anywhere("generate", rf"(?m)^//go:generate.*\b{re.escape(fault.holder)}\b")
         level: Level = "block" if is_sure and not _SAMPLES.search(path) else "review"
         doubt = f" It may still work: {fault.doubt}." if fault.doubt else ""
         self.findings.append(Finding(level, fault.rule, path, fault.line, fault.message + doubt))
@@ -77,8 +82,9 @@ class Judgement:
     def _new_among(self, path: str, faults: list[Fault]) -> Iterator[Fault]:
         """A name that was missing before, here or in another file, comes from somewhere that cannot be seen."""
         before = self._was.get(path, path)
-        if before and self._base.file(before).facts.problems:
-            return
+        if before and self._base.file(before).facts.problems:  # Only its imports were judged.
+            lines = {one.line for one in self._head.file(path).facts.imports}
+            faults = [one for one in faults if one.line in lines]
         known = self._old_faults(before, {one.name for one in faults} | self._words) if before else []
         counts = Counter((one.rule, one.name) for one in known)
         for fault in faults:
@@ -141,7 +147,7 @@ class Judgement:
             elif not file.semantics:
                 yield Unjudged(path, None, f"names are not resolved in {file.source.language}")
             elif file.facts.problems:
-                yield Unjudged(path, file.facts.problems[0].line, "it does not parse")
+                yield Unjudged(path, file.facts.problems[0].line, "it does not parse, so only its imports are checked")
             elif path in self._head.project.listings and not self._head.usage(path):
                 yield Unjudged(path, None, "only the imports of a template or a notebook are checked")
 

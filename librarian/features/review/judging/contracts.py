@@ -26,6 +26,8 @@ def broken_contracts(file: Judged) -> Iterator[Fault]:
         is_heir = symbol.kind in ("class", "struct") and symbol.declaration.bases and file.language in _IMPLEMENTING
         if symbol.kind == "method" and {"Override", "override"} & {*file.code.header(symbol)}:
             yield from _override(file, symbol)
+        elif symbol.kind == "method" and file.language in ("python", "typescript", "php"):
+            yield from _narrower(file, symbol)
         elif is_heir and not {"abstract", "sealed", "expect", "declare", "partial"} & {*file.code.header(symbol)}:
             yield from unimplemented(file, symbol, _line(file, symbol))
         if file.language == "go":
@@ -64,6 +66,29 @@ def _override(file: Judged, method: Symbol) -> Iterator[Fault]:
     yield Fault(
         "override", _line(file, method), name, title(owner), f"{title(method)} overrides nothing.{near}", is_sure
     )
+
+
+def _narrower(file: Judged, method: Symbol) -> Iterator[Fault]:
+    """An override that cannot be called as the method that it overrides can."""
+    code, types, name = file.code, file.evaluator.types, method.declaration.name
+    owner = types.owner(method)
+    if not owner or name.startswith("__") or name == "constructor" or file.is_untyped or is_static(method):
+        return
+    inherited = [one for ancestor in lineage(file, owner)[1:] for one in types.own_members(ancestor, name)][:1]
+    for base in inherited:
+        if not is_function(base) or any("#" in one.id or code.is_decorated(one) for one in (base, method)):
+            return
+        ours, theirs = method.declaration, base.declaration
+        if "variadic" in (*ours.modifiers, *theirs.modifiers) or code.header(base).count("@") != code.header(
+            method
+        ).count("@") + ("abstractmethod" in code.header(base)):
+            return
+        takes_fewer = len(ours.parameters) < len(theirs.parameters) and file.language != "typescript"
+        if takes_fewer or ours.required > len(theirs.parameters):
+            message = f"{title(method)} cannot be called as {title(base)} can: {code.signature(base)}"
+            is_stated = file.language != "python" or "->" in code.signature(base)
+            doubt = "" if is_stated else "it may never be called in its place"
+            yield Fault("override", _line(file, method), name, title(owner), message, False, doubt)
 
 
 def _may_inherit(file: Judged, symbol: Symbol, name: str) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Container, Iterator
+from posixpath import dirname
 
 from librarian.features.code.resolution.namesakes import CALLEE, TYPE, VALUE
 from librarian.features.code.resolution.values import Instance, Module, Named
-from librarian.features.review.judging import calls, contracts, members, names
+from librarian.features.review.judging import bare_names, calls, contracts, imports, members
 from librarian.features.review.judging.certainty import is_certain, lineage
 from librarian.features.review.judging.codebase import Codebase, Fault, Judged
 from librarian.languages import expressions as ex
@@ -20,9 +21,9 @@ def faults_in(code: Codebase, path: str, wanted: Container[str] | None = None) -
     """With `wanted`, only uses of those names are looked at."""
     file, usage = Judged(code, path), code.usage(path)
     text, lines = file.file.source.text, ["", *file.file.source.lines, ""]
-    if "@ts-nocheck" in text or path.endswith("module-info.java") or file.file.facts.problems:
+    if "@ts-nocheck" in text or path.endswith("module-info.java"):
         return []
-    found = list(names.missing_imports(file))
+    found = list(imports.missing_imports(file))
     if usage:
         found += contracts.broken_contracts(file)
         for use in usage.uses:
@@ -45,10 +46,10 @@ def _of_use(file: Judged, use: Use) -> Iterator[Fault]:
     named = use.expr[1] if is_call else use.expr
     named = named[1] if named[0] == ex.INSTANCE else named
     if named[0] == ex.NAME and (file.dialect.predeclared or (file.language == "typescript" and not file.is_untyped)):
-        yield from () if use.is_assigned and file.language == "python" else names.undefined(file, use, named)
+        yield from () if use.is_assigned and file.language == "python" else bare_names.undefined(file, use, named)
     elif named[0] == ex.IMPORT and named[2] and file.language == "rust":
         if isinstance(module := evaluator.names.module(path, named[1]), Module):
-            yield from names.missing_in_module(file, module, named[2], use.line, "Uses")
+            yield from imports.missing_in_module(file, module, named[2], use.line, "Uses")
     elif named[0] == ex.MEMBER and not (use.is_assigned and (file.is_untyped or not file.dialect.is_checked)):
         yield from _of_member(file, use, named)
     if is_call:
@@ -70,8 +71,12 @@ def _of_member(file: Judged, use: Use, named: ex.Expr) -> Iterator[Fault]:
         return
     if isinstance(found, Named):
         yield from members.hidden_member(file, found, use.line)
+        yield from members.wrong_kind(file, use, of, found)
     elif isinstance(of, Module):
-        yield from names.missing_in_module(file, of, name, use.line, "Uses")
+        yield from imports.missing_in_module(file, of, name, use.line, "Uses")
+    elif file.language == "go" and isinstance(of, Instance) and not isinstance(found, Instance):
+        for fault in members.missing_member(file, of, name, use.line, True):
+            yield fault._replace(doubt=imports.unseen_in(file, {dirname(of.symbol.path)}, name))
     elif not isinstance(found, Instance):
         is_method = use.kind == "call" or isinstance(of, Named) or f"::{name}" in file.file.source.lines[use.line - 1]
         yield from members.missing_member(file, of, name, use.line, is_method)

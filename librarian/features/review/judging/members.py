@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from librarian.features.code.resolution.namesakes import TYPE, VALUE
 from librarian.features.code.resolution.project import ATTACHED, EXTENSIONS, Symbol, is_type
 from librarian.features.code.resolution.values import Instance, Named, Value
-from librarian.features.review.judging.certainty import heirs, lineage, may_have
+from librarian.features.review.judging.certainty import heirs, hides_fields, lineage, may_have
 from librarian.features.review.judging.codebase import Fault, Judged, suggestion, title
 from librarian.features.review.judging.dialects import ENUM_MEMBERS
 from librarian.languages import expressions as ex
-from librarian.languages.usage import Match, Record
+from librarian.languages.usage import Match, Record, Use
 from librarian.text import some
 
 RULE = "missing-member"
@@ -60,8 +60,9 @@ def _is_supplied(file: Judged, symbol: Symbol, name: str, is_method: bool) -> bo
         guard = rf"""["']{word}["'] in |(?:attr|_exists)\(.*["']{word}["']"""
         return bool(re.search(guard, text))
     if file.language == "rust":  # A macro, or a trait that is implemented for every type.
-        own = r"(?s)macro_rules!.*\bfn NAME\b|\btrait .*\bfn NAME\b.*\bimpl ?<[^\n]* for &?[A-Z]\b"
-        return is_method and code.has_anywhere(name, own)
+        own = r"(?s)\A(?=.*?\bfn NAME\b).*?(?:macro_rules!|\bimpl ?<[^\n]{1,200} for &?[A-Z]\b)"
+        given = r"! ?[({][^;.]{0,300}?\bNAME\b(?!\()"
+        return is_method and (code.has_anywhere(name, own) or code.has_anywhere(name, given))
     if file.language == "kotlin":
         accessors = (f"get{name[:1].upper()}{name[1:]}", re.sub(r"^[gs]et(.)", lambda one: one[1].lower(), name))
         is_written = any(name in code.file(one.path).words and one.path != file.path for one in lineage(file, symbol))
@@ -83,25 +84,39 @@ def member_names(file: Judged, symbol: Symbol) -> set[str]:
     return names
 
 
-def hidden_member(file: Judged, found: Value, line: int) -> Iterator[Fault]:
-    symbols = found.symbols if isinstance(found, Named) else ()
-    if not symbols or any(one.path == file.path for one in symbols):
-        return
-    first = symbols[0]
-    if file.language == "go":
-        is_hidden = first.declaration.name[:1].islower() and file.view.package(first.path) != file.view.package(
-            file.path
-        )
-    else:
-        is_hidden = (
-            all("private" in one.declaration.modifiers for one in symbols) and first.declaration.parent is not None
-        )
-        is_hidden &= (
-            file.language == "java" and first.path.endswith(".java") and "lombok" not in file.code.text(first.path)
-        )
-    if is_hidden:
+def hidden_member(file: Judged, found: Named, line: int) -> Iterator[Fault]:
+    if all(one.path != file.path and _is_hidden(file, one) for one in found.symbols):
+        first = found.symbols[0]
         message = f"{title(first)} is private to {first.path}."
         yield Fault(RULE, line, first.declaration.name, f"private {title(first)}", message, is_sure=False)
+
+
+def _is_hidden(file: Judged, symbol: Symbol) -> bool:
+    if file.language == "go":
+        return symbol.declaration.name[:1].islower() and file.view.package(symbol.path) != file.view.package(file.path)
+    if "private" not in symbol.declaration.modifiers or symbol.kind == "macro":
+        return False
+    if file.language == "rust":  # A module's own modules see it. What `Deref` leads to may have a public namesake.
+        inside = re.sub(r"(?:(?:^|/)(?:mod|lib|main))?\.rs$", "", symbol.path)
+        owner = file.evaluator.types.owner(symbol)
+        is_plain = not owner or (
+            owner.kind == "struct"
+            and not any(getattr(one, "name", "") == "Deref" for one in file.evaluator.types.bases(Instance(owner)))
+        )
+        return is_plain and not file.path.startswith(inside) and "#[path" not in file.code.text(symbol.path)
+    is_member = symbol.declaration.parent is not None and symbol.path.endswith(".java")
+    return file.language == "java" and is_member and "lombok" not in file.code.text(symbol.path)
+
+
+def wrong_kind(file: Judged, use: Use, of: Value, found: Named) -> Iterator[Fault]:
+    """In Rust, a method that is read as a field."""
+    is_read = file.language == "rust" and use.kind == "value" and isinstance(of, Instance)
+    if is_read and all(one.kind == "method" for one in found.symbols):
+        is_field = re.search(rf"\.{re.escape(use.name)}\b(?![(:])", file.file.source.lines[use.line - 1])
+        if is_field and isinstance(of, Instance) and not hides_fields(file, of.symbol, use.name):
+            yield Fault(
+                RULE, use.line, use.name, title(of.symbol), f"{title(found.symbols[0])} is a method, not a field."
+            )
 
 
 def wrong_fields(file: Judged, symbol: Symbol, record: Record, line: int) -> Iterator[Fault]:

@@ -1,20 +1,19 @@
-"""Names that are not there: imported files, what is taken from a module or a package, and bare names."""
+"""Names that are not there: imported files, and what is taken from a module or a package."""
 
 import posixpath
 import re
+import sys
 from collections.abc import Iterator
 
-from librarian.features.code.resolution.namesakes import CALLEE, TYPE, VALUE
-from librarian.features.code.resolution.project import QUALIFIED, is_type
-from librarian.features.code.resolution.values import Module, Named, Outside, Value
+from librarian.features.code.resolution.namesakes import TYPE
+from librarian.features.code.resolution.project import MACROS, QUALIFIED
+from librarian.features.code.resolution.values import Module, Named
 from librarian.features.review.changes.deleted_definitions import module_word
 from librarian.features.review.judging.certainty import may_have
 from librarian.features.review.judging.codebase import Fault, Judged, suggestion
 from librarian.features.review.judging.members import missing_member
-from librarian.languages import expressions as ex
 from librarian.languages.facts import WILDCARD, Import
 from librarian.languages.semantics import Location, joined
-from librarian.languages.usage import Use
 
 RULE = "missing-name"
 _MOST_MODULES = 200  # That one wildcard leads to.
@@ -24,22 +23,32 @@ _OPEN_MODULE = {
         r"def __getattr__\(name|^def __getattr__|^__getattr__|globals\(\)|sys\.modules|\bexec\(", re.M
     ),
     "typescript": re.compile(r"\bexports\b *[.=\[,]|\bexport *=|\bdeclare (?:module|global)\b|@flow\b"),
-    "rust": re.compile(r"^ {0,4}(?!macro_rules|assert|debug_|e?print|panic|write)[\w:]+! *[({](?!.*\)\??,?$)", re.M),
+    "rust": re.compile(r"^ *include!|\bproc_macro", re.M),
 }
+_ITEM_MACRO = re.compile(r"^(?!macro_rules)[\w:]+! *[({\[]", re.M)
 # What annotation processors, protoc and Android's build name their classes.
 _GENERATED_CLASS = re.compile(
     r"(?:Auto|Dagger|Hilt_|Immutable|Q[A-Z]).*|.*(?:_.*|Binding|Builder|Grpc|Impl|Protos?)|R|BR|BuildConfig"
 )
 _BUILT_PATH = re.compile(r"(?:^|/)(?:\$types|\+types|_*generated_*|gen|dist|build|node_modules)(?:/|\.|$)|_pb2|\.gen\b")
-_GLOBAL = r"\bdeclare global\b|(?m:^)declare \w+ NAME\b|\b(?:window|global\w*)\.NAME\b"
 _COMPILED = (".pyx", ".c", ".cpp", ".rs", ".proto", ".so", ".pyd", ".py.in", ".d.ts", ".json", ".node")
 
 
 def missing_imports(file: Judged) -> Iterator[Fault]:
     for entry in file.file.facts.imports:
         file.evaluator.steps = 0
-        if not entry.module.startswith("<"):
+        if not entry.module.startswith("<") and not (file.language == "python" and _is_shadowed(file, entry.module)):
             yield from _missing_file(file, entry) or _missing_export(file, entry)
+
+
+def _is_shadowed(file: Judged, module: str) -> bool:
+    """A file of the project that has the name of a library, which is the more likely to be meant."""
+    top = module.partition(".")[0]
+    found = file.view.locate(file.path, top) if top else None
+    if top in sys.stdlib_module_names or not found or found.path not in file.code.project.listings:
+        return top in sys.stdlib_module_names
+    is_single = "__init__" not in (found.path or "")
+    return is_single and any(one.module == top for one in file.code.file(found.path or "").facts.imports)
 
 
 def _missing_file(file: Judged, entry: Import) -> list[Fault]:
@@ -61,7 +70,9 @@ def _missing_file(file: Judged, entry: Import) -> list[Fault]:
     endings = ("", "/index.js", "/__init__.py", ".js", ".ts", posixpath.splitext(file.path)[1])
     doubt = "a build may write it" if is_built or any(file.code.is_unseen(wanted + one) for one in endings) else ""
     if file.language == "python" and (parent_file := joined(posixpath.dirname(wanted), "__init__.py")) in siblings:
-        doubt = doubt or ("its package makes modules" if "sys.modules" in file.code.text(parent_file) else "")
+        doubt = doubt or (
+            "its package makes modules" if re.search(r"sys\.m[oe]|__path__", file.code.text(parent_file)) else ""
+        )
     near = suggestion(posixpath.basename(wanted), (posixpath.basename(one).partition(".")[0] for one in siblings))
     message = f"Imports {entry.module}, which is no file of the project.{near}"
     return [Fault(RULE, entry.line, entry.module, "", message, file.language != "ruby", doubt)]
@@ -107,14 +118,18 @@ def _is_module_code(file: Judged, module: str) -> bool:
 
 
 def missing_in_module(file: Judged, module: Module, name: str, line: int, verb: str) -> Iterator[Fault]:
-    if name.startswith("__") or name in ("self", "super"):
+    if (
+        name.startswith("__")
+        or name in ("self", "super")
+        or (file.language == "rust" and file.view.indexed(MACROS, name))
+    ):
         return
     if module.path is None:
         yield from _missing_in_namespace(file, module.namespace or "", name, line, verb)
         return
     if module.path not in file.code.project.listings or file.view.submodule(module.path, name):
         return
-    known, doubt = _names_of(file, module, name, from_outside=True)
+    known, doubt = names_of(file, module, name, from_outside=True)
     if name in known or (file.language == "typescript" and module.container):
         return
     if file.language == "python":
@@ -129,7 +144,7 @@ def missing_in_module(file: Judged, module: Module, name: str, line: int, verb: 
     yield Fault(RULE, line, name, module_word(module.path), message, doubt=doubt)
 
 
-def _names_of(file: Judged, start: Module, name: str, from_outside: bool) -> tuple[set[str], str]:
+def names_of(file: Judged, start: Module, name: str, from_outside: bool) -> tuple[set[str], str]:
     """The names in a module, with those of its wildcards, and why there may be more."""
     known, doubt, modules, code = set[str](), "", [start], file.code
     exported_only = from_outside and file.view.semantics.explicit_exports
@@ -147,7 +162,14 @@ def _names_of(file: Judged, start: Module, name: str, from_outside: bool) -> tup
         if name in known:
             break
         pattern = _OPEN_MODULE.get(file.language)
-        if parsed.facts.problems or (pattern and pattern.search(text)) or path.endswith((".vue", ".svelte", ".astro")):
+        is_open = (pattern and pattern.search(text)) or (
+            file.language == "rust" and _may_be_expanded(file, module, name)
+        )
+        if (
+            is_open
+            or (parsed.facts.problems and name in parsed.words)
+            or path.endswith((".vue", ".svelte", ".astro", ".pyi"))
+        ):
             doubt = f"{path} may define names in ways that are not read"
         elif name in parsed.words and _is_bound_otherwise(file, path, name):
             known.add(name)
@@ -162,12 +184,21 @@ def _names_of(file: Judged, start: Module, name: str, from_outside: bool) -> tup
     return known, doubt
 
 
+def _may_be_expanded(file: Judged, module: Module, name: str) -> bool:
+    """Whether one of Rust's macros may define the name there. One of the project's has to spell it, or be told it."""
+    code, text = file.code, file.code.text(module.path or "")
+    calls = _ITEM_MACRO.findall(re.sub(r"(?m)^ {4}", "", text) if module.container else text)
+    macros = [file.view.indexed(MACROS, one.partition("!")[0].rpartition(":")[2]) for one in calls]
+    bodies = " ".join(code.source(one) for found in macros for one in found)
+    return bool(calls) and (not all(macros) or name in text or name in bodies or "!" in bodies.replace("_rules!", ""))
+
+
 def _is_bound_otherwise(file: Judged, path: str, name: str) -> bool:
     text, word = file.code.text(path), re.escape(name)
     if file.language == "typescript":
         return bool(re.search(rf"\bexport (?:import {word}\b|(?:const|let|var) [\[{{])", text))
-    if file.language == "rust":  # An exported macro is at the crate's root.
-        return bool(re.search(rf"macro_rules! *{word}\b", text))
+    if file.language == "rust":
+        return False
     found = file.code.usage(path)
     return not found or name in found.top_level or bool(re.search(rf"\bglobal [\w, ]*\b{word}\b", text))
 
@@ -181,13 +212,13 @@ def _missing_in_namespace(file: Judged, namespace: str, name: str, line: int, ve
     known = {name for keys in holders.values() for name in re.findall(rf"(?m)^{re.escape(key)}(\w+)$", keys)}
     if not known or not (file.language == "go" or (verb == "Imports" and file.language in ("java", "kotlin", "php"))):
         return
-    doubt = _unseen_in(file, {posixpath.dirname(one) for one in holders if view.package(one) == namespace}, name)
+    doubt = unseen_in(file, {posixpath.dirname(one) for one in holders if view.package(one) == namespace}, name)
     shown = namespace.lstrip("/").replace("\N{ONE DOT LEADER}", ".") or "the root package"
     message = f"{verb} {name}, which {shown} does not have.{suggestion(name, known)}"
     yield Fault(RULE, line, name, namespace, message, file.language == "go", doubt)
 
 
-def _unseen_in(file: Judged, folders: set[str], name: str) -> str:
+def unseen_in(file: Judged, folders: set[str], name: str) -> str:
     """Why a package may have more than the definitions that were read."""
     code, ending = file.code, posixpath.splitext(file.path)[1]
     if file.view.realm == "jvm" and (_GENERATED_CLASS.fullmatch(name) or code.files.ending(f"/{name}.groovy")):
@@ -202,78 +233,7 @@ def _unseen_in(file: Judged, folders: set[str], name: str) -> str:
     for path in (one for one in paths if one.endswith(ending)):
         if path not in code.project.listings or code.file(path).facts.problems:
             return f"{path} could not be read"
-        if re.search(rf"(?m)^//go:generate|^(?:const|var)? *\t?(?:\w+, )+{re.escape(name)}\b", code.text(path)):
-            return "a build may write it"
+        if re.search(rf"(?m)^(?:const |\t)(?:\w+, )+{re.escape(name)}\b[\w, ]* = ", code.text(path)):
+            return "it may be one of several constants on a line"
     made = (joined(folder, one + ending) for folder in folders for one in (name, "a.pb", "a_gen", "a.gen"))
     return "a build may write it" if any(map(code.is_unseen, made)) else ""
-
-
-def undefined(file: Judged, use: Use, named: ex.Expr) -> Iterator[Fault]:
-    """A bare name that nothing defines or imports."""
-    name, container = named[1:]
-    evaluator, predeclared, entries = file.evaluator, file.dialect.predeclared, file.file.facts.declarations.entries
-    if name in (predeclared or ()) or name.startswith("__") or not name.isidentifier():
-        return
-    if predeclared is None and any(one.name == name for one in entries):
-        return
-    found: list[Value] = [evaluator.denote(named, file.path, (), want) for want in (VALUE, CALLEE, TYPE)]
-    usage = file.code.usage(file.path)
-    if not usage or name in usage.bound or any(one and not isinstance(one, Outside) for one in found):
-        return
-    if any(name == one.alias for one in file.file.facts.imports) or _may_be_in_scope(file, use, name, container):
-        return
-    known, doubt = _names_of(file, Module(file.path, container if file.language == "rust" else None), name, False)
-    if file.view.semantics.shared_namespaces:
-        sources = (one.value for one in entries if one.name == WILDCARD)
-        doubt = "a wildcard import may supply it" if any(not _is_own(file, one) for one in sources) else ""
-        doubt = doubt or _unseen_in(file, {posixpath.dirname(file.path)}, name)
-        known |= {one.name for one in entries} - {name}
-    if name not in known:
-        message = f"Uses {name}, which is neither defined nor imported.{suggestion(name, known | usage.bound)}"
-        is_sure = predeclared is not None and not (file.language == "java" and name[0].isupper())
-        yield Fault(RULE, use.line, name, "", message, is_sure, doubt)
-
-
-def _is_own(file: Judged, wildcard: ex.Expr) -> bool:
-    source = file.evaluator.denote(wildcard, file.path, (), TYPE)
-    return isinstance(source, Module) and file.language != "go" and len((source.namespace or "").split(".")) > 2
-
-
-def _may_be_in_scope(file: Judged, use: Use, name: str, container: str | None) -> bool:
-    text, word = file.file.source.text, re.escape(name)
-    line = file.file.source.lines[use.line - 1]
-    if file.language == "typescript":
-        return not _is_exported_elsewhere(file, name) or bool(
-            re.search(rf"\b(?:infer|declare \w+) {word}\b|[\[(]{word}\??(?::| in )", text)
-        )
-    if file.language == "go":  # A package's name need not be the end of its path.
-        imports = [
-            one.module for one in file.file.facts.imports if "." in one.module and one.alias not in _qualifiers(file)
-        ]
-        return bool((imports and f"{name}." in line) or re.search(rf"(?m)^func \([^()]*\[[^()]*\b{word}\b", text))
-    if file.language == "rust":  # The first step of a path may be a crate.
-        return bool(re.search(rf"\b{word}(?:!| *=[^=>]|:[^:])" + (rf"|\b{word}::" if name.islower() else ""), text))
-    if file.language == "java":
-        scopes = [one for one in file.symbols if is_type(one) and f"{container}.".startswith(f"{one.declaration.key}.")]
-        return bool(
-            name in (file.dialect.universal or ())
-            or name.endswith(("Exception", "Error"))
-            or any(one.kind == "enum" and name in ("values", "valueOf", "name", "ordinal") for one in scopes)
-            or any(may_have(file, one, name) for one in scopes)
-            or re.search(rf"\b(?:case|break|continue|module|package)\b[^:;>]*\b{word}\b|\b{word} *:", line)
-            or re.search(rf"(?m)^\s*{word},?(?: ->.*|:)?$", line)
-            or (name.islower() and re.search(rf"\b{word}\.[a-z.0-9]*[A-Z]\w*\b(?<![a-z]\()|\b{word}\.[a-z]+\.", line))
-        )
-    return file.language != "python" or bool(re.search(rf"\bglobal [\w, ]*\b{word}\b|builtins|\bas {word}\b", text))
-
-
-def _qualifiers(file: Judged) -> frozenset[str]:
-    return frozenset(re.findall(r"(?<![\w/.\"])(\w+)\.\w", file.file.source.text))
-
-
-def _is_exported_elsewhere(file: Judged, name: str) -> bool:
-    """JavaScript's globals cannot be listed. A name that the project exports, and always imports, is not one."""
-    code = file.code
-    if not re.search(r"[a-z][A-Z]|[A-Z]_[A-Z]", name) or code.has_anywhere(name, _GLOBAL):
-        return False
-    return code.has_anywhere(name, r"(?m)^export (?:async |abstract )?\w+ NAME\b")
