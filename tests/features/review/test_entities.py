@@ -6,7 +6,7 @@ from librarian.features.review.changes.entities import changed_entities
 from librarian.features.review.changes.files import Text
 from librarian.features.review.changes.parsed import Pair, Parsed
 from librarian.features.review.changes.tokens import in_parentheses, split, tokens
-from librarian.features.review.judging.calls import python_misfit
+from librarian.features.review.judging.arguments import python_misfit
 from librarian.languages.engine import extract
 from librarian.languages.usage import usage
 

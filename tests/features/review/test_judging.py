@@ -182,6 +182,7 @@ pub trait Draw {
 mod model;
 use crate::model::{Draw, Mode, Point};
 +use crate::model::Pointer; // !missing-name
++use crate::stray::f; // !missing-name
 +mod absent; // !missing-name
 fn make() -> Point { Point { x: 1 } } // !unfit-call
 fn speed(mode: Mode) -> i32 { match mode { Mode::Fast => 1 } } // !unimplemented
@@ -194,6 +195,7 @@ impl Draw for Point { fn draw(&self) {} } // !unimplemented
 +fn e(p: Point) -> i32 { p.norm } // !missing-member
 +fn c(p: Point) -> i32 { Point::norm(&p.clone()) }
 """,
+    "rust/src/stray.rs": "pub fn f() {}\n",
     "cs/A.cs": """
 interface IJob { void Run(); }
 class Tool { public static void Use(int a, int b = 0) {} }

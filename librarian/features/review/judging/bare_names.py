@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from librarian.features.code.resolution.namesakes import CALLEE, TYPE, VALUE
 from librarian.features.code.resolution.project import is_type
 from librarian.features.code.resolution.values import Module, Outside, Value
-from librarian.features.review.changes.deleted_definitions import module_word
 from librarian.features.review.judging.certainty import may_have
 from librarian.features.review.judging.codebase import Fault, Judged, suggestion
-from librarian.features.review.judging.imports import RULE, names_of, unseen_in
+from librarian.features.review.judging.imports import is_misplaced, names_of, unseen_in
+from librarian.features.review.judging.missing_files import RULE
 from librarian.languages import expressions as ex
 from librarian.languages.facts import WILDCARD
 from librarian.languages.usage import Use
@@ -63,7 +63,7 @@ def _may_be_in_scope(file: Judged, use: Use, name: str, container: str | None) -
         ]
         return bool((imports and f"{name}." in line) or re.search(rf"(?m)^func \([^()]*\[[^()]*\b{word}\b", text))
     if file.language == "rust":  # The first step of a path may be a crate.
-        if file.code.has_anywhere(module_word(file.path), r"include!\(.*\bNAME\.rs"):
+        if is_misplaced(file) or file.code.is_unread(name):
             return True
         return bool(re.search(rf"\b{word}(?:!| *=[^=>]|:[^:])" + (rf"|\b{word}::" if name.islower() else ""), text))
     if file.language == "java":
@@ -77,7 +77,9 @@ def _may_be_in_scope(file: Judged, use: Use, name: str, container: str | None) -
             or re.search(rf"(?m)^\s*{word},?(?: ->.*|:)?$", line)
             or (name.islower() and re.search(rf"\b{word}\.[a-z.0-9]*[A-Z]\w*\b(?<![a-z]\()|\b{word}\.[a-z]+\.", line))
         )
-    return file.language != "python" or bool(re.search(rf"\bglobal [\w, ]*\b{word}\b|builtins|\bas {word}\b", text))
+    return file.language != "python" or bool(
+        re.search(rf"\bglobal [\w, ]*\b{word}\b|builtins|\bcase .*\b{word}\b|\bas {word}\b", text)
+    )
 
 
 def _qualifiers(file: Judged) -> frozenset[str]:

@@ -1,22 +1,18 @@
 """Calls that fit none of their function's signatures."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from librarian.features.code.resolution import overloads
-from librarian.features.code.resolution.namesakes import CALLEE, TYPE
+from librarian.features.code.resolution.namesakes import CALLEE
 from librarian.features.code.resolution.project import Symbol, is_extension, is_function, is_static, is_type
-from librarian.features.code.resolution.values import Instance, Named, Outside, Value, Written
-from librarian.features.review.changes.signatures import Parameter
-from librarian.features.review.changes.tokens import split, tokens
+from librarian.features.code.resolution.values import Instance, Named, Outside, Value
+from librarian.features.review.judging.arguments import RULE, python_misfit, unfit_fields, unfit_record
 from librarian.features.review.judging.certainty import is_certain, lineage, may_have
-from librarian.features.review.judging.codebase import Fault, Judged, suggestion, title
-from librarian.features.review.judging.members import member_names
+from librarian.features.review.judging.codebase import Fault, Judged, title
 from librarian.languages import expressions as ex
-from librarian.languages.usage import Record, Use
-from librarian.text import counted, some
-
-RULE = "unfit-call"
+from librarian.languages.usage import Use
+from librarian.text import counted
 
 
 def unfit_call(file: Judged, use: Use) -> Iterator[Fault]:
@@ -29,7 +25,7 @@ def unfit_call(file: Judged, use: Use) -> Iterator[Fault]:
         callee, is_new = Instance(callee.symbols[0]), True
     if is_new and isinstance(callee, Instance):
         functions = _constructors(file, callee, written[0] == ex.SUPER)
-        yield from () if functions else _unfit_fields(file, use, callee.symbol)
+        yield from () if functions else unfit_fields(file, use, callee.symbol)
     elif isinstance(callee, Named) and not is_new:
         functions = list(callee.symbols)
     else:
@@ -49,7 +45,7 @@ def unfit_call(file: Judged, use: Use) -> Iterator[Fault]:
     elif len(functions) == 1 and is_certain(file, written, file.path):
         yield from _needs_object(file, use, functions[0])
         for position, record in use.records if file.language == "typescript" and not file.is_untyped else ():
-            yield from _unfit_record(file, use, functions[0], position, record)
+            yield from unfit_record(file, use, functions[0], position, record)
 
 
 def _is_plain_function(symbol: Symbol) -> bool:
@@ -84,6 +80,10 @@ def _misfit(file: Judged, use: Use, function: Symbol, is_new: bool) -> str:
         return python_misfit(file.code.shape(function).parameters, given + is_bound, use.keywords)
     least, most = declaration.required, len(declaration.parameters)
     if file.language == "rust":
+        if "#" in file.code.signature(function) or (
+            is_static(function) and isinstance(on, Instance) and f".{use.name}" in file.file.source.lines[use.line - 1]
+        ):
+            return ""  # A parameter may be for one `cfg` only, and what has no `self` is never called on an object.
         if not is_static(function) and re.search(rf"::{re.escape(use.name)}\b", file.file.source.lines[use.line - 1]):
             most += 1
             least += f".{use.name}" not in file.file.source.lines[use.line - 1]
@@ -110,27 +110,6 @@ def _reads_more(file: Judged, function: Symbol) -> bool:
     return "..." in file.code.signature(function) or bool(
         re.search(r"\barguments\b|\(\*|, \*", file.code.source(function)) and file.language in ("typescript", "ruby")
     )
-
-
-def python_misfit(parameters: Sequence[Parameter], positional: int, keywords: Sequence[str]) -> str:
-    slash = next((at for at, one in enumerate(parameters) if one.name == "/"), 0)
-    parameters = [one for one in parameters if one.name != "/"]
-    stars = [one.declared.count("*") for one in parameters]
-    places = next((at for at, star in enumerate(stars) if star), len(parameters))
-    takes_more = any(star == 1 and len(one.declared) > 1 for star, one in zip(stars, parameters, strict=True))
-    if positional > places and not takes_more:
-        return f"passes {counted(positional - places, 'argument')} too many"
-    filled = min(positional, places)
-    named = {one.name: at for at, one in enumerate(parameters) if not stars[at] and at >= slash}
-    for keyword in keywords:
-        if named.get(keyword, filled) < filled:
-            return f"passes {keyword} twice"
-        if keyword not in named and 2 not in stars:
-            near = suggestion(keyword, named).replace(" Did", " (did").replace("?", "?)")
-            return f"passes {keyword}, which is no parameter{near}"
-    left = [one for at, one in enumerate(parameters) if at >= filled and not stars[at] and one.default is None]
-    lacking = [one.name for one in left if one.name not in keywords or one.name not in named]
-    return f"lacks {some(lacking)}" if lacking else ""
 
 
 def _wrong_type(file: Judged, use: Use, function: Symbol) -> str:
@@ -220,73 +199,3 @@ def _needs_object(file: Judged, use: Use, function: Symbol) -> Iterator[Fault]:
     on = file.evaluator.evaluate(written[1], file.path)
     if isinstance(on, Named) and is_type(on.symbols[0]):
         yield Fault(RULE, use.line, use.name, title(function), f"{title(function)} is not static, and needs an object.")
-
-
-def _unfit_fields(file: Judged, use: Use, made: Symbol) -> Iterator[Fault]:
-    """A call of a type whose constructor is implied: a dataclass, a tuple struct, or a Java class that has none."""
-    code, given, reason = file.code, use.positional or 0, ""
-    if file.language == "rust" and made.declaration.parameters and "cfg" not in code.source(made):
-        reason = f"passes {counted(given, 'argument')}" * (given != len(made.declaration.parameters))
-    elif (
-        file.language == "java"
-        and made.kind == "class"
-        and made.path.endswith(".java")
-        and use.expr[1][0] == ex.INSTANCE
-    ):
-        is_written = (
-            "record" in code.header(made) or "lombok" in code.text(made.path) or code.file(made.path).facts.problems
-        )
-        reason = f"passes {counted(given, 'argument')}" * (given > 0 and not is_written)
-    elif file.language == "python" and use.expr[1][0] != ex.SELF and not may_have(file, made, "__init__"):
-        classes = [one for one in lineage(file, made)[::-1] if {"dataclass"} & {*code.header(one)}]
-        if classes and not any(re.search(r"kw_only|KW_ONLY|init *=", code.source(one)) for one in classes):
-            reason = python_misfit(
-                list({one.name: one for each in classes for one in _fields(file, each)}.values()), given, use.keywords
-            )
-    if reason and is_certain(file, use.expr[1], file.path):
-        yield Fault(RULE, use.line, use.name, title(made), f"This call to {use.name} {reason}: {code.signature(made)}")
-
-
-def _fields(file: Judged, dataclass: Symbol) -> Iterator[Parameter]:
-    for one in file.code.project.symbols(dataclass.path).values():
-        if one.declaration.parent == dataclass.declaration.key and one.kind == "field":
-            declared, *value = split(tokens(file.code.signature(one), "python"), "=") or [()]
-            if declared[1:2] == (":",) and "ClassVar" not in declared and "assigned" not in one.declaration.modifiers:
-                is_cut = file.code.signature(one).endswith("…")
-                yield Parameter(declared[:1], (), () if value or is_cut else None, declared[0])
-
-
-def _unfit_record(file: Judged, use: Use, function: Symbol, position: int, record: Record) -> Iterator[Fault]:
-    """TypeScript refuses an object literal with a property that its parameter's type lacks."""
-    code, parameters = file.code, function.declaration.parameters
-    written = code.shape(function).parameters[position : position + 1]
-    if position >= len(parameters) or parameters[position][0] != ex.INSTANCE or not written:
-        return
-    named = file.evaluator.denote(parameters[position][1], function.path, (), TYPE)
-    if not isinstance(named, Named) or {"|", "&", "extends"} & {*written[0].declared}:
-        return
-    symbol, required = named.symbols[0], []
-    if symbol.kind == "interface":
-        known = member_names(file, symbol)
-        extra = [key for key in record.keys if not may_have(file, symbol, key)]
-        fields = (one for name in sorted(known) for one in file.evaluator.types.own_members(symbol, name))
-        required = [one.declaration.name for one in fields if "?" not in code.signature(one).partition(":")[0]]
-    elif symbol.kind == "type" and isinstance(
-        held := file.evaluator.evaluate(parameters[position], function.path), Written
-    ):
-        body = split(tokens(code.source(symbol), "typescript"), "=", angles=True)[-1]
-        if held.expr[0] != ex.RECORD or body[:1] != ("{",) or any(len(split(body, one)) > 1 for one in "|&?"):
-            return
-        known = {key for key, _ in held.expr[1]}
-        extra = [key for key in record.keys if key not in body]
-        required = [key for key in known if re.search(rf"(?m)^  {re.escape(key)}:", code.source(symbol))]
-    else:
-        return
-    for key in extra if known else ():
-        yield Fault(
-            RULE, use.line, key, title(symbol), f"{title(symbol)} has no property {key}.{suggestion(key, known)}", False
-        )
-    if record.is_whole and (
-        lacking := sorted(key for key in required if key not in record.keys and key.isidentifier())
-    ):
-        yield Fault(RULE, use.line, lacking[0], title(symbol), f"This {title(symbol)} lacks {some(lacking)}.", False)

@@ -26,8 +26,8 @@ def is_certain(file: Judged, expr: Expr, path: str, depth: int = 0) -> bool:
     if operator in (ex.SELF, ex.SUPER, ex.NEW):
         return is_certain(file, expr[1], path, depth)
     if operator in _PARTS:
-        is_slice = operator == ex.ELEMENT and file.language == "rust"  # Or it may be.
-        return file.language != "typescript" and not is_slice and is_certain(file, expr[1], path, depth)
+        is_guess = (file.language, operator) in (("rust", ex.ELEMENT), ("python", ex.UNWRAP))  # It may be a slice.
+        return file.language != "typescript" and not is_guess and is_certain(file, expr[1], path, depth)
     if operator == ex.TUPLE:
         return file.language == "go" and all(is_certain(file, one, path, depth) for one in expr[1])
     if operator == ex.BUILTIN:
@@ -84,13 +84,15 @@ def may_have(file: Judged, symbol: Symbol, name: str, is_method: bool = True) ->
 
 
 def hides_fields(file: Judged, symbol: Symbol, name: str) -> bool:
-    """No trait adds a field or a variant. A constant is another matter, and so is what `Deref` leads to."""
+    """No trait adds a field or a variant. A constant is another matter, and so is what `Deref` or `await` leads to."""
     if name.isupper() or symbol.kind == "type" or file.code.file(symbol.path).facts.problems:
         return True
     if name[:1].isupper():
         return symbol.kind != "enum" or name in ("Err", "Error", "Item", "Output")
     bases = file.evaluator.types.bases(Instance(symbol))
-    return "Deref" in file.code.header(symbol) or any(getattr(one, "name", "") == "Deref" for one in bases)
+    return "Deref" in file.code.header(symbol) or any(
+        getattr(one, "name", "") in ("Deref", "Future", "IntoFuture") for one in bases
+    )
 
 
 def _is_open(file: Judged, symbol: Symbol, name: str) -> bool:

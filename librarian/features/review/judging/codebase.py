@@ -83,6 +83,15 @@ class Codebase:
         found = self.definition(symbol)
         return found.signature if found else symbol.declaration.name
 
+    def is_unread(self, name: str) -> bool:
+        """Whether Rust's code defines the name where that is not read, as it is inside many macros."""
+        written = re.compile(rf"\b(?:const|enum|fn|mod|static|struct|trait|type) {re.escape(name)}\b(?!;)")
+        return any(
+            len(written.findall(re.sub(r"//.*", "", self.text(path))))
+            > sum(one.name == name for one in self.file(path).facts.definitions)
+            for path in self.naming(name)[:MOST_NAMING]
+        )
+
     def _has_anywhere(self, name: str, pattern: str) -> bool:
         """Whether some file matches the pattern, in which NAME stands for the name."""
         paths, wanted = self.naming(name), re.compile(pattern.replace("NAME", re.escape(name)))

@@ -86,7 +86,7 @@ def _narrower(file: Judged, method: Symbol) -> Iterator[Fault]:
         takes_fewer = len(ours.parameters) < len(theirs.parameters) and file.language != "typescript"
         if takes_fewer or ours.required > len(theirs.parameters):
             message = f"{title(method)} cannot be called as {title(base)} can: {code.signature(base)}"
-            is_stated = file.language != "python" or "->" in code.signature(base)
+            is_stated = file.language != "python" or all("->" in code.signature(one) for one in (base, method))
             doubt = "" if is_stated else "it may never be called in its place"
             yield Fault("override", _line(file, method), name, title(owner), message, False, doubt)
 

@@ -1,4 +1,4 @@
-"""Names that are not there: imported files, and what is taken from a module or a package."""
+"""Names that are not there: what is imported, or taken from a module or a package."""
 
 import posixpath
 import re
@@ -7,15 +7,16 @@ from collections.abc import Iterator
 
 from librarian.features.code.resolution.namesakes import TYPE
 from librarian.features.code.resolution.project import MACROS, QUALIFIED
-from librarian.features.code.resolution.values import Module, Named
+from librarian.features.code.resolution.values import Module, Named, Outside, Value
 from librarian.features.review.changes.deleted_definitions import module_word
 from librarian.features.review.judging.certainty import may_have
 from librarian.features.review.judging.codebase import Fault, Judged, suggestion
 from librarian.features.review.judging.members import missing_member
+from librarian.features.review.judging.missing_files import BUILT_PATH, COMPILED, RULE, missing_file
+from librarian.languages import expressions as ex
 from librarian.languages.facts import WILDCARD, Import
-from librarian.languages.semantics import Location, joined
+from librarian.languages.semantics import joined
 
-RULE = "missing-name"
 _MOST_MODULES = 200  # That one wildcard leads to.
 # What gives a module names that are not written as definitions.
 _OPEN_MODULE = {
@@ -25,20 +26,19 @@ _OPEN_MODULE = {
     "typescript": re.compile(r"\bexports\b *[.=\[,]|\bexport *=|\bdeclare (?:module|global)\b|@flow\b"),
     "rust": re.compile(r"^ *include!|\bproc_macro", re.M),
 }
+_BOUND_TWICE = r"(?s)\A(?=.*?cfg)(?>.*?(?:mod |as |::)NAME;).*(?:mod |as |::)NAME;"
 _ITEM_MACRO = re.compile(r"^(?!macro_rules)[\w:]+! *[({\[]", re.M)
 # What annotation processors, protoc and Android's build name their classes.
 _GENERATED_CLASS = re.compile(
     r"(?:Auto|Dagger|Hilt_|Immutable|Q[A-Z]).*|.*(?:_.*|Binding|Builder|Grpc|Impl|Protos?)|R|BR|BuildConfig"
 )
-_BUILT_PATH = re.compile(r"(?:^|/)(?:\$types|\+types|_*generated_*|gen|dist|build|node_modules)(?:/|\.|$)|_pb2|\.gen\b")
-_COMPILED = (".pyx", ".c", ".cpp", ".rs", ".proto", ".so", ".pyd", ".py.in", ".d.ts", ".json", ".node")
 
 
 def missing_imports(file: Judged) -> Iterator[Fault]:
     for entry in file.file.facts.imports:
         file.evaluator.steps = 0
         if not entry.module.startswith("<") and not (file.language == "python" and _is_shadowed(file, entry.module)):
-            yield from _missing_file(file, entry) or _missing_export(file, entry)
+            yield from missing_file(file, entry) or _missing_export(file, entry)
 
 
 def _is_shadowed(file: Judged, module: str) -> bool:
@@ -51,63 +51,46 @@ def _is_shadowed(file: Judged, module: str) -> bool:
     return is_single and any(one.module == top for one in file.code.file(found.path or "").facts.imports)
 
 
-def _missing_file(file: Judged, entry: Import) -> list[Fault]:
-    module, folder, files = entry.module.partition("?")[0], posixpath.dirname(file.path), file.code.files
-    location = file.view.locate(file.path, entry.module)
-    wanted = _project_path(file, module) if location is None else None
-    if location == Location():
-        wanted = joined(folder, module)
-        if file.language == "python":
-            above, _, name = module.rpartition(".")
-            parent = file.view.locate(file.path, above if above.strip(".") else f"{above}.")
-            wanted = (
-                joined(posixpath.dirname(parent.path), name) if parent and parent.path else module.replace(".", "/")
-            )
-    if wanted is None or wanted.startswith("..") or (file.language == "rust" and not module.startswith("./")):
-        return []
-    siblings = [one for one in file.code.paths if posixpath.dirname(one) == posixpath.dirname(wanted)]
-    is_built = _BUILT_PATH.search(wanted) or any(files.exists(wanted + ending) for ending in _COMPILED)
-    endings = ("", "/index.js", "/__init__.py", ".js", ".ts", posixpath.splitext(file.path)[1])
-    doubt = "a build may write it" if is_built or any(file.code.is_unseen(wanted + one) for one in endings) else ""
-    if file.language == "python" and (parent_file := joined(posixpath.dirname(wanted), "__init__.py")) in siblings:
-        doubt = doubt or (
-            "its package makes modules" if re.search(r"sys\.m[oe]|__path__", file.code.text(parent_file)) else ""
-        )
-    near = suggestion(posixpath.basename(wanted), (posixpath.basename(one).partition(".")[0] for one in siblings))
-    message = f"Imports {entry.module}, which is no file of the project.{near}"
-    return [Fault(RULE, entry.line, entry.module, "", message, file.language != "ruby", doubt)]
-
-
-def _project_path(file: Judged, module: str) -> str | None:
-    """For an import that was not found, and that can only mean the project: by Go's module, or by an alias."""
-    head, _, rest = module.partition("/")
-    if file.language == "typescript" and head in ("@", "~", "$lib"):
-        others = (one.module for one in file.file.facts.imports if one.module.startswith(f"{head}/"))
-        for other in others:
-            found, tail = file.view.locate(file.path, other), other.partition("/")[2]
-            if found and found.path and tail and tail in found.path:
-                return found.path[: found.path.rindex(tail)] + rest
-    for manifest in file.code.files.named("go.mod") if file.language == "go" else ():
-        text = file.code.text(manifest)
-        own, *others = re.findall(r"(?m)^\s*(?:module |require )?([\w.-]+\.[\w./-]+)", text) or [""]
-        is_required = any(f"{module}/".startswith(f"{one}/") for one in others)
-        if own and module.startswith(f"{own}/") and file.path.startswith(manifest[:-6]) and not is_required:
-            return joined(posixpath.dirname(manifest), module[len(own) + 1 :])
-    return None
+def is_misplaced(file: Judged) -> bool:
+    """One of Rust's files whose parent module is not the one that its path suggests."""
+    return file.code.has_anywhere(module_word(file.path), r"(?:include!\(|path *=).*\bNAME(?:/mod)?\.rs")
 
 
 def _missing_export(file: Judged, entry: Import) -> Iterator[Fault]:
     module, name = entry.module, entry.name
+    if file.language == "rust":
+        yield from _missing_step(file, [*module.split("::"), name or WILDCARD], entry.line)
+        return
     if name in (None, WILDCARD) or (name == "default" and not _is_module_code(file, module)) or "?" in module:
         return
     holder = file.evaluator.names.module(file.path, module)
-    while holder is None and "::" in module:  # The first step of the path that fails.
-        module, _, name = module.rpartition("::")
-        holder = file.evaluator.names.module(file.path, module)
-    if isinstance(holder, Named) and name and file.language in ("java", "rust"):
-        yield from missing_member(file, holder, name, entry.line, is_method=file.language == "java")
+    if isinstance(holder, Named) and name and file.language == "java":
+        yield from missing_member(file, holder, name, entry.line, is_method=True)
     elif isinstance(holder, Module) and name:
         yield from missing_in_module(file, holder, name, entry.line, "Imports")
+
+
+def _missing_step(file: Judged, steps: list[str], line: int) -> list[Fault]:
+    """The first step of one of Rust's paths that leads nowhere."""
+    start = next(at for at, one in enumerate([*steps[1:], ""], 1) if one != "super")
+    holder = _start_of(file, file.path, "::".join(steps[:start]))
+    for name in steps[start:]:
+        if name == WILDCARD or not isinstance(holder, Module | Named):
+            break
+        if isinstance(holder, Named):
+            return list(missing_member(file, holder, name, line, is_method=False))
+        if found := list(missing_in_module(file, holder, name, line, "Imports")):
+            return found
+        holder = file.evaluator.member(holder, name, TYPE, file.path)
+    return []
+
+
+def _start_of(file: Judged, path: str, first: str) -> Value:
+    """A path may also start from a module that a wildcard has brought in."""
+    found = file.evaluator.names.module(path, first)
+    if isinstance(found, Outside) and not any(one.name == first for one in file.code.file(path).aliases):
+        return file.evaluator.denote((ex.NAME, first, None), path, (), TYPE)
+    return found
 
 
 def _is_module_code(file: Judged, module: str) -> bool:
@@ -127,18 +110,29 @@ def missing_in_module(file: Judged, module: Module, name: str, line: int, verb: 
     if module.path is None:
         yield from _missing_in_namespace(file, module.namespace or "", name, line, verb)
         return
-    if module.path not in file.code.project.listings or file.view.submodule(module.path, name):
+    if module.path not in file.code.project.listings:
+        return
+    # In Rust, a file is no module until its parent names it.
+    is_named = file.language != "rust" or re.search(
+        rf"\bmod {re.escape(name)}\b|^[\w:]+!", file.code.text(module.path), re.M
+    )
+    if is_named and file.view.submodule(module.path, name):
         return
     known, doubt = names_of(file, module, name, from_outside=True)
     if name in known or (file.language == "typescript" and module.container):
         return
     if file.language == "python":
         beside = joined(posixpath.dirname(module.path), name)
-        is_built = _BUILT_PATH.search(beside) or any(file.code.files.exists(beside + one) for one in _COMPILED)
+        is_built = BUILT_PATH.search(beside) or any(file.code.files.exists(beside + one) for one in COMPILED)
         if "__init__" in module.path and (is_built or file.code.is_unseen(f"{beside}.py")):
             doubt = "a build may write it"
         elif file.code.has_anywhere(name, file.dialect.supplying):
             doubt = "it may be set elsewhere"
+    elif file.language == "rust" and not doubt:
+        if file.code.is_unread(name):
+            doubt = "a macro may define it"
+        elif is_misplaced(file) or file.code.has_anywhere(module_word(module.path), _BOUND_TWICE):
+            doubt = "another module may take its place"
     lacks = "does not export" if file.view.semantics.explicit_exports else "does not have"
     message = f"{verb} {name}, which {module.path} {lacks}.{suggestion(name, known)}"
     yield Fault(RULE, line, name, module_word(module.path), message, doubt=doubt)
@@ -175,6 +169,8 @@ def names_of(file: Judged, start: Module, name: str, from_outside: bool) -> tupl
             known.add(name)
         for one in entries:
             source = file.evaluator.denote(one.value, path, (), TYPE) if one.name == WILDCARD else module
+            if isinstance(source, Outside) and file.language == "rust" and "::" not in one.value[1]:
+                source = _start_of(file, path, one.value[1])
             if isinstance(source, Named):
                 known |= {name} if may_have(file, source.symbols[0], name, False) else set()
             elif not isinstance(source, Module):

@@ -60,8 +60,11 @@ def _is_supplied(file: Judged, symbol: Symbol, name: str, is_method: bool) -> bo
         guard = rf"""["']{word}["'] in |(?:attr|_exists)\(.*["']{word}["']"""
         return bool(re.search(guard, text))
     if file.language == "rust":  # A macro, or a trait that is implemented for every type.
-        own = r"(?s)\A(?=.*?\bfn NAME\b).*?(?:macro_rules!|\bimpl ?<[^\n]{1,200} for &?[A-Z]\b)"
+        own = r"(?s)\A(?=.*?\bfn NAME\b).*?\bimpl ?<[^\n]{1,200} for &?[A-Z]\b"
         given = r"! ?[({][^;.]{0,300}?\bNAME\b(?!\()"
+        twins = file.view.members(symbol.path, symbol.declaration.parent, symbol.declaration.name)[1:]
+        if twins or code.is_unread(name) or file.view.indexed(ATTACHED, f"{symbol.declaration.name}.{name}"):
+            return True  # Another `cfg` may put a namesake in this type's place.
         return is_method and (code.has_anywhere(name, own) or code.has_anywhere(name, given))
     if file.language == "kotlin":
         accessors = (f"get{name[:1].upper()}{name[1:]}", re.sub(r"^[gs]et(.)", lambda one: one[1].lower(), name))
