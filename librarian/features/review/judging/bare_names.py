@@ -21,8 +21,9 @@ _GLOBAL = r"\bdeclare global\b|(?m:^)declare \w+ NAME\b|\b(?:window|global\w*)\.
 def undefined(file: Judged, use: Use, named: ex.Expr) -> Iterator[Fault]:
     name, container = named[1:]
     evaluator, predeclared, entries = file.evaluator, file.dialect.predeclared, file.file.facts.declarations.entries
-    if name in (predeclared or ()) or name.startswith("__") or not name.isidentifier():
+    if named in file.bare_names or name in (predeclared or ()) or name.startswith("__") or not name.isidentifier():
         return
+    file.bare_names.add(named)
     if predeclared is None and any(one.name == name for one in entries):
         return
     found: list[Value] = [evaluator.denote(named, file.path, (), want) for want in (VALUE, CALLEE, TYPE)]
@@ -58,9 +59,8 @@ def _may_be_in_scope(file: Judged, use: Use, name: str, container: str | None) -
             re.search(rf"\b(?:infer|declare \w+) {word}\b|[\[(]{word}\??(?::| in )", text)
         )
     if file.language == "go":  # A package's name need not be the end of its path.
-        imports = [
-            one.module for one in file.file.facts.imports if "." in one.module and one.alias not in _qualifiers(file)
-        ]
+        used = _qualifiers(file) if f"{name}." in line else ()
+        imports = [one.module for one in file.file.facts.imports if "." in one.module and one.alias not in used]
         return bool((imports and f"{name}." in line) or re.search(rf"(?m)^func \([^()]*\[[^()]*\b{word}\b", text))
     if file.language == "rust":  # The first step of a path may be a crate.
         if is_misplaced(file) or file.code.is_unread(name):

@@ -41,6 +41,10 @@ def is_certain(file: Judged, expr: Expr, path: str, depth: int = 0) -> bool:
         if first and first.kind == "type" and first.declaration.value != ex.UNKNOWN:
             return file.language != "typescript" and is_certain(file, first.declaration.value, first.path, depth)
         return bool(first and is_type(first))
+    if file.language == "rust" and (wrapped := _wrapper_of(expr)):
+        of = evaluator.evaluate(wrapped, path)
+        if isinstance(of, Outside) and of.name in ("Option", "Result") and not of.method:
+            return is_certain(file, wrapped, path, depth)
     if operator == ex.CALL:
         callee = evaluator.denote(expr[1], path, (), CALLEE)
         if not isinstance(callee, Named) or not is_certain(file, expr[1], path, depth):
@@ -54,6 +58,14 @@ def is_certain(file: Judged, expr: Expr, path: str, depth: int = 0) -> bool:
     if isinstance(named, Named):
         return all(not holds_value(one) or _gives(file, one, depth) for one in named.symbols)
     return isinstance(named, Module)
+
+
+def _wrapper_of(expr: Expr) -> Expr | None:
+    """The `x` of `x.unwrap()`, or of the closure's parameter in `x.map(|one| ...)`."""
+    is_parameter = expr[0] == ex.PARAMETER and expr[1][0] == ex.PARAMETER
+    method = expr[1][1] if is_parameter else expr[1] if expr[0] == ex.CALL else ex.UNKNOWN
+    wanted = ("and_then", "is_some_and", "map") if is_parameter else ("as_mut", "as_ref", "expect", "unwrap")
+    return method[1] if method[0] == ex.MEMBER and method[2] in wanted else None
 
 
 def _gives(file: Judged, symbol: Symbol, depth: int) -> bool:

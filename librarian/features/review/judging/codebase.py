@@ -13,6 +13,7 @@ from librarian.features.review.changes.parsed import Parsed, plain_key
 from librarian.features.review.changes.signatures import Shape, shape_of
 from librarian.features.review.changes.tokens import Tokens, tokens
 from librarian.features.review.judging.dialects import DIALECTS, Dialect
+from librarian.languages.expressions import Expr
 from librarian.languages.facts import Definition
 from librarian.languages.usage import Usage, usage
 
@@ -48,7 +49,7 @@ class Codebase:
         self.usage: Callable[[str], Usage | None] = cache(
             lambda path: usage(self.file(path).source.language, self.text(path))
         )
-        self.has_anywhere = cache(self._has_anywhere)
+        self.has_anywhere, self.is_unread = cache(self._has_anywhere), cache(self._is_unread)
         self._definitions = cache(lambda path: {one.key: one for one in self.file(path).facts.definitions})
 
     def dialect(self, path: str) -> Dialect:
@@ -83,7 +84,7 @@ class Codebase:
         found = self.definition(symbol)
         return found.signature if found else symbol.declaration.name
 
-    def is_unread(self, name: str) -> bool:
+    def _is_unread(self, name: str) -> bool:
         """Whether Rust's code defines the name where that is not read, as it is inside many macros."""
         written = re.compile(rf"\b(?:const|enum|fn|mod|static|struct|trait|type) {re.escape(name)}\b(?!;)")
         return any(
@@ -107,6 +108,7 @@ class Judged:
         self.evaluator = Evaluator(self.view)
         self.language, self.dialect = self.view.folder, code.dialect(path)
         self.file = code.file(path)
+        self.bare_names: set[Expr] = set()  # Each is judged once, where it is first used.
 
     @cached_property
     def is_untyped(self) -> bool:
