@@ -27,6 +27,8 @@ def whole_file(suite: Suite, path: str) -> Case:
 def file_cases(code: Code, paths: list[str]) -> Iterator[Case]:
     for path in paths:
         if code.files[path].role == "test" and (is_named_as_test(path) or path.endswith(".bats")):
+            if path.endswith(".rb") and path.startswith("app/"):  # Such as Rails' `test_controller.rb`.
+                continue
             suite = _ruby_suite(code, path) if path.endswith(".rb") else _UNKNOWN
             if path.endswith(".php"):
                 if _ABSTRACT_PHP.search(code.text(path)):

@@ -68,6 +68,8 @@ def reach_of(code: Code, runner: str, config: str, folder: str, is_component: bo
         folders = [within(home, each) for each in under("testDir")] or folders
         taken = [each.replace("^/", "/", 1) for each in globs("testMatch", start="")]
         left = [each.replace("^/", "/", 1) for each in globs("testIgnore", start="")]
+    elif runner == "angular":
+        folders = [join(home, "src"), join(home, "projects")]
     elif runner == "cypress":
         usual = "**/*.cy.*" if is_component else "cypress/e2e/**/*.cy.*"
         usual = "cypress/integration/**" if config.endswith("cypress.json") else usual

@@ -17,6 +17,7 @@ from librarian.sources.documents import at, string
 _NAME = re.compile(r"[._/-](?:test|spec|cy)\.\w+$")
 _CASE = re.compile(r"^[ \t]*(?:await )?(?:test|it|describe|suite)(?:\.\w+)*\s*[(`]", re.M)
 _TAKES_PAGE = re.compile(r"\(\s*\{[\w\s,]{0,200}\bpage\b")
+_IMPORTS_TEST = re.compile(r"^(?:import|const) (?:\{[\w\s,]{0,200})?\btest\b", re.M)
 _USES_CYPRESS = re.compile(r"^[ \t]*cy\.\w+\(", re.M)
 _IMPORT = re.compile(r"""(?:from |require\()["']([^"'\n]{1,30})["']""")
 _RUNNERS = {  # By the module that a test imports, and the package that a project depends on.
@@ -97,7 +98,7 @@ class _Packages:
         ):
             return Suite(folder, runner, launcher)
         is_test = _NAME.search(path) or "/__tests__/" in f"/{path}" or ".e2e" in path
-        return Suite(folder, runner, launcher, _UNTAKEN) if is_test else None
+        return Suite(folder, runner, launcher, _UNTAKEN) if is_test and _CASE.search(self.code.text(path)) else None
 
     def _runners(self, path: str) -> list[str]:
         """Those that may run it, the likeliest first."""
@@ -113,8 +114,9 @@ class _Packages:
         if "playwright" in declared and _TAKES_PAGE.search(text):
             return ["playwright"]
         started = [way.suite.runner for folder in above(path) for way in self.ways(folder)]
-        # A test of these two must import its runner.
-        return [each for each in (*declared, *started) if each not in ("cypress", "node:test")]
+        # These have no global `test`: a file imports it, and only Playwright's may come from another file.
+        unfit = ("cypress", "node:test", *(() if _IMPORTS_TEST.search(text) else ("playwright",)))
+        return [each for each in (*declared, *started) if each not in unfit]
 
     def _words(self, runner: str, path: str) -> tuple[str, ...]:
         if runner == "node:test" and any('"tsx"' in self.code.text(join(f, "package.json")) for f in above(path)):
@@ -132,10 +134,11 @@ class _Packages:
             config = within(start, named) if named else self._default_config(start, call.runner)
             is_whole = call.is_whole and not (call.runner == "jest" and _JEST_LISTS.search(" ".join(call.words)))
             launcher = self._script(folder, name, call) if is_whole else self._written_out(folder, call)
-            reach = reach_of(self.code, call.runner, config, start, "--component" in call.words)
+            mounts = "--component" in call.words
+            reach = reach_of(self.code, call.runner, config, start, mounts)
             paths = tuple(pattern for each in call.paths for pattern in _patterns(each, folder, call.runner))
             rank = (-len(dirname(config) or folder), 0, name != "test", len(name), name)
-            ways.append(_Way(Suite(folder, call.runner, launcher), reach, paths, rank))
+            ways.append(_Way(Suite(folder, call.runner, launcher, mounts=mounts), reach, paths, rank))
         for runner in ("vitest", "jest", "playwright", "cypress"):
             default = self._default_config(folder, runner)
             for config in dict.fromkeys(filter(None, [default, *self.configs.get((folder, runner), ())])):
@@ -155,7 +158,8 @@ class _Packages:
         for kind in ((), ("--component",)) if has_components else ((),):
             launcher = self._written_out(start, Call(runner, before, (*words, *kind), (), False))
             reach = reach_of(self.code, runner, config, folder, bool(kind))
-            yield _Way(Suite(start, runner, launcher), reach, (), (-len(folder), 1, not is_default, len(kind), config))
+            suite = Suite(start, runner, launcher, mounts=bool(kind))
+            yield _Way(suite, reach, (), (-len(folder), 1, not is_default, len(kind), config))
 
     def _default_config(self, folder: str, runner: str) -> str:
         manifest = join(folder, "package.json")

@@ -13,11 +13,12 @@ class Suite:
     runner: str  # `unknown` where only the files are known.
     launcher: tuple[str, ...] = ()  # The command, up to the tests.
     caveat: str = ""  # Why the command may not run them.
+    mounts: bool = False  # Cypress's component tests, which import what they test.
 
     @property
     def is_opaque(self) -> bool:
         """Whether its tests drive a browser or are made by a macro, so that their code does not show what they run."""
-        in_browser = self.runner in ("playwright", "cypress") and "--component" not in self.launcher
+        in_browser = self.runner in ("playwright", "cypress") and not self.mounts
         return in_browser or "--tests" in self.launcher
 
     def relative(self, path: str) -> str:

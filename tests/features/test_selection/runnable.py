@@ -103,11 +103,12 @@ FILES = {
     "mocha/package.json": json.dumps(
         {
             "scripts": {"test": "ZONE=utc nyc mocha --ui=tdd --timeout 900 'test/**/*.js' && eslint ."},
-            "devDependencies": {"mocha": "10"},
+            "devDependencies": {"@playwright/test": "1", "mocha": "10"},
         }
     ),
+    "mocha/playwright.config.js": "module.exports = { testDir: 'test' }\n",
     "mocha/yarn.lock": "",
-    "mocha/test/one.js": script_test(body=NEEDS_ZONE),
+    "mocha/test/a.test.js": script_test(body=NEEDS_ZONE),
     "node/package.json": json.dumps({"scripts": {"test": "node --import ./zone.mjs --test test/*.test.mjs"}}),
     "node/zone.mjs": 'process.env.ZONE = "utc"\n',
     "node/test/zone.test.mjs": script_test('import test from "node:test"', NEEDS_ZONE),
