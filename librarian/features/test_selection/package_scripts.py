@@ -20,13 +20,14 @@ _PROGRAMS = {
     ("ng", "test"): "angular",
     ("nx",): "nx",
 }
-_INSTALLED = re.compile(r".*node_modules/.*/_?(\w+)(?:\.[cm]?js)?")
+_INSTALLED = re.compile(r"[^=]*node_modules/.*/_?(\w+)(?:\.[cm]?js)?")
 VARIABLE = re.compile(r"[A-Za-z_]\w*=")
 _WRAPPERS = ("cross-env", "dotenv", "dotenvx", "env-cmd", "env", "node", "tsx", "npx", "bunx", "pnpm", "yarn")
 _MEASURERS = ("nyc", "c8")
 _ELSEWHERE = ("--filter", "-F", "--recursive", "--dir", "-C", "--cwd", "workspace", "workspaces")
 # A script with one of these waits for a person, or rewrites what the tests expect.
-_UNFIT = re.compile(r"--(?:watch(?:All)?(?:=true)?|inspect.*|ui|debug|headed|update.*|test-update.*)|-w")
+_UNFIT = re.compile(r"--(?:watch(?:All)?(?:=true)?|inspect.*|ui|debug|headed|update.*|test-update.*)|-[uw]")
+_HARMLESS = {"mocha": ("--ui", "-u"), "jest": ("-w",)}  # To these runners they mean something else.
 # These leave tests out, or fail a run of only some. The second kind has a value.
 _DROPPED = re.compile(
     r"--(?:(?:collectC|c)overage(?:\..*)?|passWithNoTests|onlyChanged|changed|invert|test-only|record|parallel)"
@@ -74,7 +75,7 @@ def calls_in(script: str, is_path: Callable[[str], bool]) -> Iterator[Call]:
 
 
 def _call(words: list[str], is_last: bool, is_path: Callable[[str], bool]) -> Call | None:
-    names = [found[1] if (found := _INSTALLED.fullmatch(word[-200:])) else word for word in words]
+    names = [found[1] if (found := _INSTALLED.fullmatch(word[:200])) else word for word in words]
     starts = ((at, key) for at in range(len(names)) for key in _PROGRAMS if tuple(names[at : at + len(key)]) == key)
     at, key = next(starts, (0, ()))
     runner = _PROGRAMS.get(key, "node:test")
@@ -86,7 +87,8 @@ def _call(words: list[str], is_last: bool, is_path: Callable[[str], bool]) -> Ca
     first = next((at for at, word in enumerate(before) if not VARIABLE.match(word)), len(before))
     if first < len(before) and before[first] not in (*_WRAPPERS, *_MEASURERS):
         return None
-    if any(map(_UNFIT.fullmatch, words)) or set(before) & set(_ELSEWHERE) or (runner != "mocha" and "-u" in rest):
+    is_unfit = any(_UNFIT.fullmatch(word) for word in words if word not in _HARMLESS.get(runner, ()))
+    if is_unfit or set(before) & set(_ELSEWHERE):
         return None
     before = before[: next((at for at, word in enumerate(before) if word in _MEASURERS), None)]
     kept, paths = _sorted_out(rest, is_path)

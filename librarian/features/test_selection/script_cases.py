@@ -29,7 +29,7 @@ _RUNNERS = {  # By the module that a test imports, and the package that a projec
     "bun:test": "bun",
     "@playwright/test": "playwright",
 }
-_WORDS = {
+_WORDS: dict[str, tuple[str, ...]] = {
     "vitest": ("vitest", "run"),
     "node:test": ("node", "--test"),
     "bun": ("bun", "test"),

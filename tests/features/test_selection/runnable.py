@@ -85,7 +85,7 @@ FILES = {
             "jest": {"rootDir": "src", "testRegex": r".*\.spec\.js$"},
         }
     ),
-    "nest/test/jest-e2e.json": '{"rootDir": ".", "testRegex": ".e2e-spec.js$"}',
+    "nest/test/jest-e2e.json": '{"rootDir": ".", "testRegex": ".e2e-spec.js$", "testPathIgnorePatterns": ["a(?=b)"]}',
     "nest/jest.contract.config.js": "module.exports = { testMatch: ['<rootDir>/test/**/*.@(pact|api).js'] } // 'x'\n",
     "nest/src/cart.spec.js": script_test(body=NEEDS_ZONE),
     "nest/test/app.e2e-spec.js": script_test(),
@@ -102,7 +102,7 @@ FILES = {
     "vite/packages/a/sum.test.js": script_test(VITEST),
     "mocha/package.json": json.dumps(
         {
-            "scripts": {"test": "ZONE=utc nyc mocha --ui=tdd --timeout 900 'test/**/*.js' && eslint ."},
+            "scripts": {"test": "ZONE=utc nyc mocha --ui tdd --timeout 900 'test/**/*.js' && eslint ."},
             "devDependencies": {"@playwright/test": "1", "mocha": "10"},
         }
     ),

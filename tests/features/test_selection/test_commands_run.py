@@ -32,7 +32,7 @@ COMMANDS = {
     "nest/test/bank.pact.js": "npx jest --config jest.contract.config.js test/bank.pact.js",
     "vite/db/rows.test.js": "pnpm exec vitest run --config vitest.db.config.js db/rows.test.js",
     "vite/packages/a/sum.test.js": "pnpm run test --run packages/a/sum.test.js",
-    "mocha/test/a.test.js": "env ZONE=utc yarn run mocha --ui=tdd --timeout 900 test/a.test.js",
+    "mocha/test/a.test.js": "env ZONE=utc yarn run mocha --ui tdd --timeout 900 test/a.test.js",
     "node/test/zone.test.mjs": "node --import ./zone.mjs --test test/zone.test.mjs",
     "bun/quick.test.js": "bun run test ./quick.test.js",
     "nx/apps/api/rates.spec.js": "env ZONE=utc npx jest --config apps/api/jest.config.js apps/api/rates.spec.js",
