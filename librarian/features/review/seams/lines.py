@@ -35,7 +35,9 @@ class Lines:
         self.comparison, self.head = comparison, comparison.reading.db
         self.changes = {one.old.path: one for one in comparison.change.files if one.old}
         # Each file that is gone, with its new path if it has one.
-        self.gone = {path: one.new and one.path for path, one in self.changes.items() if one.status != "modified"}
+        self.gone = {
+            path: one.path if one.new else None for path, one in self.changes.items() if one.status != "modified"
+        }
         self.of, self._kept = cache(self._of), cache(self._align)
 
     def standing(self, path: str, number: int) -> Line | None:

@@ -56,6 +56,7 @@ def stale_paths(lines: Lines) -> Iterator[Finding]:
     for path in (path for path in gone if path not in there):
         for name in _spellings(path):
             by_name[name].append(path)
+    there |= {path[at:] for path in head if basename(path) in by_name for at in range(len(path)) if path[at] == "/"}
     origins = {one.path: one for one in lines.comparison.change.files}
     added = cache(lambda path: lines.added(origins[path]) if path in origins else {})
     for line in dict.fromkeys(lines.naming(by_name, f"{_CODE.pattern}|{_BUILD.pattern}")):
@@ -99,7 +100,7 @@ def _tokens(text: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _meant(token: str, user: str, paths: list[str], there: set[str], is_import: bool, is_build: bool) -> str | None:
-    """Which of the paths it named, unless it also names something that is still there."""
+    """Which of the paths it named, unless something that is `there` fits too. That also has `/b/c` for `a/b/c`."""
     bare = _ROOTS.sub("", token).lstrip("/")
     folders = [*_folders(user), ""]
     if token.startswith(".") and (is_import or user.endswith(_STYLE)):
@@ -107,6 +108,9 @@ def _meant(token: str, user: str, paths: list[str], there: set[str], is_import: 
     elif not is_build and not (is_import and token.startswith(("@/", "~/"))):
         if is_import and not user.endswith((*_STYLE, ".go", ".rs")):
             return None  # A package's.
+        # Several folders can be served as one, so a file that moves between them keeps its URL.
+        if f"/{bare}" in there:
+            return None
         served = [folder for path in paths for folder in _folders(path) if basename(folder) in _SERVED]
         folders = [*(folders if "/" in token else folders[:1]), *served]
     elif not is_build:

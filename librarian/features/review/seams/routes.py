@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from librarian.features.review.findings import Finding
 from librarian.features.review.seams.lines import Lines, has_word, successor
@@ -45,41 +46,41 @@ def stale(lines: Lines, base: Database) -> Iterator[Finding]:
         return
     before = {(_address(one), one["name"]) for one in old}
     come = [one for one in new if (_address(one), one["name"]) not in before]
-    heirs = {key: _heir(lines, route, [*lost.values()], come) for key, route in lost.items()}
+    heir_of = cache(lambda key: _heir(lines, lost[key], [*lost.values()], come))
+    added = (text for change in lines.comparison.change.files for text in lines.added(change).values())
+    written = {_start(path) for text in added for path in _PATH.findall(text)}
     answered: dict[tuple[str, int], list[Row]] = defaultdict(list)
     for one in lines.head.rows(_CLIENTS):
         answered[one["path"], one["line"]].append(one)
     for client in base.rows(_CLIENTS):
-        route, heir = lost.get(_key(client)), heirs.get(_key(client))
+        route = lost.get(_key(client))
         if not route or not (line := lines.standing(client["path"], client["line"])):
             continue
         by_name, now = client["matched"] == "name" and route["name"], answered[line.path, line.number]
         if route["name"] in names if by_name else _address(route) in addresses:
             continue
+        heir = heir_of(_key(client))
         if any(one["url"] == route["url"] or (heir and one["url"] == heir["url"]) for one in now):
             continue
         last = re.split(r"[:.]", route["name"])[-1] if by_name else [*filter(None, segments(route["url"])), ""][-2:][0]
         is_spelled = has_word(line.statement, last)
         if now and not (heir and is_spelled):
             continue
-        doubt = f"{now[0]['url']} now takes the request" if now else _doubt(lines, client, route, heir)
+        doubt = f"{now[0]['url']} now takes the request" if now else _doubt(lines, client, route, heir, written)
         doubt = doubt or ("" if is_spelled else "the URL is put together elsewhere")
         if by_name:
-            yield line.finding(f"Names the route {route['name']}, which is gone", heir and heir["name"], doubt)
+            yield line.finding(f"Names the route {route['name']}, which is gone", heir["name"] if heir else None, doubt)
         else:
-            yield line.finding(f"Requests {_title(route)}, which is gone", heir and _title(heir), doubt)
+            yield line.finding(f"Requests {_title(route)}, which is gone", _title(heir) if heir else None, doubt)
 
 
-def _doubt(lines: Lines, client: Row, route: Row, heir: Row | None) -> str:
+def _doubt(lines: Lines, client: Row, route: Row, heir: Row | None, written: set[str]) -> str:
     if client["matched"] == "ending":
         return "only the end of the URL is known"
     is_kept = lines.head.value("SELECT count(*) FROM entities WHERE id = $id", id=route["handler"])
     if not heir and is_kept and not route["is_inline"]:
         return "its handler is still there, and may be served in a way that is not followed"
-    # A rewrite or a redirect of the old path.
-    start = route["url"].partition("{")[0].rstrip("/")
-    added = (text for change in lines.comparison.change.files for text in lines.added(change).values())
-    is_named = client["matched"] != "name" and any(start in map(_start, _PATH.findall(text)) for text in added)
+    is_named = client["matched"] != "name" and _start(route["url"]) in written
     return "the change names the old path, as a redirect would" if is_named else ""
 
 

@@ -67,7 +67,7 @@ def _still_set(lines: Lines, old: list[Row], new: list[Row]) -> Iterator[Finding
     """Only where code reads another variable in its place. One that nothing needs does no harm."""
     read, now = (_by_name(places, is_read=True) for places in (old, new))
     unread = read.keys() - now.keys()
-    lost, come = defaultdict(list), defaultdict(list)
+    lost, come = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for names, others, by_path in ((read, now, lost), (now, read, come)):
         for name in names.keys() - others.keys():
             by_path[names[name][0]["path"]].append(name)
