@@ -33,14 +33,7 @@ def is_certain(file: Judged, expr: Expr, path: str, depth: int = 0) -> bool:
     if operator == ex.BUILTIN:
         return file.language != "python" and all(is_certain(file, one, path, depth) for one in expr[2])
     if operator == ex.INSTANCE:
-        named = evaluator.denote(expr[1], path, (), TYPE)
-        if isinstance(named, Outside):
-            is_plain = named.name not in evaluator.semantics.transparent_types or named.name in _POINTERS
-            return is_plain and all(is_certain(file, one, path, depth) for one in expr[2][:1])
-        first = named.symbols[0] if isinstance(named, Named) else None
-        if first and first.kind == "type" and first.declaration.value != ex.UNKNOWN:
-            return file.language != "typescript" and is_certain(file, first.declaration.value, first.path, depth)
-        return bool(first and is_type(first))
+        return _is_certain_type(file, expr, path, depth)
     if file.language == "rust" and (wrapped := _wrapper_of(expr)):
         of = evaluator.evaluate(wrapped, path)
         if isinstance(of, Outside) and of.name in ("Option", "Result") and not of.method:
@@ -58,6 +51,18 @@ def is_certain(file: Judged, expr: Expr, path: str, depth: int = 0) -> bool:
     if isinstance(named, Named):
         return all(not holds_value(one) or _gives(file, one, depth) for one in named.symbols)
     return isinstance(named, Module)
+
+
+def _is_certain_type(file: Judged, expr: Expr, path: str, depth: int) -> bool:
+    evaluator = file.evaluator
+    named = evaluator.denote(expr[1], path, (), TYPE)
+    if isinstance(named, Outside):
+        is_plain = named.name not in evaluator.semantics.transparent_types or named.name in _POINTERS
+        return is_plain and all(is_certain(file, one, path, depth) for one in expr[2][:1])
+    first = named.symbols[0] if isinstance(named, Named) else None
+    if first and first.kind == "type" and first.declaration.value != ex.UNKNOWN:
+        return file.language != "typescript" and is_certain(file, first.declaration.value, first.path, depth)
+    return bool(first and is_type(first))
 
 
 def _wrapper_of(expr: Expr) -> Expr | None:
@@ -113,7 +118,7 @@ def _is_open(file: Judged, symbol: Symbol, name: str) -> bool:
     is_quoted = re.search(rf"""["']{re.escape(name)}["']""", source) and (
         file.language != "python" or "__slots__" in source
     )
-    if not source or code.is_decorated(symbol) or is_quoted:
+    if not source or symbol.path in code.generated or code.is_decorated(symbol) or is_quoted:
         return True
     if pattern and re.search(pattern, code.text(symbol.path) if symbol.semantics.realm == "jvm" else source):
         return True

@@ -25,6 +25,7 @@ from librarian.sources.git import GitError
 from librarian.text import counted
 
 MOST_FILES = 400  # Each is parsed again, which takes about 30 ms.
+_MOST_WORDS = 500  # Beyond this, one pattern of them all is slower than taking every file.
 _WITNESSES = 3  # Other files that are asked whether a name was missing before the change.
 _JUDGED_ROLES = (Role.SOURCE, Role.TEST)
 _SAMPLES = re.compile(
@@ -74,7 +75,7 @@ class Judgement:
             return
         is_sure = fault.is_sure and not fault.doubt and fault.rule in self._head.dialect(path).blocks
         if is_sure and fault.rule.startswith("missing") and path.endswith(".go"):
-            is_sure = not self._head.has_anywhere("generate", rf"(?m)^//go:generate.*\b{re.escape(fault.holder)}\b")
+            is_sure = not self._head.has_anywhere("go:generate", rf"(?m)^//go:generate.*\b{re.escape(fault.holder)}\b")
         level: Level = "block" if is_sure and not _SAMPLES.search(path) else "review"
         doubt = f" It may still work: {fault.doubt}." if fault.doubt else ""
         self.findings.append(Finding(level, fault.rule, path, fault.line, fault.message + doubt))
@@ -107,6 +108,7 @@ class Judgement:
     def _candidates(self) -> list[str]:
         """The changed files, then those that name what changed: first the ones that are known to use its file."""
         pattern = rf"\b(?:{'|'.join(map(re.escape, sorted(self._words)))})\b"
+        pattern = pattern if len(self._words) <= _MOST_WORDS else ""
         naming = self._db.column(sql("queries/review/files_naming"), pattern=pattern) if self._words else []
         near = set(self._db.column(sql("queries/review/files_using"), paths=sorted(self._new))) if naming else set()
         families = {catalog.family(one.source.language) for one in (*self._old.values(), *self._new.values())}
@@ -189,8 +191,10 @@ class Judgement:
         for path, (language, text_hash, skipped, _) in self._files.items():
             if not skipped and catalog.depth(language) == "resolved":
                 known, folder = memory.files.get(path), catalog.family(language) or ""
-                is_same = known and known.parse_key == parse_key(language, text_hash)
-                listings[path] = known.listing if is_same else listing(path, folder, file(path).facts.declarations)
+                is_same = known is not None and known.parse_key == parse_key(language, text_hash)
+                listings[path] = (
+                    known.listing if known and is_same else listing(path, folder, file(path).facts.declarations)
+                )
 
         def naming(word: str) -> list[str]:
             pattern = rf"\b{re.escape(word.lstrip('#$'))}\b"
@@ -198,7 +202,8 @@ class Judgement:
                 one for one in self._db.column(sql("queries/review/files_naming"), pattern=pattern) if one in listings
             ]
 
-        return Codebase(self._files, listings, file, self._text, naming, self._is_unseen)
+        generated = {path for path, row in self._files.items() if row[3] == Role.GENERATED}
+        return Codebase(self._files, listings, file, self._text, naming, self._is_unseen, generated)
 
     @cached_property
     def _base(self) -> Codebase:
@@ -221,6 +226,7 @@ class Judgement:
             lambda path: texts[path] if path in texts else head.text(path),
             naming,
             head.is_unseen,
+            head.generated,
         )
 
     def _text(self, path: str) -> str:

@@ -1,7 +1,7 @@
 """One version of the project's code, the head or the base, and one file of it as it is judged."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from difflib import get_close_matches
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -40,10 +40,11 @@ class Codebase:
         text: Callable[[str], str],
         naming: Callable[[str], list[str]],
         is_unseen: Callable[[str], bool],
+        generated: Container[str] = (),
     ) -> None:
         """`naming` gives the files of code that have a word. `is_unseen` says whether a build may write a path."""
         self.file, self.text, self.naming, self.is_unseen = cache(file), cache(text), cache(naming), cache(is_unseen)
-        self.paths = sorted(paths)
+        self.paths, self.generated = sorted(paths), generated
         self.files = RepositoryFiles(self.paths, self.text)
         self.project = Project(self.files, listings, lambda path: self.file(path).facts.declarations)
         self.usage: Callable[[str], Usage | None] = cache(
@@ -93,10 +94,11 @@ class Codebase:
             for path in self.naming(name)[:MOST_NAMING]
         )
 
-    def _has_anywhere(self, name: str, pattern: str) -> bool:
-        """Whether some file matches the pattern, in which NAME stands for the name."""
+    def _has_anywhere(self, name: str, pattern: str, if_common: bool = True) -> bool:
+        """Whether some file matches the pattern, in which NAME stands for the name. `if_common`: too many have it."""
         paths, wanted = self.naming(name), re.compile(pattern.replace("NAME", re.escape(name)))
-        return len(paths) > MOST_NAMING or any(wanted.search(self.text(path)) for path in paths)
+        is_common = len(paths) > MOST_NAMING
+        return (is_common and if_common) or any(wanted.search(self.text(path)) for path in paths[:MOST_NAMING])
 
 
 class Judged:

@@ -52,12 +52,12 @@ _RUST_PRELUDE = words(
     u32 u64 u128 usize"""
 )
 # Of the traits that are derived, or implemented for every type, by the standard library and the commonest crates.
-# The last are those of raw pointers and `Pin`, which the resolver takes for what they point at.
+# The last are those of raw pointers, `Pin` and `LocalKey`, which the resolver takes for what they point at.
 _RUST_METHODS = words(
     """as_mut as_ref borrow borrow_mut clamp clone clone_from clone_into cmp default deserialize eq fmt from ge gt hash
     in_current_span instrument into le lt max min ne partial_cmp serialize source to_owned to_string try_from try_into
     type_id add cast cast_const cast_mut is_null offset read write get_mut get_ref get_unchecked_mut map_unchecked_mut
-    project project_ref set"""
+    project project_ref set try_with with"""
 )
 _RUST_TRAITS = words(
     """AsMut AsRef Borrow Clone Copy Debug Default Deserialize Display Drop Eq From Hash Into Ord PartialEq PartialOrd

@@ -53,7 +53,8 @@ def _is_shadowed(file: Judged, module: str) -> bool:
 
 def is_misplaced(file: Judged) -> bool:
     """One of Rust's files whose parent module is not the one that its path suggests."""
-    return file.code.has_anywhere(module_word(file.path), r"(?:include!\(|path *=).*\bNAME(?:/mod)?\.rs")
+    name = f"{module_word(file.path)}/mod.rs" if file.path.endswith("/mod.rs") else posixpath.basename(file.path)
+    return file.code.has_anywhere(name, r"(?:include!\(|path *=).*\bNAME", False)
 
 
 def _missing_export(file: Judged, entry: Import) -> Iterator[Fault]:
@@ -131,7 +132,7 @@ def missing_in_module(file: Judged, module: Module, name: str, line: int, verb: 
     elif file.language == "rust" and not doubt:
         if file.code.is_unread(name):
             doubt = "a macro may define it"
-        elif is_misplaced(file) or file.code.has_anywhere(module_word(module.path), _BOUND_TWICE):
+        elif is_misplaced(file) or file.code.has_anywhere(module_word(module.path), _BOUND_TWICE, False):
             doubt = "another module may take its place"
     lacks = "does not export" if file.view.semantics.explicit_exports else "does not have"
     message = f"{verb} {name}, which {module.path} {lacks}.{suggestion(name, known)}"
@@ -159,7 +160,9 @@ def names_of(file: Judged, start: Module, name: str, from_outside: bool) -> tupl
         is_open = (pattern and pattern.search(text)) or (
             file.language == "rust" and _may_be_expanded(file, module, name)
         )
-        if (
+        if path in code.generated and from_outside:
+            doubt = f"{path} is generated, and may be out of date"
+        elif (
             is_open
             or (parsed.facts.problems and name in parsed.words)
             or path.endswith((".vue", ".svelte", ".astro", ".pyi"))

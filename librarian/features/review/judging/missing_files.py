@@ -50,8 +50,8 @@ def _project_path(file: Judged, module: str) -> str | None:
                 return found.path[: found.path.rindex(tail)] + rest
     for manifest in file.code.files.named("go.mod") if file.language == "go" else ():
         text = file.code.text(manifest)
-        own, *others = re.findall(r"(?m)^\s*(?:module |require )?([\w.-]+\.[\w./-]+)", text) or [""]
-        is_required = any(f"{module}/".startswith(f"{one}/") for one in others)
+        own, *required = re.findall(r"(?m)^\s*(?:module |require )?([\w.-]+\.[\w./-]+)", text) or [""]
+        is_required = any(f"{module}/".startswith(f"{one}/") for one in required)
         if own and module.startswith(f"{own}/") and file.path.startswith(manifest[:-6]) and not is_required:
             return joined(posixpath.dirname(manifest), module[len(own) + 1 :])
     return None
