@@ -5,8 +5,8 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity, Site
-from librarian.frameworks.wiring.mounts import Layer
 from librarian.frameworks.wiring.project import Project
 from librarian.languages.facts import TYPE_KINDS
 

@@ -6,10 +6,10 @@ from itertools import product
 from typing import NamedTuple
 
 from librarian.frameworks.asp_net.application import Application, Mapped, place_of
-from librarian.frameworks.wiring.handlers import ANY, http_method
 from librarian.frameworks.wiring.inflection import underscored
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity, Site
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.methods import ANY, http_method
 from librarian.frameworks.wiring.strings import Held
 
 _DEFAULT = "{controller=Home}/{action=Index}/{id?}"

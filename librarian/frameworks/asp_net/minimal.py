@@ -6,9 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from librarian.frameworks.asp_net.application import Application, Mapped
-from librarian.frameworks.wiring.handlers import ANY, METHOD
+from librarian.frameworks.wiring.layer import Layer
+from librarian.frameworks.wiring.limits import MAX_MOUNTINGS
 from librarian.frameworks.wiring.lookup import Site
-from librarian.frameworks.wiring.mounts import MAX_MOUNTINGS, Layer
+from librarian.frameworks.wiring.methods import ANY, METHOD
 from librarian.frameworks.wiring.strings import Held
 from librarian.languages.facts import FUNCTION_KINDS
 from librarian.languages.patterns import values as v

@@ -6,8 +6,8 @@ from itertools import product
 from typing import NamedTuple
 
 from librarian.frameworks.asp_net.application import Application, Mapped, place_of
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity, Site
-from librarian.frameworks.wiring.mounts import Layer
 
 _FILE = re.compile(r"(?:^|/)(?:Areas/([^/]+)/)?Pages(/.+)\.cshtml$")
 _DIRECTIVE = re.compile(r'^\ufeff?[ \t]*@page\b[ \t]*(?:"([^"\n]*)")?', re.M)

@@ -7,7 +7,7 @@ from librarian.frameworks.django.expressions import as_path
 from librarian.frameworks.django.views import Views
 from librarian.frameworks.drf.viewsets import registered
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.mounts import MAX_DEPTH
+from librarian.frameworks.wiring.limits import MAX_DEPTH
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.python import routers
 from librarian.frameworks.wiring.python.program import Program, program_of

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from librarian.frameworks.drf import viewsets
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.python import routers
 from librarian.frameworks.wiring.python.program import Program
 from librarian.frameworks.wiring.python.routers import METHODS, Served

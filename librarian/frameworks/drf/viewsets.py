@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.python import routers
 from librarian.frameworks.wiring.python.program import Program
 from librarian.frameworks.wiring.python.values import (

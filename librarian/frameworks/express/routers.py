@@ -18,7 +18,7 @@ from librarian.frameworks.javascript.values import (
     settled,
     things,
 )
-from librarian.frameworks.wiring.handlers import ANY
+from librarian.frameworks.wiring.methods import ANY
 from librarian.frameworks.wiring.project import Project
 from librarian.languages.semantics import words
 

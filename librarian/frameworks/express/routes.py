@@ -9,12 +9,12 @@ from librarian.frameworks.express.routers import Entry, Given, Router, Routers
 from librarian.frameworks.javascript.sources import wrapped
 from librarian.frameworks.javascript.values import Closure, Place, Thing
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.handlers import ANY
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.layer import Layer
+from librarian.frameworks.wiring.limits import MAX_DEPTH
+from librarian.frameworks.wiring.methods import ANY
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route, joined
 
-_MAX_DEPTH = 12  # Of routers within routers.
 _MAX_VISITS = 5_000_000  # Of entries, since mounts multiply.
 _PARAMETER = re.compile(r"\{\w+\}")
 
@@ -86,7 +86,7 @@ class _Walk:
         mounts: list[Place],
         seen: tuple[Router, ...],
     ) -> Iterator[Route]:
-        if router in seen or len(seen) > _MAX_DEPTH:
+        if router in seen or len(seen) > MAX_DEPTH:
             return
         prefixes, before, mounts = (
             [*prefixes, router.prefix],

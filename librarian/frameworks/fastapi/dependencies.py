@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.python import routers
 from librarian.frameworks.wiring.python.expressions import inner
 from librarian.frameworks.wiring.python.program import Program

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from librarian.frameworks.fastapi.dependencies import Dependencies
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.python import routers
 from librarian.frameworks.wiring.python.program import Program, program_of

@@ -17,7 +17,7 @@ from librarian.frameworks.javascript.values import (
     options,
     texts,
 )
-from librarian.frameworks.wiring.handlers import ANY
+from librarian.frameworks.wiring.methods import ANY
 from librarian.languages.semantics import words
 
 METHODS = words("GET POST PUT PATCH DELETE HEAD OPTIONS")

@@ -8,8 +8,8 @@ from librarian.frameworks.javascript.program import Program
 from librarian.frameworks.javascript.sources import wrapped
 from librarian.frameworks.javascript.values import Closure, Place, Thing, Value, options, settled
 from librarian.frameworks.wiring.guards import Guards
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity
-from librarian.frameworks.wiring.mounts import Layer
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route
 from librarian.model.entity import entity_id

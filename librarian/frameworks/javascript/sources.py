@@ -8,8 +8,8 @@ from functools import cached_property
 from librarian.frameworks.javascript.forms import NOTHING, Form
 from librarian.frameworks.javascript.lowering import lower
 from librarian.frameworks.javascript.values import Class, Closure, Place, Thing, Value
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity, Site, nearness
-from librarian.frameworks.wiring.mounts import Layer
 from librarian.frameworks.wiring.project import Project
 from librarian.languages.facts import FUNCTION_KINDS
 from librarian.languages.patterns.anatomy import hole_for

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from librarian.frameworks.jinja.templates import Templates
 from librarian.frameworks.wiring.clients import Request
-from librarian.frameworks.wiring.handlers import ANY
+from librarian.frameworks.wiring.methods import ANY
 from librarian.frameworks.wiring.project import Project
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from librarian.frameworks.wiring.clients import Request
-from librarian.frameworks.wiring.handlers import ANY, http_method
 from librarian.frameworks.wiring.matching import Matcher
+from librarian.frameworks.wiring.methods import ANY, http_method
 from librarian.frameworks.wiring.naming import by_url
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from librarian.frameworks.wiring import scripts as s
 from librarian.frameworks.wiring.inflection import singular
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Site
-from librarian.frameworks.wiring.mounts import Layer
 
 # Each action's methods, whether it is of one item, and how its path ends.
 _ACTIONS = {

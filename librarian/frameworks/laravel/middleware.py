@@ -9,8 +9,8 @@ from typing import Any
 
 from librarian.frameworks.laravel.application import Application, Php
 from librarian.frameworks.wiring import scripts as s
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity, Site
-from librarian.frameworks.wiring.mounts import Layer
 from librarian.languages.semantics import words
 
 _EVERY_ROUTE = "*"

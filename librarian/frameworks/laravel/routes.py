@@ -8,8 +8,8 @@ from librarian.frameworks.laravel.declared import Declared
 from librarian.frameworks.laravel.router import Router
 from librarian.frameworks.wiring import scripts as s
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.handlers import http_method
 from librarian.frameworks.wiring.lookup import Entity
+from librarian.frameworks.wiring.methods import http_method
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route
 from librarian.languages.semantics import words

@@ -17,7 +17,7 @@ from librarian.frameworks.javascript.values import (
     things,
 )
 from librarian.frameworks.nest import decorators
-from librarian.frameworks.wiring.handlers import ANY
+from librarian.frameworks.wiring.methods import ANY
 from librarian.frameworks.wiring.project import Project
 
 _READS_CONTEXT = ("getHandler", "getClass", "getType", "switchToHttp", "getRequest")

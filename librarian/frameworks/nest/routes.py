@@ -10,9 +10,9 @@ from librarian.frameworks.javascript.values import Class, Place, Thing, Value, i
 from librarian.frameworks.nest import decorators
 from librarian.frameworks.nest.applications import Application, Applications
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.handlers import ANY
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import nearness
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.methods import ANY
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route, joined
 

@@ -10,9 +10,9 @@ from librarian.frameworks.net_http.program import Program
 from librarian.frameworks.net_http.routers import VERBS
 from librarian.frameworks.net_http.wrappers import Wrappers
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.handlers import ANY
+from librarian.frameworks.wiring.limits import MAX_DEPTH, MAX_MOUNTINGS
 from librarian.frameworks.wiring.lookup import HOLE, Site
-from librarian.frameworks.wiring.mounts import MAX_DEPTH, MAX_MOUNTINGS
+from librarian.frameworks.wiring.methods import ANY
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route, joined
 

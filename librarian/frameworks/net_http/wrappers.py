@@ -18,7 +18,7 @@ from librarian.frameworks.net_http.objects import (
 )
 from librarian.frameworks.wiring.branches import within
 from librarian.frameworks.wiring.guards import IN_DOUBT, INLINE
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.layer import Layer
 from librarian.languages.syntax import text
 
 _MAX_DEPTH = 30

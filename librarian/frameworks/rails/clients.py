@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from librarian.frameworks.rails.markup import markup_sites
 from librarian.frameworks.wiring.clients import Request
-from librarian.frameworks.wiring.handlers import http_method
 from librarian.frameworks.wiring.lookup import Site
 from librarian.frameworks.wiring.matching import Matcher
+from librarian.frameworks.wiring.methods import http_method
 from librarian.frameworks.wiring.naming import by_url
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from librarian.frameworks.rails.application import Application
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity, Site
-from librarian.frameworks.wiring.mounts import Layer
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.strings import Held
 from librarian.languages.patterns import values as v

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from librarian.frameworks.rails.reading import TARGET
 from librarian.frameworks.rails.scopes import Resource, Scope
 from librarian.frameworks.wiring import scripts as s
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Site
-from librarian.frameworks.wiring.mounts import Layer
 from librarian.languages.semantics import words
 
 _VERBS = words("get post put patch delete options match")

@@ -8,8 +8,8 @@ from librarian.frameworks.rails.drawing import drawn_routes
 from librarian.frameworks.rails.filters import Filters
 from librarian.frameworks.rails.mapper import Drawn
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.handlers import http_method
 from librarian.frameworks.wiring.lookup import Entity
+from librarian.frameworks.wiring.methods import http_method
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route
 

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from librarian.frameworks.wiring.inflection import plural, singular
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.scripts import as_table, as_text
 from librarian.languages.semantics import words
 

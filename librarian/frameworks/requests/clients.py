@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from librarian.frameworks.wiring.clients import Request
-from librarian.frameworks.wiring.handlers import ANY, http_method
 from librarian.frameworks.wiring.lookup import Site, nearness
+from librarian.frameworks.wiring.methods import ANY, http_method
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route
 from librarian.frameworks.wiring.strings import Held

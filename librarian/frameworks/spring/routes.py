@@ -8,9 +8,9 @@ from typing import NamedTuple
 from librarian.frameworks.spring.modules import Properties
 from librarian.frameworks.spring.security import Security
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.handlers import http_method
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Site
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.methods import http_method
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route, joined
 from librarian.frameworks.wiring.strings import Held

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from librarian.frameworks.spring.modules import module_of
 from librarian.frameworks.wiring.guards import IN_DOUBT, Guards
-from librarian.frameworks.wiring.handlers import ANY, http_method
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Site
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.methods import ANY, http_method
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.strings import Held
 from librarian.languages.facts import TYPE_KINDS

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from librarian.frameworks.javascript.file_routes import METHODS, FileRoutes, url_of
 from librarian.frameworks.javascript.values import Thing, forced, things
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.handlers import ANY
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.layer import Layer
+from librarian.frameworks.wiring.methods import ANY
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route
 

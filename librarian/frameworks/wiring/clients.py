@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from librarian.frameworks.wiring.handlers import http_method
 from librarian.frameworks.wiring.hooks import hooks
 from librarian.frameworks.wiring.matching import Matcher
+from librarian.frameworks.wiring.methods import http_method
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from librarian.frameworks.wiring.checks import Checks, Lines
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity, Placed, Site, inside
-from librarian.frameworks.wiring.mounts import Layer
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.refusals import NOT_ACCESS, Refusals
 from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS, VARIABLE_KINDS

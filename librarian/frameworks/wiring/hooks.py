@@ -14,8 +14,3 @@ def hooks(module: str, function: str) -> dict[str, Callable[..., Any]]:
     names = [name for name in framework_files() if (FRAMEWORKS / name / f"{module}.py").exists()]
     modules = {name: import_module(f"librarian.frameworks.{name}.{module}") for name in names}
     return {name: getattr(one, function) for name, one in modules.items() if hasattr(one, function)}
-
-
-def folder_of(framework: str) -> str:
-    """`net_http` for `net/http`."""
-    return framework.replace("/", "_").replace(".", "_").replace("-", "_")

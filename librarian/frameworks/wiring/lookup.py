@@ -189,14 +189,6 @@ class Lookup:
                 found.append(entity)
         return found
 
-    def module(self, site: Site, written: str) -> str | None:
-        """The file of `require("./routes")` or `include("shop.urls")`."""
-        quoted = _QUOTED.search(written)
-        if not quoted or not written.startswith(("require(", "include(", "import(")):
-            return None
-        known = self._imports.get((site.path, quoted[2]))
-        return known[0] if known else self.file_ending(quoted[2].replace(".", "/") + ".py", site.path)
-
     def _file_ending(self, ending: str, near: str) -> str | None:
         query = "SELECT path FROM files WHERE ends_with('/' || path, $ending) ORDER BY path"
         return max(self._db.column(query, ending=f"/{ending}"), key=lambda path: nearness(path, near), default=None)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from librarian.frameworks.wiring.handlers import ANY
 from librarian.frameworks.wiring.lookup import HOLE, nearness
+from librarian.frameworks.wiring.methods import ANY
 from librarian.frameworks.wiring.routes import Route
 
 Segments = list[str | None]  # None stands for a segment that varies.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from librarian.frameworks.wiring.clients import Request
-from librarian.frameworks.wiring.handlers import ANY
+from librarian.frameworks.wiring.methods import ANY
 from librarian.frameworks.wiring.routes import Route
 
 

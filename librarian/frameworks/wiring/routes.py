@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.handlers import plain_endpoints
-from librarian.frameworks.wiring.hooks import folder_of, hooks
-from librarian.frameworks.wiring.mounts import Layer, Mounts, layers_of
+from librarian.frameworks.wiring.hooks import hooks
+from librarian.frameworks.wiring.methods import http_method
 from librarian.frameworks.wiring.project import Project
 
 # Each framework's way to write a parameter. The first group that matches is its name.
@@ -42,31 +41,15 @@ def find_routes(project: Project) -> list[Route]:
 
 
 def _of_sites(project: Project, guards: Guards) -> Iterator[Route]:
-    if not project.sites("route"):
-        return
-    sites = project.sites("route router mount")
-    project.lookup.load({site.path for site in sites})
-    mounts = Mounts(sites, project)
+    """Those that a `route` rule finds whole, with no router: Sinatra's blocks and Rust's attributes."""
+    project.lookup.load({site.path for site in project.sites("route")})
     for site in project.sites("route"):
-        for mounting in mounts.mountings(site):
-            named = (one.category for one in (site, *mounting.sites) if one.category not in ("", "argument"))
-            framework = next(named, "")
-            endpoints = hooks("routes", "endpoints").get(folder_of(framework), plain_endpoints)
-            for method, pieces, handler, wrappers, name in endpoints(site, mounting, project):
-                url = joined(pieces)
-                layers = [layer for layer in mounting.layers if _covers(layer, mounting.prefixes, url)]
-                layers += [*layers_of(site), *(Layer(site, one) for one in wrappers)]
-                places = list(dict.fromkeys((one.path, one.line) for one in mounting.sites))
-                declared = (site.path, site.line, site.end_line, framework, not handler)
-                middleware, checks, runs = guards.of(handler, layers, url, None if handler else site)
-                yield Route(method, url, handler or site.owner, *declared, middleware, checks, places, name, runs)
-
-
-def _covers(layer: Layer, prefixes: tuple[str, ...], url: str) -> bool:
-    """Middleware for `/admin/*` covers what is under that, from whichever router it was added to."""
-    scope = layer.site.name.rstrip("/*")
-    starts = (joined([*prefixes[:end], scope]) for end in range(len(prefixes) + 1))
-    return not scope or any(f"{url}/".startswith(f"{start}/") for start in starts)
+        handler = site.owner if "decorates" in site.parts else None
+        declared = (site.path, site.line, site.end_line, site.category, not handler)
+        for path in project.strings.of(site):
+            url = joined([path])
+            middleware, checks, runs = guards.of(handler, [], url, None if handler else site)
+            yield Route(http_method(site.operation), url, site.owner, *declared, middleware, checks, [], "", runs)
 
 
 def joined(pieces: list[str]) -> str:

@@ -1,10 +1,9 @@
 """Matches a language's patterns against a file's outline."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
-from itertools import count, takewhile
+from itertools import takewhile
 
 from tree_sitter import Node, Query
 
@@ -13,15 +12,14 @@ from librarian.languages.facts import FUNCTION_KINDS, PatternMatch
 from librarian.languages.outline import Outline
 from librarian.languages.parsing import Captures, Parsed
 from librarian.languages.patterns import anatomy, failures
-from librarian.languages.patterns.origins import MAX_STEPS, Origins
+from librarian.languages.patterns.origins import Origins
 from librarian.languages.patterns.rules import Patterns, Rule, patterns_of
 from librarian.languages.patterns.uses import Selected, Use
 from librarian.languages.relatives import ancestors, of_type
-from librarian.languages.scopes import Draft, Scope
+from librarian.languages.scopes import Draft
 from librarian.languages.syntax import line, parts, text
 
 _LONGEST_WORD = 60  # Bytes. No pattern names anything longer.
-_ROUTING = ("route", "router", "mount")
 _CONTRACT = ("assert", "guard", "raise")
 _LOOP_INPUTS = ("right", "value", "initializer", "init")  # Fields of a loop that run once.
 
@@ -48,14 +46,9 @@ class _Finder:
         self.origins = Origins(outline)
         self.modules = "\n".join(f"{entry.module}.{entry.name or ''}" for entry, _ in outline.imports)
         self._imported: dict[Rule, bool] = {}
-        # Routers that hold their routes, by the bytes that they span. Each has a number, which grows inwards.
-        self._enclosing: dict[tuple[int, int], list[tuple[int, Node, str]]] = {}
-        self._numbers = count()
 
     def find(self) -> tuple[PatternMatch, ...]:
         found = [*self._by_name(), *self._by_shape()]
-        if any(one.kind in _ROUTING for one in found) and self.patterns.router_types:
-            found += self._routers_passed(self.patterns.router_types)
         return tuple(sorted(found, key=lambda one: one.line))
 
     def _by_name(self) -> Iterator[PatternMatch]:
@@ -95,8 +88,6 @@ class _Finder:
     def _apply(self, rules: tuple[Rule, ...], use: Use) -> Iterator[PatternMatch]:
         kinds: set[str] = set()
         for rule in rules:
-            if rule.nested and not self._within(use.node):
-                continue
             if rule.kind not in kinds and rule.not_also not in kinds and use.fits(rule):
                 kinds.add(rule.kind)
                 yield from self._matches_of(rule, use)
@@ -105,17 +96,6 @@ class _Finder:
         found = {part: use.values(selectors) for part, selectors in rule.parts.items()}
         if rule.kind == "io" and "subject" in found:
             found["subject"] = use.subjects(rule.parts["subject"])
-        if rule.kind in _ROUTING:
-            holder = use.holder if rule.kind != "router" or rule.branch else None
-            found["router"] = [self._router(holder, use.scope) if holder else self._within(use.node)]
-        if rule.kind == "mount":
-            targets = use.select(rule.parts["target"])
-            found["target"] = [one if isinstance(one, str) else self._router(one, use.scope) for one in targets]
-        if rule.kind == "router":
-            found["id"] = [_router_id(use.node)]
-            if rule.encloses:
-                whole = use.decorated.extent if use.decorated else use.node
-                self._enclosing.setdefault(whole.byte_range, []).append((next(self._numbers), whole, found["id"][0]))
         if use.decorated:
             found["decorates"] = [use.decorated.kind]
         operation = use.word.lower() if rule.operation == "@word" else rule.operation
@@ -172,52 +152,8 @@ class _Finder:
             return True
         return any(outer.type == "func_literal" for outer in self._ancestors(node, owner.node if owner else None))
 
-    def _routers_passed(self, types: re.Pattern[str]) -> Iterator[PatternMatch]:
-        """`register(router)` mounts whatever that function adds to its parameter."""
-        for kind, node, name, scope in self.outline.sites.values():
-            if kind != "call" or any(rule.kind in _ROUTING for rule in self._rules(text(name).split(".")[-1].encode())):
-                continue
-            for argument in anatomy.arguments(node)[0]:
-                router = self._router(argument, scope)
-                is_typed = router.startswith("<") and types.search(self.origins.of(argument, scope))
-                if router.startswith("@") or is_typed:
-                    found = {"router": [router], "target": [anatomy.template(name)]}
-                    yield self._match(node, "mount", "argument", "", "", found)
-
-    def _within(self, node: Node) -> str:
-        if not self._enclosing:
-            return ""
-        own, innermost = _router_id(node), (-1, "")
-        for outer in (node, *self._ancestors(node)):
-            routers = reversed(self._enclosing.get(outer.byte_range, ()))
-            others = ((number, name) for number, holder, name in routers if holder != node and name != own)
-            innermost = max(innermost, next(others, innermost))
-        return innermost[1]
-
     def _ancestors(self, node: Node, stop: Node | None = None) -> list[Node]:
         return list(takewhile(lambda outer: outer != stop, ancestors(node, self.parsed.root)))
-
-    def _router(self, node: Node, scope: Scope) -> str:
-        """`@place` if this file makes it, `<function` if that takes it as a parameter, or else a template."""
-        written = node
-        for _ in range(MAX_STEPS):
-            node = anatomy.bare(node)
-            if called := anatomy.callee(node):
-                use = Use(self.origins, node, scope, True, None)
-                rules = [rule for rule in self._rules(use.word.encode()) if self._is_imported(rule) and use.fits(rule)]
-                if any(rule.kind == "router" for rule in rules):
-                    return _router_id(node)
-                if not called[0] or not any(rule.kind in _ROUTING for rule in rules):
-                    break
-                node = called[0]
-            elif (bound := self.origins.binding(node, scope)) and bound.position is not None:
-                function = bound.scope.draft
-                return f"<{function.key}" if function else self._within(node) or f"<{bound.scope.owner or ''}"
-            elif bound and bound.value and not bound.steps:
-                written, node, scope = node, bound.value, bound.scope
-            else:
-                return anatomy.template(node)
-        return anatomy.template(written)
 
     def _match(
         self,
@@ -326,8 +262,3 @@ def _runs_once(loop: Node, part: Node) -> bool:
 
 def _holds(outer: Node, inner: Node) -> bool:
     return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
-
-
-def _router_id(call: Node) -> str:
-    row, column = call.end_point
-    return f"@{row + 1}:{column}"

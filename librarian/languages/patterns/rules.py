@@ -23,10 +23,7 @@ class Rule:
     not_also: str = ""  # A kind that wins over this one.
     category: str = ""
     operation: str = ""  # `@word` is the name that matched, in lower case.
-    branch: bool = False  # A router under the one that it is called on.
-    encloses: bool = False  # A router whose block, callback or class holds its routes.
     last: bool = False  # A general rule, tried after those of every other file.
-    nested: bool = False  # It counts only inside such a router.
     parts: dict[str, str] = field(default_factory=dict)
     match: dict[str, re.Pattern[str]] = field(default_factory=dict)
 
@@ -36,15 +33,13 @@ class Patterns:
         document = documents[-1]
         self.loops = frozenset(document.get("loops", "").split())
         self.iterators = frozenset(document.get("iterators", "").split())
-        types = "|".join(one["router_types"] for one in documents if "router_types" in one)
-        self.router_types = re.compile(types) if types else None
         rules = [
             _rule(kind, entry)
             for one in documents
             for kind, entries in one.get("rules", {}).items()
             for entry in entries
         ]
-        self.rules = sorted(rules, key=lambda rule: (rule.kind != "router", bool(rule.not_also), rule.last))
+        self.rules = sorted(rules, key=lambda rule: (bool(rule.not_also), rule.last))
         self._any = re.compile("|".join(rule.words.pattern for rule in self.rules))
         self.by_word: dict[bytes, tuple[Rule, ...]] = {}
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from librarian.frameworks.wiring.guards import Guards
+from librarian.frameworks.wiring.layer import Layer
+from librarian.frameworks.wiring.limits import MAX_DEPTH, MAX_MOUNTINGS
 from librarian.frameworks.wiring.lookup import Site
-from librarian.frameworks.wiring.mounts import MAX_DEPTH, MAX_MOUNTINGS, Layer
 from librarian.frameworks.wiring.python.program import Program
 from librarian.frameworks.wiring.python.values import (
     Bound,
