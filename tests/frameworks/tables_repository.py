@@ -164,6 +164,7 @@ RAILS = {
     "rb/app/jobs/rota.rb": """
         class Rota
           def rename = Warden.find(1).update!(handle: "w")
+          def sorted = Garden::Plot.order("#{Person.table_name}.handle DESC")
           def tidy? = Garden::Plot.all.all? { |one| one.weeded? }
         end
     """,
@@ -214,7 +215,8 @@ JPA = {
             Set<Tune> tunes;
         }
         @Entity @Table(name = "tunes") class Tune extends Keyed { @ManyToOne BrassBand author; }
-        @Entity class March extends Tune { int tempo; }
+        @Entity @SecondaryTable(name = "drills")
+        class March extends Tune { int tempo; @Column(table = "drills") int steps; }
         interface Bands extends JpaRepository<BrassBand, Long> {
             BrassBand findByStageNameLike(String name);
             @Query("SELECT t FROM Tune t WHERE t.tempo > 100") List<Tune> quick();

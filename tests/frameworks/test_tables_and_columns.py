@@ -43,6 +43,7 @@ TABLES = {
         "brass_band": "id* stage_name home_town",
         "band_tunes": "band_id>brass_band tunes_id>tunes",
         "tunes": "id* author_id>brass_band tempo",
+        "drills": "id* steps",
         "venues": "id* capacity",
     },
     "go": {
@@ -95,7 +96,7 @@ USES = {
     "sea_vessel": {"flagged read query", "refit read query", "refit write query"},
     "sea_vessel.flag_code": {"flagged read field"},
     "sea_vessel.seats": {"refit write field"},
-    "people.handle": {"Person.greeting read field", "Rota.rename write query"},
+    "people.handle": {"Person.greeting read field", "Rota.rename write query", "Rota.sorted read query"},
     "garden_plots.weeded": {"Person.untidy read query", "Rota.tidy? read field"},
     "recipes.dish": {"named read query", "special read field"},
     "recipes.deleted_at": {"Recipe use query"},

@@ -47,7 +47,15 @@ def tables(code: Code) -> Iterator[Table]:
             table.columns |= {name: one for name, one in parent.columns.items() if one.is_primary}
             lineage = lineage[: next(at for at, one in enumerate(lineage) if at and one.id in found)]
         for field in code.fields(lineage):
-            yield from _add_field(code, table, field, naming, _MOST_EMBEDDED)
+            own = table
+            name = naming(code.text(field.path, field.mark("Column", "JoinColumn").get("table")))
+            if name and name != table.name:  # A `@SecondaryTable`.
+                if name not in found:
+                    found[name] = Table(name, "jpa", model.path, model.line, model.end_line)
+                    found[name].columns = {key: one for key, one in table.columns.items() if one.is_primary}
+                    yield found[name]
+                own = found[name]
+            yield from _add_field(code, own, field, naming, _MOST_EMBEDDED)
 
 
 def _has(one: Definition, *marks: str) -> bool:

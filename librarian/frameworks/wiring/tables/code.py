@@ -16,6 +16,7 @@ from librarian.shipped import sql
 
 SCRIPTS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte", ".astro")
 WORD = re.compile(r"[A-Za-z_]\w*")
+_TABLE_NAMES = ("table_name", "quoted_table_name", "__tablename__")
 _MOST_STEPS = 4  # From a name to the text that it holds.
 
 
@@ -161,6 +162,8 @@ class Code:
             return re.sub(r"\$\{\}", lambda _: next(holes, "${}"), term.name) if steps > 0 else term.name
         if term.kind is Kind.CALL and term.name in ("freeze", "to_s") and term.holder:
             return self.template(path, term.holder, steps)
+        if steps < _MOST_STEPS and term.name in _TABLE_NAMES and term.holder and term.holder.kind is Kind.NAME:
+            return term.holder.name  # Within SQL, a model's name finds its table too.
         found = self.named(path, term) if steps > 0 and term.kind in (Kind.NAME, Kind.CALL) else []
         is_fixed = len(found) == 1 and len(found[0].values) == 1
         return self.template(found[0].path, found[0].value, steps - 1) if is_fixed else "${}"
