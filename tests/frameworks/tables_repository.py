@@ -211,6 +211,7 @@ JPA = {
             static int count;
             String stageName;
             @Embedded Place place;
+            @OneToMany @JoinColumn(name = "encore_of") List<Tune> encores;
             @ManyToMany @JoinTable(name = "band_tunes", joinColumns = @JoinColumn(name = "band_id"))
             Set<Tune> tunes;
         }

@@ -42,7 +42,7 @@ TABLES = {
     "java": {
         "brass_band": "id* stage_name home_town",
         "band_tunes": "band_id>brass_band tunes_id>tunes",
-        "tunes": "id* author_id>brass_band tempo",
+        "tunes": "id* author_id>brass_band tempo encore_of>brass_band",
         "drills": "id* steps",
         "venues": "id* capacity",
     },

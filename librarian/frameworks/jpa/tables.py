@@ -7,7 +7,7 @@ from librarian.frameworks.wiring.inflection import underscored
 from librarian.frameworks.wiring.tables.code import WORD, Code
 from librarian.frameworks.wiring.tables.flow import Flow
 from librarian.frameworks.wiring.tables.queries import Queries, Rows, Shape
-from librarian.frameworks.wiring.tables.table import Relation, Table, column
+from librarian.frameworks.wiring.tables.table import Column, Relation, Table, column
 from librarian.frameworks.wiring.tables.term import NOTHING, Definition, Kind, Term
 from librarian.languages.semantics import words
 
@@ -29,6 +29,7 @@ def tables(code: Code) -> Iterator[Table]:
     naming: Naming = str if is_kept else underscored
     entities = [one for one in code.definitions(code.files(_ENDINGS, r"@Entity\b")) if _has(one, "Entity")]
     found: dict[str, Table] = {}
+    keys: list[tuple[Definition, Column]] = []
     for model in sorted(entities, key=lambda one: len(code.lineage(one))):
         lineage = [one for one in code.lineage(model) if _has(one, "Entity", "MappedSuperclass")]
         root = [one for one in lineage if _has(one, "Entity")][-1]
@@ -56,6 +57,11 @@ def tables(code: Code) -> Iterator[Table]:
                     yield found[name]
                 own = found[name]
             yield from _add_field(code, own, field, naming, _MOST_EMBEDDED)
+            if _has(field, "OneToMany") and (key := _given(code, field, "JoinColumn")):
+                keys.append((field, column(naming(key), field.path, field.mark("JoinColumn").line, False, table.name)))
+    for field, one in keys:  # The owner of a list declares the key, and the table of its items holds it.
+        for other in filter(None, (found.get(type.id) for type in code.named(field.path, field.type))):
+            other.columns.setdefault(one.name, one)
 
 
 def _has(one: Definition, *marks: str) -> bool:
