@@ -24,7 +24,13 @@ class Usage:
     form: Literal["value", "text", "words"] = "value"
 
 
-Target = Annotated[str, Field(description="A path, path:line, a name such as Flask.run, or an id."), Usage("TARGET")]
+Target = Annotated[
+    str,
+    Field(
+        description="A path, path:line, a name such as Flask.run or users.email, a route such as POST /login, or an id."
+    ),
+    Usage("TARGET"),
+]
 Part = Annotated[str | None, Field(description="A component, folder, file, path:line, name or id."), Usage("[TARGET]")]
 Within = Annotated[str | None, Field(description="Only under this path or glob."), Usage("PATH")]
 Limit = Annotated[int, Field(ge=1, le=MOST, description="Show at most this many."), Usage("N")]
