@@ -22,6 +22,7 @@ COMPONENT = "<component>"
 # Asked of `locate` for one of the `split_files`. The answer's members are the files with the other parts of its class.
 # For one of the `object_templates`, they are the files that are named after its object's class.
 PARTS = "<parts>"
+DECLARES_VARIABLES = "__locals__"  # Not a module: see `takes_variables`.
 
 
 class Files(Protocol):
@@ -88,6 +89,11 @@ class Semantics:
     provided: Callable[[str, Declaration], bool] | None = None
     # Functions that only the code made from a template calls, for patterns to match. They are listed as no call.
     scaffolding: frozenset[str] = frozenset()
+    # Whether a template may be passed variables that it does not declare, which then look like calls. One that
+    # declares them says so by calling `DECLARES_VARIABLES`.
+    takes_variables: Callable[[str], bool] | None = None
+    # The language's own types. A file can add methods to one, but naming the type is no use of that file.
+    core_types: frozenset[str] = frozenset()
     # Folders that give the same realm see each other's namespaces. By default each has its own.
     realm: str | None = None
 

@@ -1,4 +1,4 @@
--- reads: frameworks, files, routes
+-- reads: frameworks, files, routes, route_search
 SELECT
     kind, 'high', list(DISTINCT path ORDER BY path),
     format(
@@ -20,3 +20,12 @@ SELECT
 FROM frameworks
 WHERE is_known AND kind = 'framework' AND NOT EXISTS (FROM routes)
 HAVING count(*) > 0
+
+UNION ALL
+
+SELECT
+    'wiring', 'high', list_sort(list_distinct(list(path))), 'Routes may be missing: ' || problem || '.',
+    'librarian search routes'
+FROM route_search
+WHERE problem IS NOT NULL
+GROUP BY problem

@@ -22,6 +22,7 @@ class Files:
 
     def __init__(self, files):
         self.roles, self.texts = dict.fromkeys(files, "source"), lambda _: files
+        self.unfinished = set()
         self.db = SimpleNamespace(tuples=lambda *_, **__: [])
         self.lookup = SimpleNamespace(load=list, entity={}.get, file_ending={}.get)
         self.lookup.members = self.lookup.calls_of = lambda _: []

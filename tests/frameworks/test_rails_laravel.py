@@ -53,6 +53,7 @@ RAILS = {
           PUBLIC = %i[chart].freeze
           open_to_all only: :index
           skip_before_action :check_ticket, only: PUBLIC
+          skip_before_action :check_ticket, only: :destroy, if: -> { params[:key] }
           before_action :find_boat, only: :show
           def index; end
           def show = render(:card)
@@ -78,6 +79,7 @@ RAILS = {
     "app/controllers/office/logs_controller.rb": """
         class Office::LogsController < Office::BaseController
           before_action { head :forbidden unless Current.captain }
+          before_action :check_ticket, unless: :docked?
         end
     """,
     "app/jobs/bail_job.rb": "class BailJob < ApplicationJob\n  def perform(id); end\nend\n",
@@ -215,8 +217,8 @@ def test_a_rails_route_needs_a_public_action_or_a_view_and_has_its_inherited_fil
         "GET /boats/chart": "BoatsController",
         "POST /boats": "BoatsController.create check_ticket",
         "GET /boats/{id}": "BoatsController.show check_ticket",
-        "DELETE /boats/{id}": "BoatsController.destroy check_ticket",
-        "GET /office/log": "Office.BaseController.show inline middleware",
+        "DELETE /boats/{id}": "BoatsController.destroy check_ticket (on some paths)",
+        "GET /office/log": "Office.BaseController.show inline middleware check_ticket (on some paths)",
         **dict.fromkeys(["GET /users/sign_in", "POST /users/sign_in", "DELETE /users/sign_out"], "LoginsController"),
         **dict.fromkeys(["GET /old", "GET /up"], "routes.rb"),
         "ANY /jobs": "routes.rb authenticate(user)",
@@ -225,6 +227,7 @@ def test_a_rails_route_needs_a_public_action_or_a_view_and_has_its_inherited_fil
 
 def test_rails_links_views_layouts_jobs_mail_and_callbacks(apps):
     assert links(apps, "r") == {
+        "Office.LogsController > Boarding.check_ticket",
         *(f"BoatsController.index > {one}.html.erb" for one in ("index", "application")),
         *(f"BoatsController.show > {one}.html.erb" for one in ("card", "application")),
         *(f"Office.BaseController.show > {one}.html.erb" for one in ("show", "desk")),

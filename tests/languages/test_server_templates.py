@@ -47,6 +47,29 @@ def test_a_view_calls_helpers_and_what_its_controller_shares():
     }
 
 
+def test_a_bare_name_in_a_partial_that_declares_no_variables_is_only_a_guess():
+    code = "<%= crew %> <%= hull 1 %>"
+    views = {"_open": code, "_closed": f"<%# locals: () %>{code}", "show": code}
+    project = Resolved(RAILS | {f"app/views/boats/{name}.html.erb": text for name, text in views.items()})
+    rules = {name: project.rules(f"app/views/boats/{name}.html.erb") for name in views}
+    crew, hull = (f"app/helpers/boats_helper.rb::BoatsHelper.{name}" for name in ("crew", "hull"))
+    assert rules["_open"] == {crew: "unique_name", hull: "package"}
+    assert rules["_closed"] == rules["show"] == {crew: "package", hull: "package"}
+
+
+def test_naming_a_core_class_is_no_use_of_the_file_that_reopens_it():
+    project = Resolved(
+        {
+            "lib/patches.rb": "class Array\n  def self.pair = []\n  def middle = 1\nend\n",
+            "lib/chart.rb": "class Rows < Array\nend\nArray.new\nArray(1)\n1.is_a?(Array)\n",
+            "lib/log.rb": "Array.pair\n",
+        }
+    )
+    chart = project.files["lib/chart.rb"]
+    assert not any(one.target for one in (*chart.calls, *chart.references, *chart.inheritance))
+    assert project.callees("lib/log.rb") == {"lib/patches.rb::Array.pair"}
+
+
 def test_helpers_see_each_other_and_other_code_does_not_see_them():
     project = Resolved(RAILS)
     assert project.callees("app/helpers/boats_helper.rb::BoatsHelper.flag") == {

@@ -59,6 +59,8 @@ class _Walk:
         self._program, self._left = program, _MAX_PATTERNS
         self.leaves: list[_Leaf] = []
         self._visit(program.name("urlpatterns", program.module(path)), Way(), "", 0)
+        if self._left < 0:
+            program.unfinished.add(path)
 
     def _visit(self, patterns: Value, way: Way, namespace: str, depth: int) -> None:
         for one in items(patterns) if depth < 2 * MAX_DEPTH else ():

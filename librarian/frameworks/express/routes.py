@@ -55,20 +55,23 @@ def routes(project: Project, guards: Guards) -> Iterator[Route]:
         program.exports(path)
     for path in paths:
         program.explore_file(path, may_build)
-    yield from _Walk(routers, guards).routes()
+    walk = _Walk(routers, guards)
+    yield from walk.routes()
+    project.unfinished |= (program.unfinished & lines.keys()) | walk.unfinished
 
 
 class _Walk:
     def __init__(self, routers: Routers, guards: Guards) -> None:
         self._routers, self._guards, self._sources = routers, guards, routers.program.sources
         self._visits = 0
+        self.unfinished: set[str] = set()
         self._all = list(dict.fromkeys(routers.found.values()))
         for router in self._all:  # What a function did with no caller says less than what it did for a real one.
             router.entries = [one for one in router.entries if one.explored not in routers.program.called]
 
     def routes(self) -> Iterator[Route]:
-        given = (one for router in self._all for entry in router.entries for one in entry.given)
-        mounted = {self._routers.router_in(one.value) for one in given}
+        given = ((router, one) for router in self._all for entry in router.entries for one in entry.given)
+        mounted = {inner for router, one in given if (inner := self._routers.router_in(one.value)) is not router}
         has_application = any(one.place for one in self._all)
         for router in self._all:
             # A file that nothing imports, and whose `app` comes from nowhere, is a snippet.
@@ -86,6 +89,8 @@ class _Walk:
         mounts: list[Place],
         seen: tuple[Router, ...],
     ) -> Iterator[Route]:
+        if len(seen) > MAX_DEPTH or self._visits + len(router.entries) > _MAX_VISITS:
+            self.unfinished.update(one.place.path for one in router.entries[:1])
         if router in seen or len(seen) > MAX_DEPTH:
             return
         prefixes, before, mounts = (

@@ -1,5 +1,6 @@
 """FastAPI's routes, and those of the frameworks that declare theirs in the same way, such as Django Ninja."""
 
+import re
 from collections.abc import Iterator
 
 from librarian.frameworks.fastapi.dependencies import Dependencies
@@ -25,6 +26,7 @@ FLASK_TYPES = {"Flask", "Quart", "Blueprint", "APIFlask", "APIBlueprint", "Api",
 _PARTS = {"APIRouter", "InferringRouter", "Router"}
 _OWN_TYPES = _PARTS | {"FastAPI", "Starlette", "NinjaAPI"}
 _ADDERS = ("add_api_route", "add_route", "add_api_websocket_route", "add_websocket_route")
+_CONVERTER = re.compile(r"(?<!\$)\{\w+:(?=\w+\})")  # Ninja writes `{int:id}`, where FastAPI writes `{id:int}`.
 _MOCKS = ("mock", "unittest", "responses", "respx")
 
 
@@ -43,6 +45,8 @@ def routes(project: Project, guards: Guards) -> list[Route]:
         for served in _served(program, needs, call):
             for way in tree.ways(router):
                 framework, pieces = _framework(way.things), (*way.prefixes, path)
+                if framework == "ninja":
+                    pieces = tuple(_CONVERTER.sub("{", one) for one in pieces)
                 whole = way._replace(prefixes=("".join(pieces),) if framework == "fastapi" else pieces)
                 name = call.text(None, "name", "url_name") or (served.handler.name if served.handler else "")
                 made = routers.route(program, guards, framework, call, whole, served, name)

@@ -48,6 +48,7 @@ class Interpreter(ABC):
     def __init__(self) -> None:
         self.frame, self.steps, self._depth = Frame(0), 0, 0
         self.throws, self._left = 0, _MAX_STEPS
+        self.unfinished: set[str] = set()  # The files in which a limit was reached, as is usual away from routes.
         self.closures: list[Closure] = []  # In the order that they were made.
         self.declared: dict[str, list[Closure | Class]] = defaultdict(list)  # By file: those made outside any call.
 
@@ -67,7 +68,7 @@ class Interpreter(ABC):
         if form[0] == "constant":
             value: Value = form[1]
         elif self._depth > _MAX_DEPTH or self.steps > min(self.frame.limit, self._left):
-            value = Thing()
+            value = self._stopped(scope)
         else:
             self._depth += 1
             value = getattr(self, f"_{form[0]}")(scope, *form[1:])
@@ -104,6 +105,10 @@ class Interpreter(ABC):
                 self.bind(inner, self.member(value, str(index)), scope)
         elif kind == "spread":
             self.bind(pattern[1], Thing(), scope)
+
+    def _stopped(self, scope: Scope) -> Value:
+        self.unfinished.add(scope.path)
+        return Thing()
 
     def _name(self, scope: Scope, name: str) -> Value:
         names = scope.holding(name).names

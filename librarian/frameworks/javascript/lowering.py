@@ -50,7 +50,7 @@ def _form(node: Node | None, depth: int) -> Form:
     if node is None or node.type in _TYPES:
         return NOTHING
     if depth > _MAX_DEPTH:
-        return UNKNOWN
+        return ("stopped",)
     kind, depth = node.type, depth + 1
     if kind in _NAMES or kind == "super":
         return ("name", text(node))

@@ -42,6 +42,7 @@ def routes(project: Project, guards: Guards) -> Iterator[Route]:
                 # A later route for the same request replaces an earlier one.
                 route = Route(method, url, handler.id if handler else site.path, *declared, *rest)
                 found[root, group.domain, method, url] = route
+    project.unfinished |= router.unfinished
     yield from found.values()
 
 

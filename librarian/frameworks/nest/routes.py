@@ -41,6 +41,7 @@ def routes(project: Project, guards: Guards) -> Iterator[Route]:
             served.append((nearest, controller))
     for application, controller in served:
         yield from _of_controller(applications, application, controller, guards)
+    project.unfinished |= program.unfinished & {*paths}
 
 
 def _nearness(application: Application, controller: Class) -> int:

@@ -48,14 +48,20 @@ class Expressions(ABC):
         self.tables: list[Struct] = []  # Those that describe a route.
         self._guessed: dict[Unknown, Router] = {}
         self.steps = self.depth = 0
+        self.unfinished: set[str] = set()  # The files in which a limit was reached.
+
+    def can_step(self, frame: Frame) -> bool:
+        self.steps += 1
+        if is_over := self.steps >= MAX_STEPS or self.depth >= MAX_DEPTH:
+            self.unfinished.add(frame.path)
+        return not is_over
 
     @abstractmethod
     def run(self, function: Function, given: list[Object]) -> Object | None: ...
 
     def value(self, node: Node, frame: Frame) -> Object:
         node, found = anatomy.bare(node), None
-        self.steps += 1
-        if self.steps < MAX_STEPS and self.depth < MAX_DEPTH:
+        if self.can_step(frame):
             self.depth += 1
             found = self._value(node, frame)
             self.depth -= 1

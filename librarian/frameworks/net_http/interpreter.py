@@ -7,7 +7,7 @@ from typing import cast
 
 from tree_sitter import Node
 
-from librarian.frameworks.net_http.expressions import MAX_DEPTH, MAX_STEPS, Expressions, place_of
+from librarian.frameworks.net_http.expressions import Expressions, place_of
 from librarian.frameworks.net_http.objects import (
     Applied,
     Frame,
@@ -122,8 +122,7 @@ class Interpreter(Expressions):
                 frame.variables[text(name)] = value
 
     def _execute(self, node: Node, frame: Frame, is_optional: bool) -> None:
-        self.steps += 1
-        if self.steps > MAX_STEPS or self.depth > MAX_DEPTH:
+        if not self.can_step(frame):
             return
         self.depth += 1
         if node.type in (*_SCOPES, *_CASES, "if_statement"):

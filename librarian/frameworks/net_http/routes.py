@@ -37,7 +37,7 @@ def routes(project: Project, guards: Guards) -> list[Route]:
     wrappers = Wrappers(interpreter)
     ends = _ends(interpreter, wrappers)
     # A function that makes a router may be run for several callers, of which only one mounts it.
-    mounted = {_key(one.router) for one in interpreter.routers.registrations if one.router.parents}
+    mounted = {_key(one.router) for one in interpreter.routers.registrations if _is_mounted(one.router)}
     ways = [
         (route, end, way)
         for route, end in ends
@@ -63,7 +63,13 @@ def routes(project: Project, guards: Guards) -> list[Route]:
         for method in way.methods or [ANY]:
             method = method if method in VERBS and method != "ALL" else ANY
             found.append(Route(method, url, handler or place.owner, *declared, middleware, checks, mounts, "", runs))
+    project.unfinished |= interpreter.unfinished
     return found
+
+
+def _is_mounted(router: Router) -> bool:
+    """On another. One may also serve itself again under a prefix."""
+    return any(one.router is not router for one in router.parents)
 
 
 def _key(router: Router) -> tuple[str, str]:
@@ -108,10 +114,10 @@ def _ways(
     router = added.router
     used = [one for scope, one in router.middleware[: added.before] if _is_under(path, scope)]
     used += added.middleware
-    if not router.parents or router in seen or len(seen) > MAX_DEPTH:
+    is_last = router in seen or len(seen) > MAX_DEPTH
+    if is_last or not _is_mounted(router):
         yield _Way(router, f"{router.base}/{path}", methods, used, [router.place] if router.framework else [])
-        return
-    for mount, _ in zip(router.parents, steps, strict=False):
+    for mount, _ in zip(() if is_last else router.parents, steps, strict=False):
         prefix = mount.stripped or (mount.path if mount.is_prefix else "")
         is_index = path == "/" and prefix and router.framework == "chi"
         whole = prefix if is_index or not path else f"{prefix}/{path}"

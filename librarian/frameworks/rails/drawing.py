@@ -37,6 +37,7 @@ def drawn_routes(project: Project) -> list[Drawn]:
     for path in sorted(sets & programs.keys()):
         if path not in drawing.included:
             drawing.run(programs[path], path)
+    project.unfinished |= drawing.unfinished
     return drawing.mapper.mounted()
 
 

@@ -11,6 +11,8 @@ from librarian.frameworks.wiring.strings import Held
 from librarian.languages.patterns import values as v
 from librarian.shipped import sql
 
+_CONDITIONS = ("if", "unless")
+
 
 class Filters:
     def __init__(self, project: Project, application: Application) -> None:
@@ -46,6 +48,7 @@ class Filters:
             calls = [one for one in self._project.strings.calls_at(path, line) if one.name == name]
             given = {key: one for call in calls for key, one in call.keywords.items() if key in ("only", "except")}
             limits = {key: self._listed(Held(one, path)) for key, one in given.items()}
+            limits |= {key: ["${}"] for call in calls for key in call.keywords if key in _CONDITIONS}
             yield from ((holder, line, site._replace(parts={**site.parts, **limits})) for site in macros[name])
 
     def layers(self, controller: Entity, action: str) -> list[Layer]:
@@ -53,13 +56,18 @@ class Filters:
         for holder in self._lookup.lineage(controller.id)[::-1]:
             for line, site in sorted(self._declared.get(holder, ()), key=lambda one: one[0]):
                 applies = action in site.parts.get("only", [action]) and action not in site.parts.get("except", ())
+                is_conditional = any(key in site.parts for key in _CONDITIONS)
                 for target in site.parts.get("target", [""]):
                     name = "" if target.startswith("${") else target
                     key = name or f"{holder}:{line}"
-                    # Declaring a filter again replaces it, with its `only` and `except`.
-                    if applies or site.operation != "skip":
+                    if site.operation != "skip":
+                        found.pop(key, None)  # Declaring a filter again replaces it, with its `only` and `except`.
+                        if applies:
+                            method = self._application.method(controller.id, name) if name else None
+                            written = name or target.removeprefix("${}")
+                            found[key] = Layer(site, written, method.id if method else "", None, is_conditional)
+                    elif applies and is_conditional and key in found:
+                        found[key] = found[key]._replace(is_conditional=True)
+                    elif applies:
                         found.pop(key, None)
-                    if applies and site.operation != "skip":
-                        method = self._application.method(controller.id, name) if name else None
-                        found[key] = Layer(site, name or target.removeprefix("${}"), method.id if method else "")
         return list(found.values())

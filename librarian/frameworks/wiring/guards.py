@@ -117,8 +117,8 @@ class Guards:
         only = [test.has(url) for test in known if not test.spares]
         if not places or any(test.has(url) for test in known if test.spares) or (only and not any(only)):
             return ""
-        is_in_doubt = (len(known) < len(tests) or ".unless(" in layer.written) and IN_DOUBT not in layer.written
-        return (_name(layer) or INLINE) + IN_DOUBT * is_in_doubt
+        is_in_doubt = layer.is_conditional or len(known) < len(tests) or ".unless(" in layer.written
+        return (_name(layer) or INLINE) + IN_DOUBT * (is_in_doubt and IN_DOUBT not in layer.written)
 
     def _places(self, layer: Layer, code: Entity | None, depth: int) -> list[Lines]:
         """The code by which a layer refuses. Empty if it does not."""

@@ -12,3 +12,4 @@ class Layer(NamedTuple):
     written: str
     id: str = ""  # Of its function or class, where the framework has found that already.
     is_guard: bool | None = None  # Where the framework knows, whatever the code and its name say.
+    is_conditional: bool = False  # It runs for only some of the route's requests.

@@ -16,6 +16,7 @@ class Project:
         self.db, self.texts = context.db, context.texts
         self.lookup = Lookup(context)
         self.strings = Strings(self.lookup)
+        self.unfinished: set[str] = set()  # The files of routes in which an interpreter reached a limit.
         self._sites: dict[tuple[str, bool, str], list[Site]] = {}
 
     def sites(self, kinds: str, with_tests: bool = False, table: str = "sites") -> list[Site]:

@@ -14,6 +14,8 @@ _PARAMETER = re.compile(
     r"\(\?P<(\w+)>(?:[^()]|\([^()]*\))*\)|<(?:[^<>:]*:)?(\w+)>|(?<!\$)\{\*?(\w+)(?:[:.=?](?:[^{}]|\{[^{}]*\})*)?\}"
     r"|(?<![^/.(-]):(\w+)(?:\{[^/]*\}|\([^/]*\))?\??|(?<![^/])\*(\w+)"
 )
+_ON_ODD_CODE = (RecursionError, LookupError, ValueError, TypeError, AttributeError)
+_TOO_LONG = "the code that declares them is too long or too deeply nested to follow to its end"
 
 
 class Route(NamedTuple):
@@ -32,12 +34,18 @@ class Route(NamedTuple):
     runs: tuple[str, ...] = ()
 
 
-def find_routes(project: Project) -> list[Route]:
+def find_routes(project: Project) -> tuple[list[Route], list[tuple[str | None, str]]]:
+    """The routes, and each reason why some may be missing, after its file if that is known."""
     guards = Guards(project)
     found = [*_of_sites(project, guards)]
-    for find in hooks("routes", "routes").values():
-        found += find(project, guards)
-    return list({(one.method, one.url, one.path, one.line): one for one in reversed(found)}.values())[::-1]
+    problems: list[tuple[str | None, str]] = []
+    for name, find in hooks("routes", "routes").items():
+        try:
+            found += find(project, guards)
+        except _ON_ODD_CODE as error:  # The rest of the index is still worth having.
+            problems.append((None, f"Librarian's reader for {name} failed with {type(error).__name__}"))
+    problems += [(path, _TOO_LONG) for path in sorted(project.unfinished)]
+    return list({(one.method, one.url, one.path, one.line): one for one in reversed(found)}.values())[::-1], problems
 
 
 def _of_sites(project: Project, guards: Guards) -> Iterator[Route]:

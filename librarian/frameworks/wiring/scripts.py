@@ -118,6 +118,8 @@ def is_unknown(value: Any) -> bool:
 class Interpreter:
     def __init__(self) -> None:
         self._steps = self._depth = 0
+        self._path = ""  # Of the latest call.
+        self.unfinished: set[str] = set()  # The files in which a limit was reached.
 
     def call(self, called: Called) -> Any:
         raise NotImplementedError
@@ -129,6 +131,8 @@ class Interpreter:
     def spend(self, steps: int = 1) -> bool:
         """Whether there is any allowance left."""
         self._steps += steps
+        if self._steps >= MAX_STEPS and self._path:
+            self.unfinished.add(self._path)
         return self._steps < MAX_STEPS
 
     def run(self, program: Term, path: str, variables: Variables | None = None) -> Any:
@@ -144,6 +148,7 @@ class Interpreter:
 
     def value(self, term: Term, variables: Variables) -> Any:
         if not self.spend() or self._depth > MAX_NESTING:
+            self.unfinished.add(variables[FILE])
             return Unknown("")
         self._depth += 1
         found = self._value(term, variables)
@@ -174,7 +179,7 @@ class Interpreter:
             case Call():
                 holder, block = self.value(term.holder, variables), self.value(term.block, variables)
                 given, named = self._items(term.arguments, variables)
-                path = variables[FILE]
+                path = self._path = variables[FILE]
                 site = Site(path, term.line, term.end_line, path, "route", "", term.name, "", term.code, False, {})
                 return self.call(Called(term.name, holder, given, named, block, site, variables))
         return term

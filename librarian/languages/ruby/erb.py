@@ -3,6 +3,7 @@
 import re
 
 from librarian.languages.embedded import Source
+from librarian.languages.semantics import DECLARES_VARIABLES
 from librarian.languages.transcript import Transcript, found_or_end
 
 _TAG = re.compile(r"<%(%|#|={1,2}|-)?")
@@ -18,6 +19,7 @@ def erb_code(text: str) -> Source:
             position = found_or_end(text, "%>", position)
             if tag[1] != "#":
                 code.copy(tag.end(), position - (text[position - 1] in "-="))
-            elif _LOCALS.match(text, tag.end()) and (names := _KEYWORD.findall(text, tag.end(), position)):
-                code.write(f"{', '.join(names)}, = nil", tag.start())
+            elif _LOCALS.match(text, tag.end()):
+                names = _KEYWORD.findall(text, tag.end(), position)
+                code.write(f"{DECLARES_VARIABLES}()" + f"; {', '.join(names)}, = nil" * bool(names), tag.start())
     return code.source()

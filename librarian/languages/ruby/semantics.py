@@ -4,7 +4,16 @@ import posixpath
 import re
 
 from librarian.languages.facts import Declaration
-from librarian.languages.semantics import APPLICATION, PARTS, Files, Location, Semantics, joined, words
+from librarian.languages.semantics import (
+    APPLICATION,
+    DECLARES_VARIABLES,
+    PARTS,
+    Files,
+    Location,
+    Semantics,
+    joined,
+    words,
+)
 
 _LOAD_PATHS = ("lib", "test", "spec", "")
 _HELPERS = re.compile(r"(?:^|/)app/helpers/")
@@ -48,6 +57,14 @@ def _locate(files: Files, importer: str, module: str) -> Location | None:
 SEMANTICS = Semantics(
     locate=_locate,
     provided=_is_helper,
+    scaffolding=frozenset({DECLARES_VARIABLES}),
+    takes_variables=lambda path: path.endswith(".erb") and posixpath.basename(path).startswith("_"),
+    core_types=words(
+        """ArgumentError Array BasicObject BigDecimal Binding Class Comparable Complex Date DateTime Dir Encoding
+        Enumerable Enumerator Exception FalseClass File Float Hash IO Integer Kernel MatchData Math Module NameError
+        NilClass NoMethodError Numeric Object Pathname Proc Process Random Range Rational Regexp RuntimeError Set
+        StandardError String StringIO Struct Symbol Thread Time TrueClass TypeError URI"""
+    ),
     object_templates=(".erb",),
     shared_namespaces=True,
     nested_namespaces=True,

@@ -69,7 +69,9 @@ def _call(lower: Lowering, node: Node) -> Expr:
         return _super(lower, node)
     if not receiver:
         found = lower.find(name, node.start_byte)
-        return (ex.CALL, found[0], ()) if found and not found[1] else _sent_to_self(lower, node, name)
+        sent = (ex.CALL, found[0], ()) if found and not found[1] else _sent_to_self(lower, node, name)
+        # Its empty type arguments tell `title(x)` from `title`, which in a partial may be a variable.
+        return (*sent, ()) if sent[1][0] == ex.NAME else sent
     of = lower.value(receiver)
     if name == "class":
         return (ex.MEMBER, of, name)

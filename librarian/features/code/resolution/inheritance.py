@@ -6,7 +6,7 @@ from typing import NamedTuple
 from librarian.features.code.resolution import linking
 from librarian.features.code.resolution.evaluation import Evaluator
 from librarian.features.code.resolution.namesakes import CALLEE
-from librarian.features.code.resolution.project import INTERFACES, Symbol, is_static
+from librarian.features.code.resolution.project import INTERFACES, Symbol, is_core, is_static
 from librarian.features.code.resolution.values import Instance, Named, options_of
 from librarian.languages import expressions as ex
 from librarian.languages.facts import Declaration
@@ -50,7 +50,7 @@ def _bases(evaluator: Evaluator, declaration: Declaration) -> Iterator[Inheritan
         found = [one.symbol for one in options_of(evaluator.evaluate(base, path)) if isinstance(one, Instance)]
         is_contract = any(one.kind in _CONTRACTS for one in found) and heir.symbol.kind not in _CONTRACTS
         kind = IMPLEMENTS if is_contract or receiver else EXTENDS
-        targets: list[str | None] = [one.id for one in found]
+        targets: list[str | None] = [one.id for one in found if not is_core(one)]
         for target in targets or [None]:
             yield Inheritance(heir.symbol.id, kind, ex.last_name(base), target)
 

@@ -248,6 +248,11 @@ def is_defined(declaration: Declaration) -> bool:
     return declaration.kind not in ("import", "export", "extension")
 
 
+def is_core(symbol: Symbol) -> bool:
+    """One of the language's own types, which the repository reopens."""
+    return symbol.qualified in symbol.semantics.core_types and not is_function(symbol)
+
+
 def is_type(symbol: Symbol) -> bool:
     return symbol.kind in TYPE_KINDS
 

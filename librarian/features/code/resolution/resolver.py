@@ -1,6 +1,6 @@
 """Resolves one file's calls, references and imports to their targets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from librarian.features.code.resolution import linking, operators, overloads
@@ -13,16 +13,18 @@ from librarian.features.code.resolution.project import (
     Question,
     Symbol,
     View,
+    is_core,
     is_extension,
     is_function,
     is_type,
 )
 from librarian.features.code.resolution.provided import application
-from librarian.features.code.resolution.rules import OUTSIDE, UNRESOLVED, Rule
+from librarian.features.code.resolution.rules import OUTSIDE, UNRESOLVED, WEAK, Rule
 from librarian.features.code.resolution.values import OPAQUE, Instance, Module, Named, Outside, Value, options_of
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import Expr
 from librarian.languages.facts import WILDCARD, FileFacts, Import, Site
+from librarian.languages.semantics import DECLARES_VARIABLES
 from librarian.model.entity import entity_id
 
 RESOLVED = "resolved"
@@ -78,7 +80,7 @@ class _Target(NamedTuple):
 
 def resolve(project: Project, path: str, facts: FileFacts) -> tuple[Resolution, set[Question]]:
     """The resolution, and the questions that it rests on."""
-    resolver = _Resolver(View(project, path))
+    resolver = _Resolver(View(project, path), facts.sites)
     heirs = list(dict.fromkeys(inheritance(resolver.evaluator, facts.declarations.entries)))
     for site in facts.sites:
         resolver.add(site)
@@ -89,7 +91,9 @@ def resolve(project: Project, path: str, facts: FileFacts) -> tuple[Resolution, 
 
 
 class _Resolver:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, sites: Sequence[Site]) -> None:
+        takes = view.semantics.takes_variables
+        self._may_be_passed = takes and takes(view.path) and all(one.name != DECLARES_VARIABLES for one in sites)
         self.view = view
         self.path = view.path
         self.evaluator = Evaluator(view)
@@ -118,6 +122,8 @@ class _Resolver:
             self._refer(source, site.kind, symbol, site.lines)
 
     def _refer(self, source: str, kind: str, symbol: Symbol, lines: tuple[int, ...]) -> None:
+        if is_core(symbol):
+            return
         self._used[symbol] = None
         self.references.setdefault((source, kind, symbol.id), set()).update(lines)
 
@@ -140,6 +146,8 @@ class _Resolver:
                 targets = [
                     _Target(one, Rule.RECEIVER_NAME) for one in self.guesses.by_receiver(callee, None)
                 ] or targets
+        elif self._may_be_passed and _starts_with_bare_name(site.expr):
+            targets = [one if one.rule in (None, *WEAK) else one._replace(rule=Rule.UNIQUE_NAME) for one in targets]
         for symbol, rule_found, receiver in targets:
             if rule_found is None:
                 self._refer(
@@ -170,6 +178,8 @@ class _Resolver:
             if self.view.semantics.headers and isinstance(callee, Outside) and call[1][0] == ex.NAME:
                 callee = operators.beside_arguments(self.evaluator, call) or callee
             targets = [target for one in options_of(callee) for target in self._called(one, call)]
+        if targets and all(is_core(target.symbol) for target in targets):
+            return [], OUTSIDE
         edges = {target.symbol: target for target in targets if target.rule}
         if len(edges) > 1 and not all(target.rule == Rule.CONSTRUCTOR for target in edges.values()):
             # One function written twice, for two platforms or in the branches of an `if`, is called in either form.
@@ -320,6 +330,13 @@ class _Resolver:
     def _is_in(self, symbol: Symbol, namespace: str) -> bool:
         inner = symbol.qualified.removeprefix(f"{namespace}.")
         return inner != symbol.qualified and ("." not in inner or self.view.package(symbol.path) == namespace)
+
+
+def _starts_with_bare_name(expr: Expr) -> bool:
+    """As `title` and `title.upcase` do, and `title(x)` does not."""
+    while expr[0] == ex.MEMBER or (expr[0] == ex.CALL and expr[1][0] != ex.NAME):
+        expr = expr[1]
+    return bool(expr[0] == ex.CALL and not expr[3:])
 
 
 def _stands_for_one(value: Expr) -> bool:

@@ -11,9 +11,11 @@ from librarian.model.staleness import Domain
 
 
 @step(Stage.INFER, Domain.RELATIONSHIPS, reads=(*READS, "declared_sites"))
-def routes(context: Context) -> None:
-    """Each HTTP route outside tests, with its prefixes and mounts followed, its handler and its guards."""
-    context.db.replace("routes", find_routes(Project(context)))
+def route_search(context: Context) -> None:
+    """The rows of `routes`, and one for each place where the search for them stopped early."""
+    routes, problems = find_routes(Project(context))
+    stops = ((*{**dict.fromkeys(Route._fields), "path": path}.values(), why) for path, why in problems)
+    context.db.replace("route_search", [*((*route, None) for route in routes), *stops])
 
 
 @step(Stage.INFER, Domain.RELATIONSHIPS, reads=(*READS, "routes"))

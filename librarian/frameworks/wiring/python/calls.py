@@ -28,6 +28,7 @@ from librarian.languages.semantics import words
 from librarian.languages.syntax import text
 
 _MAX_CALLS = 8  # Within each other.
+_MAX_REPLACED = 50  # In one text, which would otherwise grow as a square.
 _TEXT_METHODS = words("strip lstrip rstrip lower upper removeprefix removesuffix split")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|(?<!\$)\{(\w*)\}")
 _READS_SETTING = re.compile(r"(?:getenv|environ\.get|environ\.setdefault|config\.get|\benv(?:\.str|\.bool)?)$")
@@ -206,6 +207,6 @@ def _method(holder: Value, word: str, given: list[Value], keywords: dict[str, Va
     if not all(map(is_text, given)):
         return MISSING
     if word == "replace" and len(given) == 2 and is_text(holder):
-        return holder.replace(*given)
+        return holder.replace(given[0], given[1], _MAX_REPLACED)
     is_right = len(given) == 1 and given[0] if word not in ("lower", "upper") else not given and is_text(holder)
     return getattr(holder, word)(*given) if word in _TEXT_METHODS and is_right else MISSING

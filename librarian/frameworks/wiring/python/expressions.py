@@ -37,6 +37,7 @@ def inner(node: Node | None) -> list[Node]:
 class Expressions(ABC):
     steps = 0  # Those that are left.
     depth = 0
+    has_stopped = False  # At a limit.
 
     @abstractmethod
     def name(self, word: str, scope: Scope) -> Value: ...
@@ -51,7 +52,9 @@ class Expressions(ABC):
 
     def can_step(self, cost: int = 1) -> bool:
         self.steps -= cost
-        return self.steps > 0 and self.depth < _MAX_DEPTH
+        can = self.steps > 0 and self.depth < _MAX_DEPTH
+        self.has_stopped |= not can
+        return can
 
     def field(self, node: Node, name: str, scope: Scope) -> Value:
         found = node.child_by_field_name(name)

@@ -2,7 +2,8 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -71,7 +72,7 @@ class Program(Calls):
         self._files, self._roles = _Files(list(project.roles)), project.roles
         self._modules: dict[str, Scope] = {}
         self._libraries: dict[str, Thing] = {}
-        self._spent = 0
+        self._spent, self.unfinished = 0, project.unfinished
         self.recorded: list[Thing] = []  # The calls that wiring made. Later questions add none.
         self._mark(project)
         self._texts = project.texts(sorted(self.wiring))
@@ -94,23 +95,28 @@ class Program(Calls):
 
     def start(self) -> None:
         for path in self.wiring:
-            self._refill()
-            self.module(path)
+            with self._allowance(path):
+                self.module(path)
         # A factory that only a server calls. Those that others call are left until last, in the hope that they are.
         tried = 0
         while waiting := [one for one in self.defined[tried:] if self._wires(one)]:
             tried = len(self.defined)
             for one in sorted(waiting, key=self._has_callers):
                 if (one.path, one.node.start_byte) not in self.entered:
-                    self._refill()
-                    self.enter(one, self._subject(one), {})
+                    with self._allowance(one.path):
+                        self.enter(one, self._subject(one), {})
         self.lookup.load(set(self._modules))
         self.steps = _ALL_STEPS  # For the frameworks' own questions.
         self.recorded, self.calls = self.calls, []
 
-    def _refill(self) -> None:
-        self._spent += _STEPS - self.steps if self._spent else 1
-        self.steps = _STEPS if self._spent < _ALL_STEPS else 0
+    @contextmanager
+    def _allowance(self, path: str) -> Iterator[None]:
+        allowed = _STEPS if self._spent < _ALL_STEPS else 0
+        self.steps, self.has_stopped = allowed, False
+        yield
+        self._spent += allowed - self.steps
+        if self.has_stopped:
+            self.unfinished.add(path)
 
     def _wires(self, one: Definition) -> bool:
         first, last = line(one.node), one.node.end_point[0] + 1

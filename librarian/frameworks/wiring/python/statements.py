@@ -6,7 +6,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from librarian.frameworks.wiring.python.expressions import Expressions, either, inner
+from librarian.frameworks.wiring.python.expressions import MAX_TURNS, Expressions, either, inner
 from librarian.frameworks.wiring.python.values import (
     MAX_ITEMS,
     MISSING,
@@ -58,8 +58,11 @@ class Statements(Expressions):
         elif kind == "if_statement":
             return self._branches([node, *node.children_by_field_name("alternative")], scope)
         elif kind == "for_statement":
+            turns = 0
             for _ in self.turns(node, scope):
+                turns += 1
                 self.run(inner(node.child_by_field_name("body")), scope)
+            self.has_stopped |= turns == MAX_TURNS and scope.path in self.wiring
         elif kind == "return_statement":
             scope.results += [self.value(one, scope) for one in inner(node)]
         elif kind in _BLOCKS:
