@@ -42,4 +42,4 @@ def framework_links(context: Context) -> None:
 
 def _routes(context: Context) -> list[Route]:
     rows = context.db.rows("SELECT * FROM routes ORDER BY method, url, handler, path, line")
-    return [Route(**row | {"mounts": [(one["path"], one["line"]) for one in row["mounts"]]}) for row in rows]
+    return [Route(**row)._replace(mounts=[(one["path"], one["line"]) for one in row["mounts"]]) for row in rows]
