@@ -192,9 +192,9 @@ class _Reader:
     def _bound(self, bound: Binding, word: str) -> Value:
         value = self.value(bound.value, bound.scope) if bound.value else None
         if bound.position is not None:
-            first = bound.scope.parameters[0].name if bound.scope.parameters else ""
+            has_self = any(one.position == 0 for name in ("self", "cls") for one in bound.scope.names.get(name, ()))
             function = bound.scope.draft.key if bound.scope.draft else bound.scope.owner or ""
-            value = v.Parameter(function, bound.position - (first in ("self", "cls")), word, value)
+            value = v.Parameter(function, bound.position - has_self, word, value)
         value = value or v.Unknown(word)
         for operator, *operands in bound.steps:
             if operator in (ex.MEMBER, ex.ITEM):
