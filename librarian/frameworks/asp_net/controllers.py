@@ -11,14 +11,12 @@ from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity, Site
 from librarian.frameworks.wiring.methods import ANY, http_method
 from librarian.frameworks.wiring.strings import Held
+from librarian.shipped import sql
 
 _DEFAULT = "{controller=Home}/{action=Index}/{id?}"
 _TOKEN = re.compile(r"\[(controller|action|area)\]", re.I)
 _PARAMETER = re.compile(r"\{\**(\w+)(?::([^{}=?]*))?(?:=([^{}]*)|(\?))?\}")
 _NOT_ACTIONS = re.compile(r"OnAction(?:Execut(?:ing|ed|ionAsync))|Dispose")
-_CLASSES = """SELECT id FROM entities JOIN files USING (path, language)
-    WHERE language = 'csharp' AND kind = 'class' AND role NOT IN ('test', 'vendored')
-        AND regexp_matches(signature, 'Controller|Endpoint') ORDER BY id"""
 
 
 class Action(NamedTuple):
@@ -35,7 +33,12 @@ class Convention(NamedTuple):
 
 def actions(app: Application) -> Iterator[Action]:
     lookup = app.lookup
-    ids = dict.fromkeys([*app.project.db.column(_CLASSES), *(site.owner for site in app.calls("apicontroller"))])
+    ids = dict.fromkeys(
+        [
+            *app.project.db.column(sql("queries/maps/csharp_controllers")),
+            *(site.owner for site in app.calls("apicontroller")),
+        ]
+    )
     lookup.load({id.partition("::")[0] for id in ids})
     for controller in filter(None, map(lookup.entity, ids)):
         if not _is_controller(controller, app):

@@ -12,6 +12,7 @@ from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.strings import Held
 from librarian.languages.facts import TYPE_KINDS
 from librarian.languages.patterns import values as v
+from librarian.shipped import sql
 
 _TEMPLATE = re.compile(r".*?(?:/resources/templates|/WEB-INF/(?:jsp|views?))/(.*)\.(?:html|ftlh?|mustache|jsp|peb|jte)")
 _FRAGMENT = re.compile(r"""(?:th:(?:replace|insert|include)|layout:decorat(?:e|or))=["'](?:~\{)?\s*([\w/.-]+)""")
@@ -60,9 +61,7 @@ def _views(handler: Entity, project: Project, returns_body: bool) -> list[str]:
 def _in_templates(templates: dict[tuple[str, str], str], project: Project) -> Iterator[Link]:
     """The fragments that a template takes in, and the getters that its expressions may call."""
     getters = defaultdict(list)
-    query = """SELECT name, path, id FROM entities JOIN files USING (path, language)
-        WHERE kind = 'method' AND language = 'java' AND role = 'source' AND regexp_matches(name, '^(get|is)[A-Z]')"""
-    for name, path, id in project.db.tuples(query):
+    for name, path, id in project.db.tuples(sql("queries/maps/java_getters")):
         getters[module_of(path), re.sub("^(get|is)", "", name).lower()].append(id)
     for path, text in project.texts(sorted(templates.values())).items():
         module = module_of(path)
