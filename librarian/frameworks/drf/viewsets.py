@@ -1,5 +1,6 @@
 """Django REST framework's routers, generic views and permissions."""
 
+import re
 from collections.abc import Iterator
 
 from librarian.frameworks.wiring.layer import Layer
@@ -32,6 +33,8 @@ ACTIONS = {
 _SPELLED_OUT = {"ReadOnlyModelViewSet": "ListRetrieve", "ModelViewSet": "ListCreateRetrieveUpdateDestroy"}
 _EXTRA = ("action", "detail_route", "list_route")
 _MAX_NESTING = 6
+_OPENS = re.compile(r"AllowAny|(?:return|permission_classes =) (?:\[\]|\(\))")
+_FALLS_BACK = re.compile(r"\.get_permissions\(|\bin self\.permission_classes")
 
 
 def is_api(view: Value) -> bool:
@@ -130,14 +133,20 @@ def permissions(program: Program, view: Value, made: Thing | None, method: str, 
         listed = made.keywords.get("permission_classes", MISSING) if made else MISSING
         listed = class_member(view, "permission_classes") if listed is MISSING else listed
     chooser = routers.methods_of(view).get("get_permissions")
-    if chooser and "AllowAny" in text(chooser.node):  # It lets anyone in for some requests, whatever the list says.
-        return [routers.layer(program, chooser, chooser.path, chooser.node)._replace(is_guard=False)]
+    opener = []  # It lets anyone in for some requests, whatever the list says.
+    if chooser and _OPENS.search(text(chooser.node)):
+        opener = [routers.layer(program, chooser, chooser.path, chooser.node)._replace(is_guard=False)]
+        if not _FALLS_BACK.search(text(chooser.node)):
+            return opener
     if listed is MISSING and "ObtainAuthToken" not in kinds(view):
         settings = program.setting("REST_FRAMEWORK", root)
         names = items(settings.get("DEFAULT_PERMISSION_CLASSES")) if isinstance(settings, dict) else []
         listed = [program.by_name(one, root) for one in names if is_text(one)]
     is_read = method in ("get", "head", "options")
-    return [
-        one._replace(is_guard="AllowAny" not in one.written and not (is_read and one.written.endswith("ReadOnly")))
+    return opener + [
+        one._replace(
+            is_guard="AllowAny" not in one.written and not (is_read and one.written.endswith("ReadOnly")),
+            is_conditional=bool(opener),
+        )
         for one in routers.layers(program, items(listed))
     ]

@@ -110,7 +110,7 @@ class Guards:
     def _as_guard(self, layer: Layer, code: Entity | None, url: str) -> str:
         """Its name, if it guards the route."""
         if layer.is_guard is not None:
-            return _name(layer) if layer.is_guard else ""
+            return _name(layer) + IN_DOUBT * layer.is_conditional if layer.is_guard else ""
         places = self._places(layer, code, 0)
         tests = [test for place in places for test in self._checks.path_tests(place)]
         known = [test for test in tests if test.paths and url and test.has(url) is not None]
