@@ -1,6 +1,7 @@
 """`show` as text: the source, then a line for each fact."""
 
 from librarian.features.code.text import write_summary
+from librarian.model.entity import APP_KINDS
 from librarian.model.reply import Row
 from librarian.printout import Printout, cell, place
 from librarian.text import counted
@@ -39,6 +40,8 @@ def write_definitions(out: Printout, reply: Row) -> None:
 
 def write_domains(out: Printout, entity: Row) -> None:
     for domain, facts in entity["domains"].items():
+        if not facts and entity["kind"] in APP_KINDS:  # Most domains are about code, and are not looked up for these.
+            continue
         lines = [
             line for fact in facts for line in (_said(fact) if fact["source"] == "llm" else [_sentence(fact, entity)])
         ]

@@ -125,6 +125,12 @@ def test_show_gives_a_table_its_columns_and_a_setting_its_readers(app):
     assert [one["id"] for one in setting["callers"]] == ["src/kilns.ts::listKilns"]
 
 
+@pytest.mark.parametrize("target", ["kilns", "is_firing", "KILN_LIMIT", "GET /api/kilns"])
+def test_show_prints_no_line_for_a_domain_that_does_not_apply(app, target):
+    assert "nothing known" not in app.run("show", target).out
+    assert app.results("show", target)[0]["domains"]["quality"] == []
+
+
 def test_a_command_about_code_takes_a_route_for_the_code_that_declares_it(app):
     assert [row["subject"] for row in app.results("owners", "GET /api/kilns")] == ["src/server.ts"]
 
