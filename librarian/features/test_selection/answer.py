@@ -92,7 +92,7 @@ def _project(suite: Suite, chosen: list[Case], every: list[Case]) -> Row:
 
 def _row(code: Code, choice: Choice, project: int) -> Row:
     case, links = choice.case, [step for step in (choice.step.chain() if choice.step else []) if step.tie]
-    said = [f"{step.tie.verb} {short(step.before.node)}" for step in links if step.tie and step.before]
+    said = [_said(step.tie.verb, step.before.node) for step in links if step.tie and step.before]
     if len(said) > _LONGEST_CHAIN:
         said[2:-2] = [f"leads in {len(said) - 4} steps to code"]
     evidence = [plain(choice.evidence, sparse=True)] if choice.evidence else []
@@ -111,6 +111,12 @@ def _row(code: Code, choice: Choice, project: int) -> Row:
         "widened": choice.is_widened,
         "evidence": evidence or [_span(case.path, case.line)],
     }
+
+
+def _said(verb: str, node: str) -> str:
+    owner, _, word = node.partition(ID_SEPARATOR)[2].partition("#")[0].rpartition(".")
+    is_bare = owner and verb in ("names", "refers to")  # Only the member's own name was looked for.
+    return f"has the word `{word}`, perhaps for {short(node)}" if is_bare else f"{verb} {short(node)}"
 
 
 def _span(path: str, line: int) -> Row:

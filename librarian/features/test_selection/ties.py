@@ -22,6 +22,8 @@ DOUBT = {
     "is overridden by": 1,
     "uses the type": 1,
     "mirrors": 1,
+    "builds a URL for": 1,
+    "links to": WIDENING - 1,
     "starts a process that may run": 2,
     "has the hook": 2,
     "is named after": 1,

@@ -12,5 +12,7 @@ def requests(project: Project) -> Iterator[Request]:
     if project.sites("wiring"):
         for path, uses in Templates(project).uses().items():
             yield from (
-                Request(path, path, use.line, ANY, name=use.name) for use in uses if use.kind == "route" and use.name
+                Request(path, path, use.line, ANY, name=use.name, is_link=True)
+                for use in uses
+                if use.kind == "route" and use.name
             )

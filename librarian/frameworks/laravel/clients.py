@@ -27,7 +27,7 @@ def requests(project: Project) -> Iterator[Request]:
     for site in project.sites("laravel_url"):
         for name in project.strings.of(site) if site.operation == "route" else [site.name]:
             given = (ANY, "", name) if site.operation == "route" else (_LINK, "/" + name.lstrip("/"), "")
-            yield Request(site.owner, site.path, site.line, *given)
+            yield Request(site.owner, site.path, site.line, *given, is_link=True)
 
 
 def _method(written: str) -> str:

@@ -31,7 +31,9 @@ def requests(project: Project) -> Iterator[Request]:
         for name in _HELPER.findall(site.name)[:1]:
             verbs[site.path, name].append(site)
         if site.name.startswith(("/", "http")):
-            yield from (Request(site.owner, site.path, site.line, one, site.name) for one in _methods(site))
+            yield from (
+                Request(site.owner, site.path, site.line, one, site.name, is_link=not is_test) for one in _methods(site)
+            )
         elif site.name.isidentifier() and (tested := _CONTROLLER_TEST.search(site.path)):
             name = f"{_ACTION}{tested[1]}.{site.name}"
             yield Request(site.owner, site.path, site.line, _methods(site)[0], name=name)
@@ -40,9 +42,10 @@ def requests(project: Project) -> Iterator[Request]:
     for site in project.sites("rails_url", with_tests=True) + markup_sites(project, "rails_url"):
         name = site.name.rpartition("_")[0]
         around = next((one for one in verbs[site.path, name] if one.line <= site.line <= one.end_line), None)
+        is_link = project.roles.get(site.path) != "test"
         for method in _methods(around or site):
-            if around or project.roles.get(site.path) != "test":  # There, a URL alone is what a test expects to see.
-                yield Request(site.owner, site.path, site.line, method, name=name)
+            if around or is_link:  # In a test, a URL alone is what it expects to see.
+                yield Request(site.owner, site.path, site.line, method, name=name, is_link=is_link)
 
 
 def _methods(site: Site) -> list[str]:

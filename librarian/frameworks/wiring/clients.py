@@ -21,6 +21,7 @@ class Request(NamedTuple):
     name: str = ""  # The route's, for a request that names it instead.
     through: tuple[tuple[str, int], ...] = ()  # The calls inside wrappers that lead from here to the one that sends it.
     is_open: bool = False  # It is a wrapper's, whose callers can change it.
+    is_link: bool = False  # It only writes the URL out, as a link, a form or a redirect does.
 
 
 Match = tuple[Request, Route, str]

@@ -36,10 +36,24 @@ ties (target, source, verb, line) AS (
     UNION ALL
     SELECT
         target, source,
-        CASE WHEN NOT confident THEN 'perhaps uses' WHEN verb LIKE 'requests % of' THEN 'requests the route of' ELSE verb END,
+        CASE
+            WHEN NOT confident THEN 'perhaps uses'
+            -- A test may send the URL in a way that is not followed. It seldom follows a page's link.
+            WHEN rule = 'link' THEN if(role = 'test', 'builds a URL for', 'links to')
+            WHEN verb LIKE 'requests % of' THEN 'requests the route of'
+            ELSE verb
+        END,
         lines[1]
-    FROM app_edges
+    FROM app_edges LEFT JOIN (SELECT path, role FROM files) USING (path)
     WHERE verb NOT IN ('migrates', 'defines')
+    UNION ALL
+    -- A Go test runs the methods of the suite that it makes, as in testify's `suite.Run(t, new(Suite))`.
+    SELECT method.id, source, 'runs', uses.lines[1]
+    FROM uses JOIN entities AS method
+        ON directory_of(method.path) = directory_of(uses.path)
+        AND regexp_extract(method.id, '::(\w+)\.\w+$', 1) = split_part(target, '::', 2)
+    WHERE ends_with(uses.path, '_test.go') AND ends_with(method.path, '_test.go') AND regexp_matches(source, '::Test\w*$')
+        AND regexp_matches(method.name, '^(Test|Set[Uu]p|TearDown|(Before|After)Test$)')
     UNION ALL
     SELECT parent, id, 'is a column of', NULL FROM app_entities WHERE kind = 'column'
     UNION ALL

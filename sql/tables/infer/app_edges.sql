@@ -1,7 +1,7 @@
 -- stage: infer
 -- domain: relationships
--- description: The edges that are made by a string or a convention: requests, routes to their handlers, templates,
---   tasks, signals, and the uses of tables, columns and settings. Each has a rule and a confidence.
+-- description: The edges that are made by a string or a convention: requests, links, routes to their handlers,
+--   templates, tasks, signals, and the uses of tables, columns and settings. Each has a rule and a confidence.
 -- reads: app_entities, routes, route_clients, entry_points, framework_links, models, setting_places,
 --   framework_scores, entities
 WITH served AS (
@@ -22,8 +22,9 @@ found (path, source, kind, name, target, rule, line, confidence) AS (
     SEMI JOIN (FROM entities WHERE complexity > 0) USING (id)
     UNION ALL
     -- A request leads to the route, and also straight to its handler, whose callers are its clients.
-    SELECT client.path, client, 'call', title, unnest([id, handler]), 'request', client.line, NULL
-    FROM route_clients AS client JOIN served USING (method, url, handler)
+    SELECT client.path, client, 'call', title, unnest([id, handler]), if(only_links, 'link', 'request'), client.line, NULL
+    FROM (SELECT *, bool_and(is_link) OVER (PARTITION BY client, method, url, handler) AS only_links FROM route_clients) AS client
+    JOIN served USING (method, url, handler)
     UNION ALL
     SELECT path, source, 'call', NULL, target, rule, line, NULL FROM framework_links
     UNION ALL
@@ -46,6 +47,7 @@ SELECT
     path, source, kind, target, rule, list(DISTINCT line ORDER BY line) AS lines,
     CASE
         WHEN rule = 'request' THEN if(ends_with(target, name), 'requests', format('requests {} of', name))
+        WHEN rule = 'link' THEN if(ends_with(target, name), 'links to', format('links to {} of', name))
         WHEN rule = 'template' THEN 'renders' WHEN rule = 'task' THEN 'starts' WHEN rule = 'signal' THEN 'signals'
         WHEN rule IN ('route', 'middleware', 'hook') THEN 'runs'
         WHEN name IN ('read', 'write', 'migrate', 'define', 'override') THEN name || 's'

@@ -17,7 +17,7 @@ in_python AS MATERIALIZED (
 requested AS (
     SELECT client, handler, runs, framework
     FROM route_clients JOIN file_roles USING (path) JOIN routes USING (method, url, handler)
-    WHERE matched <> 'name' OR role = 'test'
+    WHERE NOT is_link OR role = 'test'
 ),
 -- An ORM's results have no known type. A method's name of several words, which no other has, is evidence enough.
 only_methods AS (

@@ -22,7 +22,7 @@ def route_search(context: Context) -> None:
 def route_clients(context: Context) -> None:
     """Each HTTP request made in code, in any language, with the route that serves it."""
     rows = (
-        (*request[:3], *route[:3], route.handler.partition("::")[0], matched)
+        (*request[:3], *route[:3], route.handler.partition("::")[0], matched, request.is_link)
         for request, route, matched in find_clients(_routes(context), Project(context))
     )
     context.db.replace("route_clients", list(dict.fromkeys(rows)))
