@@ -43,6 +43,32 @@ def test_a_malformed_file_names_its_cause(path, text, cause):
     assert [cause in one.name for one in declared(path, text) if one.kind == "unread"] == [True]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        """
+        {"swagger": "2.0", "info": {"title": "paths { of a note"}, "paths": {
+          "/note/{id}": {
+            "delete": {"summary": "Get or post a note", "responses": {"post": {}}}},
+          "\\/note/{id}/image": {
+            "delete": {}}, "/note":
+          {"post": {}}}}
+        """,
+        """
+        {"swagger": "2.0", "paths": { // A stray } in a comment.
+          "/note/{id}": {
+            "delete": {},},
+          "/note/{id}/image": {
+            "delete": {}}, "/note":
+          {"post": {}}}}
+        """,
+    ],
+)
+def test_an_operation_in_json_has_its_own_line_though_paths_share_words(text):
+    found = [(one.line, one.operation, one.name) for one in declared("docs/spec.json", text)]
+    assert found == [(3, "DELETE", "/note/{id}"), (5, "DELETE", "/note/{id}/image"), (6, "POST", "/note")]
+
+
 def test_a_helm_template_is_no_fault_and_reads_its_values():
     rows = declared("chart/templates/app.yaml", "apiVersion: v1\n{{- if .Values.image.tag }}\na: {{ x }}: [\n")
     assert [(one.operation, one.name) for one in rows] == [("read", "image.tag")]
