@@ -30,11 +30,18 @@ _VENDORED_ASSET = re.compile(
     r"(?:[^/]+/){0,2}vendors?/|libs?/[^/]+/|(?:[^/]+/)*[\w.-]{1,60}[.-]v?\d+\.\d+\.\d+(?:\.[a-z]+)+$"
 )
 _JVM_PACKAGE = re.compile(r"(?<=src/main/)(?:java|kotlin|scala|groovy)/.*")
-_TEST_FOLDER = re.compile(r"(?:^|/)(?:[Tt]ests?|__tests__|__mocks__|testdata|e2e|\w+Test|[\w.]+\.\w*Tests?)(?:/|$)")
+# Not any word: `ab_tests` and `test_runner` are parts of a product.
+_TEST_KIND = "(?:e2e|end[_-]to[_-]end|unit|integration|functional|acceptance|smoke|regression|browser|ui)"
+_TEST_FOLDER = re.compile(
+    r"(?:^|/)(?:[Tt]ests?|__tests__|__mocks__|__fixtures__|testdata|e2e|\w+Test|[\w.]+\.\w*Tests?"
+    rf"|tests?[_-]{_TEST_KIND}|{_TEST_KIND}[_-]?tests?)(?:/|$)"
+)
 _SOFT_TEST_FOLDER = re.compile(r"^(?:testing|specs?)(?:/|$)")  # Deeper down, these are often shipped packages.
 _TEST_NAME = re.compile(
     r"^test_(?!.*\.[jt]sx$)|^(?:conftest|tests)\.py$|[._-](?:test|spec|test-d|unittest)\.\w+$|[a-z]Tests?\.\w+$"
+    rf"|^e2e[_-]tests?[._-]|^tests[_-]{_TEST_KIND}\.py$|\.(?:e2e|cy)\.[cm]?[jt]sx?$"
 )
+_GO_DOUBLES = re.compile(r"/testing/(?:[^/]+/){0,3}(?:mock|fake|stub|fixture)s?/")
 _DOCS_FOLDER = re.compile(r"^(?:docs?|documentation)(?:/|$)", re.I)
 _DOCS_NAME = re.compile(
     r"\.(?:md|mdx|markdown|rst|adoc|asciidoc|rdoc|org|txt|pod)$"
@@ -106,11 +113,19 @@ def usual_role(path: str, text: str, is_code: bool) -> Role:
     folder = _JVM_PACKAGE.sub("", folder)  # Under src/main, `test` is the name of a package that ships.
     if _TEST_FOLDER.search(folder) or (is_code and (_TEST_NAME.search(name) or _SOFT_TEST_FOLDER.search(folder))):
         return Role.TEST
+    if _is_go_fixture(path, text):
+        return Role.TEST
     if _CONFIG_NAME.search(name) or _TRANSLATION.search(path):
         return Role.CONFIG
     if _DOCS_FOLDER.search(folder) or (not is_code and _DOCS_NAME.search(name)):
         return Role.DOCS
     return Role.SOURCE
+
+
+def _is_go_fixture(path: str, text: str) -> bool:
+    """A `testing` package may be a library that ships, but its mocks are for tests, and nothing can import a `main`."""
+    is_inside = path.endswith(".go") and "/testing/" in path
+    return is_inside and bool(_GO_DOUBLES.search(path) or re.search(r"^package main\b", text, re.M))
 
 
 def _is_bundle(name: str, text: str) -> bool:
