@@ -284,6 +284,22 @@ CLIENTS = {
           fetch(`https://${team}.example.org/docks`)
         }
     """,
+    "web/settings.ts": """
+        const settings = { root: 'none', ...window.settings }
+        export function setting(key) { return settings[key] }
+    """,
+    "web/store.ts": """
+        import axios from 'axios'
+        import { setting } from './settings'
+        export const scrap = id => axios.delete(`${setting('root')}port/boats/${id}`)
+        export function tides() { return axios.get(setting('root') + 'sea/tides') }
+        export function reload() { scrap(1); tides() }
+        export class Visit {
+          isOpen = false
+          start() { this.isOpen = true; this.end() }
+          end() { if (this.isOpen) axios.post(setting('root') + 'docks') }
+        }
+    """,
     "web/instance.ts": """
         import axios from 'axios'
         export const tea = axios.create({ baseURL: '/tea' })
@@ -383,6 +399,9 @@ def test_a_request_is_linked_from_the_line_that_names_its_route_and_not_if_in_do
         ("web/page.ts", 5, "GET /office/desks"),
         ("web/page.ts", 8, "PUT /tea/pots"),
         ("web/page.ts", 9, "GET /site/files/{rest}"),
+        ("web/store.ts", 3, "DELETE /port/boats/{id}"),
+        ("web/store.ts", 4, "GET /sea/tides"),
+        ("web/store.ts", 9, "POST /docks"),
     ]
 
 

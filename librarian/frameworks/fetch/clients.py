@@ -25,6 +25,11 @@ class _Requests(Program):
     def allowance(self, closure: Closure) -> int:
         return _STEPS_TO_SEND if closure.scope.path in self.relevant else _STEPS_TO_BUILD
 
+    def member(self, holder: Value, name: str, depth: int = 0) -> Value:
+        """An instance's flag changes over time, so the request under `if (this.loggedIn)` is sent at some point."""
+        found = super().member(holder, name, depth)
+        return Thing(name) if isinstance(found, bool) and isinstance(holder, Thing) and holder.of else found
+
     def _send(self, callee: Thing, call: Call) -> Value:
         if callee.origin.startswith("swr") and call.name.startswith("useSWR"):
             key = call.argument(0)

@@ -161,6 +161,10 @@ class Interpreter(ABC):
                 self.steps += len(value.fields)
             elif key is None:
                 made.bases.insert(0, value)
+                if scope.is_top and isinstance(value, Thing):
+                    # Defaults that settings replace at run time, as in `{ url: "unset", ...window.config }`.
+                    defaults = {name: one for name, one in made.fields.items() if isinstance(one, str)}
+                    made.fields |= {name: either([one, self.member(value, name)]) for name, one in defaults.items()}
             elif isinstance(name := self.evaluate(key, scope), str):
                 made.fields[name] = value
                 if form[0] == "function" and isinstance(value, Closure):
