@@ -171,6 +171,7 @@ def test_a_test_keeps_its_made_up_logins_and_loses_a_generated_key():
         ("a.py", "def login(password: str, token: Token = None): pass"),
         ("a.py", 'token = "IDENTIFIER"'),
         ("a.py", 'if password == "": bypass = "the cache"'),
+        ("a.py", 'dependencies = [("authtoken", "0003_tokenproxy"), ("api_key", "0012_alter_owner_options")]'),
         ("a.py", 'FIELDS = ("password", "email")'),
         ("a.yml", "password: ${DB_PASSWORD}\ntoken: ${{ secrets.TOKEN }}\nid-token: write"),
         ("a.py", 'PASSWORD_HASH_ALGORITHM = "pbkdf2-sha256"\nPASSWORD_RESET = "reset"\nTOKEN_URL = "oauth2/token"'),

@@ -26,6 +26,7 @@ _COMPARES = frozenset({"==", "===", "!=", "!=="})
 _FALLS_BACK = frozenset({"or", "||", "??", "?:", "orelse"})
 _NAME_FIELDS = ("left", "key", "declarator", "pattern", "designator", "name")
 _ARGUMENTS = re.compile(r"\w*arguments|argument_list|token_tree")
+_MIGRATION = re.compile(r"""["']0\d{3}_[a-z][a-z\d_]*["']""")  # Django pairs it with an app, such as `authtoken`.
 _LISTS = re.compile(r"list|set|tuple\w*|array\w*|\w*initializer\w*|literal_value|collection_\w+")
 _CHOICES = re.compile(r"(?:conditional|ternary)\w*")
 _AROUND = re.compile(
@@ -123,6 +124,8 @@ class _Tree:
                 return
             elif _LISTS.fullmatch(parent.type) and not _AROUND.fullmatch(parent.type):
                 if before and sign == "," and parent.named_child_count == 2:  # A pair, or a user and a password.
+                    if _MIGRATION.fullmatch(self._text(node)):
+                        return
                     yield self._text(_previous(before)), max(least, Grade.MIXED), None
                 least = max(least, Grade.MIXED if parent.named_child_count <= 2 else Grade.RANDOM)
             elif parent.type == "expression_list":
