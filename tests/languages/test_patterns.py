@@ -28,6 +28,26 @@ def test_a_call_is_known_by_its_import_and_not_by_its_name():
     assert found("python", source, "setting") == ["HOME"]
 
 
+def test_a_chained_log_call_is_one_site_with_its_level_and_message():
+    source = """
+        package a
+        import "github.com/rs/zerolog/log"
+        func (s *Shop) f(err error) {
+            log.Error().Err(err).Msg("no stock")
+            s.logger.Warn().Str("item", "hat").Msgf("only %d left", 1)
+            log.Err(err).Msg("not sold")
+            log.Print("open")
+            s.mail.To("a").Send()
+        }
+    """
+    assert found("go", source, "log", "operation name") == [
+        ("error", "no stock"),
+        ("warn", "only %d left"),
+        ("error", "not sold"),
+        ("print", "open"),
+    ]
+
+
 def test_io_is_in_a_loop_only_where_it_repeats():
     source = """
         def f(paths):
