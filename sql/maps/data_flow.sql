@@ -20,6 +20,7 @@ paths AS (
     SELECT flows.* FROM flows LEFT JOIN first_calls ON first_calls.entity = flows.entity AND target = via[2]
     WHERE effect NOT IN ('log', 'metric', 'span', 'danger: weak hash', 'danger: unverified TLS', 'danger: unsafe code')
         AND kind <> 'thread' AND (is_entry OR NOT ends_with(effect, ' read'))
+        AND NOT (kind = 'network' AND effect = 'network' AND len(via) = 1)  -- Two requests in one function
         AND (is_entry OR coalesce(last_line >= line, true))  -- A call that comes before the read cannot carry its data
     -- One handler for a form's GET and POST writes only on the second.
     QUALIFY NOT (kind = 'route' AND starts_with(name, 'GET ') AND ends_with(effect, ' write'))

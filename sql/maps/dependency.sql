@@ -4,7 +4,8 @@
 -- reads: file_links, file_ranks, file_roles, call_rules, package_uses, unimported_packages, declared_dependencies, manifests
 -- gaps: manifest, lock_file, language, parsing, dispatch
 -- view: yes
--- order: kind <> 'package', role <> 'source', list_position(['undeclared', 'unused', 'cycle', 'used'], status),
+-- order: kind <> 'package', role <> 'source',
+--   status = 'unused' AND ends_with(subject, 'package.json'), list_position(['undeclared', 'unused', 'cycle', 'used'], status),
 --   cycle_files, uses DESC
 -- A package can be declared twice, under an alias.
 WITH declarations AS (

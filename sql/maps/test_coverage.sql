@@ -12,6 +12,13 @@ WITH RECURSIVE functions AS (
         start_line < line AND (doc = '' OR language = 'python') AS is_decorated
     FROM entities JOIN file_roles USING (path) JOIN component_files USING (path)
     WHERE is_source AND complexity > 0
+        -- A signature with no body has nothing to run.
+        AND NOT (complexity = 1 AND regexp_matches(signature, '^(\w+ )*abstract '))
+        AND NOT (
+            complexity = 1 AND parent IN (SELECT id FROM entities WHERE kind = 'interface')
+            AND language IN ('typescript', 'tsx', 'go', 'java', 'csharp', 'php')
+            AND NOT (language IN ('java', 'csharp') AND regexp_matches(signature, '^(\w+ )*(default|static|private) '))
+        )
 ),
 -- A definition's own line runs when its file is loaded, which shows nothing. An inner function has its own lines.
 own_lines AS (

@@ -33,6 +33,7 @@ _FEATURES_HEADING = re.compile(
     r"|feature (?:list|overview))\W*",
     re.I,
 )
+_BOLD_LINE = re.compile(r"(\*\*|__)([^*_\n]{1,80})\1:?")
 _NOT_OFFERED = re.compile(
     r"\W*(?:adding|requesting|suggesting|propos|contributing|planned|upcoming|future|missing|deprecated|removed"
     r"|unsupported|non-|roadmap)",
@@ -61,7 +62,7 @@ def read_page(path: str, text: str) -> list[Fact]:
         if block.kind != "code":
             facts += _pointers(path, block, is_markdown=language == "markdown")
             facts += _requirements(block, language)
-    if re.search(r"features|capabilities", text, re.I):
+    if re.search(r"feature|capabilities", text, re.I):
         facts += _features(language, text)
     if is_readme(path) and (opening := introduction(FORMATS[language], text)):
         facts.append(Fact("introduction", *opening))
@@ -70,7 +71,13 @@ def read_page(path: str, text: str) -> list[Fact]:
 
 def _features(language: str, text: str) -> Iterator[Fact]:
     """List items under a heading such as Features. One under a subheading has that as its label."""
+    bold: tuple[str, ...] = ()  # The headings above a bold line, and then that line, which heads the list after it.
     for each in passages(language, text):
+        if not each.is_item:
+            title = _BOLD_LINE.fullmatch(each.source.strip())
+            bold = (*each.headings, title[2]) if title and _FEATURES_HEADING.fullmatch(title[2]) else ()
+        elif bold and bold[:-1] == each.headings and not any(map(_NOT_OFFERED.match, bold)):
+            each = each._replace(headings=bold)
         levels = [at for at, heading in enumerate(each.headings) if _FEATURES_HEADING.fullmatch(heading)]
         if each.is_item and levels and not any(map(_NOT_OFFERED.match, each.headings[levels[0] :])):
             label = each.headings[-1] if levels[-1] < len(each.headings) - 1 else ""

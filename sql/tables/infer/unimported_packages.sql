@@ -34,9 +34,27 @@ named AS (
 -- A script runs a package's program: `svgr` for `@svgr/cli`.
 run AS (
     SELECT DISTINCT path AS manifest, unnest(regexp_extract_all(array_to_string(commands, ' '), '[\w@/.-]+')) AS program FROM jobs
+),
+-- A lock file lists what each package expects the project to install. Yarn's first format does not.
+peers AS (
+    SELECT DISTINCT path AS lock, unnest(regexp_extract_all(block, '(?m)(?:^|[{,]) *["'']?([\w@/.-]+)["'']?:', 1)) AS key
+    FROM (
+        SELECT path, unnest(regexp_extract_all(
+            text, '(?m)"peerDependencies": \{[^}]*|^    peerDependencies:(?:\n      .*)+|^  peerDependencies:(?:\n    .*)+'
+        )) AS block
+        FROM contents
+        WHERE regexp_matches(path, '(^|/)(package-lock\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock)$')
+    )
+),
+expected AS (
+    SELECT manifest, key, min(lock) AS lock
+    FROM suspects JOIN peers USING (key) JOIN (SELECT directory, lineage FROM directories) USING (directory)
+    WHERE ends_with(manifest, 'package.json') AND list_contains(lineage, directory_of(lock))
+    GROUP BY ALL
 )
-SELECT suspects.manifest, key, coalesce(min(path), min(run.manifest)) AS named_in, alias
+SELECT suspects.manifest, key, coalesce(min(path), min(run.manifest), min(lock)) AS named_in, alias
 FROM suspects
+LEFT JOIN expected USING (manifest, key)
 LEFT JOIN run ON run.manifest = suspects.manifest AND program = regexp_replace(key, '^@?([\w-]+)[/-]cli$', '\1')
 LEFT JOIN (SELECT * FROM named JOIN nearby USING (path)) USING (directory, word)
 GROUP BY ALL
