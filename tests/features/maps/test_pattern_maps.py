@@ -23,7 +23,9 @@ def test_data_model_has_tables_and_not_request_bodies(service):
     assert tables["orders"]["columns"] == ["id", "customer_id", "total_cents", "state"]
     assert tables["orders"]["foreign_keys"] == ["customer_id -> customers"]
     assert tables["orders"]["writers"] == [f"{ORDERS}::cancel_order", f"{ORDERS}::place_order"]
-    assert tables["orders"]["readers"] == [f"{ORDERS}::find_order"]
+    assert tables["orders"]["readers"] == [
+        f"{ORDERS}::{one}" for one in ("customer_emails", "find_order", "place_order")
+    ]
     assert (tables["customers"]["readers"], tables["customers"]["writers"]) == ([f"{ORDERS}::customer_emails"], [])
     assert not {"Base", "OrderIn"} & {row["subject"].rpartition("::")[2] for row in tables.values()}
 
