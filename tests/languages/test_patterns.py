@@ -34,7 +34,9 @@ def test_a_chained_log_call_is_one_site_with_its_level_and_message():
         import "github.com/rs/zerolog/log"
         func (s *Shop) f(err error) {
             log.Error().Err(err).Msg("no stock")
-            s.logger.Warn().Str("item", "hat").Msgf("only %d left", 1)
+            s.logger.Warn().
+                Str("item", "hat").
+                Msgf("only %d left", 1)
             log.Err(err).Msg("not sold")
             log.Print("open")
             s.mail.To("a").Send()

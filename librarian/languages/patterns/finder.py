@@ -61,7 +61,7 @@ class _Finder:
             written = source[start if end - start < _LONGEST_WORD else end - _LONGEST_WORD : end]
             rules = by_spelling.get(written)
             if rules is None:
-                word = written.rpartition(b".")[2].rpartition(b":")[2]
+                word = written.rpartition(b".")[2].rpartition(b":")[2].strip()  # A line may end with the dot.
                 rules = by_spelling[written] = tuple(filter(self._is_imported, self._rules(renamed.get(word, word))))
             if rules:
                 kind, node, _, scope = site
