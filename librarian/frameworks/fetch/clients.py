@@ -66,12 +66,12 @@ def requests(project: Project) -> Iterator[Request]:
     pending = {site[:2] for site in sites if site.category == "javascript" or site.kind == "http_client"}
     if not pending:
         return
-    program, done = _Requests(project), set[tuple[str, int]]()
+    program, done, apart = _Requests(project), set[tuple[str, int]](), _with_own_routes(project)
     # Whatever holds an instance, or makes one, is a wrapper too.
     wrappers, followed = {site.owner for site in sites if site.kind == "http_client"}, set[str]()
     for _ in range(_MAX_ROUNDS):
         start, done = len(program.sent), done | pending
-        _explore(program, pending, project)
+        _explore(program, {place for place in pending if place[0] not in apart}, project)
         for stack, sent in program.sent[start:]:
             pending |= {place[:2] for place in stack[1:]}  # To learn what each wrapper asks with no caller.
             entity = program.sources.at(*stack[0][:2]) if sent.is_open else None
@@ -108,8 +108,11 @@ def _is_around(lines: list[int] | None, closure: Closure) -> bool:
 
 
 def reaching(requests: list[Request], routes: list[Route], project: Project) -> list[Request]:
-    """A test that declares routes of its own is asking those."""
-    apart = {
-        site.path for site in project.sites("node_route", with_tests=True) if project.roles.get(site.path) == "test"
-    }
+    apart = _with_own_routes(project)
     return [one for one in requests if one.path not in apart]
+
+
+def _with_own_routes(project: Project) -> set[str]:
+    """A test that declares routes of its own is asking those."""
+    sites = project.sites("node_route", with_tests=True)
+    return {site.path for site in sites if project.roles.get(site.path) == "test"}

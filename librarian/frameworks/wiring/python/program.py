@@ -34,6 +34,8 @@ from librarian.shipped import sql
 
 T = TypeVar("T")
 
+# These are known by name, even where their source is in the repository.
+_FRAMEWORKS = ("django", "rest_framework", "fastapi", "starlette", "flask", "quart")
 _STEPS = 200_000  # For each file or function that is started. A list of 1,000 routes takes about 10,000.
 _ALL_STEPS = 3_000_000  # A few seconds.
 _WRAPPERS = 3  # Between a function that wires and the file that calls it.
@@ -147,7 +149,7 @@ class Program(Calls):
         return self.module(found.path) if found and found.path else None
 
     def imported(self, module: str, word: str | None, node: Node, scope: Scope) -> Value:
-        found: Value = self.locate(module, scope.path)
+        found: Value = None if module.partition(".")[0] in _FRAMEWORKS else self.locate(module, scope.path)
         if not found:
             found = self._libraries.setdefault(module, Thing(module.rpartition(".")[2], scope.path, node, None, module))
         self.depth += 2  # A chain of modules that pass a name on takes up the stack too.
