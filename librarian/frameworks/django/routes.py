@@ -7,7 +7,7 @@ from librarian.frameworks.django.expressions import as_path
 from librarian.frameworks.django.views import Views
 from librarian.frameworks.drf.viewsets import registered
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.mounts import MAX_DEPTH
+from librarian.frameworks.wiring.limits import MAX_DEPTH
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.python import routers
 from librarian.frameworks.wiring.python.program import Program, program_of
@@ -59,6 +59,8 @@ class _Walk:
         self._program, self._left = program, _MAX_PATTERNS
         self.leaves: list[_Leaf] = []
         self._visit(program.name("urlpatterns", program.module(path)), Way(), "", 0)
+        if self._left < 0:
+            program.unfinished.add(path)
 
     def _visit(self, patterns: Value, way: Way, namespace: str, depth: int) -> None:
         for one in items(patterns) if depth < 2 * MAX_DEPTH else ():

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from librarian.frameworks.wiring.clients import Request
-from librarian.frameworks.wiring.handlers import ANY, http_method
 from librarian.frameworks.wiring.matching import Matcher
+from librarian.frameworks.wiring.methods import ANY, http_method
 from librarian.frameworks.wiring.naming import by_url
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route
@@ -27,7 +27,7 @@ def requests(project: Project) -> Iterator[Request]:
     for site in project.sites("laravel_url"):
         for name in project.strings.of(site) if site.operation == "route" else [site.name]:
             given = (ANY, "", name) if site.operation == "route" else (_LINK, "/" + name.lstrip("/"), "")
-            yield Request(site.owner, site.path, site.line, *given)
+            yield Request(site.owner, site.path, site.line, *given, is_link=True)
 
 
 def _method(written: str) -> str:

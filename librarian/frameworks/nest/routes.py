@@ -10,9 +10,9 @@ from librarian.frameworks.javascript.values import Class, Place, Thing, Value, i
 from librarian.frameworks.nest import decorators
 from librarian.frameworks.nest.applications import Application, Applications
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.handlers import ANY
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import nearness
-from librarian.frameworks.wiring.mounts import Layer
+from librarian.frameworks.wiring.methods import ANY
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.routes import Route, joined
 
@@ -41,6 +41,7 @@ def routes(project: Project, guards: Guards) -> Iterator[Route]:
             served.append((nearest, controller))
     for application, controller in served:
         yield from _of_controller(applications, application, controller, guards)
+    project.unfinished |= program.unfinished & {*paths}
 
 
 def _nearness(application: Application, controller: Class) -> int:

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from librarian.frameworks.wiring.checks import Checks, Lines
+from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity, Placed, Site, inside
-from librarian.frameworks.wiring.mounts import Layer
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.refusals import NOT_ACCESS, Refusals
 from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS, VARIABLE_KINDS
@@ -110,15 +110,15 @@ class Guards:
     def _as_guard(self, layer: Layer, code: Entity | None, url: str) -> str:
         """Its name, if it guards the route."""
         if layer.is_guard is not None:
-            return _name(layer) if layer.is_guard else ""
+            return _name(layer) + IN_DOUBT * layer.is_conditional if layer.is_guard else ""
         places = self._places(layer, code, 0)
         tests = [test for place in places for test in self._checks.path_tests(place)]
         known = [test for test in tests if test.paths and url and test.has(url) is not None]
         only = [test.has(url) for test in known if not test.spares]
         if not places or any(test.has(url) for test in known if test.spares) or (only and not any(only)):
             return ""
-        is_in_doubt = (len(known) < len(tests) or ".unless(" in layer.written) and IN_DOUBT not in layer.written
-        return (_name(layer) or INLINE) + IN_DOUBT * is_in_doubt
+        is_in_doubt = layer.is_conditional or len(known) < len(tests) or ".unless(" in layer.written
+        return (_name(layer) or INLINE) + IN_DOUBT * (is_in_doubt and IN_DOUBT not in layer.written)
 
     def _places(self, layer: Layer, code: Entity | None, depth: int) -> list[Lines]:
         """The code by which a layer refuses. Empty if it does not."""

@@ -11,16 +11,18 @@ from librarian.model.staleness import Domain
 
 
 @step(Stage.INFER, Domain.RELATIONSHIPS, reads=(*READS, "declared_sites"))
-def routes(context: Context) -> None:
-    """Each HTTP route outside tests, with its prefixes and mounts followed, its handler and its guards."""
-    context.db.replace("routes", find_routes(Project(context)))
+def route_search(context: Context) -> None:
+    """The rows of `routes`, and one for each place where the search for them stopped early."""
+    routes, problems = find_routes(Project(context))
+    stops = ((*{**dict.fromkeys(Route._fields), "path": path}.values(), why) for path, why in problems)
+    context.db.replace("route_search", [*((*route, None) for route in routes), *stops])
 
 
 @step(Stage.INFER, Domain.RELATIONSHIPS, reads=(*READS, "routes"))
 def route_clients(context: Context) -> None:
     """Each HTTP request made in code, in any language, with the route that serves it."""
     rows = (
-        (*request[:3], *route[:3], route.handler.partition("::")[0], matched)
+        (*request[:3], *route[:3], route.handler.partition("::")[0], matched, request.is_link)
         for request, route, matched in find_clients(_routes(context), Project(context))
     )
     context.db.replace("route_clients", list(dict.fromkeys(rows)))
@@ -40,4 +42,4 @@ def framework_links(context: Context) -> None:
 
 def _routes(context: Context) -> list[Route]:
     rows = context.db.rows("SELECT * FROM routes ORDER BY method, url, handler, path, line")
-    return [Route(**row | {"mounts": [(one["path"], one["line"]) for one in row["mounts"]]}) for row in rows]
+    return [Route(**row)._replace(mounts=[(one["path"], one["line"]) for one in row["mounts"]]) for row in rows]
