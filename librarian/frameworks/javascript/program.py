@@ -241,8 +241,9 @@ class Program(Interpreter):
         pending += [method for type in self.classes(path) for method in self.methods(type)]
         pending, seen = list(filter(wanted, pending)), set[object]()
         for closure in pending:
-            if (closure.place, closure.stack) not in seen and len(seen) < STEPS and (all_inner or wanted(closure)):
-                seen.add((closure.place, closure.stack))
+            key = id(closure.function), closure.place, closure.stack  # Two functions can share their lines.
+            if key not in seen and len(seen) < STEPS and (all_inner or wanted(closure)):
+                seen.add(key)
                 self.closures.clear()
                 self.explore(closure)
                 pending += [one for one in self.closures if (one.stack or [one.place])[0].path == path]
