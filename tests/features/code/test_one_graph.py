@@ -38,6 +38,7 @@ FILES = {
           return send(`/kilns/${id}/fire`)
         }
     """,
+    "src/List.tsx": 'export const List = () => <b onClick={() => fetch("/api/kilns")} />',
     "src/fire.test.ts": """
         import { test } from "vitest"
         import { pressFire } from "./client"
@@ -83,6 +84,10 @@ def test_a_route_is_a_target_however_it_is_spelled(app, target):
     reply = app.json("callers", target)
     assert [one["id"] for one in reply["definitions"]] == [ROUTE]
     assert [(row["id"], row["rule"]) for row in reply["results"]] == [("src/client.ts::pressFire", "request")]
+
+
+def test_a_request_in_a_function_within_another_on_one_line_is_found(app):
+    assert ids(app, "callers", "GET /api/kilns") == ["src/List.tsx::List"]
 
 
 def test_a_route_with_another_method_is_refused(app):
