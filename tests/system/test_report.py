@@ -100,9 +100,9 @@ def test_a_map_is_filtered_and_sorted(viewer, shop, service):
     assert "web" not in viewer.column("structure")
     tab.get_by_label("Filter structure").fill("")
     by_lines = service.column("SELECT subject FROM structure ORDER BY lines, subject")
-    tab.get_by_role("button", name="lines").click()
+    tab.get_by_role("button", name="lines", exact=True).click()
     assert viewer.column("structure")[0] == by_lines[-1]
-    tab.get_by_role("button", name="lines").click()
+    tab.get_by_role("button", name="lines", exact=True).click()
     assert viewer.column("structure")[-1] == by_lines[-1]
 
 

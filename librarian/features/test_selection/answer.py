@@ -115,7 +115,7 @@ def _row(code: Code, choice: Choice, project: int) -> Row:
 
 def _said(verb: str, node: str) -> str:
     owner, _, word = node.partition(ID_SEPARATOR)[2].partition("#")[0].rpartition(".")
-    is_bare = owner and verb in ("names", "refers to")  # Only the member's own name was looked for.
+    is_bare = owner and verb in ("mentions the name of", "refers to")  # Only the member's own name was looked for.
     return f"has the word `{word}`, perhaps for {short(node)}" if is_bare else f"{verb} {short(node)}"
 
 

@@ -8,6 +8,8 @@ matches AS MATERIALIZED (
     FROM numbered JOIN files USING (path)
     WHERE contains(text, $name) AND regexp_matches(text, $word_pattern) AND role NOT IN ('docs', 'vendored')
         AND NOT (is_code AND regexp_matches(text, '^\s*(#|//|/?\*)'))
+        -- In resolved code a bare name is a local, so only a string, a symbol or a member counts.
+        AND (depth <> 'resolved' OR regexp_matches(split_part(text, $name, 1), '["''`]|[.:>]$'))
 ),
 explained AS (
     SELECT path, unnest(lines) AS line

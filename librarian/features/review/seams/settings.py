@@ -9,12 +9,11 @@ from librarian.features.review.seams.lines import Lines, successor
 from librarian.features.review.seams.sites import loses_site
 from librarian.model.entity import Role
 from librarian.model.reply import Row
+from librarian.shipped import sql
 from librarian.store.database import Database
 
 _HOLDS_SETTINGS = re.compile(r"(?i)settings|config|compose|(?:^|[/.])env\b|Dockerfile|application[^/]*$|\.properties$")
 _KEY = re.compile(r"""^[\s#-]*(?:(?:export|ENV|ARG)\s+)?["']?([A-Za-z_][\w.-]*)["']?\s*[:=]""")
-_PLACES = """SELECT name, category, operation, path, line, value, role
-    FROM setting_places JOIN files USING (path) WHERE operation <> 'mention' ORDER BY ALL"""
 _FALLS_BACK = re.compile(r"getattr\(|hasattr\(|\.get\(|\?\?|\|\|")
 
 
@@ -30,7 +29,7 @@ def _keys(lines: dict[int, str]) -> set[str]:
 
 
 def stale(lines: Lines, base: Database) -> Iterator[Finding]:
-    old, new = base.rows(_PLACES), lines.head.rows(_PLACES)
+    old, new = base.rows(sql("queries/review/setting_places")), lines.head.rows(sql("queries/review/setting_places"))
     yield from _still_read(lines, old, new)
     yield from _still_set(lines, old, new)
 

@@ -1,0 +1,4 @@
+SELECT name, category, operation, path, line, value, role
+FROM setting_places JOIN files USING (path)
+WHERE operation <> 'mention'
+ORDER BY ALL
