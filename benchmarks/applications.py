@@ -64,7 +64,8 @@ def main() -> None:
     sys.dont_write_bytecode = True
     sys.path.insert(0, str(args.bench))
     scores = json.loads(SCORES.read_text(encoding="utf-8"))
-    for file in sorted((args.cases or args.bench / "cases/apps").glob(f"*{args.only}*.json")):
+    files = (args.cases or args.bench / "cases/apps").glob("*.json")
+    for file in sorted(file for file in files if args.only in file.name):
         truth = json.loads(file.read_text(encoding="utf-8"))
         for subject, framework, counts in score(truth, args):
             print(
