@@ -69,6 +69,31 @@ from shop.old import was_missing
 +    Lazy().anything(), Row().save(), shape.side()
 +    return json.dumps(1)  # !missing-name
 """,
+    "shop/sound.py": """
+import enum
++from shop.core import total
++try:
++    from json import loads
++except ImportError:
++    def loads(): ...
++class Size(enum.Enum):
++    SMALL = 1, 2
++    def __init__(self, width, height): ...
++class Hook:
++    def __init__(self, fire): self.fire = fire
++    def fire(self): ...
++    def __class_getitem__(cls, key): ...
++def order(key=lambda a, b: a): ...
++def run[*Ts](case, *rest: *Ts, then=total):
++    loads("1"), Size((1, 2)), Hook(print).fire(1), Hook.__class_getitem__(1), order(), then(1, 2)
++    case.assertRaises(TypeError, lambda: total())
++    if case:
++        def step(a): ...
++        step(1)
++    else:
++        def step(): ...
++    total()  # !unfit-call
+""",
     "web/lib.ts": """
 export interface Router {
   add(path: string): void
@@ -84,6 +109,9 @@ export class Base { run() {} }
     "web/router.ts": """
 import type { Router } from './lib'
 export class Trie implements Router { add(path: string) {} } // !unimplemented
++interface Nameless extends Omit<Router, 'name'> {}
++class Plain implements Nameless { add(path: string) {} }
++class Empty implements Partial<Router> {}
 """,
     "web/main.ts": """
 import { open, Base } from './lib'
@@ -133,9 +161,20 @@ import "example.com/m/util"
 +	}
 +	return 0
 +}
++var e = (*file).Read(&file{})
++func sum() int {
++	const one, two = 1, 2
++	return one + two
++}
 +var d = nowhere // !missing-name
 +func twice() {} // !duplicate
 +func twice() {} // !duplicate
+""",
+    "go/util/os_linux.go": "package util\ntype handle struct{ fd int }\n+var h = handle{fd: 1}\n",
+    "go/util/os_windows.go": """
+package util
+type handle struct{ id int }
++func id(h handle) int { return h.id + handle{id: 1}.id + Pad(1) } // !unfit-call
 """,
     "java/Cart.java": """
 package p;
@@ -157,6 +196,11 @@ class Shop implements Cart.Priced { // !unimplemented
 +  void b(Cart cart) { cart.name(1); } // !unfit-call
 +  @Override public int taxes() { return 1; } // !override
 +  @Override public String toString() { return new Cart().toString(); }
++  java.util.function.Supplier<Cart> make = Cart::new;
++  @Override public int tax() { return Cart.Priced.super.tax(); } void plain() {}
++  void c() { new Cart() { void extra() {} }.extra(); }
++  record Row(int a, String... rest) {}
++  int d(Row row, Cart[][] grid) { row.rest(); for (var one : grid) return one.length; return 0; }
 +  class Items extends java.util.ArrayList<String> { @Override public int size() { return hashCode() + modCount; } }
 }
 """,
@@ -193,6 +237,8 @@ impl Draw for Point { fn draw(&self) {} } // !unimplemented
 +fn a(p: Point) -> i32 { p.length() } // !missing-member
 +fn b(p: Point) -> i32 { p.norm(1) } // !unfit-call
 +use crate::origin;
++union Bits { whole: u32, real: f32 }
++fn bits() -> Bits { Bits { whole: 1 } }
 +fn d(p: Point) { p.secret() } // !missing-member
 +fn e(p: Point) -> i32 { p.norm } // !missing-member
 +fn c(p: Point) -> i32 { Point::norm(&p.clone()) }

@@ -38,6 +38,7 @@ import './lamps.css' // !block
 import './made.css'
 import './kept/lamps.css'
 import colours from '@/colours.json' // !block
+const sample = `import './lamps.css'` // !review
 const db = new PrismaClient()
 export async function show(id: number, other: any) {
   const lamp = await db.lamp.findUnique({ where: { id } })
@@ -78,6 +79,12 @@ class Guest(models.Model):
         self.nick = "b"  # !block
 +    @property
 +    def age(self): return 1
++from model_utils.models import TimeStampedModel
+~class Stay(models.Model):
+~    created = models.DateTimeField()
++class Stay(TimeStampedModel, models.Model):
+    nights = models.IntegerField()
+def recent(): return Stay.objects.filter(created__gt=1)  # !review
 """,
     "inn/tasks.py": """
 from celery import shared_task
@@ -118,6 +125,7 @@ def bar(request):
     "~static/js/gone.js": "let gone\n",
     "inn/templates/tabs.html": "{% static 'js/tabs.js' %}\n{% static 'js/gone.js' %} !review\n",
     "~tools/ship.sh": "echo ship\n",
+    "tools/seed.js>tools/seed.ts": "console.log('seed')\n",
     "~tools/old.txt": "old\n",
     "~serve.conf": "port 1\n",
     ".github/workflows/ship.yml": """
@@ -131,6 +139,8 @@ jobs:
       # - run: bash tools/ship.sh
       - run: ./tools/ship.sh # !block
       - run: rm -f tools/old.txt
+      - run: tsc && node tools/seed.js # !review
+      - run: cd site && bash tools/ship.sh # !review
 """,
     "Dockerfile": "COPY serve.conf /etc/ # !block\nCOPY --from=build serve.conf /etc/\n",
     "data/sizes.json": '{"a": 1,\n~"b": 2}\n+"b" 2} !block\n',

@@ -8,7 +8,7 @@ from librarian.features.code.resolution.project import Symbol
 from librarian.features.code.resolution.values import Named, Written
 from librarian.features.review.changes.signatures import Parameter
 from librarian.features.review.changes.tokens import split, tokens
-from librarian.features.review.judging.certainty import is_certain, lineage, may_have
+from librarian.features.review.judging.certainty import is_certain, is_reshaped, lineage, may_be_another, may_have
 from librarian.features.review.judging.codebase import Fault, Judged, suggestion, title
 from librarian.features.review.judging.members import member_names
 from librarian.languages import expressions as ex
@@ -19,6 +19,8 @@ RULE = "unfit-call"
 
 
 def python_misfit(parameters: Sequence[Parameter], positional: int, keywords: Sequence[str]) -> str:
+    if any("lambda" in one.default and ":" not in one.default for one in parameters if one.default):
+        return ""  # The lambda's commas were taken for the function's.
     slash = next((at for at, one in enumerate(parameters) if one.name == "/"), 0)
     parameters = [one for one in parameters if one.name != "/"]
     stars = [one.declared.count("*") for one in parameters]
@@ -56,7 +58,10 @@ def unfit_fields(file: Judged, use: Use, made: Symbol) -> Iterator[Fault]:
         reason = f"passes {counted(given, 'argument')}" * (given > 0 and not is_written)
     elif file.language == "python" and use.expr[1][0] != ex.SELF and not may_have(file, made, "__init__"):
         classes = [one for one in lineage(file, made)[::-1] if {"dataclass"} & {*code.header(one)}]
-        if classes and not any(re.search(r"kw_only|KW_ONLY|init *=", code.source(one)) for one in classes):
+        is_plain = not any(
+            re.search(r"""kw_only|KW_ONLY|init *=|["'][\w.]*ClassVar""", code.source(one)) for one in classes
+        )
+        if classes and is_plain and not may_be_another(file, use, [made]):
             reason = python_misfit(
                 list({one.name: one for each in classes for one in _fields(file, each)}.values()), given, use.keywords
             )
@@ -103,6 +108,7 @@ def unfit_record(file: Judged, use: Use, function: Symbol, position: int, record
         yield Fault(
             RULE, use.line, key, title(symbol), f"{title(symbol)} has no property {key}.{suggestion(key, known)}", False
         )
+    required = [] if is_reshaped(file, symbol) else required
     if record.is_whole and (
         lacking := sorted(key for key in required if key not in record.keys and key.isidentifier())
     ):

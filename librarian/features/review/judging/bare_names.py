@@ -16,6 +16,7 @@ from librarian.languages.facts import WILDCARD
 from librarian.languages.usage import Use
 
 _GLOBAL = r"\bdeclare global\b|(?m:^)declare \w+ NAME\b|\b(?:window|global\w*)\.NAME\b"
+_TYPE_PARAMETER = r"\b(?:def|class|type) \w+\[(?:(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,400}?,)?\s*\**NAME\b"
 
 
 def undefined(file: Judged, use: Use, named: ex.Expr) -> Iterator[Fault]:
@@ -79,6 +80,7 @@ def _may_be_in_scope(file: Judged, use: Use, name: str, container: str | None) -
         )
     return file.language != "python" or bool(
         re.search(rf"\bglobal [\w, ]*\b{word}\b|builtins|\bcase .*\b{word}\b|\bas {word}\b", text)
+        or re.search(_TYPE_PARAMETER.replace("NAME", word), text)
     )
 
 

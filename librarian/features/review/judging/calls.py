@@ -8,7 +8,7 @@ from librarian.features.code.resolution.namesakes import CALLEE
 from librarian.features.code.resolution.project import Symbol, is_extension, is_function, is_static, is_type
 from librarian.features.code.resolution.values import Instance, Named, Outside, Value
 from librarian.features.review.judging.arguments import RULE, python_misfit, unfit_fields, unfit_record
-from librarian.features.review.judging.certainty import is_certain, lineage, may_have
+from librarian.features.review.judging.certainty import is_certain, lineage, may_be_another, may_have
 from librarian.features.review.judging.codebase import Fault, Judged, title
 from librarian.languages import expressions as ex
 from librarian.languages.usage import Use
@@ -24,6 +24,8 @@ def unfit_call(file: Judged, use: Use) -> Iterator[Fault]:
     if isinstance(callee, Named) and is_type(callee.symbols[0]) and len(callee.symbols) == 1:
         callee, is_new = Instance(callee.symbols[0]), True
     if is_new and isinstance(callee, Instance):
+        if file.language == "python" and Outside("Enum") in evaluator.types.ancestry(callee):
+            return  # This looks a member up by its value.
         functions = _constructors(file, callee, written[0] == ex.SUPER)
         yield from () if functions else unfit_fields(file, use, callee.symbol)
     elif isinstance(callee, Named) and not is_new:
@@ -75,6 +77,7 @@ def _misfit(file: Judged, use: Use, function: Symbol, is_new: bool) -> str:
     on = file.evaluator.evaluate(written[1], file.path) if written[0] == ex.MEMBER else None
     if file.language == "python":
         is_bound = is_new or "classmethod" in declaration.modifiers or not isinstance(on, Named | None)
+        is_bound |= declaration.name in ("__init_subclass__", "__class_getitem__")  # Class methods, without the word.
         is_bound &= function.kind == "method" and "staticmethod" not in declaration.modifiers
         is_bound &= is_new or declaration.name != "__new__"
         return python_misfit(file.code.shape(function).parameters, given + is_bound, use.keywords)
@@ -87,6 +90,8 @@ def _misfit(file: Judged, use: Use, function: Symbol, is_new: bool) -> str:
         if not is_static(function) and re.search(rf"::{re.escape(use.name)}\b", file.file.source.lines[use.line - 1]):
             most += 1
             least += f".{use.name}" not in file.file.source.lines[use.line - 1]
+    elif file.language == "go" and isinstance(on, Named) and is_type(on.symbols[0]):
+        least, most = least + 1, most + 1  # `Type.Method(receiver)`
     elif is_extension(function):
         least -= 1
     elif file.language == "ruby":
@@ -96,7 +101,8 @@ def _misfit(file: Judged, use: Use, function: Symbol, is_new: bool) -> str:
         least = most = sum(one not in (("void",), ("...",)) for one in written_out)
         most = most if written_out else given
     elif file.language == "go" and given == 1 and use.arguments[0][0] in (ex.CALL, "unknown") and most > 1:
-        return ""  # `f(g())` passes all of g's results.
+        if not re.search(rf'\b{re.escape(use.name)}\((?:[\w.&]+|"[^"]*")\)', file.file.source.lines[use.line - 1]):
+            return ""  # `f(g())` passes all of g's results.
     elif file.language == "typescript":
         least = 0 if not re.search(r"\.[mc]?tsx?$", function.path) else least
         least -= sum("void" in one.declared for one in file.code.shape(function).parameters) if given < least else 0
@@ -162,6 +168,10 @@ def _doubt(file: Judged, use: Use, callee: Value, functions: list[Symbol]) -> st
         return "the type of the object is inferred"
     if any(map(code.is_decorated, functions)) or (isinstance(callee, Instance) and code.is_decorated(callee.symbol)):
         return "a decorator may change the signature"
+    if file.language == "python" and may_be_another(
+        file, use, [callee.symbol] if isinstance(callee, Instance) else functions
+    ):
+        return "the name may stand for something else"
     if file.is_untyped or (file.language == "typescript" and not re.search(r"\.[mc]?tsx?$", first.path)):
         return "JavaScript allows it"
     if file.language == "typescript" and re.match(r"(?:\w+ )*[\w#$]+\??:", code.signature(first)):
@@ -197,5 +207,5 @@ def _needs_object(file: Judged, use: Use, function: Symbol) -> Iterator[Fault]:
     if file.language != "java" or written[0] != ex.MEMBER or is_static(function) or not function.path.endswith(".java"):
         return
     on = file.evaluator.evaluate(written[1], file.path)
-    if isinstance(on, Named) and is_type(on.symbols[0]):
+    if isinstance(on, Named) and is_type(on.symbols[0]) and not re.search(r"\.super\b", file.file.source.text):
         yield Fault(RULE, use.line, use.name, title(function), f"{title(function)} is not static, and needs an object.")

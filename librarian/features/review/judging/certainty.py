@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from librarian.features.code.resolution.evaluation import holds_value
 from librarian.features.code.resolution.namesakes import CALLEE, TYPE, VALUE
-from librarian.features.code.resolution.project import Symbol, is_function, is_type
+from librarian.features.code.resolution.project import QUALIFIED, Symbol, is_function, is_type
 from librarian.features.code.resolution.values import Instance, Module, Named, Outside
 from librarian.features.review.judging.codebase import MOST_NAMING, Judged
 from librarian.features.review.judging.dialects import RUST_DERIVES
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import Expr
+from librarian.languages.usage import Use
 
 _DEEPEST = 24  # Steps from a use to the declaration that gives its type.
 _PARTS = (ex.ELEMENT, ex.ITERATED, ex.ITEM, ex.UNWRAP)
@@ -62,7 +63,7 @@ def _is_certain_type(file: Judged, expr: Expr, path: str, depth: int) -> bool:
     first = named.symbols[0] if isinstance(named, Named) else None
     if first and first.kind == "type" and first.declaration.value != ex.UNKNOWN:
         return file.language != "typescript" and is_certain(file, first.declaration.value, first.path, depth)
-    return bool(first and is_type(first))
+    return bool(first and is_type(first) and not _has_variants(file, first))
 
 
 def _wrapper_of(expr: Expr) -> Expr | None:
@@ -78,11 +79,41 @@ def _gives(file: Judged, symbol: Symbol, depth: int) -> bool:
     value = symbol.declaration.value
     if symbol.semantics.dynamic and is_function(symbol) and value[0] not in (ex.INSTANCE, ex.SELF):
         return False
-    return is_certain(file, value, symbol.path, depth)
+    return not _has_variants(file, symbol) and is_certain(file, value, symbol.path, depth)
+
+
+def _has_variants(file: Judged, symbol: Symbol) -> bool:
+    """Go's build tags choose among definitions of one name, and the resolver takes any."""
+    is_top = file.language == "go" and not symbol.declaration.parent and not symbol.declaration.receiver
+    return is_top and len(file.view.indexed(QUALIFIED, symbol.qualified)) > 1
+
+
+def may_be_another(file: Judged, use: Use, called: list[Symbol]) -> bool:
+    """In Python: it is called through a variable, or its name is also defined, imported or assigned beside it."""
+    own, path = called[0].declaration, called[0].path
+    if use.expr[1][0] == ex.SUPER:
+        return False
+    names = {own.name, "__init__", *(one.alias for one in file.file.facts.imports)}
+    twins = [one for one in file.view.members(path, own.parent, own.name) if is_function(one) or is_type(one)]
+    if use.name not in names or len(twins) > len(called):
+        return True
+    if called[0].kind == "method":
+        return bool(re.search(rf"\.{re.escape(own.name)} *=(?!=)", file.code.text(path)))
+    return any(own.name == (one.alias or one.name) for one in file.code.file(path).facts.imports)
 
 
 def lineage(file: Judged, symbol: Symbol) -> list[Symbol]:
     return [one.symbol for one in file.evaluator.types.ancestry(Instance(symbol)) if isinstance(one, Instance)]
+
+
+def is_reshaped(file: Judged, symbol: Symbol) -> bool:
+    """Whether it descends from the like of TypeScript's `Omit<T>`, which the resolver takes for the whole of T."""
+    for one in lineage(file, symbol) if file.language == "typescript" else ():
+        for base in one.declaration.bases:
+            named = file.evaluator.denote(base[1] if base[0] == ex.INSTANCE else base, one.path, (), TYPE)
+            if not isinstance(named, Named) or named.symbols[0].kind == "type":
+                return True
+    return False
 
 
 def may_have(file: Judged, symbol: Symbol, name: str, is_method: bool = True) -> bool:
@@ -136,7 +167,7 @@ def _is_open(file: Judged, symbol: Symbol, name: str) -> bool:
     if file.language == "typescript":  # Declarations of one name merge, also from other files.
         return symbol.path.endswith(".d.ts") or code.has_anywhere(own.name, r"\bdeclare (?:module|global)\b")
     if file.language == "go":  # `type A B` has the members of a `B` that could not be read, or of a constraint.
-        return symbol.kind == "type" and not symbol.declaration.bases
+        return (symbol.kind == "type" and not symbol.declaration.bases) or _has_variants(file, symbol)
     return False
 
 

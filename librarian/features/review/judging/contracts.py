@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from librarian.features.code.resolution.namesakes import CALLEE
 from librarian.features.code.resolution.project import QUALIFIED, Symbol, is_function, is_static, is_type
 from librarian.features.code.resolution.values import Instance, Named, Outside
-from librarian.features.review.judging.certainty import lineage, may_have
+from librarian.features.review.judging.certainty import is_reshaped, lineage, may_have
 from librarian.features.review.judging.codebase import Fault, Judged, suggestion, title
+from librarian.features.review.judging.dialects import ENUM_MEMBERS
 from librarian.features.review.judging.members import member_names
 from librarian.languages import expressions as ex
 from librarian.languages.facts import Declaration
@@ -24,7 +25,7 @@ def broken_contracts(file: Judged) -> Iterator[Fault]:
     for symbol in file.symbols:
         file.evaluator.steps = 0
         is_heir = symbol.kind in ("class", "struct") and symbol.declaration.bases and file.language in _IMPLEMENTING
-        if symbol.kind == "method" and {"Override", "override"} & {*file.code.header(symbol)}:
+        if symbol.kind == "method" and _says_override(file, symbol):
             yield from _override(file, symbol)
         elif symbol.kind == "method" and file.language in ("python", "typescript", "php"):
             yield from _narrower(file, symbol)
@@ -36,6 +37,11 @@ def broken_contracts(file: Judged) -> Iterator[Fault]:
         file.evaluator.steps = 0
         if block.kind == "extension":
             yield from _trait_implementation(file, block)
+
+
+def _says_override(file: Judged, method: Symbol) -> bool:
+    """Before a brace, the word belongs to another method on the same line."""
+    return not {"Override", "override"}.isdisjoint(" ".join(file.code.header(method)).rpartition("}")[2].split())
 
 
 def _line(file: Judged, symbol: Symbol) -> int:
@@ -98,6 +104,8 @@ def _may_inherit(file: Judged, symbol: Symbol, name: str) -> bool:
         known = file.dialect.known_bases.get(base.name) if isinstance(base, Outside) else None
         if not isinstance(base, Instance) and (known is None or name in known):
             return True
+    if name in ENUM_MEMBERS.get(file.language, ()) and any(one.kind == "enum" for one in own):
+        return True
     if file.view.realm == "jvm" and len({posixpath.splitext(one.path)[1] for one in own}) > 1:
         return True
     hiding = {
@@ -143,7 +151,7 @@ def unimplemented(file: Judged, symbol: Symbol, line: int) -> Iterator[Fault]:
         lacking = {
             name: one for name, one in lacking.items() if not any(f".{name}" in code.source(each) for each in ancestors)
         }
-    if lacking:
+    if lacking and not is_reshaped(file, symbol):
         message = f"{title(symbol)} does not implement {some([title(one) for one in lacking.values()])}."
         yield Fault("unimplemented", line, next(iter(lacking)), title(symbol), message)
 
@@ -161,7 +169,7 @@ def _is_abstract(file: Judged, member: Symbol, owner: Symbol) -> bool:
     if owner.kind != "interface":
         return "abstract" in modifiers
     if file.language == "typescript":
-        return not re.match(r"(?:readonly )?[\w$]+\?", file.code.signature(member))
+        return not re.match(r"(?:readonly )?[\w$]+ ?\?", file.code.signature(member))
     return member.kind == "method" and "bodiless" in modifiers
 
 

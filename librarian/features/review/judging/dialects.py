@@ -29,7 +29,7 @@ def _bases(**members: str) -> dict[str, frozenset[str]]:
 
 FAULTS = words("missing-name missing-member unfit-call override unimplemented duplicate")
 _JAVA_OBJECT = words(
-    "annotationType class clone equals finalize getClass hashCode notify notifyAll super this toString wait"
+    "annotationType class clone equals finalize getClass hashCode new notify notifyAll super this toString wait"
 )
 _JAVA_ENUM = words("compareTo describeConstable getDeclaringClass name ordinal valueOf values")
 _JVM_BASES = _bases(

@@ -13,7 +13,9 @@ from librarian.languages import expressions as ex
 from librarian.languages.usage import Use
 
 _UNNAMED_CONSTRUCTORS = ("base", "new", "super", "this")
-_EXCUSED = re.compile(r"type: *ignore|pyright: *ignore|noqa(?!:)|noqa:.*F821|pylint: *disable|ty: *ignore")
+_EXCUSED = re.compile(
+    r"type: *ignore|pyright: *ignore|noqa(?!:)|noqa:.*F821|pylint: *disable|ty: *ignore|\b(?:raises|assertRaises\w*)\("
+)
 _EXCUSES_NEXT = re.compile(r"@ts-(?:ignore|expect-error)|@phpstan-ignore")
 
 

@@ -232,7 +232,7 @@ def unseen_in(file: Judged, folders: set[str], name: str) -> str:
     for path in (one for one in paths if one.endswith(ending)):
         if path not in code.project.listings or code.file(path).facts.problems:
             return f"{path} could not be read"
-        if re.search(rf"(?m)^(?:const |\t)(?:\w+, )+{re.escape(name)}\b[\w, ]* = ", code.text(path)):
+        if re.search(rf"(?m)^\t*(?:const )?(?:\w+, )+{re.escape(name)}\b[\w, ]* = ", code.text(path)):
             return "it may be one of several constants on a line"
     made = (joined(folder, one + ending) for folder in folders for one in (name, "a.pb", "a_gen", "a.gen"))
     return "a build may write it" if any(map(code.is_unseen, made)) else ""

@@ -66,6 +66,14 @@ def _is_supplied(file: Judged, symbol: Symbol, name: str, is_method: bool) -> bo
         if twins or code.is_unread(name) or file.view.indexed(ATTACHED, f"{symbol.declaration.name}.{name}"):
             return True  # Another `cfg` may put a namesake in this type's place.
         return is_method and (code.has_anywhere(name, own) or code.has_anywhere(name, given))
+    if file.language == "java":
+        if re.search(rf"\.\.\. *{word}\)", code.signature(symbol)):
+            return True  # A record's last component.
+        if name == "length" and not is_method:
+            return True  # Of an array, which the resolver may take for its element.
+        # An anonymous class has members of its own.
+        anonymous = rf"\bnew [\w.]*\b{re.escape(symbol.declaration.name)}\b[^;{{]{{0,400}}\) *\{{"
+        return any(one.declaration.name == name for one in file.symbols) and bool(re.search(anonymous, text))
     if file.language == "kotlin":
         accessors = (f"get{name[:1].upper()}{name[1:]}", re.sub(r"^[gs]et(.)", lambda one: one[1].lower(), name))
         is_written = any(name in code.file(one.path).words and one.path != file.path for one in lineage(file, symbol))
@@ -135,7 +143,7 @@ def wrong_fields(file: Judged, symbol: Symbol, record: Record, line: int) -> Ite
                 yield Fault(
                     RULE, line, key, title(symbol), f"{title(symbol)} has no field {key}.{suggestion(key, known)}"
                 )
-    elif record.is_whole and len(twins) == 1:
+    elif record.is_whole and len(twins) == 1 and "union" not in file.code.header(symbol):
         lacking = [one.declaration.name for one in fields if "cfg" not in file.code.header(one)]
         if lacking := [name for name in lacking if name not in record.keys]:
             yield Fault("unfit-call", line, lacking[0], title(symbol), f"This {title(symbol)} lacks {some(lacking)}.")

@@ -67,16 +67,27 @@ def stale_paths(lines: Lines) -> Iterator[Finding]:
         for token, before, after in _tokens(line.text):
             if basename(token) not in by_name:
                 continue
-            is_import = bool(_IMPORTS.search(before))
+            is_import = _is_import(lines, line, before)
             if (is_new and not is_import) or (not is_import and _DOES_WITHOUT.search(before)):
                 continue
             meant = _meant(token, line.path, by_name[basename(token)], there, is_import, is_build)
             if not meant or (meant not in lines.gone and not (is_build and ("/" in token or "COPY" in before))):
                 continue
             doubt = _doubt(lines, line, token, before, after) if is_build else _doubt_in_code(token, before, is_import)
+            if doubt == "" and is_build and re.sub(r"\.([cm]?)js$", r".\1ts", meant) in there:
+                doubt = "TypeScript may compile it"
             if doubt is not None and not _is_made(lines, meant, token, line):
                 fate = f"moved to {gone[meant]}" if gone[meant] else "is deleted" if meant in lines.gone else "is gone"
                 yield line.finding(f"{'Imports' if is_import else 'Names'} {meant}, which {fate}", None, doubt)
+
+
+def _is_import(lines: Lines, line: Line, before: str) -> bool:
+    """One that is itself in a string, as in a generator or a test's sample, imports nothing here."""
+    if not (found := _IMPORTS.search(before)) or line.path.endswith((".py", ".java", ".kt", ".cs")):
+        return False
+    lead = before[: found.start()]
+    ticks = sum(text.count("`") for text in lines.of(line.path)[: line.number - 1]) + lead.count("`")
+    return not (ticks % 2 or lead.count('"') % 2 or lead.count("'") % 2)
 
 
 def _folders(path: str) -> Iterator[str]:
@@ -152,6 +163,7 @@ def _doubt(lines: Lines, line: Line, token: str, before: str, after: str) -> str
         if _FILTER.search(next((text for text in above if text.rstrip().endswith((":", "["))), "")):
             return None
     is_sure = is_needed and "||" not in after and not token.startswith(("$", "/")) and not line.path.endswith("sh")
+    is_sure = is_sure and not re.search(r"\bcd ", before)
     return "" if is_sure else "the build may make it, or do without it"
 
 

@@ -62,10 +62,13 @@ def stale(lines: Lines, base: Database) -> Iterator[Finding]:
         key = re.compile(rf"""\s*["']?{re.escape(word)}["']?\??:\s""")
         return any(key.match(one.text) and not MIGRATION.search(one.path) for one in lines.naming([word]))
 
+    rebased = {one.old.id for one in lines.comparison.entities if one.old and one.how == "signature"}
     for table in old:
         now = [one for key in _names(table) for one in named.get(key, ())]
         for use, line, said, word, instead in (*_of_table(lines, table, old, new), *_of_columns(lines, table, now)):
             doubt = "" if new else "no table is found now"
+            if said.startswith("column") and table["model"] in rebased:
+                doubt = "a new base class may supply it"
             if use["rule"] == _GUESS:
                 is_on_row = re.search(
                     rf"(?i){re.escape(table['model_name'] or table['name'])}\W+{re.escape(word)}", line.text
