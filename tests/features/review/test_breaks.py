@@ -199,3 +199,11 @@ def test_a_name_removed_where_references_are_not_resolved_is_a_gap(reply):
 
 def test_docs_are_noted_only_where_they_name_what_is_really_gone(reply):
     assert [row["line"] for row in reply["forgotten"] if row["path"] == "docs/shapes.md"] == [2]
+
+
+def test_a_member_that_moves_into_an_intersection_type_does_not_block(project):
+    code = "export class Oven {\n  %s\n  constructor(init: Partial<Oven>%s) {\n    console.log(init.fan)\n  }\n}\n"
+    project.commit({"oven.ts": code % ("fan = true", "")})
+    reply = project.write({"oven.ts": code % ("", " & { fan?: boolean }")}).run("check").out
+    assert reply.startswith("REVIEW")
+    assert "an intersection type in this file declares it" in reply

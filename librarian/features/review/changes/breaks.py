@@ -136,6 +136,9 @@ class _Search:
             if self._db.value("SELECT 1 FROM entities WHERE name = $name LIMIT 1", name=name):
                 return None
             doubt = "only the name matches"
+        # The resolver takes `Pick<A, "b"> & { c?: C }` for an `A`.
+        if removed.parent and re.search(rf"&\s*\{{[^{{}}]*\b{re.escape(name)}\??:", file.source.text):
+            doubt = doubt or "an intersection type in this file declares it"
         kind = _USES.get(row.kind, row.kind)
         return Break(row.path, line, row.source, kind, name, target, pair.old.path if pair.old else "", doubt)
 
