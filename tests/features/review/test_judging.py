@@ -93,6 +93,41 @@ import enum
 +    else:
 +        def step(): ...
 +    total()  # !unfit-call
++def log(a): ...
++def quiet():
++    global log
++    log = print
++log()
++from shop import core
++def send(backend=core): return backend.deliver(), basestring
+""",
+    "web/Button.ios.tsx": "export const Button = 1\n",
+    "web/words/index.json": "{}\n",
+    "web/shapes.d.ts": "interface Round {}\nexport const sides: number\n",
+    "web/boxes.js": "/** @typedef {{a: 1}} Box */\nexport const box = 1\n",
+    "web/boxes.d.ts": "export interface Size {}\n",
+    "web/old.js": "module['exports'] = { old: 1 }\n",
+    "web/units.ts": "export namespace Units.Metric { export const metre = 1 }\n",
+    "web/tsconfig.json": '{"compilerOptions": {"rootDirs": [".", "extra"]}}\n',
+    "web/extra/theme.ts": "export const theme = 1\n",
+    "web/sound.ts": """
+import type { Router } from './lib'
++import { Button } from './Button'
++import words from './words'
++import type { Round } from './shapes'
++import { old } from './old'
++import './old.js#part'
++import { Units } from './units'
++import { theme } from './theme'
++import('./units').then(() => 1), import('./units').catch(() => 1)
++import type { Box, Size } from './boxes.js'
++import source from './units?raw'
++import * as units from './units'
++const loose: any = units
++source.trim(), loose.anything
++units.inch // !missing-name
++class Quoted implements Router { name = ''; ['add'](path: string) {} }
++import { Unit } from './units' // !missing-name
 """,
     "web/lib.ts": """
 export interface Router {
@@ -171,6 +206,9 @@ import "example.com/m/util"
 +func twice() {} // !duplicate
 """,
     "go/util/os_linux.go": "package util\ntype handle struct{ fd int }\n+var h = handle{fd: 1}\n",
+    "go/util/os_linux_test.go": "package util\n+func probe() {}\n",
+    "go/util/os_zos_test.go": "package util\n+func probe() {}\n",
+    "go/util/_draft.go": "package util\n+func probe() {}\n",
     "go/util/os_windows.go": """
 package util
 type handle struct{ id int }
@@ -199,6 +237,9 @@ class Shop implements Cart.Priced { // !unimplemented
 +  java.util.function.Supplier<Cart> make = Cart::new;
 +  @Override public int tax() { return Cart.Priced.super.tax(); } void plain() {}
 +  void c() { new Cart() { void extra() {} }.extra(); }
++  enum Op { ADD { @Override int f() { return g(); } }; abstract int f(); int g() { return 1; } }
++  interface Log { void all(String... a); void each(int[] a); }
++  class Quiet implements Log { public void all(String[] a) {} public void each(int a[]) {} }
 +  record Row(int a, String... rest) {}
 +  int d(Row row, Cart[][] grid) { row.rest(); for (var one : grid) return one.length; return 0; }
 +  class Items extends java.util.ArrayList<String> { @Override public int size() { return hashCode() + modCount; } }
@@ -238,6 +279,9 @@ impl Draw for Point { fn draw(&self) {} } // !unimplemented
 +fn b(p: Point) -> i32 { p.norm(1) } // !unfit-call
 +use crate::origin;
 +union Bits { whole: u32, real: f32 }
++enum Never {}
++enum Step { Go, Stop(Never) }
++fn step(one: Step) { match one { Step::Go => {} } }
 +fn bits() -> Bits { Bits { whole: 1 } }
 +fn d(p: Point) { p.secret() } // !missing-member
 +fn e(p: Point) -> i32 { p.norm } // !missing-member
@@ -301,7 +345,7 @@ def reply(project):
     return json.loads(project.run("check", "--json", "--limit", "200").out)
 
 
-@pytest.mark.parametrize("path", [path for path in FILES if "!" in FILES[path]])
+@pytest.mark.parametrize("path", [path for path in FILES if re.search(r"!|\n\+", FILES[path])])
 def test_each_fault_is_found_on_its_line_and_nothing_else_is(reply, path):
     lines = enumerate(version("-")[path].split("\n"), 1)
     marked = {(number, rule) for number, line in lines for rule in re.findall(r" !([a-z-]+)$", line)}

@@ -97,6 +97,8 @@ def may_be_another(file: Judged, use: Use, called: list[Symbol]) -> bool:
     twins = [one for one in file.view.members(path, own.parent, own.name) if is_function(one) or is_type(one)]
     if use.name not in names or len(twins) > len(called):
         return True
+    if re.search(rf"\b(?:global|nonlocal) [\w, ]{{0,200}}\b{re.escape(own.name)}\b", file.code.text(path)):
+        return True
     if called[0].kind == "method":
         return bool(re.search(rf"\.{re.escape(own.name)} *=(?!=)", file.code.text(path)))
     return any(own.name == (one.alias or one.name) for one in file.code.file(path).facts.imports)

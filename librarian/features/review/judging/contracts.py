@@ -16,8 +16,10 @@ from librarian.languages.facts import Declaration
 from librarian.text import some
 
 _IMPLEMENTING = ("java", "kotlin", "csharp", "typescript", "php")
+_UNREAD_MEMBER = {"csharp": r"\.{}", "typescript": r"""\[["']{}["']\] ?[(<:]"""}  # `void IList.Add()`, `['add']()`
 _PLATFORM_FILE = re.compile(
-    r"_(?:aix|amd64|android|arm|arm64|darwin|\w*bsd|dragonfly|ios|js|linux|plan9|riscv64|s390x|solaris|wasm|windows|386)\b"
+    r"_(?:aix|amd64|android|arm|arm64|darwin|\w*bsd|dragonfly|illumos|ios|js|linux|loong64|mips\w*|plan9|ppc64(?:le)?"
+    r"|riscv64|s390x|solaris|wasip1|wasm|windows|zos|386)(?:_test)?\.go$|(?:^|/)[_.]"  # Go skips the last kind.
 )
 
 
@@ -40,8 +42,11 @@ def broken_contracts(file: Judged) -> Iterator[Fault]:
 
 
 def _says_override(file: Judged, method: Symbol) -> bool:
-    """Before a brace, the word belongs to another method on the same line."""
-    return not {"Override", "override"}.isdisjoint(" ".join(file.code.header(method)).rpartition("}")[2].split())
+    """The word may belong to another method on the same line: one before a brace, or a namesake."""
+    if {"Override", "override"}.isdisjoint(re.split("[{};]", " ".join(file.code.header(method)))[-1].split()):
+        return False
+    name, line = method.declaration.name, _line(file, method)
+    return sum(one.name == name and one.line == line for one in file.file.facts.definitions) < 2
 
 
 def _line(file: Judged, symbol: Symbol) -> int:
@@ -126,8 +131,13 @@ def _agrees(inherited: Symbol, method: Symbol) -> bool:
         return len(theirs) == len(ours)
     return all(
         ex.last_name(one) == ex.last_name(other) or {ex.TYPE_PARAMETER, "unknown"} & {one[0], other[0]}
-        for one, other in zip(theirs, ours, strict=True)
+        for one, other in zip(map(_element, theirs), map(_element, ours), strict=True)
     )
+
+
+def _element(written: ex.Expr) -> ex.Expr:
+    """Java's `T... a` and `T a[]` are read as T, and are the same as `T[] a`."""
+    return _element(written[2][0]) if written[0] == ex.BUILTIN and written[2] else written
 
 
 def unimplemented(file: Judged, symbol: Symbol, line: int) -> Iterator[Fault]:
@@ -147,10 +157,9 @@ def unimplemented(file: Judged, symbol: Symbol, line: int) -> Iterator[Fault]:
                 is_given = any(_agrees(wanted, one) and _implements(file, one, each) for one, each in found)
                 if not is_given and name not in (file.dialect.universal or ()) and not _may_inherit(file, symbol, name):
                     lacking.setdefault(name, wanted)
-    if file.language == "csharp":  # `void IList.Add()`
-        lacking = {
-            name: one for name, one in lacking.items() if not any(f".{name}" in code.source(each) for each in ancestors)
-        }
+    if lacking and (unread := _UNREAD_MEMBER.get(file.language)):
+        text = "\n".join(map(code.source, ancestors))
+        lacking = {name: one for name, one in lacking.items() if not re.search(unread.format(re.escape(name)), text)}
     if lacking and not is_reshaped(file, symbol):
         message = f"{title(symbol)} does not implement {some([title(one) for one in lacking.values()])}."
         yield Fault("unimplemented", line, next(iter(lacking)), title(symbol), message)

@@ -67,14 +67,19 @@ _RUST_TRAITS = words(
 DIALECTS = {
     "python": Dialect(
         blocks=words("missing-name unfit-call"),
-        predeclared=frozenset(dir(builtins)) | words("WindowsError _ display get_ipython reveal_type unicode xrange"),
+        predeclared=frozenset(dir(builtins))
+        | words("WindowsError _ display get_ipython reveal_type")
+        | words(
+            "basestring execfile long raw_input unichr unicode xrange"
+        ),  # Python 2's, behind a test of the version.
         known_bases=_bases(object="", ABC="register", Generic="", Protocol="")
         | dict.fromkeys(words("Exception ValueError RuntimeError TypeError"), frozenset(dir(Exception)))
         | _bases(Enum="name value _name_ _value_", NamedTuple="_asdict _fields _make _replace count index"),
         universal=words("mro"),
         catch_alls=("__get__", "__getattr__", "__getattribute__", "__new__"),
         opening=r"setattr|__dict__|\bvars\(|\blocals\(|metaclass *= *(?!(?:abc\.)?ABCMeta)",
-        supplying=r"""(?<!\bself)\.NAME\b *(?::[^=\n]{1,80})?=(?!=)|(?:attr|object)\([^\n]{1,80}["']NAME["']""",
+        supplying=r"""(?<!\bself)\.NAME\b *(?::[^=\n]{1,80})?=(?!=)|(?:attr|object)\([^\n]{1,80}["']NAME["']"""
+        r"""|\.NAME["'][^\n]{1,80}create=True""",
         plain_decorators=words(
             """abstractmethod asynccontextmanager cache classmethod contextmanager dataclass final lru_cache override
             runtime_checkable staticmethod total_ordering unique"""

@@ -13,6 +13,7 @@ from librarian.languages import expressions as ex
 from librarian.languages.usage import Use
 
 _UNNAMED_CONSTRUCTORS = ("base", "new", "super", "this")
+_PROMISE = ("catch", "finally", "then")  # The resolver takes `import()` for the module that it promises.
 _EXCUSED = re.compile(
     r"type: *ignore|pyright: *ignore|noqa(?!:)|noqa:.*F821|pylint: *disable|ty: *ignore|\b(?:raises|assertRaises\w*)\("
 )
@@ -75,13 +76,25 @@ def _of_member(file: Judged, use: Use, named: ex.Expr) -> Iterator[Fault]:
         yield from members.hidden_member(file, found, use.line)
         yield from members.wrong_kind(file, use, of, found)
     elif isinstance(of, Module):
-        yield from imports.missing_in_module(file, of, name, use.line, "Uses")
+        if file.language != "typescript" or name not in (*_PROMISE, *(file.dialect.universal or ())):
+            for fault in imports.missing_in_module(file, of, name, use.line, "Uses"):
+                yield fault if _is_on_import(file, use) else fault._replace(doubt="a variable may hold something else")
     elif file.language == "go" and isinstance(of, Instance) and not isinstance(found, Instance):
         for fault in members.missing_member(file, of, name, use.line, True):
             yield fault._replace(doubt=imports.unseen_in(file, {dirname(of.symbol.path)}, name))
     elif not isinstance(found, Instance):
         is_method = use.kind == "call" or isinstance(of, Named) or f"::{name}" in file.file.source.lines[use.line - 1]
         yield from members.missing_member(file, of, name, use.line, is_method)
+
+
+def _is_on_import(file: Judged, use: Use) -> bool:
+    """Whether a module is called by its imported name. A variable or a parameter may hold another module, or none."""
+    if file.language not in ("python", "typescript"):
+        return True
+    names = {one.alias or one.module.partition(".")[0] for one in file.file.facts.imports if "?" not in one.module}
+    text = "".join(one.strip() + " " for one in file.file.source.lines[max(use.line - 2, 0) : use.line])
+    chains = re.findall(r"(?<![\w$.])[\w$]+(?: ?\.[\w$]+)+", text)
+    return any(first in names and use.name in rest for first, *rest in (re.split(r" ?\.", one) for one in chains))
 
 
 def _of_construction(file: Judged, use: Use, made: Named) -> Iterator[Fault]:

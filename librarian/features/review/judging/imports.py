@@ -23,9 +23,14 @@ _OPEN_MODULE = {
     "python": re.compile(
         r"def __getattr__\(name|^def __getattr__|^__getattr__|globals\(\)|sys\.modules|\bexec\(", re.M
     ),
-    "typescript": re.compile(r"\bexports\b *[.=\[,]|\bexport *=|\bdeclare (?:module|global)\b|@flow\b"),
+    "typescript": re.compile(
+        r"\bexports\b *[.=\[,)]|\bmodule\[|(?<![.\w])define\(|\bexport *=|\bdeclare (?:module|global)\b|@flow\b"
+    ),
     "rust": re.compile(r"^ *include!|\bproc_macro", re.M),
 }
+_DECLARED_ELSEWHERE = (
+    r"""(?s)@(?:typedef|callback)\b[^@/]{0,400}?\bNAME\b|\bdeclare module ["'][.@~].{0,2000}?\bexport \w+ NAME\b"""
+)
 _BOUND_TWICE = r"(?s)\A(?=.*?cfg)(?>.*?(?:mod |as |::)NAME;).*(?:mod |as |::)NAME;"
 _ITEM_MACRO = re.compile(r"^(?!macro_rules)[\w:]+! *[({\[]", re.M)
 # What annotation processors, protoc and Android's build name their classes.
@@ -129,6 +134,12 @@ def missing_in_module(file: Judged, module: Module, name: str, line: int, verb: 
             doubt = "a build may write it"
         elif file.code.has_anywhere(name, file.dialect.supplying):
             doubt = "it may be set elsewhere"
+    elif file.language == "typescript":
+        stem, ending = posixpath.splitext(module.path)
+        typings = f"{stem}.d{ending.replace('js', 'ts').rstrip('x')}"
+        is_typed = file.code.files.exists(typings) and name in file.code.text(typings)
+        if is_typed or file.code.has_anywhere(name, _DECLARED_ELSEWHERE, False):
+            doubt = "a declaration or a JSDoc comment may add it"
     elif file.language == "rust" and not doubt:
         if file.code.is_unread(name):
             doubt = "a macro may define it"
@@ -149,7 +160,7 @@ def names_of(file: Judged, start: Module, name: str, from_outside: bool) -> tupl
             return known, "a wildcard import may supply it"
         parsed, text = code.file(path), code.text(path)
         entries = [one for one in parsed.facts.declarations.entries if one.parent == module.container]
-        if exported_only:
+        if exported_only and not path.endswith(".d.ts"):  # There, a declaration needs no `export`.
             entries = [
                 one for one in entries if one.kind == "export" or {"export"} == {"export", "default"} & {*one.modifiers}
             ]
@@ -195,7 +206,9 @@ def _may_be_expanded(file: Judged, module: Module, name: str) -> bool:
 def _is_bound_otherwise(file: Judged, path: str, name: str) -> bool:
     text, word = file.code.text(path), re.escape(name)
     if file.language == "typescript":
-        return bool(re.search(rf"\bexport (?:import {word}\b|(?:const|let|var) [\[{{])", text))
+        return bool(
+            re.search(rf"\bexport (?:(?:declare )?(?:import|namespace) {word}\b|(?:const|let|var) [\[{{])", text)
+        )
     if file.language == "rust":
         return False
     found = file.code.usage(path)

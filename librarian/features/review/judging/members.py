@@ -157,10 +157,18 @@ def missing_variants(file: Judged, match: Match) -> Iterator[Fault]:
     enum = file.view.parent(variants[0]) if variants and len(variants) == len(named) else None
     if enum and enum.kind == "enum" and all(file.view.parent(one) is enum for one in variants):
         left = [one for one in _children(file, enum, ("constant", "struct")) if one not in variants]
-        left = [one for one in left if "cfg" not in file.code.header(one) and "Infallible" not in file.code.source(one)]
+        left = [one for one in left if "cfg" not in file.code.header(one) and not _is_impossible(file, one)]
         if names := [one.declaration.name for one in left]:
             message = f"This match of {title(enum)} has no arm for {some(names)}."
             yield Fault("unimplemented", match.line, names[0], title(enum), message)
+
+
+def _is_impossible(file: Judged, variant: Symbol) -> bool:
+    """It holds a type that has no values, so it needs no arm."""
+    held = re.findall(r"[(:,] ?([A-Z]\w*)", file.code.source(variant))
+    return "Infallible" in file.code.source(variant) or any(
+        file.code.has_anywhere(one, r"\benum NAME \{\}", False) for one in held
+    )
 
 
 def _children(file: Judged, symbol: Symbol, kinds: tuple[str, ...]) -> list[Symbol]:

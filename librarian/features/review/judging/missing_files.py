@@ -10,10 +10,13 @@ from librarian.languages.semantics import Location, joined
 RULE = "missing-name"
 BUILT_PATH = re.compile(r"(?:^|/)(?:\$types|\+types|_*generated_*|gen|dist|build|node_modules)(?:/|\.|$)|_pb2|\.gen\b")
 COMPILED = (".pyx", ".c", ".cpp", ".rs", ".proto", ".so", ".pyd", ".py.in", ".d.ts", ".json", ".node")
+_BUNDLED_ENDING = re.compile(
+    r"(?:/index)?(?:\.(?:android|ios|macos|native|web|windows)\.[jt]sx?|\.(?:coffee|json|mdx|node|svelte|vue|wasm))?"
+)
 
 
 def missing_file(file: Judged, entry: Import) -> list[Fault]:
-    module, folder, files = entry.module.partition("?")[0], posixpath.dirname(file.path), file.code.files
+    module, folder, files = re.split(r"\?|(?<=\w)#", entry.module)[0], posixpath.dirname(file.path), file.code.files
     location = file.view.locate(file.path, entry.module)
     wanted = _project_path(file, module) if location is None else None
     if location == Location():
@@ -34,9 +37,20 @@ def missing_file(file: Judged, entry: Import) -> list[Fault]:
         doubt = doubt or (
             "its package makes modules" if re.search(r"sys\.m[oe]|__path__", file.code.text(parent_file)) else ""
         )
+    if file.language == "typescript" and _may_be_found(file, wanted, posixpath.basename(module)):
+        doubt = "the build may find it under another path"
     near = suggestion(posixpath.basename(wanted), (posixpath.basename(one).partition(".")[0] for one in siblings))
     message = f"Imports {entry.module}, which is no file of the project.{near}"
     return [Fault(RULE, entry.line, entry.module, "", message, file.language != "ruby", doubt)]
+
+
+def _may_be_found(file: Judged, wanted: str, name: str) -> bool:
+    """By an ending that only a bundler tries, such as React Native's platforms, or in another of `rootDirs`."""
+    code = file.code
+    if any(one.startswith(wanted) and _BUNDLED_ENDING.fullmatch(one, len(wanted)) for one in code.paths):
+        return True
+    has_roots = any('"rootDirs"' in code.text(one) for one in code.files.named("tsconfig.json"))
+    return has_roots and any(posixpath.basename(one).partition(".")[0] == name.partition(".")[0] for one in code.paths)
 
 
 def _project_path(file: Judged, module: str) -> str | None:
