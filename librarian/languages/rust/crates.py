@@ -24,7 +24,7 @@ def locate(files: Files, importer: str, module: str) -> Location | None:
     if module.endswith(".rs"):
         return _file(files, joined(posixpath.dirname(importer), module)) or Location()
     if module.startswith("./"):
-        path = joined(_folder_of(files, importer), module)
+        path = joined(_folder_of(files, importer), module.replace("/r#", "/"))
         return _file(files, f"{path}.rs") or _file(files, f"{path}/mod.rs") or Location()
     first, *rest = module.split("::")
     start: str | None = importer
@@ -164,6 +164,9 @@ def _root(files: Files, path: str) -> str:
     seen = {path}
     while (parent := _parent(files, path)) and parent not in seen:
         seen.add(path := parent)
-    package = files.once(_packages).get(_package_of(files, path))
-    is_astray = package and package.roots and not _is_root(files, path) and "src" in path.split("/")
+    home = _package_of(files, path)
+    package = files.once(_packages).get(home)
+    sources = posixpath.dirname(package.library) if package and package.library else home
+    is_source = "src" in path.split("/") or (sources != home and path.startswith(f"{sources}/"))
+    is_astray = package and package.roots and not _is_root(files, path) and is_source
     return package.roots[0] if package and is_astray else path  # Its `mod` has a `#[path]`, or is in an inline module.

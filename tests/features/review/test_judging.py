@@ -288,6 +288,10 @@ impl Draw for Point { fn draw(&self) {} } // !unimplemented
 +fn c(p: Point) -> i32 { Point::norm(&p.clone()) }
 """,
     "rust/src/stray.rs": "pub fn f() {}\n",
+    "crate/Cargo.toml": '[package]\nname = "c"\n[lib]\npath = "lib/root.rs"\n',
+    "crate/lib/root.rs": "mod outer { mod inner; }\nfn top() {}\n+mod r#async;\n",
+    "crate/lib/async.rs": "fn later() {}\n",
+    "crate/lib/outer/inner.rs": "fn own() {}\n+use crate::top;\n",
     "cs/A.cs": """
 interface IJob { void Run(); }
 class Tool { public static void Use(int a, int b = 0) {} }
