@@ -39,6 +39,16 @@ class Store(ABC):
 +    def load(self): ...
     def save(self): ...
 """,
+    "shop/maybe.py": """
+import os
++if os.path.exists("shop/local_settings.py"):
++    from shop.local_settings import DEBUG  # !missing-name
+""",
+    "web/amd.js": """
+define(function (require) {
++  return require('./served') // !missing-name
+})
+""",
     "shop/old.py": """
 from shop.core import Line, Shape, Store
 from shop.core import never_there
@@ -361,6 +371,9 @@ def test_the_nearest_real_name_is_suggested_and_only_a_sure_fault_blocks(reply):
     levels = {row["message"]: row["level"] for row in reply["results"]}
     assert levels["Imports grand_total, which shop/core.py does not have. Did you mean total?"] == "block"
     assert levels["Cart has no member grandTotal. Did you mean total?"] == "block"
+    assert [row["level"] for row in reply["results"] if row["path"] in ("shop/maybe.py", "web/amd.js")] == [
+        "review"
+    ] * 2
     assert levels["Cart has no member add_all. Did you mean add?"] == "review"
 
 

@@ -31,6 +31,8 @@ _OPEN_MODULE = {
 _DECLARED_ELSEWHERE = (
     r"""(?s)@(?:typedef|callback)\b[^@/]{0,400}?\bNAME\b|\bdeclare module ["'][.@~].{0,2000}?\bexport \w+ NAME\b"""
 )
+_CONDITION = re.compile(r"\s*(?:if|elif|else)\b(?!.*TYPE_CHECKING)")
+_REQUIRE_AS_PARAMETER = re.compile(r"[(,] ?require ?[,)]")
 _BOUND_TWICE = r"(?s)\A(?=.*?cfg)(?>.*?(?:mod |as |::)NAME;).*(?:mod |as |::)NAME;"
 _ITEM_MACRO = re.compile(r"^(?!macro_rules)[\w:]+! *[({\[]", re.M)
 # What annotation processors, protoc and Android's build name their classes.
@@ -43,7 +45,18 @@ def missing_imports(file: Judged) -> Iterator[Fault]:
     for entry in file.file.facts.imports:
         file.evaluator.steps = 0
         if not entry.module.startswith("<") and not (file.language == "python" and _is_shadowed(file, entry.module)):
-            yield from missing_file(file, entry) or _missing_export(file, entry)
+            for fault in missing_file(file, entry) or _missing_export(file, entry):
+                yield fault._replace(is_sure=False) if _may_not_load(file, entry) else fault
+
+
+def _may_not_load(file: Judged, entry: Import) -> bool:
+    """An import under one of Python's `if`s, or a call of a `require` that is only a parameter."""
+    lines = file.file.source.lines[: entry.line]
+    if file.language == "typescript":
+        return "require(" in lines[-1] and any(map(_REQUIRE_AS_PARAMETER.search, lines))
+    margin = len(lines[-1]) - len(lines[-1].lstrip())
+    opening = next((one for one in reversed(lines) if one[:margin].strip()), "") if margin else ""
+    return file.language == "python" and bool(_CONDITION.match(opening))
 
 
 def _is_shadowed(file: Judged, module: str) -> bool:
