@@ -1,5 +1,6 @@
 """The HTML report, in a real browser."""
 
+import re
 import shutil
 from urllib.parse import urlencode
 
@@ -100,9 +101,9 @@ def test_a_map_is_filtered_and_sorted(viewer, shop, service):
     assert "web" not in viewer.column("structure")
     tab.get_by_label("Filter structure").fill("")
     by_lines = service.column("SELECT subject FROM structure ORDER BY lines, subject")
-    tab.get_by_role("button", name="lines", exact=True).click()
+    tab.get_by_role("button", name=re.compile("^lines")).click()
     assert viewer.column("structure")[0] == by_lines[-1]
-    tab.get_by_role("button", name="lines", exact=True).click()
+    tab.get_by_role("button", name=re.compile("^lines")).click()
     assert viewer.column("structure")[-1] == by_lines[-1]
 
 
