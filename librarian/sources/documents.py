@@ -14,7 +14,7 @@ from librarian.text import without_comments
 
 MAX_NESTING = 100  # Written files stay under twenty.
 MAX_YAML_VALUES = 1_000_000  # With aliases expanded. The largest file that is read holds fewer without them.
-_JSON_EXTRAS = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.S)
+_JSON_EXTRAS = re.compile(r'("(?>(?:[^"\\\n]|\\.)*)"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.S)
 _WORD = re.compile(r"[\w@./+-]+")
 
 

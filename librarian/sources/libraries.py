@@ -9,7 +9,7 @@ from librarian.sources.roles import ASSET, STATIC_FOLDER
 HEAD_CHARACTERS = 1_500  # A banner may follow the project's own licence header.
 _README = re.compile(r"readme(?:\.\w+)?", re.I)
 _TITLE_CHARACTERS = 300
-_COMMENT = re.compile(r"/\*((?:[^*]|\*(?!/))*+)|((?:^//.*\n)+)", re.M)
+_COMMENT = re.compile(r"/\*((?>(?:[^*]|\*(?!/))*))|((?:^//.*\n)+)", re.M)
 # `Bootstrap v3.4.1` or `autosize 4.0.2`, starting a line. A licence's own version is not the file's.
 _RELEASE = re.compile(
     r"^[^\w\n]{0,20}(?:@license )?((?:[^\W\d][\w.-]{0,40} {1,3}){1,4})(?:- )?(?:v\d+\.\d+|\d+\.\d+\.\d+)", re.M

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from librarian.features.history.messages import GIVES_REASON, shortened
 
 # Strings are matched too, so that a comment's marker inside one is passed over. No part can backtrack.
-_QUOTED = r""""(?:[^"\\\n]|\\.){0,2000}+"|'(?:[^'\\\n]|\\.){0,2000}+'"""
-_TRIPLE = r'''"""(?:[^"\\]|\\.|"(?!""))*+(?:""")?|\'\'\'(?:[^'\\]|\\.|'(?!''))*+(?:\'\'\')?'''
-_BLOCK = r"/\*(?:[^*]|\*(?!/))*+(?:\*/)?"
+_QUOTED = r""""(?>(?:[^"\\\n]|\\.){0,2000})"|'(?>(?:[^'\\\n]|\\.){0,2000})'"""
+_TRIPLE = r'''"""(?>(?:[^"\\]|\\.|"(?!""))*)(?:""")?|\'\'\'(?>(?:[^'\\]|\\.|'(?!''))*)(?:\'\'\')?'''
+_BLOCK = r"/\*(?>(?:[^*]|\*(?!/))*)(?:\*/)?"
 _SLASHES = rf"(?<![:\\])//[^\n]*|{_BLOCK}"
 _HASH = r"(?<![^\s;,(\[{])#(?!\{)[^\n]*"  # `#{` interpolates, in a heredoc.
 _STYLES = {
@@ -18,7 +18,7 @@ _STYLES = {
     (_TRIPLE, _HASH): "bash fish awk ruby perl r elixir crystal julia nim tcl coffeescript powershell yaml toml make"
     " cmake dockerfile nix graphql",
     (r"`[^`]*+`?", _SLASHES): "go",
-    (r"`(?:[^`\\]|\\.)*+`?", _SLASHES): "javascript typescript vue svelte astro",
+    (r"`(?>(?:[^`\\]|\\.)*)`?", _SLASHES): "javascript typescript vue svelte astro",
     (_TRIPLE, _SLASHES): "c cpp cuda csharp java kotlin scala swift dart groovy rust zig d objective-c solidity"
     " verilog fsharp protobuf css",
     (_TRIPLE, rf"{_SLASHES}|{_HASH}"): "php blade hcl",
@@ -32,7 +32,7 @@ _ASSIGNEE = re.compile(r"\(@?([A-Za-z][\w.-]{0,38})\)")
 _ISSUE = re.compile(r"(?<![\w/&])#(\d{1,9})\b")
 _CODE = re.compile(r"\S")
 # Marks that open a line or stand alone. The slash in `// /health is public` is text.
-_DECORATION = re.compile(r"\s*+[:#/*;%!-]*+(?:\s++[:#/*;%!-]++(?!\S))*+\s*+(?:go:\w.*)?")
+_DECORATION = re.compile(r"\s*+[:#/*;%!-]*+(?>(?:\s++[:#/*;%!-]++(?!\S))*)\s*+(?:go:\w.*)?")
 _CONDITION = re.compile(r"\b(?:if|whether)\b|^otherwise", re.I)
 _FEWEST_WORDS = 5  # "Because of this:" gives no reason.
 

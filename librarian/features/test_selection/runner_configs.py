@@ -8,8 +8,8 @@ from posixpath import dirname, join, normpath
 from librarian.features.test_selection.code import Code, is_under
 
 _TOKEN = re.compile(
-    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|(?P<text>"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`[^`]*+`?)"""
-    r"|(?<=[:,\[ ])/(?P<regex>(?:[^/\\\n]|\\.){1,200}+)/|[\w$]+|[\[\]{}():,;]",
+    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|(?P<text>"(?>(?:[^"\\\n]|\\.)*)"?|'(?>(?:[^'\\\n]|\\.)*)'?|`[^`]*+`?)"""
+    r"|(?<=[:,\[ ])/(?P<regex>(?>(?:[^/\\\n]|\\.){1,200}))/|[\w$]+|[\[\]{}():,;]",
     re.S,
 )
 _GLOB_PART = re.compile(r"\*\*/|\*\*|[?*+@!]?\(|\[[^\]]{1,50}\]|.", re.S)

@@ -18,9 +18,9 @@ MAX_CONDITIONALS = 63  # Nested in one another: the least that the C standard ma
 Span = tuple[int, int]
 
 _COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|//(?:\\\n|.)*"
-_LITERAL = r""""(?:\\(?s:.)|[^"\\\n])*+"?|'(?:\\.|[^'\\\n]){1,8}'"""
+_LITERAL = r""""(?>(?:\\(?s:.)|[^"\\\n])*)"?|'(?:\\.|[^'\\\n]){1,8}'"""
 _NOT_CODE = re.compile(
-    rf"""^[ \t]*\#[ \t]*(?P<directive>\w*)(?:[^\n/"'\\]++|\\\r?\n|{_COMMENT}|{_LITERAL}|.)*+"""
+    rf"""^[ \t]*\#[ \t]*(?P<directive>\w*)(?>(?:[^\n/"'\\]++|\\\r?\n|{_COMMENT}|{_LITERAL}|.)*)"""
     rf"""|{_COMMENT}|R"(?P<fence>\w{{0,16}})\((?s:.*?)(?:\)(?P=fence)"|\Z)|{_LITERAL}""",
     re.MULTILINE,
 )
@@ -35,9 +35,9 @@ _KEYWORDS = words(
 
 # By convention a macro's name is in capitals, or begins with two underscores.
 _MACRO = r"(?:[A-Z_][A-Z0-9_]{2,}+|__\w++)\b"
-_ARGUMENTS = r"\((?:[^();{}]|\((?:[^();{}]|\([^();{}]*+\))*+\))*+\)"
-_USE = rf"{_MACRO}(?:[ \t]*{_ARGUMENTS})?+"
-_STORAGE = r"(?:(?:static|extern|inline|const|virtual|explicit|constexpr|friend|typedef)\s+){0,4}+"
+_ARGUMENTS = r"\((?>(?:[^();{}]|\((?>(?:[^();{}]|\([^();{}]*+\))*)\))*)\)"
+_USE = rf"{_MACRO}(?>(?:[ \t]*{_ARGUMENTS})?)"
+_STORAGE = r"(?>(?:(?:static|extern|inline|const|virtual|explicit|constexpr|friend|typedef)\s+){0,4})"
 _TYPE = r"(?!(?:return|else|case|goto|new|delete|throw|struct|enum|union|class|operator)\b)[\w:]++"
 # The grammars take these for a variable, without any error.
 _EXPORTED_TYPE = re.compile(

@@ -10,8 +10,8 @@ from librarian.languages.transcript import VOID_ELEMENTS, Transcript, brackets_o
 
 MAX_NESTING = 60  # Of markup in code in markup. Each level takes five of Python's stack frames.
 _SKIPPED = (
-    r'""".*?(?:"""|\Z)|@\$?"(?:[^"]|"")*+"?|\$"(?:[^"\\\n{]|\\.|\{\{|\{[^{}\n]{0,200}+\}|\{)*+"?'
-    r"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\[^\n][\da-fA-F]{0,4})'|(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))"""
+    r'""".*?(?:"""|\Z)|@\$?"(?>(?:[^"]|"")*)"?|\$"(?>(?:[^"\\\n{]|\\.|\{\{|\{[^{}\n]{0,200}+\}|\{)*)"?'
+    r"""|"(?>(?:[^"\\\n]|\\.)*)"?|'(?:[^'\\\n]|\\[^\n][\da-fA-F]{0,4})'|(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))"""
 )
 _BRACKETS = brackets_outside(_SKIPPED)
 _IN_CODE = re.compile(rf"{_SKIPPED}|[{{}}]|@[*:<]|@(?=[\w(])|<(?=[A-Za-z]|![A-Za-z-])", re.DOTALL)
@@ -24,7 +24,7 @@ _MEMBER = re.compile(r"[?!]?(?:\.[^\W\d]\w*|(?=\[))|(?=\()")
 _PATH = re.compile(r"\s*@?[^\W\d][\w.]*+\s*")
 _CALL_OR_LAMBDA = re.compile(r"@?(?:async\s*)?(?:\([\w\s,]*\)|\w+)\s*=>|[\w.]+\.\w+\(")
 _HEADER = re.compile(r"[\s\w]*+(?:(\()|(?=\{))")
-_GOES_ON = re.compile(r"(?:\s|@\*.{0,2000}?\*@)*+(?=else\s*(?:if\b|\{)|catch\s*[({]|finally\s*\{)", re.DOTALL)
+_GOES_ON = re.compile(r"(?>(?:\s|@\*.{0,2000}?\*@)*)(?=else\s*(?:if\b|\{)|catch\s*[({]|finally\s*\{)", re.DOTALL)
 _WHILE = re.compile(r"\s*while\s*\(")
 _BRACE = re.compile(r"[\s\w]*+\{")
 _STATEMENTS = words("if for foreach while switch lock using try do")

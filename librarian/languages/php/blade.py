@@ -19,9 +19,9 @@ _PIECES = {
     "<?=": ("?>", "echo ", ";"),
     "<?php": ("?>", "", ""),
 }
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|/\*.*?(?:\*/|\Z)"""
+_QUOTED = r"""'(?>(?:[^'\\]|\\.)*)'?|"(?>(?:[^"\\]|\\.)*)"?|/\*.*?(?:\*/|\Z)"""
 _TOKENS = brackets_outside(rf"{_QUOTED}|//[^\n]*")
-_UP_TO_CLOSING_TAG = re.compile(rf"(?:{_QUOTED}|(?://|#)(?:(?!\?>)[^\n])*+|(?!\?>).)*+", re.DOTALL)
+_UP_TO_CLOSING_TAG = re.compile(rf"(?>(?:{_QUOTED}|(?://|#)(?>(?:(?!\?>)[^\n])*)|(?!\?>).)*)", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""\s+(?:([\w:.@$%-]++)(?:=(?:"([^"]*+)"|'([^']*+)'))?|\{\{[^{}]*+\}\})""")
 _LOOPS = {"foreach": "foreach", "forelse": "foreach", "for": "for"}
 _CONDITIONS = words("if elseif unless while switch case isset empty php")

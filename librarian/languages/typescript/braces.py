@@ -11,7 +11,7 @@ _START = re.compile(r"<!--|\{|<(/?)([A-Za-z][\w.:-]*|(?=>))")
 _IN_TAG = re.compile(r"""/?>|\{|([^\s"'`<>/={}]++)(\s*+=\s*+["'`]?)?""")
 _IN_QUOTES = {quote: re.compile(f"[{quote}{{]") for quote in "\"'"}
 _KEYWORD = re.compile(r"\s*+(?:([#:@]|/(?![/*]))(else\s+if|\w+)|\.\.\.)?")
-_ONLY_COMMENTS = re.compile(r"(?:\s|//[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/)*+")
+_ONLY_COMMENTS = re.compile(r"(?>(?:\s|//[^\n]*+|/\*(?>(?:[^*]|\*(?!/))*)\*/)*)")
 _EACH = re.compile(r"\sas\s+(?!const\b)")
 _NAME = re.compile(r"[\w$]*")
 _INDEX = re.compile(r"(?:\s*,\s*([\w$]+))?")

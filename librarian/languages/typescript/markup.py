@@ -12,13 +12,13 @@ from librarian.languages.expressions import TEMPLATE
 from librarian.languages.facts import Problem
 from librarian.languages.transcript import VOID_ELEMENTS, Transcript
 
-PATH = re.compile(r"\s*[A-Za-z_$][\w$]*+(?:\??\.[A-Za-z_$][\w$]*+)*+\s*")
+PATH = re.compile(r"\s*[A-Za-z_$][\w$]*+(?>(?:\??\.[A-Za-z_$][\w$]*+)*)\s*")
 _TOKEN = re.compile(
-    r"""(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|[{}`/]|<(?=[A-Za-z>!])""",
+    r"""(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))|"(?>(?:[^"\\\n]|\\.)*)"?|'(?>(?:[^'\\\n]|\\.)*)'?|[{}`/]|<(?=[A-Za-z>!])""",
     re.DOTALL,
 )
-_LITERAL_PART = re.compile(r"(?:[^`\\$]|\\.|\$(?!\{))*+(?:`|(\$\{))?", re.DOTALL)
-_REGEX = re.compile(r"(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,80}+\]){1,200}+/")
+_LITERAL_PART = re.compile(r"(?>(?:[^`\\$]|\\.|\$(?!\{))*)(?:`|(\$\{))?", re.DOTALL)
+_REGEX = re.compile(r"(?>(?:[^/\\\[\n]|\\.|\[(?>(?:[^\]\\\n]|\\.){0,80})\]){1,200})/")
 _BEFORE_OPERAND = (*"(,=:?&|[{;", "=>", "return")
 _SCRIPT_TYPE = re.compile(r"""\stype=["']?+(?!module|text/(?:(?:java|type)script|ts|babel))""")
 

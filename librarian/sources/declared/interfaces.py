@@ -10,10 +10,10 @@ from librarian.sources.documents import Lines, from_json, from_yaml, several, st
 
 _OPENAPI = re.compile(r"""^(?:[ \t]*\{?[ \t]*"|['"]?)(?:openapi|swagger)['"]?[ \t]*:[ \t]*['"]?[23]\.""", re.M)
 _METHODS = ("get", "post", "put", "patch", "delete", "head", "options")
-_JSON_TOKEN = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)(\s*+:)?|//.*|/\*[\s\S]*?(?:\*/|\Z)|[{}]')
-_PROTO_NOISE = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*[\s\S]*?(?:\*/|\Z)')
+_JSON_TOKEN = re.compile(r'("(?>(?:[^"\\\n]|\\.)*)"?)(\s*+:)?|//.*|/\*[\s\S]*?(?:\*/|\Z)|[{}]')
+_PROTO_NOISE = re.compile(r'"(?>(?:[^"\\\n]|\\.)*)"?|//.*|/\*[\s\S]*?(?:\*/|\Z)')
 _PROTO = re.compile(r"\bservice\s+(\w+)|\brpc\s+(\w+)\s*\(([^()]*)\)\s*returns\s*\(([^()]*)\)")
-_GRAPHQL_NOISE = re.compile(r'"""[\s\S]*?(?:"""|\Z)|"(?:[^"\\\n]|\\.)*+"?|#.*')
+_GRAPHQL_NOISE = re.compile(r'"""[\s\S]*?(?:"""|\Z)|"(?>(?:[^"\\\n]|\\.)*)"?|#.*')
 _GRAPHQL_ROOT = re.compile(r"\btype\s+(Query|Mutation|Subscription)\b[^{}]{0,200}\{([^{}]*)")
 
 

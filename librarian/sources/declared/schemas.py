@@ -9,8 +9,8 @@ from librarian.sources.declared.record import Declared
 
 _DOWN = re.compile(r"^--\s*(?:\+goose|\+migrate|migrate:|//@|#? ?!)\s*(?:downs?|undo)\b", re.I | re.M)
 _TOKEN = re.compile(
-    r"""(?P<noise>--.*|/\*[\s\S]*?(?:\*/|\Z))|(?P<name>[^\W\d](?:[\w$](?!\{))*+|"[^"\n]*"|`[^`\n]*`"""
-    r"""|\[[^\W\d][\w ]*\])|'(?:[^'\\]|''|\\[^'])*+\\?'?|\$\{\}\w*|\{\{[^{}]*\}\}|%\(\w+\)s|%s|\$?\d\w*|::|\S"""
+    r"""(?P<noise>--.*|/\*[\s\S]*?(?:\*/|\Z))|(?P<name>[^\W\d](?>(?:[\w$](?!\{))*)|"[^"\n]*"|`[^`\n]*`"""
+    r"""|\[[^\W\d][\w ]*\])|'(?>(?:[^'\\]|''|\\[^'])*)\\?'?|\$\{\}\w*|\{\{[^{}]*\}\}|%\(\w+\)s|%s|\$?\d\w*|::|\S"""
 )
 _HEAD = re.compile(
     r"(create|alter|drop|rename) (?:(?:unlogged|virtual|or replace|cached) )*table (?:if (?:not )?exists )?(?:only )?"

@@ -76,7 +76,7 @@ def npm_lock(path: str, text: str) -> Manifest:
 
 def pnpm_lock(path: str, text: str) -> Manifest:
     # What follows these keys is most of the file, and is about indirect dependencies.
-    document = from_yaml(re.sub(r"^(?:packages|snapshots):\n(?:[ \t][^\n]*\n?|\n)*+", "", text, flags=re.M))
+    document = from_yaml(re.sub(r"^(?:packages|snapshots):\n(?>(?:[ \t][^\n]*\n?|\n)*)", "", text, flags=re.M))
     return Manifest(
         locked=[
             Locked(name, _pnpm_version(string(each, "version") or string(each)), folder)

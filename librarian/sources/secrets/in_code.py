@@ -20,7 +20,7 @@ _MOST_STEPS = 8  # From a literal up to the statement that names it.
 _LITERAL = re.compile(r"(?:\w+_)?string(?:_literal|_expression)?|sigil|heredoc(?:_body)?|nowdoc|preproc_arg")
 _PROSE = re.compile(r"\w*comment|jsx_text|text|ERROR")
 _QUOTED = re.compile(r"""[\w@$~#]{0,4}("{3}|'{3}|["'`])(.*)\1#*\s*|\[=*\[()(.*)\]=*\]""", re.S)
-_OPENS = re.compile(r"""(["'`])(?:\\.|[^"'`\\\n])*+\1|["'`]|\[\[""")
+_OPENS = re.compile(r"""(["'`])(?>(?:\\.|[^"'`\\\n])*)\1|["'`]|\[\[""")
 _ASSIGNS = frozenset({"=", ":=", ":", "=>", "->", "to", "||=", "??=", "+="})
 _COMPARES = frozenset({"==", "===", "!=", "!=="})
 _FALLS_BACK = frozenset({"or", "||", "??", "?:", "orelse"})

@@ -29,7 +29,7 @@ _PREFIXES = {
 }
 _LONG_WORD = re.compile(r"[A-Za-z0-9][\w.~:-]{19,}+", re.A)
 _TOKEN = re.compile(
-    r"(?<![\w-])(?:{})[\w~-]++(?:\.[\w~-]{{6,}}+)*+".format("|".join(f"(?P<{k}>{v})" for k, v in _PREFIXES.items())),
+    r"(?<![\w-])(?:{})[\w~-]++(?>(?:\.[\w~-]{{6,}}+)*)".format("|".join(f"(?P<{k}>{v})" for k, v in _PREFIXES.items())),
     re.X,
 )
 _SHORTEST_TOKEN = 20

@@ -16,8 +16,10 @@ _OPEN, _CLOSE = ("(", "[", "{"), (")", "]", "}")
 def _pattern(family: str | None) -> re.Pattern[str]:
     comment = r"#.*" if family in _HASH_COMMENTS else r"--.*" if family == "lua" else r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
     long = r'"""(?s:.*?)(?:"""|\Z)' + (r"|'''(?s:.*?)(?:'''|\Z)" if family == "python" else r"|`[^`]*`?")
-    single = r"'(?:\\.|[^'\\\n])'" if family == "rust" else r"'(?:\\.|[^'\\\n])*+'?"  # Rust's lifetimes have one quote.
-    double = r'"(?:\\.|[^"\\\n])*+"?'
+    single = (
+        r"'(?:\\.|[^'\\\n])'" if family == "rust" else r"'(?>(?:\\.|[^'\\\n])*)'?"
+    )  # Rust's lifetimes have one quote.
+    double = r'"(?>(?:\\.|[^"\\\n])*)"?'
     return re.compile(rf"({comment})|(\n[ \t]*)|({long})|({single}|{double})|[\w$]+|[-=]>|[=!]=+|\.\.\.|\S")
 
 
