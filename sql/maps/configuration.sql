@@ -3,7 +3,7 @@
 -- domain: structure
 -- evidence: Reads in code and through helpers, schemas, settings classes, .env files, Compose, Dockerfiles, Kubernetes, Helm,
 --   properties, TOML and YAML
--- reads: setting_places, file_roles, framework_scores
+-- reads: setting_places, file_roles
 -- gaps: declared, language, patterns
 -- order: regexp_full_match(subject, '(?i)HOME(DRIVE|PATH)?|USER(PROFILE|NAME)?|XDG_\w+|(LOCAL)?APPDATA|PATH|PWD|SHELL|TERM|LANG|TE?MP(DIR)?|CI'),
 --   len(read) + len(defined) = 0, NOT list_contains([one.severity FOR one IN defeaters], 'medium'),
