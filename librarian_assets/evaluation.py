@@ -19,7 +19,7 @@ DOMAIN = Domain.QUALITY
 _TREND_ROWS = 20
 
 
-@repository_asset(EVALUATION, Stage.VALIDATE, [SNAPSHOT], {"python"}, domain=DOMAIN)
+@repository_asset(EVALUATION, Stage.SERVE, [SNAPSHOT], {"python"}, domain=DOMAIN)
 def evaluation(context: dg.AssetExecutionContext, repositories: Repositories) -> dg.MaterializeResult:  # type: ignore[type-arg]
     """Recall, precision, nDCG, latency and calibration, measured on the repository's commits. Saved to the ledger."""
     repository = repositories.named(context.partition_key)

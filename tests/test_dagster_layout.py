@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 import librarian
+from librarian.engine import graph
+from librarian.engine.step import Stage
 
 ROOT = Path(librarian.__file__).parents[1]
 INSTANCE = ROOT / "librarian_assets" / "instance"
@@ -57,3 +59,10 @@ def test_a_class_that_a_released_dagster_yaml_names_keeps_its_path(module, name,
     """Librarian never rewrites a dagster.yaml that the user has edited, or copied from deploy/."""
     pytest.importorskip(needs)
     assert getattr(importlib.import_module(module), name).__module__ == module
+
+
+def test_no_step_reads_from_a_later_stage():
+    """One edge that runs backwards is enough for Dagster's UI to draw the stages out of order."""
+    steps, order = graph.steps(), list(Stage)
+    edges = [(steps[name], step) for step in steps.values() for name in step.reads]
+    assert [(a.name, b.name) for a, b in edges if order.index(a.stage) > order.index(b.stage)] == []

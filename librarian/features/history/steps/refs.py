@@ -27,7 +27,7 @@ _VERSION = re.compile(
 )
 
 
-@step(Stage.OBSERVE, Domain.HISTORY, reads=("commits", "commit_facts"), sources=(Source.REFS,))
+@step(Stage.INFER, Domain.HISTORY, reads=("commits", "commit_facts"), sources=(Source.REFS,))
 def releases(context: Context) -> None:
     """Each version tag reachable from HEAD, with the commits first released in it."""
     tags = {short_name(r.name): r.object for r in context.observed.named_refs.refs if r.name.startswith("refs/tags/")}

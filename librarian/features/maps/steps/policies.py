@@ -11,7 +11,7 @@ from librarian.settings import PROJECT_FILE
 from librarian.sources.globs import matcher
 
 
-@step(Stage.EXTRACT, Domain.QUALITY, reads=("component_files",), sources=(Source.SETTINGS,))
+@step(Stage.INFER, Domain.QUALITY, reads=("component_files",), sources=(Source.SETTINGS,))
 def policies(context: Context) -> None:
     """Each `[[policy]]` in librarian.toml, with the files that it applies to."""
     component_of = dict(context.db.tuples("SELECT path, component FROM component_files ORDER BY path"))

@@ -1,4 +1,4 @@
--- stage: extract
+-- stage: infer
 -- domain: quality
 -- description: Each licence file, with the first well-known licence whose wording it contains.
 -- reads: contents, file_roles

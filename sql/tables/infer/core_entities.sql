@@ -1,4 +1,4 @@
--- stage: synthesize
+-- stage: infer
 -- domain: semantics
 -- description: Each component's most important functions and types, ranked, at most 500. `is_key` marks the first ten
 --   top-level definitions, and `is_core` also marks the first ten members. Only the component's own files count, and

@@ -1,4 +1,4 @@
--- stage: infer
+-- stage: synthesize
 -- domain: structure
 -- description: Groupings of source files other than components: layers, hotspots, debt clusters, team boundaries and
 --   embedding clusters, each with the component that it overlaps most.

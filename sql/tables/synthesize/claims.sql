@@ -1,4 +1,4 @@
--- stage: validate
+-- stage: synthesize
 -- domain: tribal
 -- description: Claims made in notes and documents, checked against the code. A claim is `supported` while its evidence
 --   resolves, and otherwise `unverified`, or `corrected` by a user. Conflicting claims are all kept, each as a
