@@ -29,7 +29,7 @@ def declarations(lower: Lowering) -> Declarations:
         declared = (one._replace(expands=tuple(expands.get(draft, ()))) for draft, one in pairs)
     templates = (_declare(lower, draft) for draft in outline.templates)
     entries = (*declared, *templates, *_aliases(lower), *_extensions(lower))
-    return Declarations(outline.package, entries, digest(outline.package, entries))
+    return Declarations(outline.package, entries, digest(outline.package, list(map(tuple, entries))))
 
 
 def _declare(lower: Lowering, draft: Draft) -> Declaration:
@@ -127,8 +127,11 @@ def sites(lower: Lowering) -> list[tuple[object, ...]]:
         found = lines.setdefault((kind, lower.scope.owner, name, expr), [])
         if not found or found[-1] != number:
             found.append(number)
-    shared: dict[object, object] = {}  # Equal parts become one object, which a pickle stores once.
-    return [(*map(shared.setdefault, key, key), tuple(sorted(set(numbers)))) for key, numbers in lines.items()]
+    shared = dict[object, object]().setdefault  # Equal parts become one object, which a pickle stores once.
+    return [
+        (kind, owner, shared(name, name), shared(expr, expr), tuple(sorted(set(found)) if len(found) > 1 else found))
+        for (kind, owner, name, expr), found in lines.items()
+    ]
 
 
 def located_sites(lower: Lowering) -> Iterator[tuple[str, str, Expr, int, Node]]:
@@ -149,7 +152,7 @@ def located_sites(lower: Lowering) -> Iterator[tuple[str, str, Expr, int, Node]]
         elif kind == "bare":
             kind, named = "call", None if _is_variable(lower, node) else _called(lower, node, name_node)
         else:
-            named = _referred_to(lower, node)
+            named = _referred_to(lower, node) if node.child_count else lower.mention(node)
         if named is None:
             continue
         if end > line_end:
@@ -159,6 +162,9 @@ def located_sites(lower: Lowering) -> Iterator[tuple[str, str, Expr, int, Node]]
 
 
 def _called(lower: Lowering, node: Node, name_node: Node) -> tuple[str, Expr] | None:
+    name = None if name_node.child_count else lower.text(name_node)
+    if name and name_node is not node and name.isidentifier() and (plain := lower.plain_call(node, name)):
+        return name, plain
     expr = lower.value(node)
     if expr[0] == ex.GIVING and name_node is not node:
         expr = expr[1]
@@ -166,16 +172,10 @@ def _called(lower: Lowering, node: Node, name_node: Node) -> tuple[str, Expr] | 
         if name_node is not node:
             return None  # The language read it as something else, such as a cast.
         expr = (ex.CALL, expr, ())
-    return lower.text(name_node) if name_node.child_count == 0 else ex.last_name(expr), expr
+    return ex.last_name(expr) if name is None else name, expr
 
 
 def _referred_to(lower: Lowering, node: Node) -> tuple[str, Expr] | None:
-    if node.child_count == 0:
-        name = lower.text(node)
-        local = lower.find(name, node.start_byte)
-        if local is None:
-            return name, lower.unbound_name(name)
-        return None if local[1] else (name, local[0])
     expr = lower.type(node) if node.type in lower.syntax.types else lower.value(node)
     expr = expr[1] if expr[0] == ex.INSTANCE else expr
     return None if expr[0] not in _NAMING or expr[1] == UNKNOWN else (ex.last_name(expr), expr)

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -37,7 +37,7 @@ def extract(language: str, text: str) -> FileFacts:
     source = syntax.embedded[language](text) if language in syntax.embedded else Source(text)
     try:
         with collector_paused(), allowance_for(source.text):
-            facts = _read(folder, syntax, source.text)
+            facts = _parsed(folder, syntax, source, _facts)
     except (TooComplexError, RecursionError):
         return FileFacts(problems=(TOO_COMPLEX,))
     if source.lines:
@@ -53,9 +53,14 @@ def read_parsed(language: str, text: str, read: Callable[[str, Outline, Parsed, 
     syntax: Syntax = import_module(f"{__package__}.{folder}.syntax").SYNTAX
     source = syntax.embedded[language](text) if language in syntax.embedded else Source(text)
     with suppress(TooComplexError, RecursionError), collector_paused(), allowance_for(source.text):
-        parsed = parse(folder, syntax, source.text)
-        return read(folder, Outline(syntax, parsed), parsed, source)
+        return _parsed(folder, syntax, source, read)
     return None
+
+
+def _parsed(folder: str, syntax: Syntax, source: Source, read: Callable[[str, Outline, Parsed, Source], T]) -> T:
+    parsed = parse(folder, syntax, source.text)
+    with closing(Outline(syntax, parsed)) as outline:
+        return read(folder, outline, parsed, source)
 
 
 @contextmanager
@@ -82,10 +87,8 @@ def parse_key(language: str, text_hash: str) -> str:
     return digest(extractor_version(), language, text_hash)
 
 
-def _read(folder: str, syntax: Syntax, text: str) -> FileFacts:
-    parsed = parse(folder, syntax, text)
-    outline = Outline(syntax, parsed)
-    keys = {draft.key for draft in outline.drafts}
+def _facts(folder: str, outline: Outline, parsed: Parsed, _: Source) -> FileFacts:
+    syntax, keys = outline.syntax, {draft.key for draft in outline.drafts}
     facts = FileFacts(
         definitions=tuple(describe(outline, draft, keys) for draft in outline.drafts),
         imports=tuple(entry for entry, _ in outline.imports),
@@ -111,4 +114,4 @@ def _relined(facts: FileFacts, real: Callable[[int], int]) -> FileFacts:
         pattern_matches=tuple(
             one._replace(line=real(one.line), end_line=real(one.end_line)) for one in facts.pattern_matches
         ),
-    ).with_sites(one._replace(lines=tuple(dict.fromkeys(map(real, one.lines)))) for one in facts.sites)
+    ).with_sites(one._replace(lines=tuple(sorted({*map(real, one.lines)}))) for one in facts.sites)

@@ -48,6 +48,7 @@ _LINKS = frozenset({MEMBER, CALL, NEW, ITEM, ELEMENT, ITERATED, UNWRAP, PARAMETE
 
 UNKNOWN: Expr = ("unknown",)
 NULL: Expr = (BUILTIN, "null", ())
+_EMPTY = (UNKNOWN, NULL)
 
 
 def builtin(name: str, *arguments: Expr) -> Expr:
@@ -77,8 +78,10 @@ def giving(call: Expr, result: Expr | None) -> Expr:
 
 
 def _choice(operator: str, options: Iterable[Expr]) -> Expr:
-    known = tuple(dict.fromkeys(option for option in options if option not in (UNKNOWN, NULL)))
-    return (operator, known) if len(known) > 1 else known[0] if known else UNKNOWN
+    known = [option for option in options if option not in _EMPTY]
+    if len(known) > 1:
+        known = list(dict.fromkeys(known))
+    return (operator, tuple(known)) if len(known) > 1 else known[0] if known else UNKNOWN
 
 
 def last_name(expr: Expr) -> str:

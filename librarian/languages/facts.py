@@ -1,9 +1,11 @@
 """The types of the facts extracted from one file. None depends on the file's path or on any other file."""
 
 import pickle
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from librarian.languages.expressions import UNKNOWN, Expr
 
@@ -85,7 +87,7 @@ class Site(NamedTuple):
     owner: str | None  # None at the top level.
     name: str
     expr: Expr
-    lines: tuple[int, ...]
+    lines: tuple[int, ...]  # In order.
 
 
 class PatternMatch(NamedTuple):
@@ -105,7 +107,9 @@ class PatternMatch(NamedTuple):
 
 @dataclass(frozen=True)
 class FileFacts:
-    """Six steps read each file's facts, and each wants only a part. So a part is unpickled when it is first used."""
+    """Six steps read each file's facts, and each wants only a part. So a part is unpacked when it is first used."""
+
+    is_compressed: ClassVar[bool] = True  # Tells the cache not to do that again.
 
     definitions: tuple[Definition, ...] = field(default_factory=tuple)
     imports: tuple[Import, ...] = field(default_factory=tuple)
@@ -118,19 +122,42 @@ class FileFacts:
     def __getstate__(self) -> dict[str, object]:
         if "_pickled" in vars(self):
             return {"_pickled": vars(self)["_pickled"]}
-        parts = {each.name: getattr(self, each.name) for each in fields(self)}
-        return {"_pickled": {name: pickle.dumps(part, pickle.HIGHEST_PROTOCOL) for name, part in parts.items()}}
+        return {"_pickled": {each.name: _packed(each.name, getattr(self, each.name)) for each in fields(self)}}
 
     if not TYPE_CHECKING:  # It would make any name pass as a field.
 
         def __getattr__(self, name):
             if name not in vars(self).get("_pickled", ()):
                 raise AttributeError(name)
-            return vars(self).setdefault(name, pickle.loads(self._pickled[name]))
+            return vars(self).setdefault(name, _unpacked(name, self._pickled[name]))
 
     @property
     def sites(self) -> tuple[Site, ...]:
-        return tuple(map(Site._make, pickle.loads(self.packed_sites)))
+        return named_rows(Site, pickle.loads(self.packed_sites))
 
     def with_sites(self, sites: Iterable[tuple[object, ...]]) -> "FileFacts":
         return replace(self, packed_sites=pickle.dumps(list(map(tuple, sites)), pickle.HIGHEST_PROTOCOL))
+
+
+# Their rows are stored as plain tuples, which are pickled several times as fast.
+_ROW_TYPES = {"definitions": Definition, "imports": Import, "problems": Problem, "pattern_matches": PatternMatch}
+_WORTH_COMPRESSING = 600  # Bytes.
+
+
+def _packed(name: str, part: Any) -> bytes:
+    if isinstance(part, Declarations):
+        part = (part.package, list(map(tuple, part.entries)), part.digest)
+    data = pickle.dumps(list(map(tuple, part)) if name in _ROW_TYPES else part, pickle.HIGHEST_PROTOCOL)
+    return data if len(data) < _WORTH_COMPRESSING else zlib.compress(data, 1)
+
+
+def _unpacked(name: str, data: bytes) -> object:
+    part = pickle.loads(data if data.startswith(pickle.PROTO) else zlib.decompress(data))
+    if name == "declarations":
+        return Declarations(part[0], named_rows(Declaration, part[1]), part[2])
+    return named_rows(_ROW_TYPES[name], part) if name in _ROW_TYPES else part
+
+
+def named_rows(row_type: type[Any], rows: Iterable[tuple[object, ...]]) -> tuple[Any, ...]:
+    """Three times as fast as a named tuple's own constructor, which is written in Python."""
+    return tuple(map(partial(tuple.__new__, row_type), rows))

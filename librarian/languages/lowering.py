@@ -18,6 +18,7 @@ MAX_CHAIN = 160  # Links of `a.b().c()`, two for each call. Pickling and hashing
 MAX_PARTS = 80  # Of what a variable stands for. Without a limit, `x = f(x, x)` doubles it at each line.
 MAX_STORE_PARTS = 1500  # Of a store with 60 members, each of which its value names four times.
 MAX_OPTIONS = 4  # Assignments or `return` statements that are followed for one name.
+_LOOKED_BACK = 2 * MAX_OPTIONS  # Bindings before a use. Some may have ended.
 
 
 Shape = Callable[["Lowering", Node], Expr]
@@ -30,6 +31,8 @@ class ResolvedSyntax(Syntax):
     # How to lower a node of each type, as a value and as a type. See `shapes.py`.
     values: Mapping[str, Shape] = field(default_factory=dict)
     types: Mapping[str, Shape] = field(default_factory=dict)
+    # A shortcut: `f(...)` is lowered to a call of `f` without arguments, unless `f` is one of these.
+    special_calls: frozenset[str] | None = None
     # Lowers a `@call.operator` to a call of the operator's function by name, with every operand as an argument.
     operator: Shape | None = None
     # The function type that its context gives to a function whose parameters have no types.
@@ -49,10 +52,12 @@ class Lowering:
         self.scope = outline.file
         self._depth = self._cuts = 0
         self._values: dict[int, Expr] = {}
-        self._source, self._shapes, self._local_names = outline.source, self.syntax.values, outline.local_names
+        self._shapes, self._local_names = self.syntax.values, outline.local_names
+        self._source = outline.source.decode("latin-1")  # A character for each byte, so ASCII needs only a slice.
 
     def text(self, node: Node | None) -> str:
-        return self._source[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
+        written = self._source[node.start_byte : node.end_byte] if node else ""
+        return written if written.isascii() else written.encode("latin-1").decode(errors="replace")
 
     def value(self, node: Node | None) -> Expr:
         if node is None:
@@ -97,8 +102,28 @@ class Lowering:
 
     def name(self, name: str, at: Node) -> Expr:
         """What a name means at a node."""
-        found = self.find(name, at.start_byte) if name in self._local_names else None
-        return self.unbound_name(name) if found is None else found[0]
+        if name in self._local_names and (found := self.find(name, at.start_byte)):
+            return found[0]
+        return self.unbound_name(name) if self.syntax.receivers else (ex.NAME, name, self.scope.container)
+
+    def mention(self, node: Node) -> tuple[str, Expr] | None:
+        """The name that a leaf spells, and what it stands for. None for a variable."""
+        name, scope = self.text(node), self.scope
+        if name in self._local_names:
+            position, own = node.start_byte, scope.names.get(name)
+            is_variable = own and len(own) <= _LOOKED_BACK and name not in self.outline.local_definitions
+            if own and is_variable and own[0].visible_from <= position and own[0].visible_until is None:
+                return None  # Whichever binding it is. Most are of this kind, and finding that out is slow.
+            if found := self.find(name, position):
+                return None if found[1] else (name, found[0])
+        return name, self.unbound_name(name) if self.syntax.receivers else (ex.NAME, name, scope.container)
+
+    def plain_call(self, call: Node, name: str) -> Expr | None:
+        """What `value` would give for `name(...)`, in the commonest case."""
+        special = self.syntax.special_calls
+        if special is None or name in special or name in self._local_names:
+            return None
+        return self._values.setdefault(call.id, (ex.CALL, (ex.NAME, name, self.scope.container), ()))
 
     def unbound_name(self, name: str) -> Expr:
         """A value's name that is no local."""
@@ -133,7 +158,7 @@ class Lowering:
             return only.expr or self.bound(only), only.is_variable
         index = bisect_right(bindings, position, key=VISIBLE_FROM)
         options: list[Binding] = []
-        for binding in reversed(bindings[max(0, index - 2 * MAX_OPTIONS) : index]):
+        for binding in reversed(bindings[max(0, index - _LOOKED_BACK) : index]):
             if binding.visible_until is None or position < binding.visible_until:
                 options.append(binding)
                 if len(bindings) == 1 or len(options) == MAX_OPTIONS or self._always_runs_before(binding, position):

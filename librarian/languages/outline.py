@@ -9,9 +9,10 @@ from tree_sitter import Node
 
 from librarian.languages import expressions as ex
 from librarian.languages.bodies import enter_branch
-from librarian.languages.events import ROLES, Settings, Use, ordered
+from librarian.languages.events import Settings, ordered
 from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS, VARIABLE_KINDS, WILDCARD, Import
-from librarian.languages.parsing import Captures, Parsed
+from librarian.languages.parsing import Parsed
+from librarian.languages.roles import ROLES, Captures, Use
 from librarian.languages.scopes import (
     BLOCK,
     EXTENSION,
@@ -70,10 +71,16 @@ class Outline:
         self.sites: dict[int, tuple[str, Node, Node, Scope]] = {}
         self.not_references: set[int] = set()
         self.local_names: set[str] = set()  # Bound in any scope. Most names are in none, and need no search.
+        self.local_definitions: set[str] = set()  # Those of them that somewhere are no variable.
         self.unparsed: list[tuple[Node, Scope]] = []
         self._keys: Counter[str] = Counter()
         self._types_until = self._import_until = 0
         self._sweep(parsed)
+
+    def close(self) -> None:
+        """Scopes form cycles, which would keep the syntax tree in memory for as long as the collector is paused."""
+        for scope in (self.file, *self.scopes.values(), *(one.scope for one in (*self.drafts, *self.templates))):
+            scope.clear()
 
     def _sweep(self, parsed: Parsed) -> None:
         handlers = {role: getattr(self, f"_on_{role}") for role in ROLES}
@@ -355,6 +362,8 @@ class Outline:
     def _bind(self, home: Scope, name: str, binding: Binding) -> None:
         insort(home.names.setdefault(name, []), binding, key=VISIBLE_FROM)
         self.local_names.add(name)
+        if not binding.is_variable:
+            self.local_definitions.add(name)
         self.bindings.append(binding)
 
 

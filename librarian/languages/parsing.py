@@ -13,10 +13,9 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
 from librarian.languages.catalog import FOLDER, family
 from librarian.languages.facts import Problem
 from librarian.languages.pattern_files import shape_files
+from librarian.languages.roles import Matches, Use, without_plain_uses
 from librarian.languages.syntax import Syntax, line
 from librarian.languages.work import TooComplexError, allowance_for, spend
-
-Captures = dict[str, list[Node]]
 
 MAX_NESTING = 400  # A query's cost grows with the square of the depth. Written code stays far below this.
 MAX_PROBLEMS = 10  # After the first few, syntax errors are echoes.
@@ -36,7 +35,8 @@ _CONFLICT = re.compile(r"(<{7}|\|{7}|={7}|>{7})(?: |$)")
 class Parsed(NamedTuple):
     root: Node
     source: bytes
-    matches: list[tuple[int, Captures]]
+    matches: Matches  # But for those in `uses`.
+    uses: list[Use]
     query: Query
     problems: list[Problem]
 
@@ -57,10 +57,10 @@ def parse(folder: str, syntax: Syntax, text: str) -> Parsed:
     if deep := _too_deep(tree.root_node):
         problems.append(Problem(line(deep), f"code nested more than {MAX_NESTING} levels deep is not read"))
     query = _query(folder, load)
-    return Parsed(tree.root_node, source, _matches(query, tree.root_node), query, problems)
+    return Parsed(tree.root_node, source, *without_plain_uses(_matches(query, tree.root_node)), query, problems)
 
 
-def _matches(query: Query, root: Node) -> list[tuple[int, Captures]]:
+def _matches(query: Query, root: Node) -> Matches:
     cursor = QueryCursor(query, match_limit=_MAX_PARTIAL_MATCHES)
     cursor.set_max_start_depth(MAX_NESTING)
 

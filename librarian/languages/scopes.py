@@ -81,6 +81,11 @@ class Scope:
             scope.function = scope
         return scope
 
+    def clear(self) -> None:
+        self.draft = self.enclosing = self.function = None
+        for held in (self.names, self.members, self.type_parameters, self.parameters, self.returns):
+            held.clear()
+
     def header(self) -> "Scope":
         """Bases and bounds are named from outside a type, whose members depend on them. Type parameters are seen."""
         header = (self.parent or self).child(BLOCK, self.node)

@@ -3,6 +3,10 @@
 A `Part` picks a child: by field name, or by position among the named children.
 """
 
+from collections.abc import Callable
+from functools import partial
+from operator import methodcaller
+
 from tree_sitter import Node
 
 from librarian.languages import expressions as ex
@@ -23,6 +27,11 @@ def child(node: Node, part: Part) -> Node | None:
         return node.child_by_field_name(part)
     children = shared_parts(node)
     return children[part] if -len(children) <= part < len(children) else None
+
+
+def _picker(part: Part) -> Callable[[Node], Node | None]:
+    """`child`, for the commonest shapes."""
+    return methodcaller("child_by_field_name", part) if isinstance(part, str) else partial(child, part=part)
 
 
 def name(lower: Lowering, node: Node) -> Expr:
@@ -76,7 +85,8 @@ def primitive(lower: Lowering, node: Node) -> Expr:
 
 
 def member(of: Part, named: Part) -> Shape:
-    return lambda lower, node: (ex.MEMBER, lower.value(child(node, of)), lower.text(child(node, named)))
+    holder, name = _picker(of), _picker(named)
+    return lambda lower, node: (ex.MEMBER, lower.value(holder(node)), lower.text(name(node)))
 
 
 def call(callee: Part, arguments: Part) -> Shape:

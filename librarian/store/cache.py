@@ -25,7 +25,7 @@ _OUTSIDE_FAULTS = frozenset(
 
 def pack(value: object) -> bytes:
     data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-    return data if len(data) < _WORTH_COMPRESSING else zlib.compress(data, 1)
+    return data if len(data) < _WORTH_COMPRESSING or hasattr(value, "is_compressed") else zlib.compress(data, 1)
 
 
 def unpack(data: bytes) -> Any:

@@ -4,8 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from librarian.languages.parsing import Captures
 from librarian.languages.patterns.anatomy import code
+from librarian.languages.roles import Captures
 from librarian.languages.syntax import parts, text
 
 _NOTHING = re.compile(r"(?:pass|\.\.\.|[{};\s])*")

@@ -10,12 +10,13 @@ from tree_sitter import Node, Query
 from librarian.languages.events import Settings, pattern_settings
 from librarian.languages.facts import FUNCTION_KINDS, PatternMatch
 from librarian.languages.outline import Outline
-from librarian.languages.parsing import Captures, Parsed
+from librarian.languages.parsing import Parsed
 from librarian.languages.patterns import anatomy, failures
 from librarian.languages.patterns.origins import Origins
 from librarian.languages.patterns.rules import Patterns, Rule, patterns_of
 from librarian.languages.patterns.uses import Selected, Use
 from librarian.languages.relatives import ancestors, of_type
+from librarian.languages.roles import Captures
 from librarian.languages.scopes import Draft
 from librarian.languages.syntax import line, parts, text
 

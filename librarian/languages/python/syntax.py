@@ -202,6 +202,7 @@ SYNTAX = ResolvedSyntax(
         "list": shapes.tuple_type,
         "string": _quoted_type,
     },
+    special_calls=_SPECIAL_CALLS | {"None", "True", "False"},
     imports=_imports,
     injected=_injected,
     unpack=_unpack,

@@ -47,10 +47,15 @@ class Evaluator:
         self.types = Types(self)
         self.steps = 0
         self._depth = 0
-        self._known: dict[tuple[Expr, str, Bindings, str], Value] = {}
+        # Each value is in a list of its own, so that its key, which may be deep, is hashed only once.
+        self._known: dict[tuple[Expr, str, Bindings, str], list[Value]] = {}
         self._operators: dict[str, Callable[[Expr, str, Bindings, str], Value]] = {
             operator: getattr(self, f"_on_{operator}") for operator in ex.OPERATORS
         }
+
+    def close(self) -> None:
+        """Its parts refer back to it, so all that it knows would stay in memory until the collector runs."""
+        vars(self).clear()
 
     def evaluate(self, expr: Expr, path: str, bindings: Bindings = ()) -> Value:
         """The value, with variables replaced by what they hold."""
@@ -59,14 +64,15 @@ class Evaluator:
     def denote(self, expr: Expr, path: str, bindings: Bindings, want: str) -> Value:
         """What the expression names, which may be a variable."""
         key = (expr, path, bindings, want)
-        if key in self._known:
-            return self._known[key]
+        new: list[Value] = [None]  # What an expression that depends on itself sees.
+        if (known := self._known.setdefault(key, new)) is not new:
+            return known[0]
         if self._depth >= MAX_DEPTH or self.steps >= MAX_STEPS:
+            del self._known[key]
             return None
-        self._known[key] = None  # What an expression that depends on itself sees.
         self.steps += 1
         self._depth += 1
-        value = self._known[key] = self._operators[expr[0]](expr, path, bindings, want)
+        value = new[0] = self._operators[expr[0]](expr, path, bindings, want)
         self._depth -= 1
         return value
 

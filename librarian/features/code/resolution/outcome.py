@@ -7,7 +7,6 @@ import marshal
 import pickle
 import zlib
 from array import array
-from functools import cache
 from typing import NamedTuple
 
 from librarian.digest import digest_bytes
@@ -30,8 +29,11 @@ class Outcome(NamedTuple):
 class Solver:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.hash = cache(_hashed)
         self.answers: dict[str, bytes] = {}
+
+    @staticmethod
+    def hash(question: Question) -> int:
+        return zlib.crc32(marshal.dumps(question, _UNSHARED))
 
     def solve(self, path: str, facts: FileFacts) -> Outcome:
         resolution, asked = resolve(self.project, path, facts)
@@ -47,9 +49,5 @@ class Solver:
         return self.answers[path]
 
 
-def _hashed(question: Question) -> int:
-    return zlib.crc32(repr(question).encode(errors="replace"))
-
-
 def _fingerprint(answer: object) -> int:
-    return int(digest_bytes(repr(answer).encode(errors="replace"))[:16], 16)
+    return int(digest_bytes(marshal.dumps(answer, _UNSHARED))[:16], 16)

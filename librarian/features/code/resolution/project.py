@@ -24,6 +24,7 @@ QUALIFIED, ATTACHED, METHODS, INTERFACES, NAMESPACE = "qualified", "attached", "
 EXTENSIONS, MACROS, PROJECT_IMPORTS, PROVIDED = "extensions", "macros", "project_imports", "provided"
 
 MAX_NAMESAKES = 40  # Files with a method of one name. Beyond that the name says nothing, and is not looked at.
+_NOT_ASKED = object()
 _REPEAT = re.compile(r"#\d+")
 
 
@@ -40,8 +41,8 @@ class Symbol:
         self.qualified = qualified(package, _own_key(declaration))
         self.semantics = semantics
 
-    def __repr__(self) -> str:
-        return repr((self.path, self.qualified, tuple(self.declaration)))
+    def plain(self) -> tuple[object, ...]:
+        return self.path, self.qualified, tuple(self.declaration)
 
 
 class Listing(NamedTuple):
@@ -134,23 +135,24 @@ class Project:
         """By key. Whoever uses one of another file must also ask for it by name, which `View.symbol` does."""
         return self._file(path).by_key
 
+    def members(self, path: str, parent: str | None, name: str) -> tuple[Symbol, ...]:
+        """The answer to `MEMBERS`, which is not kept: most questions are of this kind, and it is only a lookup."""
+        file = self._loaded.get(path) or (self._file(path) if path in self.listings else None)
+        return file.members.get((parent, name), ()) if file else ()
+
     def answered_by(self, path: str) -> Iterator[tuple[Question, object]]:
         """Each question whose answer the file has a part in, with that part. Namespaces are known from listings."""
         file, folder = self._file(path), self.listings[path].folder
         yield (PACKAGE, path), (folder, file.package)
-        yield from (((MEMBERS, path, *key), (folder, symbols)) for key, symbols in file.members.items())
-        yield from ((tuple(key.split(" ", 2)), symbols) for key, symbols in file.indexed.items())
+        yield from (((MEMBERS, path, *key), [folder, *map(Symbol.plain, found)]) for key, found in file.members.items())
+        yield from ((tuple(key.split(" ", 2)), [*map(Symbol.plain, found)]) for key, found in file.indexed.items())
 
     def answer(self, question: Question) -> Any:
-        try:
-            return self._answers[question]
-        except KeyError:
+        if (answer := self._answers.get(question, _NOT_ASKED)) is _NOT_ASKED:
             answer = self._answers[question] = self._compute(*question)
-            return answer
+        return answer
 
     def _compute(self, topic: str, subject: str, *rest: Any) -> object:
-        if topic == MEMBERS:
-            return self._file(subject).members.get(rest, ()) if subject in self.listings else ()
         if topic == PACKAGE:
             return self._file(subject).package if subject in self.listings else None
         if topic == LOCATE:
@@ -209,11 +211,12 @@ class View:
         return self._project.answer(question)
 
     def semantics_at(self, path: str) -> Semantics:
-        return self._project.semantics(path) if path in self._project.listings else self.semantics
+        found = self._project.listings.get(path)
+        return semantics_of(found.folder) if found else self.semantics
 
     def members(self, path: str, parent: str | None, name: str) -> tuple[Symbol, ...]:
-        found: tuple[Symbol, ...] = self._ask(MEMBERS, path, parent, name)
-        return found
+        self.asked.add((MEMBERS, path, parent, name))
+        return self._project.members(path, parent, name)
 
     def symbol(self, path: str, key: str) -> Symbol:
         symbol = self._project.symbols(path)[key]

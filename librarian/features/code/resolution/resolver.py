@@ -1,7 +1,10 @@
 """Resolves one file's calls, references and imports to their targets."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from contextlib import closing
+from functools import cache, partial
+from operator import concat
+from typing import Any, NamedTuple
 
 from librarian.features.code.resolution import linking, operators, overloads
 from librarian.features.code.resolution.evaluation import Evaluator, holds_value
@@ -23,11 +26,12 @@ from librarian.features.code.resolution.rules import OUTSIDE, UNRESOLVED, WEAK, 
 from librarian.features.code.resolution.values import OPAQUE, Instance, Module, Named, Outside, Value, options_of
 from librarian.languages import expressions as ex
 from librarian.languages.expressions import Expr
-from librarian.languages.facts import WILDCARD, FileFacts, Import, Site
+from librarian.languages.facts import WILDCARD, FileFacts, Import, Site, named_rows
 from librarian.languages.semantics import DECLARES_VARIABLES
 from librarian.model.entity import entity_id
 
 RESOLVED = "resolved"
+_RULE_NAMES = {rule: rule.value for rule in Rule}  # Asking a member for its value is slow.
 _BY_RECEIVER = {
     ex.SELF: Rule.SELF,
     ex.SUPER: Rule.SUPER,
@@ -66,8 +70,8 @@ class ResolvedImport(NamedTuple):
 
 
 class Resolution(NamedTuple):
-    calls: list[Call]
-    references: list[Reference]
+    calls: Sequence[Call]
+    references: Sequence[Reference]
     imports: list[ResolvedImport]
     inheritance: list[Inheritance]
 
@@ -80,14 +84,31 @@ class _Target(NamedTuple):
 
 def resolve(project: Project, path: str, facts: FileFacts) -> tuple[Resolution, set[Question]]:
     """The resolution, and the questions that it rests on."""
-    resolver = _Resolver(View(project, path), facts.sites)
-    heirs = list(dict.fromkeys(inheritance(resolver.evaluator, facts.declarations.entries)))
-    for site in facts.sites:
-        resolver.add(site)
-    imports = [row for entry in facts.imports for row in resolver.imported(entry)]
-    calls = [Call(*key, tuple(sorted(lines))) for key, lines in resolver.calls.items()]
-    references = [Reference(*key, tuple(sorted(lines))) for key, lines in resolver.references.items()]
+    sites = facts.sites
+    resolver = _Resolver(View(project, path), sites)
+    with closing(resolver.evaluator):
+        heirs = list(dict.fromkeys(inheritance(resolver.evaluator, facts.declarations.entries)))
+        for site in sites:
+            resolver.add(site)
+        imports = [row for entry in facts.imports for row in resolver.imported(entry)]
+    calls, references = resolver.calls.rows(Call), resolver.references.rows(Reference)
     return Resolution(calls, references, imports, heirs), resolver.view.asked
+
+
+class _Lines:
+    """The lines of each key. Most keys come once, and then cost no set."""
+
+    def __init__(self) -> None:
+        self._lines: dict[tuple[object, ...], tuple[int, ...]] = {}
+        self._further: dict[tuple[object, ...], set[int]] = {}
+
+    def add(self, key: tuple[object, ...], lines: tuple[int, ...]) -> None:
+        if self._lines.setdefault(key, lines) is not lines:
+            self._further.setdefault(key, set()).update(lines)
+
+    def rows(self, row_type: type[Any]) -> tuple[Any, ...]:
+        self._lines |= {key: tuple(sorted(more.union(self._lines[key]))) for key, more in self._further.items()}
+        return named_rows(row_type, map(concat, self._lines, zip(self._lines.values(), strict=True)))
 
 
 class _Resolver:
@@ -98,15 +119,15 @@ class _Resolver:
         self.path = view.path
         self.evaluator = Evaluator(view)
         self.guesses = Guesses(self.evaluator)
-        self.calls: dict[tuple[str, str, str | None, str, str | None], set[int]] = {}
-        self.references: dict[tuple[str, str, str], set[int]] = {}
+        self.calls, self.references = _Lines(), _Lines()
+        self._source_of = cache(partial(entity_id, view.path))
         self._used: dict[Symbol, None] = {}
         self._targets: dict[Expr, tuple[list[_Target], str]] = {}
         self._expansions: dict[tuple[Symbol, ...], dict[Symbol, bool]] = {}
 
     def add(self, site: Site) -> None:
         self.evaluator.steps = 0
-        source = entity_id(self.path, site.owner)
+        source = self._source_of(site.owner)
         if site.kind == "call":
             if site.name not in self.view.semantics.scaffolding:
                 self._add_call(source, site)
@@ -115,7 +136,7 @@ class _Resolver:
             found = operators.overloaded(self.evaluator, site.expr)
             rule = Rule.OPERATOR if len(found) == 1 else Rule.AMBIGUOUS
             for symbol in found:
-                self.calls.setdefault((source, site.name, symbol.id, rule.value, None), set()).update(site.lines)
+                self.calls.add((source, site.name, symbol.id, rule.value, None), site.lines)
             return
         named = self.evaluator.denote(site.expr, self.path, (), TYPE if site.kind == "type" else VALUE)
         for symbol in _symbols(named):
@@ -125,12 +146,10 @@ class _Resolver:
         if is_core(symbol):
             return
         self._used[symbol] = None
-        self.references.setdefault((source, kind, symbol.id), set()).update(lines)
+        self.references.add((source, kind, symbol.id), lines)
 
     def _add_call(self, source: str, site: Site) -> None:
-        if site.expr not in self._targets:
-            self._targets[site.expr] = self._reached(site.expr)
-        targets, status = self._targets[site.expr]
+        targets, status = self._targets.get(site.expr) or self._targets.setdefault(site.expr, self._reached(site.expr))
         callee = site.expr[1]
         if not targets and status == UNRESOLVED and callee[0] == ex.MEMBER:
             found, rule = self.guesses.by_receiver(callee, site.owner), Rule.RECEIVER_NAME
@@ -155,11 +174,9 @@ class _Resolver:
                 )
             else:
                 self._used[symbol] = None
-                self.calls.setdefault((source, site.name, symbol.id, rule_found.value, receiver), set()).update(
-                    site.lines
-                )
-        if status != RESOLVED and not any(target.rule for target in targets):
-            self.calls.setdefault((source, site.name, None, status, None), set()).update(site.lines)
+                self.calls.add((source, site.name, symbol.id, _RULE_NAMES[rule_found], receiver), site.lines)
+        if status != RESOLVED and not (targets and any(target.rule for target in targets)):
+            self.calls.add((source, site.name, None, status, None), site.lines)
 
     def _is_any_result(self, receiver: Expr) -> bool:
         """An outside function may hand back one of the project's own objects: `copy(x).run()`."""
@@ -346,5 +363,7 @@ def _stands_for_one(value: Expr) -> bool:
     return bool(value[0] == ex.MEMBER and value[1][0] == ex.MEMBER and value[1][2] == "actions")
 
 
-def _symbols(value: Value) -> list[Symbol]:
+def _symbols(value: Value) -> Sequence[Symbol]:
+    if isinstance(value, Named):
+        return value.symbols
     return [symbol for option in options_of(value) if isinstance(option, Named) for symbol in option.symbols]

@@ -22,8 +22,8 @@ Fields = tuple[Any, ...]  # Those of a `Row`. A plain tuple is made and pickled 
 
 
 def rows_of(path: str, resolution: Resolution) -> Iterator[Fields]:
-    for source, *rest in resolution.calls:
-        yield path, source, "call", *rest
+    for source, name, target, rule, receiver, lines in resolution.calls:
+        yield path, source, "call", name, target, rule, receiver, lines
     for source, kind, target, lines in resolution.references:
         yield path, source, kind, None, target, None, None, lines
     modules: dict[tuple[str, str | None, str], dict[int, None]] = {}
