@@ -16,7 +16,8 @@ from librarian.engine.build import Build
 from librarian.features.history import messages
 from librarian.repositories import checkouts
 from librarian.sources import git
-from librarian.sources.history import paths_at, read_commits
+from librarian.sources.blobs import paths_at
+from librarian.sources.history import read_commits
 from librarian.sources.refs import Refs
 from librarian.store.home import Home
 

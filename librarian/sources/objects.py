@@ -3,13 +3,17 @@
 import io
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from librarian.sources import git
 
 _CONTENTS_AT_ONCE, _HEADERS_AT_ONCE = 200, 20_000  # Bounds how much is in memory.
+_ASKED_BY_ID = 200  # In a filtered clone. Git before 2.38 reads each such object whole, so for more it lists them all.
 _HEADER = re.compile(rb"([0-9a-f]+) (blob|tree|commit|tag) (\d+)\n")
 
 
@@ -60,17 +64,38 @@ def _parse(output: io.BytesIO, has_content: bool) -> Iterator[Object | None]:
         yield Object(header[1].decode(), header[2].decode(), size, content)
 
 
-def absent(root: Path, ids: Collection[str], is_filtered: bool) -> set[str]:
-    """Those that the repository lacks. In a filtered clone, git would try to fetch each one that it was asked about."""
-    if is_filtered and ids:
-        return set(ids).difference(_every_id(root))
-    asked = sorted(ids)
-    return {name for name, found in zip(asked, cat_file(root, asked, content=False), strict=True) if not found}
+class Inventory:
+    """Tells which objects a repository lacks. In a filtered clone, `cat-file` would try to fetch each of those."""
+
+    def __init__(self, root: Path, is_filtered: bool) -> None:
+        self._root, self._is_filtered = root, is_filtered
+
+    def absent(self, ids: Collection[str]) -> set[str]:
+        asked = sorted(ids)
+        if not (self._is_filtered and asked):
+            found = cat_file(self._root, asked, content=False)
+            return {name for name, there in zip(asked, found, strict=True) if not there}
+        if len(asked) <= _ASKED_BY_ID:
+            options = ("--objects", "--no-walk", "--missing=print", "--ignore-missing", "--stdin")
+            with suppress(git.GitError):
+                listing = git.run(self._root, "rev-list", *options, stdin="\n".join(asked).encode())
+                return set(asked).difference(listing.decode(errors="replace").split())
+        return {name for name in asked if not self._is_listed(name.encode())}
+
+    @cached_property
+    def _listing(self) -> bytes:
+        return _every_id(self._root)
+
+    def _is_listed(self, name: bytes) -> bool:
+        """Bisects the lines, as a set of them would take three times the memory."""
+        listing, width = self._listing, len(name)
+        line = bisect_left(range(0, len(listing), width + 1), name, key=lambda at: listing[at : at + width])
+        return listing.startswith(name, line * (width + 1))
 
 
 def readable_ancestors(root: Path, tip: str, boundary: Collection[str] = ()) -> list[str]:
     """`tip` and the commits that lead to it. Git's own walk fails at a commit that is lost; this goes round it."""
-    stored = cat_file(root, list(_every_id(root)), content=False)
+    stored = cat_file(root, _every_id(root).decode().split(), content=False)
     commits = cat_file(root, [found.id for found in stored if found and found.kind == "commit"])
     headers = {found.id: found.content.partition(b"\n\n")[0].decode("latin-1") for found in commits if found}
     reached, waiting = [], [tip]
@@ -81,6 +106,6 @@ def readable_ancestors(root: Path, tip: str, boundary: Collection[str] = ()) -> 
     return reached
 
 
-def _every_id(root: Path) -> Iterator[str]:
-    listing = git.run(root, "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
-    return (line.decode().strip() for line in io.BytesIO(listing))
+def _every_id(root: Path) -> bytes:
+    """Sorted, one on each line."""
+    return git.run(root, "cat-file", "--batch-all-objects", "--batch-check=%(objectname)")

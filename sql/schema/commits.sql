@@ -10,5 +10,10 @@ CREATE TABLE commits (
     -- Empty for merges, and at a shallow clone's boundary. The status is git's: A, M, D, R or T.
     -- is_edit is false where only the name or the mode changed
     changes STRUCT(status VARCHAR, path VARCHAR, old_path VARCHAR, is_edit BOOLEAN)[] NOT NULL,
-    unread VARCHAR[] NOT NULL  -- The objects that it needs and git cannot read. Its own id, if its changes are unknown
+    unread VARCHAR[] NOT NULL,  -- The objects that it needs and git cannot read. Its own id, if its changes are unknown
+    -- What its message says, read once. `commit_facts` puts this together with the rest of history
+    parsed STRUCT(
+        coauthors STRUCT(name VARCHAR, email VARCHAR)[], is_mechanical BOOLEAN, is_fix BOOLEAN, reverts VARCHAR,
+        reason VARCHAR, issues STRUCT(number INTEGER, closes BOOLEAN)[], pull_request INTEGER
+    ) NOT NULL
 );

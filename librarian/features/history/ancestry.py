@@ -2,31 +2,32 @@
 
 import heapq
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar
 
-Parents = Mapping[str, Sequence[str]]
+K = TypeVar("K", str, int)  # A commit's id, or its number.
+
+Parents = Mapping[K, Sequence[K]]
 
 
-def oldest_first(parents: Parents, time_of: Callable[[str], int]) -> list[str]:
-    """By time, but never a commit before its parent: clocks are often wrong."""
-    children, waiting = defaultdict(list), dict.fromkeys(parents, 0)
-    for commit, own in parents.items():
-        for parent in own:
-            if parent in parents:
-                children[parent].append(commit)
-                waiting[commit] += 1
-    ready = sorted((time_of(commit), commit) for commit, count in waiting.items() if not count)
-    order = []
-    while ready:
-        order.append(heapq.heappop(ready)[1])
-        for child in children[order[-1]]:
-            waiting[child] -= 1
-            if not waiting[child]:
-                heapq.heappush(ready, (time_of(child), child))
+def oldest_first(parents: Parents[int]) -> list[int]:
+    """The commits are numbered by time, and listed by number. None comes before its parent: clocks are often wrong."""
+    order, left, waiting = [], set(parents), defaultdict[int, list[int]](list)
+    for oldest in parents:
+        ready = [oldest]
+        while ready:
+            commit = heapq.heappop(ready)
+            if left.isdisjoint(parents[commit]):
+                left.remove(commit)
+                order.append(commit)
+                for child in waiting.pop(commit, ()):
+                    heapq.heappush(ready, child)
+            else:
+                waiting[max(left.intersection(parents[commit]))].append(commit)
     return order
 
 
-def unseen_ancestors(parents: Parents, tip: str, seen: set[str]) -> Iterator[str]:
+def unseen_ancestors(parents: Parents[K], tip: K, seen: set[K]) -> Iterator[K]:
     """`tip` and what leads to it, apart from those in `seen`. Adds them to it."""
     stack = [tip]
     while stack:
@@ -37,10 +38,10 @@ def unseen_ancestors(parents: Parents, tip: str, seen: set[str]) -> Iterator[str
             yield commit
 
 
-def landings(parents: Parents, merges: Sequence[str]) -> dict[str, str]:
+def landings(parents: Parents[K], merges: Sequence[K]) -> dict[K, K]:
     """For each commit, the first of `merges` (oldest first) that brought it in. A squash brings in only itself."""
-    seen: set[str] = set()
-    landed: dict[str, str] = {}
+    seen: set[K] = set()
+    landed: dict[K, K] = {}
     for merge in merges:
         if len(parents[merge]) > 1:
             deque(unseen_ancestors(parents, parents[merge][0], seen), maxlen=0)

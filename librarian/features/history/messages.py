@@ -1,6 +1,9 @@
 """Classifies commits (fix, revert, bulk) and extracts reasons and issue numbers. These are heuristics."""
 
 import re
+from typing import NamedTuple
+
+from librarian.features.history.people import Signature, coauthors
 
 BULK_FILES = 30  # The cut-off of Zimmermann and others (2005), beyond which a commit is seldom one change.
 SWEEP_FILES = 6  # In a small repository: the fewest files that make an edit of most of the tree a sweep.
@@ -43,9 +46,19 @@ GIVES_REASON = re.compile(
 )
 
 
-def is_bulk(subject: str, files: int, added: int, tree_size: int) -> bool:
-    is_sweep = not added and files >= SWEEP_FILES and 2 * files > tree_size
-    return files > BULK_FILES or is_sweep or (not added and bool(_MECHANICAL.search(subject)))
+class Parsed(NamedTuple):
+    coauthors: list[Signature]
+    is_mechanical: bool
+    is_fix: bool
+    reverts: str | None
+    reason: str | None
+    issues: list[tuple[int, bool]]
+    pull_request: int | None
+
+
+def parse(subject: str, body: str) -> Parsed:
+    said = reverted(subject, body), reason(subject, body), issues(subject, body), pull_request(subject, body)
+    return Parsed(coauthors(body) if "<" in body else [], bool(_MECHANICAL.search(subject)), is_fix(subject), *said)
 
 
 def is_fix(subject: str) -> bool:

@@ -65,13 +65,11 @@ class Mailmap:
         return Signature(entry.name or signature.name, entry.email or signature.email)
 
 
-def merge_people(signed: Iterable[tuple[Signature, int]], mailmap: str) -> list[Person]:
-    """`signed` has a signature and a time for each commit. After .mailmap, those that share a key are one person."""
-    counts: Counter[Signature] = Counter()
-    latest: dict[Signature, int] = {}
-    for signature, at in signed:
-        counts[signature] += 1
-        latest[signature] = max(at, latest.get(signature, at))
+def merge_people(signed: Iterable[tuple[Signature, int, int]], mailmap: str) -> list[Person]:
+    """`signed` has each signature, its commits and the last one's time. After .mailmap, a shared key merges two."""
+    counts, latest = {}, {}
+    for signature, commits, at in signed:
+        counts[signature], latest[signature] = commits, at
     mapping = Mailmap(mailmap)
     proper = {signature: mapping.proper(signature) for signature in sorted(counts)}
     people: dict[str, Person] = {}

@@ -34,7 +34,7 @@ _READS = ("commits", "file_history")
 
 def vocabularies_at(context: Context, commit: str) -> dict[str, Vocabulary]:
     root = context.observed.repository.root
-    blobs = blobs_at(root, commit, _FILE_BYTES)
+    blobs = blobs_at(root, commit, _FILE_BYTES, bool(context.observed.refs.filtered_packs))
 
     def arguments(paths: list[str]) -> list[tuple[str, bytes]]:
         found = read_blobs(root, [(commit, path) for path in paths])

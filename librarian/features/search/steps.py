@@ -19,8 +19,6 @@ from librarian.store.terms import terms
 from librarian.store.text_index import shards_of, write_corpus
 from librarian.store.vectors import VectorsUnavailable
 
-_MOST_COMMITS = 20_000  # The newest. They are indexed again on each commit, and this many take under a second.
-_MOST_FILES = 30  # A message says little about any one file of a larger commit.
 # Each reading scans all chunks, and holds its own in memory.
 _SHARDS_AT_ONCE, _MOST_READINGS = 8, 8
 
@@ -65,16 +63,6 @@ def guide_passages(context: Context) -> None:
             yield from ((path, number, *passage) for number, passage in enumerate(passages(text), 1))
 
     context.db.replace_parts("guide_passages", "path", keys, rows)
-
-
-@step(Stage.SERVE, Domain.HISTORY, reads=("commits",), has_table=False)
-def message_index(context: Context) -> int:
-    """Tantivy's BM25 index of commit messages."""
-    commits = context.db.tuples(
-        sql("queries/search/commit_documents"), most_files=_MOST_FILES, most_commits=_MOST_COMMITS
-    )
-    documents = ((commit, "", terms(message)) for commit, message in commits)
-    return write_corpus(context.db.text_folder / "messages", ("body",), [digest(commits)], lambda _: [(0, documents)])
 
 
 @step(Stage.SERVE, Domain.STRUCTURE, reads=("files", "chunks", "librarian_understanding"), has_table=False)

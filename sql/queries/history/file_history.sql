@@ -1,16 +1,30 @@
--- `incoming` says which change of which commit belongs to which of today's paths.
-INSERT INTO file_history
-SELECT
-    commit, incoming.path, change.path, change.status, change.is_edit, position, person, authored_at,
-    -- Never negative, and never from a date beyond the commit's own landing: clocks are often wrong.
-    greatest(0, date_diff('day', least(authored_at, committed_at), (
-        SELECT arg_max(committed_at, position) FROM commits JOIN commit_facts ON commit = id
-    ))),
-    files, is_bulk, is_bot, is_fix
-FROM (
-    SELECT id AS commit, authored_at, committed_at, unnest(changes) AS change, generate_subscripts(changes, 1) AS number
-    FROM commits
+-- $names has each of today's files with each path that it has had, from one position up to another.
+WITH names AS (
+    SELECT unnest($names::JSON::STRUCT(file VARCHAR, path VARCHAR, "start" INTEGER, "end" INTEGER)[], recursive := true)
+),
+changes AS (
+    SELECT
+        commit, position, person, authored_at, files, is_bulk, is_bot, is_fix,
+        -- Never negative, and never from a date beyond the commit's own landing: clocks are often wrong.
+        greatest(0, date_diff('day', least(authored_at, committed_at), (
+            SELECT committed_at FROM commits WHERE id = (SELECT arg_max(commit, position) FROM commit_facts)
+        )))::INTEGER AS age_days,
+        unnest(changes, recursive := true), generate_subscripts(changes, 1) AS number
+    FROM commits JOIN commit_facts ON commit = id
 )
-JOIN commit_facts USING (commit)
-JOIN incoming USING (position, number)
-ORDER BY incoming.path, position
+SELECT
+    commit,
+    file AS path,  -- At HEAD
+    changes.path AS path_then,
+    status,  -- Git's letter: A, M, R or T
+    is_edit,  -- False where only the name or the mode changed
+    position,  -- This and the rest describe the commit, as in `commit_facts`
+    person,
+    authored_at,
+    age_days,  -- Counted back from the head commit, not from today
+    files, is_bulk, is_bot, is_fix
+FROM changes JOIN names ON names.path = changes.path AND position >= "start" AND position < "end"
+WHERE status != 'D'
+-- A commit may change a file under two of its names.
+QUALIFY row_number() OVER (PARTITION BY file, position ORDER BY number) = 1
+ORDER BY file, position

@@ -13,7 +13,7 @@ from librarian.sources.refs import Ref
 
 
 def people_of(*signatures, mailmap=""):
-    signed = [(Signature(*each.removesuffix(">").split(" <")), at) for at, each in enumerate(signatures)]
+    signed = [(Signature(*each.removesuffix(">").split(" <")), 1, at) for at, each in enumerate(signatures)]
     return merge_people(signed, mailmap)
 
 
@@ -65,14 +65,16 @@ def test_a_name_that_only_ends_like_a_bots_is_a_person():
 def followed(*commits):
     """Each commit is changes such as `R old new`. Gives the positions of the commits of each last path."""
     changes = [
-        Change(position, number, words[0], words[-1], words[1] if len(words) > 2 else None)
+        Change(position, words[0], words[-1], words[1] if len(words) > 2 else None)
         for position, commit in enumerate(commits)
-        for number, words in enumerate(map(str.split, commit.split(",")))
+        for words in map(str.split, commit.split(","))
     ]
     found = {}
-    for path, change in follow(changes, ["a", "b", "c"]):
-        found.setdefault(path, []).append(change.position)
-    return found
+    for path, name in follow(changes, ["a", "b", "c"]):
+        for at, status, changed, _ in changes:
+            if changed == name.path and name.start <= at < name.end and status != "D":
+                found.setdefault(path, set()).add(at)
+    return {path: sorted(positions) for path, positions in found.items()}
 
 
 def test_an_edit_on_a_branch_from_before_a_rename_belongs_to_the_renamed_file():
@@ -88,12 +90,13 @@ def test_a_file_that_is_deleted_and_restored_keeps_its_past():
     assert followed("A a", "D a", "A a") == {"a": [0, 2]}
 
 
-@given(st.lists(st.tuples(st.integers(0, 5), st.sets(st.integers(0, 20), max_size=3)), max_size=20))
-def test_parents_come_first_whatever_the_clocks_say(commits):
-    parents = {str(at): [str(each) for each in own if each < at] for at, (_, own) in enumerate(commits)}
-    order = ancestry.oldest_first(parents, lambda commit: commits[int(commit)][0])
-    assert sorted(order) == sorted(parents)
-    assert all(order.index(parent) < order.index(commit) for commit in parents for parent in parents[commit])
+@given(st.permutations(range(12)), st.lists(st.sets(st.integers(0, 11), max_size=3), min_size=12, max_size=12))
+def test_the_oldest_commit_whose_parents_are_listed_comes_next_whatever_the_clocks_say(times, earlier):
+    parents = dict(sorted((times[at], [times[each] for each in own if each < at]) for at, own in enumerate(earlier)))
+    expected = []
+    while ready := [commit for commit, own in parents.items() if commit not in expected and set(own) <= set(expected)]:
+        expected.append(min(ready))
+    assert ancestry.oldest_first(parents) == expected
 
 
 def test_a_commit_belongs_to_the_first_pull_request_that_brought_it_in():
@@ -104,7 +107,7 @@ def test_a_commit_belongs_to_the_first_pull_request_that_brought_it_in():
 
 
 @pytest.mark.parametrize(
-    ("subject", "is_fix", "is_bulk"),
+    ("subject", "is_fix", "is_mechanical"),
     [
         ("fix(parser): keep the last token", True, False),
         ("Fix the date format", True, False),
@@ -116,8 +119,9 @@ def test_a_commit_belongs_to_the_first_pull_request_that_brought_it_in():
         ("style: sort imports", False, True),
     ],
 )
-def test_subjects_tell_fixes_and_reformattings(subject, is_fix, is_bulk):
-    assert (messages.is_fix(subject), messages.is_bulk(subject, 2, 0, 100)) == (is_fix, is_bulk)
+def test_subjects_tell_fixes_and_reformattings(subject, is_fix, is_mechanical):
+    parsed = messages.parse(subject, "")
+    assert (parsed.is_fix, parsed.is_mechanical) == (is_fix, is_mechanical)
 
 
 def test_a_squash_that_quotes_a_revert_is_not_one():

@@ -1,24 +1,21 @@
 """Steps that read commits, and work out who changed each current file."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
-from librarian.batches import batches
-from librarian.digest import digest, digest_files
+from librarian.digest import digest
 from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.features.history import ancestry, messages, renames
-from librarian.features.history.people import Signature, coauthors, merge_people
+from librarian.features.history.commit_rows import Row, commit_keys, load_rows, reachable
+from librarian.features.history.people import Signature, merge_people
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
-from librarian.shipped import PACKAGE, files_under, sql
+from librarian.shipped import sql
+from librarian.sources.blobs import paths_at
 from librarian.sources.codeowners import PLACES, CodeOwners
-from librarian.sources.history import Commit, commit_ids, paths_at, read_commits
-from librarian.sources.objects import absent
-from librarian.store.cache import pack
-
-MICROSECONDS = 1_000_000
-_COMMITS_AT_ONCE = 20_000
+from librarian.sources.objects import Inventory
 
 
 @step(Stage.OBSERVE, Domain.HISTORY, reads=("commits",), sources=(Source.GIT,))
@@ -33,94 +30,68 @@ def head(context: Context) -> None:
 @step(Stage.OBSERVE, Domain.HISTORY, sources=(Source.GIT,))
 def commits(context: Context) -> None:
     """Each commit reachable from HEAD, with the files that it changed."""
-    root, refs = context.observed.repository.root, context.observed.refs
-    whole = _commit_keys(context, commit_ids(root, refs))
-    # A commit that lacked objects is read again once any of them has arrived.
+    keys, whole = commit_keys(context, reachable(context)), dict[str, str]()
+
+    def wait_for(commit: str, objects: list[str]) -> None:
+        """A commit that lacked objects is read again once any of them has arrived."""
+        keys[commit] = digest(whole.setdefault(commit, keys[commit]), objects)
+
     query = "SELECT id, unread FROM commits WHERE len(unread) > 0"
     is_built = "commits" in context.db.tables()
-    waiting = {c: unread for c, unread in context.db.tuples(query) if c in whole} if is_built else {}
-    lacking = absent(root, {each for unread in waiting.values() for each in unread}, bool(refs.filtered_packs))
-    keys = whole | {commit: digest(whole[commit], sorted(lacking.intersection(waiting[commit]))) for commit in waiting}
+    waiting = {c: unread for c, unread in context.db.tuples(query) if c in keys} if is_built else {}
+    inventory = Inventory(context.observed.repository.root, bool(context.observed.refs.filtered_packs))
+    lacking = inventory.absent({each for unread in waiting.values() for each in unread})
+    for commit, unread in waiting.items():
+        wait_for(commit, sorted(lacking.intersection(unread)))
 
-    def rows(wanted: list[str]) -> Iterator[Commit]:
-        for commit in load_commits(context, wanted):
-            keys[commit.id] = digest(whole[commit.id], commit.unread) if commit.unread else whole[commit.id]
-            yield commit
+    def rows(wanted: list[str]) -> Iterator[Row]:
+        for row in load_rows(context, wanted):
+            commit, *_, unread, _ = row
+            if unread:
+                wait_for(commit, unread)
+            elif commit in whole:
+                keys[commit] = whole[commit]
+            yield row
 
     context.db.replace_parts("commits", "id", keys, rows)
-
-
-def load_commits(context: Context, ids: list[str]) -> Iterator[Commit]:
-    """From the cache, or else from git. Times are in microseconds, as tables take them."""
-    observed = context.observed
-    for batch in batches(ids, _COMMITS_AT_ONCE):
-        keys = _commit_keys(context, batch)
-        found = {c.id: c for _, c in context.cache.get_many("commits", [c + keys[c] for c in batch])}
-        wanted = [commit for commit in batch if commit not in found]
-        new = read_commits(observed.repository.root, wanted, observed.refs, observed.is_treeless)
-        context.cache.put("commits", ((c.id, c.id + keys[c.id], pack(c)) for c in new if not c.unread))
-        context.work["commits"] += len(new)
-        for commit in (*found.values(), *new):
-            times = commit.authored_at * MICROSECONDS, commit.committed_at * MICROSECONDS
-            yield commit._replace(authored_at=times[0], committed_at=times[1])
-
-
-def _commit_keys(context: Context, ids: list[str]) -> dict[str, str]:
-    """What git shows of a commit depends on how much of the repository it has."""
-    refs, version = context.observed.refs, digest_files(files_under(PACKAGE / "sources"))[:8]
-    shared, boundary = f"{version}{bool(refs.filtered_packs):d}{context.observed.is_treeless:d}", set(refs.boundary)
-    return {commit: f"{shared}{commit in boundary:d}" for commit in ids}
 
 
 @step(Stage.INFER, Domain.HISTORY, reads=("commits", "git_files"))
 def people(context: Context) -> None:
     """Each author and co-author, with all the names and addresses that they have used."""
-    signed = [
-        (signature, at)
-        for name, email, at, trailers in context.db.tuples(sql("queries/history/signatures"))
-        for signature in (Signature(name, email), *coauthors(trailers))
-    ]
+    found = context.db.tuples(sql("queries/history/signatures"))
+    signed = ((Signature(name, email), count, at) for name, email, count, at in found)
     context.db.replace("people", merge_people(signed, _git_file(context, ".mailmap")))
 
 
 @step(Stage.INFER, Domain.HISTORY, reads=("commits", "people", "git_files"), sources=(Source.GIT,))
 def commit_facts(context: Context) -> None:
     """Each commit's author, whether it is a fix, a revert or a bulk change, and the reason in its message."""
-    query = "SELECT unnest(signatures), id, is_bot FROM people"
-    known = {Signature(**signature): (person, is_bot) for signature, person, is_bot in context.db.tuples(query)}
-    ignored = messages.ignored_revisions(_git_file(context, ".git-blame-ignore-revs"))
-    found = {row[0]: row[1:] for row in context.db.tuples(sql("queries/history/commit_messages"))}
-    parents = {commit: row[0] for commit, row in found.items()}
-    order = ancestry.oldest_first(parents, lambda commit: found[commit][1])
-    numbers = {commit: messages.pull_request(found[commit][4], found[commit][5]) for commit in order}
+    parents, numbers = dict[int, list[int]](), dict[int, int]()
+    for commit, parent, number in context.db.tuples(sql("queries/history/commit_graph")):
+        parents.setdefault(commit, []).append(parent)
+        numbers[commit] = number
+    order = ancestry.oldest_first(parents)
     landed_by = ancestry.landings(parents, [commit for commit in order if numbers[commit]])
-
-    def rows() -> Iterator[tuple[Any, ...]]:
-        tree_size = len(paths_at(context.observed.repository.root, context.observed.refs.head))
-        for position, commit in reversed(list(enumerate(order))):
-            _, _, name, email, subject, body, files, added, deleted = found[commit]
-            authors = dict(known[signature] for signature in (Signature(name, email), *coauthors(body)))
-            person, *others = authors
-            is_bulk = commit in ignored or messages.is_bulk(subject, files, added, tree_size)
-            kind = is_bulk, all(authors.values()), messages.is_fix(subject)
-            said = messages.reverted(subject, body), messages.reason(subject, body), messages.issues(subject, body)
-            number = numbers[landed_by[commit]] if commit in landed_by else None
-            yield commit, position, person, others, files, *kind, *said, number
-            tree_size += deleted - added
-
-    context.db.replace("commit_facts", rows())
+    context.db.replace_with_query(
+        "commit_facts",
+        sql("queries/history/commit_facts"),
+        order=json.dumps(order),
+        pull_requests=json.dumps([numbers[landed_by[commit]] if commit in landed_by else None for commit in order]),
+        ignored=json.dumps(sorted(messages.ignored_revisions(_git_file(context, ".git-blame-ignore-revs")))),
+        head_files=len(paths_at(context.observed.repository.root, context.observed.refs.head)),
+        bulk_files=messages.BULK_FILES,
+        sweep_files=messages.SWEEP_FILES,
+    )
 
 
 @step(Stage.INFER, Domain.HISTORY, reads=("commits", "commit_facts"), sources=(Source.GIT,))
 def file_history(context: Context) -> None:
     """Each change to each file in HEAD, listed under its current path by following renames."""
     today = paths_at(context.observed.repository.root, context.observed.refs.head)
-    changes = map(renames.Change._make, context.db.tuples(sql("queries/history/changes_in_order")))
-    followed = [(path, change.position, change.number) for path, change in renames.follow(changes, today)]
-    context.db.replace("file_history", [])
-    if followed:
-        with context.db.offering("SELECT '' AS path, 0 AS position, 0 AS number", followed):
-            context.db.tuples(sql("queries/history/file_history"))
+    changes = map(renames.Change._make, context.db.tuples(sql("queries/history/renaming_changes")))
+    names = [{"file": path, **vars(name)} for path, name in renames.follow(changes, today)]
+    context.db.replace_with_query("file_history", sql("queries/history/file_history"), names=json.dumps(names))
 
 
 @step(Stage.INFER, Domain.HISTORY, reads=("git_files", "file_roles"))

@@ -1,15 +1,18 @@
 """Steps that read tags, branches and worktrees."""
 
+import json
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
+from librarian.digest import digest
 from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.features.history.ancestry import unseen_ancestors
 from librarian.features.history.branches import Branch, has_landed, plain_subject, short_name, split_default
-from librarian.features.history.steps.commits import MICROSECONDS, load_commits
+from librarian.features.history.commit_rows import MICROSECONDS, commit_of, load_rows
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.shipped import sql
@@ -32,29 +35,26 @@ def releases(context: Context) -> None:
     """Each version tag reachable from HEAD, with the commits first released in it."""
     tags = {short_name(r.name): r.object for r in context.observed.named_refs.refs if r.name.startswith("refs/tags/")}
     versions = {name: match for name in tags if (match := _VERSION.search(name[:200]))}
-    commits = (
-        {
-            row[0]: row[1:]
-            for row in context.db.tuples(
-                "SELECT id, position, epoch_us(committed_at), parents FROM commits JOIN commit_facts ON commit = id"
-            )
-        }
-        if versions
-        else {}
-    )
     targets = peel(context.observed.repository.root, [tags[name] for name in versions])
-    reached = [
+    found = context.db.tuples(sql("queries/history/tagged_commits"), commits=json.dumps(targets)) if targets else []
+    commits = {commit: (position, at) for commit, position, at in found}
+    # Final versions take their commits first: "since 2.0" is of more use than "since 2.0rc1".
+    reached = sorted(
         (bool(versions[name]["early"]), commits[commit][0], name, commit)
         for name, commit in zip(versions, targets, strict=True)
         if commit and commit in commits
-    ]
-    parents, seen = {commit: row[2] for commit, row in commits.items()}, set[str]()
-    # Final versions take their commits first: "since 2.0" is of more use than "since 2.0rc1".
-    rows = [
-        (name, commit, position, commits[commit][1], is_early, sorted(unseen_ancestors(parents, commit, seen)))
-        for is_early, position, name, commit in sorted(reached)
-    ]
-    context.db.replace("releases", rows)
+    )
+    last = max((position for position, _ in commits.values()), default=-1)
+    released = "FROM commits JOIN commit_facts ON commit = id WHERE position <= $last"
+
+    def rows(_: list[str]) -> Iterator[tuple[Any, ...]]:
+        parents, seen = dict(context.db.tuples(f"SELECT id, parents {released}", last=last)), set[str]()
+        for is_early, position, name, commit in reached:
+            yield name, commit, position, commits[commit][1], is_early, sorted(unseen_ancestors(parents, commit, seen))
+
+    # One key for all, as each release takes what the others leave. A commit after the last release changes none.
+    key = digest(reached, reached and context.db.value(f"SELECT sum(hash(id, parents)) {released}", last=last))
+    context.db.replace_parts("releases", "name", {name: key for _, _, name, _ in reached}, rows)
 
 
 @step(Stage.OBSERVE, Domain.HISTORY, reads=("commits",), sources=(Source.GIT, Source.REFS))
@@ -80,7 +80,7 @@ def branches(context: Context) -> None:
     listed.sort(key=lambda branch: (not branch.worktree, -graph.get(branch.tip, (0,))[0], branch.name))
     ahead = {branch: sorted(unseen_ancestors(parents, branch.tip, set())) for branch in listed[:MOST_BRANCHES]}
     wanted = {commit for own in ahead.values() if len(own) <= MOST_COMMITS for commit in own}
-    loaded = {commit.id: commit for commit in load_commits(context, sorted(wanted))}
+    loaded = {commit.id: commit for commit in map(commit_of, load_rows(context, sorted(wanted)))}
     landed_at: dict[str, int] = {}
     if loaded:
         since = min(commit.authored_at for commit in loaded.values())

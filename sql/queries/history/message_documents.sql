@@ -1,6 +1,5 @@
 -- A long body is a design note or a pasted log, and would match everything.
-SELECT id, subject || ' ' || left(body, 300) AS message
+SELECT id, subject || ' ' || left(body, 300)
 FROM commits
-WHERE len(changes) BETWEEN 1 AND $most_files
+WHERE id IN (SELECT unnest(string_split($commits, ' ')))
 ORDER BY committed_at DESC, id
-LIMIT $most_commits

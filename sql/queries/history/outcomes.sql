@@ -1,8 +1,4 @@
--- stage: validate
--- domain: risk
--- description: Each outcome recorded with `feedback`, once per affected file, under the file's current path. `streak`
---   counts the file's failures since its last success.
--- reads: ledger, file_history, file_roles
+-- $moved has each recorded path that is gone, with each path that its file has now.
 WITH recorded AS (
     SELECT
         number, subject AS judged, body ->> 'of' AS kind, (body ->> 'outcome') = 'failure' AS failed,
@@ -11,8 +7,7 @@ WITH recorded AS (
     WHERE ledger.kind = 'outcome'
 ),
 moved AS (
-    SELECT DISTINCT path_then, path FROM file_history
-    WHERE path_then IN (SELECT path_then FROM recorded EXCEPT SELECT path FROM file_roles)
+    SELECT unnest($moved::JSON::STRUCT(path_then VARCHAR, path VARCHAR)[], recursive := true)
 ),
 placed AS (
     SELECT DISTINCT number, judged, kind, failed, coalesce(moved.path, path_then) AS path
