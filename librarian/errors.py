@@ -16,6 +16,10 @@ class NewerFormat(LibrarianError):
 class NotIndexed(LibrarianError):
     exit_status = 3
 
+    @classmethod
+    def of(cls, name: str, place: object) -> "NotIndexed":
+        return cls(f"{name} has no index yet. Run: librarian index {place}")
+
 
 class Damaged(LibrarianError):
     def __init__(self, cause: object) -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 import dagster as dg
 from pydantic import Field, PrivateAttr
 
-from librarian.engine import graph
 from librarian.engine.build import Build
 from librarian.engine.builder import Builder
 from librarian.progress import Passing, say
@@ -78,8 +77,6 @@ class Store(dg.ConfigurableResource["Store"]):
                 if REBUILD_TAG in context.run.tags:
                     run.refreshed = build.run_all()
                     build.start_again()
-                selected = (key.to_user_string() for key in context.job_def.asset_layer.executable_asset_keys)
-                build.want(name for name in selected if name in graph.steps())
                 run.build = build
                 run.stack.push(stack.pop_all())
         return run.build

@@ -17,7 +17,7 @@ from librarian.errors import BadInput
 from librarian.model import reply as model
 from librarian.model.reply import Row
 from librarian.repositories import checkouts
-from librarian.repositories.opening import Reader, find_or_register
+from librarian.repositories.opening import CatchUp, Reader, find_or_register
 from librarian.repositories.reading import Reading
 from librarian.store import registry
 from librarian.store.home import Home
@@ -473,7 +473,7 @@ class Repository:
         return typed_reply(propose(self._reader, draft, self.root))
 
     def _reading(self, query: str = "", fresh: bool = False) -> AbstractContextManager[Reading]:
-        return self._reader.reading(fresh or self._is_kept_fresh, query)
+        return self._reader.reading(catch_up=CatchUp.ALWAYS if fresh or self._is_kept_fresh else None)
 
     def _answer(self, query: Callable[..., model.Reply], *arguments: object, fresh: bool = False) -> Reply[Any]:
         with self._reading(fresh=fresh) as reading:

@@ -93,7 +93,9 @@ def _build(repository: Repository, outbox: Connection) -> None:
             outbox.send((subject, message))
 
     try:
-        with Build(repository, lambda line: send(_SAID, line), by_dagster=True, on_result=send) as build:
+        with Build(repository, lambda line: send(_SAID, line), by_dagster=True) as build:
+            for name, result in build.each():
+                send(name, result)
             manifest = build.publish()
         send(_SAID, f"{repository.name} can be queried now")
     except Exception as error:

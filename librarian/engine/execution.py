@@ -2,10 +2,7 @@
 
 import time
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
-
-import duckdb
 
 from librarian.digest import digest
 from librarian.engine import graph
@@ -28,10 +25,10 @@ class Result:
     preview: list[Row] = field(default_factory=list)  # A map's first rows, in a build for Dagster.
 
 
-def execute(step: Step, context: Context) -> Result:
-    """What is not stored has no content to take a version from. That is left empty, for its fingerprint."""
+def execute(step: Step, context: Context, stored: str | None = None) -> Result:
+    """`stored` is the version that it had. What is not a table has no content to take one from, and gets none."""
     db, started = context.db, time.perf_counter()
-    db.connection.begin()
+    db.begin()
     try:
         items = 0
         if step.function:
@@ -47,10 +44,9 @@ def execute(step: Step, context: Context) -> Result:
             content, items = db.version(step.name)
             version = digest(columns, content)
         failed = {check.name: bad for check in graph.checks_of(step.name) if (bad := _bad_rows(db, check))}
-        db.connection.commit()
+        db.commit(is_unchanged=version == stored)
     except BaseException:
-        with suppress(duckdb.Error):  # After a fatal error there is nothing left to roll back.
-            db.connection.rollback()
+        db.rollback()
         raise
     return Result(version, items, columns, failed, time.perf_counter() - started)
 

@@ -2,25 +2,27 @@
 
 import functools
 import graphlib
-import importlib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from librarian.engine import outline
 from librarian.engine.step import Check, Stage, Step
 from librarian.engine.table_gaps import gaps_of_table
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
-from librarian.shipped import PACKAGE, SQL
+from librarian.shipped import SQL
+from librarian.store.home import Repository
 
 _HEADER_LINE = re.compile(r"^-- (\w+): (.*(?:\n--  .*)*)", re.M)
+_recalled: list[Step] = []
 
 
 @functools.cache
 def steps() -> dict[str, Step]:
     """Every step that goes into a snapshot, each after those that it reads."""
-    declared = [*_python_steps(), *map(_sql_step, _files("tables", "maps")), _gaps_step()]
+    declared = [*(_recalled or outline.imported_steps()), *map(_sql_step, _files("tables", "maps")), _gaps_step()]
     by_name = {step.name: step for step in declared}
     if len(by_name) != len(set(declared)):
         raise ValueError("two steps have the same name")
@@ -44,6 +46,7 @@ def checks() -> tuple[Check, ...]:
     )
 
 
+@functools.cache
 def checks_of(name: str) -> list[Check]:
     return [check for check in checks() if check.step == name]
 
@@ -55,11 +58,23 @@ def sources_of(name: str) -> frozenset[Source]:
     return frozenset(step.sources).union(*map(sources_of, step.reads))
 
 
-def _python_steps() -> Iterator[Step]:
-    for file in sorted([*PACKAGE.glob("features/*/steps.py"), *PACKAGE.glob("features/*/steps/[!_]*.py")]):
-        module = ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
-        members = vars(importlib.import_module(module)).values()
-        yield from (member for member in members if isinstance(member, Step))
+def with_inputs(names: Iterable[str] | None) -> list[str]:
+    """These steps and all that they read, in order. None stands for every step."""
+    wanted = set(steps() if names is None else names)
+    for name, step in reversed(steps().items()):
+        wanted.update(step.reads if name in wanted else ())
+    if unknown := wanted - steps().keys():
+        raise ValueError(f"no step is named {min(unknown)}")
+    return [name for name in steps() if name in wanted]
+
+
+def recall(repository: Repository) -> None:
+    """Saves `steps` from importing the Python steps, if an earlier build has noted them."""
+    file = repository.home.path / "steps.json"
+    if recalled := outline.recalled_steps(file):
+        _recalled[:] = recalled
+    else:
+        outline.remember(file, steps().values())
 
 
 def _sql_step(file: Path) -> Step:

@@ -98,6 +98,10 @@ class Observation:
     def doc_feedback(self) -> Stored:
         return read_feedback(self.repository.root)
 
+    def forget_ledger(self) -> None:
+        """For a build, which may add reports to it."""
+        vars(self).pop("ledger_number", None)
+
     def digest(self, source: Source) -> str:
         match source:
             case Source.TREE:

@@ -4,18 +4,17 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from librarian.engine.sides import Side
 from librarian.shipped import engine_version
 from librarian.store import registry
-from librarian.store.database import DATABASE_FILE, TEXT_FOLDER
 from librarian.store.embedding_model import known_model
 from librarian.store.files import Busy, exclusive_lock, write_atomically
 from librarian.store.home import Repository
 from librarian.store.ledger import Ledger
 from librarian.store.library_vectors import library_digest, library_space
 from librarian.store.marks import mark_of
-from librarian.store.snapshots import open_snapshot
+from librarian.store.snapshots import delete_tables, open_snapshot
 from librarian.store.vectors import VectorSpace, VectorsUnavailable
-from librarian.store.working import working_folder
 
 
 def is_purged(repository: Repository) -> bool:
@@ -27,8 +26,8 @@ def purge(repository: Repository, say: Callable[[str], None]) -> None:
     """Call it after publishing, under the checkout's lock. What cannot be deleted now is tried by the next build."""
     for file in [*repository.family_folder.glob("purged-*"), *_other_caches(repository)]:
         file.unlink(missing_ok=True)
-    _purge_indexes(repository)
     try:
+        _purge_indexes(repository)
         _purge_vectors(repository)
         for other in registry.checkouts_of(repository):
             if other.name != repository.name:
@@ -53,13 +52,15 @@ def _other_caches(repository: Repository) -> list[Path]:
 
 def _purge_indexes(checkout: Repository) -> None:
     """An old snapshot loses its tables even if a reader holds it, as an idle server does."""
-    for folder in checkout.folder.glob("snapshots/*"):
+    for folder in [*checkout.folder.glob("snapshots/*"), *checkout.folder.glob("sides/*/snapshots/*")]:
         if not mark_of(folder).exists():
-            (folder / DATABASE_FILE).unlink(missing_ok=True)
-            shutil.rmtree(folder / TEXT_FOLDER, ignore_errors=True)
-    for folder in [*checkout.folder.glob("work-*"), *checkout.folder.glob("sides/*/work-*")]:
-        if folder.name != working_folder(checkout).name:
-            shutil.rmtree(folder)
+            delete_tables(folder)
+    for folder in checkout.folder.glob("work*"):
+        shutil.rmtree(folder)
+    for side in [Side.of(checkout, folder.parent.name) for folder in checkout.folder.glob("sides/*/work*")]:
+        with exclusive_lock(side.lock_file, patience=0):
+            for folder in side.folder.glob("work*"):
+                shutil.rmtree(folder)
 
 
 def _purge_vectors(repository: Repository) -> None:

@@ -1,16 +1,16 @@
 """`refresh`: updates an index without Dagster, which starts too slowly to run after every edit."""
 
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from librarian.engine.observation import Observation
 from librarian.errors import NotIndexed
+from librarian.progress import Say
 from librarian.shipped import code_version
 from librarian.store.home import Repository
 from librarian.store.marks import is_intact
-from librarian.store.snapshots import Manifest, open_snapshot
+from librarian.store.snapshots import Manifest, Tables, open_snapshot
 
 
 @dataclass(frozen=True)
@@ -20,16 +20,25 @@ class Refreshed:
     work: Counter[str] = field(default_factory=Counter)
 
 
-def refresh(repository: Repository, say: Callable[[str], None], threads: int | None = None) -> Refreshed:
-    with suppress(NotIndexed), open_snapshot(repository) as snapshot:
+def refresh(
+    repository: Repository,
+    say: Say,
+    threads: int | None = None,
+    tables: Tables = None,
+    observed: Observation | None = None,
+    patience: float | None = None,
+) -> Refreshed:
+    """Brings these tables up to date. The last three arguments are those of `Build`."""
+    with suppress(NotIndexed), open_snapshot(repository, ()) as snapshot:
         manifest = snapshot.manifest
-        is_current = manifest.code == code_version() and manifest.sources == Observation(repository).digests()
-        if is_current and is_intact(snapshot.folder):
+        is_usable = manifest.code == code_version() and manifest.has(tables)
+        is_current = is_usable and manifest.sources == (observed or Observation(repository)).digests()
+        if is_current and is_intact(snapshot.folder, is_thorough=tables is None):
             return Refreshed(manifest)
 
-    from librarian.engine.build import Build  # Loading the steps costs more than finding nothing to do.
+    from librarian.engine.build import Build  # Loading it costs more than finding nothing to do.
 
-    with Build(repository, say, threads=threads) as build:
+    with Build(repository, say, threads=threads, observed=observed, steps=tables, patience=patience) as build:
         manifest = build.publish()
     seconds = {name: result.seconds for name, result in build.results.items() if result.seconds is not None}
     return Refreshed(manifest, seconds, build.work)

@@ -1,7 +1,7 @@
 """Schedules steps on threads: each starts once its inputs are built, and the critical path goes first."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Generic, TypeVar
 
 from librarian.engine.step import Step
@@ -40,13 +40,29 @@ class Schedule(Generic[T]):
             self._waiting.sort(key=lambda step: (-self._behind[step.name], step.name))
             self._changed.notify_all()
 
-    def ready(self, accept: Callable[[Step], bool], until: Iterable[str] | None = None) -> list[Step]:
-        """Waits for steps that can start. Gives none once closed, or once each of `until` is done or has failed."""
-        names = None if until is None else list(until)
+    @property
+    def size(self) -> int:
+        return len(self._wanted)
+
+    def is_over(self, names: Iterable[str]) -> bool:
+        """Whether each is done or has failed."""
+        return self._is_closed or all(name in self.results or name in self._failures for name in names)
+
+    def ended(self, after: int) -> list[tuple[str, T]]:
         with self._changed:
-            while not self._is_closed and (names is None or not all(map(self._is_over, names))):
+            return list(self.results.items())[after:]
+
+    def ready(self, accept: Callable[[Step], bool], until: Sequence[str] | None = None, seen: int = 0) -> list[Step]:
+        """Waits for steps that can start. Gives none once closed.
+
+        With `until`, it also gives none once those are over, or once more than `seen` steps have ended.
+        """
+        with self._changed:
+            while not self._is_closed and (until is None or not self.is_over(until)):
                 if ready := [s for s in self._waiting if accept(s) and all(name in self.results for name in s.reads)]:
                     return ready
+                if until is not None and len(self.results) > seen:
+                    break
                 self._changed.wait()
             return []
 
@@ -78,9 +94,6 @@ class Schedule(Generic[T]):
         with self._changed:
             self._is_closed = True
             self._changed.notify_all()
-
-    def _is_over(self, name: str) -> bool:
-        return name in self.results or name in self._failures
 
     def _fail(self, step: Step, error: BaseException) -> None:
         with self._changed:

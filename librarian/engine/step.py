@@ -41,6 +41,8 @@ class Step:
     is_view: bool = False  # For a large join that only queries read: it costs a refresh nothing to write.
     ahead: Ahead | None = None
     prepare: Callable[[Context], None] | None = None  # Runs before any step of a build, so it may add to a source.
+    module: str = ""  # That declares a Python step. See `outline.py`.
+    prepares: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,8 @@ def step(
             has_table=has_table,
             ahead=ahead,
             prepare=prepare,
+            module=function.__module__,
+            prepares=prepare is not None,
         )
 
     return declare

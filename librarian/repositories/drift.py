@@ -34,6 +34,12 @@ class Drift:
     head: str | None
     now: float
     problem: str | None = None  # Why the sources cannot be compared. They then count as changed.
+    failure: str | None = None  # Why the index could not catch up.
+    observed: Observation | None = None
+
+    def lacks_answers(self, manifest: Manifest) -> bool:
+        """Whether questions have been answered since. That makes nothing stale but their own table."""
+        return self.observed is not None and self.observed.digest(Source.DIALOGUE) != manifest.sources[Source.DIALOGUE]
 
     def age(self, sources: Iterable[Source]) -> timedelta | None:
         """None while all of these match the snapshot, however old that is."""
@@ -44,9 +50,9 @@ class Drift:
         return timedelta(seconds=max(0.0, self.now - moment))
 
 
-def measure_drift(repository: Repository, manifest: Manifest) -> Drift:
+def measure_drift(repository: Repository, manifest: Manifest, observed: Observation | None = None) -> Drift:
     try:
-        drift = _compare(Observation(repository), manifest)
+        drift = _compare(observed or Observation(repository), manifest)
     except LibrarianError as error:
         lost_at = max(manifest.observed_at, _written_at(repository.root))
         return Drift({}, dict.fromkeys((Source.TREE, Source.GIT), lost_at), manifest.commit, time.time(), str(error))
@@ -57,12 +63,14 @@ def measure_drift(repository: Repository, manifest: Manifest) -> Drift:
 
 
 def _compare(observed: Observation, manifest: Manifest) -> Drift:
-    watched: list[Source] = [source for source in Source if source != Source.DIALOGUE]
+    is_unread = manifest.is_early and observed.refs.head == manifest.commit  # That is a gap, and nothing stale.
+    unwatched = {Source.DIALOGUE, *((Source.GIT, Source.REFS) if is_unread else ())}
+    watched: list[Source] = [source for source in Source if source not in unwatched]
     differing = [source for source in watched if observed.digest(source) != manifest.sources.get(source)]
     files = _file_changes(observed, manifest) if Source.TREE in differing else {}
     # A file's time can be older than its change, as when its folder was moved into place.
     since = {source: max(manifest.observed_at, _changed_at(source, observed, manifest, files)) for source in differing}
-    return Drift(files, since, observed.refs.head, time.time())
+    return Drift(files, since, observed.refs.head, time.time(), observed=observed)
 
 
 def _file_changes(observed: Observation, manifest: Manifest) -> dict[str, FileChange]:

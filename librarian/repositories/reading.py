@@ -1,10 +1,8 @@
 """One query's view of a snapshot. Every reply gets its gaps, defeaters and confidence here."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, wait
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from librarian.model.command import Command
@@ -21,7 +19,6 @@ from librarian.store.database import Database
 from librarian.store.demand import record_demand
 from librarian.store.home import Repository
 from librarian.store.snapshots import Snapshot
-from librarian.waiting import meanwhile
 
 FRAMEWORK_GAPS = ("framework", "orm")  # Categories. Each names one in a manifest that is not understood.
 GAP_SUBJECTS = 10  # A gap can name thousands of files. `librarian export gaps` has them all.
@@ -32,7 +29,7 @@ FAILING_FILES_NAMED = 10  # Likewise, `librarian export outcomes`.
 class Reading:
     repository: Repository
     snapshot: Snapshot
-    _measured: Future[Drift] | None = field(default=None, init=False)
+    measured: Drift | None = None
 
     @property
     def db(self) -> Database:
@@ -40,16 +37,7 @@ class Reading:
 
     @cached_property
     def drift(self) -> Drift:
-        return self._measured.result() if self._measured else measure_drift(self.repository, self.snapshot.manifest)
-
-    @contextmanager
-    def measuring(self) -> Iterator["Reading"]:
-        """Compares the checkout with the snapshot while the query waits for DuckDB, as most replies need that."""
-        self._measured = meanwhile(partial(measure_drift, self.repository, self.snapshot.manifest))
-        try:
-            yield self
-        finally:
-            wait([self._measured])
+        return self.measured or measure_drift(self.repository, self.snapshot.manifest)
 
     def gaps(self, categories: Sequence[str], about: Sequence[str] | None = None) -> list[Gap]:
         """Of these categories. With `about`, only those on these subjects or on the whole repository."""

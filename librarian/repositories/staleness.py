@@ -55,6 +55,8 @@ def _moved(snapshot: Snapshot, drift: Drift) -> Iterator[Defeater]:
     built = snapshot.manifest.commit
     if drift.problem:
         yield Defeater("stale_data", "high", "repository", f"The index cannot be verified: {drift.problem}")
+    if drift.failure:
+        yield Defeater("stale_data", "high", "repository", f"The index could not be updated: {drift.failure}")
     if drift.head != built:
         moved = f"HEAD moved from {(built or 'no commit')[:10]} to {(drift.head or 'no commit')[:10]}"
         yield Defeater("stale_data", "medium", "HEAD", f"{moved} since the index was built.")

@@ -1,17 +1,21 @@
-"""Reading a DuckDB file."""
+"""Reads the parts of a snapshot as one database.
 
-from collections.abc import Iterator
+A part is a DuckDB file with the tables that one build wrote. A name is looked up in the newest part first.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from librarian.digest import digest
 from librarian.errors import Damaged
 from librarian.model.reply import Row
 
-DATABASE_FILE = "librarian.duckdb"
-TEXT_FOLDER = "text"  # Beside it.
+PART_SUFFIX = ".duckdb"
+TEXT_FOLDER = "text"  # Beside the parts.
 # No downloads, and no table named after a Python variable.
 CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -49,16 +53,35 @@ def opening_damage_named() -> Iterator[None]:
         raise Damaged(error) from error
 
 
+def part_file(folder: Path, part: str) -> Path:
+    return folder / f"{part}{PART_SUFFIX}"
+
+
+def attach(connection: duckdb.DuckDBPyConnection, folder: Path, parts: Iterable[str]) -> None:
+    """They are hidden, so that a user's list of tables has each name once."""
+    with opening_damage_named():
+        for part in parts:
+            file = literal(str(part_file(folder, part)))
+            connection.execute(f"ATTACH IF NOT EXISTS {file} AS {quoted(part)} (READ_ONLY, HIDDEN true)")
+
+
+def look_in(connection: duckdb.DuckDBPyConnection, parts: Iterable[str], before: Sequence[str] = ()) -> None:
+    """`parts` has the newest first. Views are in `main` and tables are not, or a view would prefer its own part's."""
+    schemas = [*before, *(f"{part}.{schema}" for part in parts for schema in ("data", "main"))]
+    connection.execute(f"SET search_path = {literal(','.join(schemas))}; SET enable_progress_bar = false")
+
+
 class Database:
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self.connection = connection
+    def __init__(self, connection: duckdb.DuckDBPyConnection, tables: Iterable[str]) -> None:
+        self.connection, self._tables = connection, tables
 
     @classmethod
-    def read_only(cls, path: Path) -> "Database":
-        with opening_damage_named():
-            connection = duckdb.connect(str(path), read_only=True, config=CONFIG)
-        connection.execute("SET enable_progress_bar = false")
-        return cls(connection)
+    def read_only(cls, folder: Path, parts: Sequence[str], tables: Iterable[str]) -> "Database":
+        """A process's readers of one snapshot share what DuckDB has loaded."""
+        connection = duckdb.connect(f":memory:{digest(str(folder))}", config=CONFIG)
+        attach(connection, folder, parts)
+        look_in(connection, parts)
+        return cls(connection, tables)
 
     def tuples(self, query: str, **values: Any) -> list[tuple[Any, ...]]:
         return self.connection.execute(query, values).fetchall()
@@ -80,7 +103,7 @@ class Database:
             yield from (dict(zip(names, row, strict=True)) for row in batch)
 
     def tables(self) -> list[str]:
-        return self.column("SELECT table_name FROM information_schema.tables WHERE table_schema = 'main' ORDER BY 1")
+        return sorted(self._tables)
 
     def columns(self, table: str) -> dict[str, str]:
         relation = self.connection.sql(f"FROM {quoted(table)}")

@@ -78,6 +78,11 @@ class Repository:
         return self.home.path / "locks" / f"{self.name}.lock"
 
     @property
+    def seeds(self) -> list["Repository"]:
+        """Whose snapshot a build may start from, the best first."""
+        return [self]
+
+    @property
     def family_folder(self) -> Path:
         return self.home.path / "repositories" / self.family
 

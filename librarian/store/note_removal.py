@@ -44,7 +44,7 @@ def erase_removed(repository: Repository) -> None:
 def delete_index(checkout: Repository) -> None:
     with exclusive_lock(checkout.lock_file):
         (checkout.folder / "current").unlink(missing_ok=True)
-        for pattern in ("snapshots", "work-*", "sides"):
+        for pattern in ("snapshots", "work*", "sides"):
             for folder in checkout.folder.glob(pattern):
                 shutil.rmtree(folder)
 

@@ -3,13 +3,15 @@
 import os
 import random
 import shutil
+from contextlib import contextmanager
 
 import pytest
 
 from librarian.engine import graph
 from librarian.engine.build import Build
+from librarian.engine.outline import loaded
 from librarian.engine.refresh import refresh
-from librarian.store.database import quoted
+from librarian.store.database import look_in, quoted
 from tests.harness import Project
 from tests.service_repository import create_service
 
@@ -100,30 +102,39 @@ def test_after_any_change_a_refresh_equals_a_fresh_build(tmp_path, seed):
             assert refreshed[table] == rows, f"{table} differs by change {number}, {change.__name__}"
 
 
-def is_view(name):
-    return name in graph.steps() and graph.steps()[name].is_view
-
-
 def seen_through(name):
     """To read a view is to read its tables."""
-    reads = graph.steps()[name].reads if is_view(name) else ()
+    reads = graph.steps()[name].reads if graph.steps()[name].is_view else ()
     return set(reads).union(*map(seen_through, reads))
 
 
 def test_a_step_reads_no_table_that_it_did_not_declare(service, tmp_path):
     project = Project(service.root, shutil.copytree(service.home, tmp_path / "home"))
     with Build(project.repository, lambda _: None) as build:
-        db = build.context.db
-        tables = set(db.tables())
-        expected = {name: db.version(name) if step.has_table else None for name, step in graph.steps().items()}
-        for name, step in graph.steps().items():
-            db.connection.begin()
-            hidden = tables - set(step.reads).union(*map(seen_through, step.reads))
-            db.connection.execute("".join(f"DROP {'VIEW' if is_view(t) else 'TABLE'} {quoted(t)};" for t in hidden))
-            db.tuples("DELETE FROM build.parts")
-            if step.function:
-                step.function(build.context)
-            else:
-                db.replace_with_query(name, step.sql)
-            assert expected[name] is None or db.version(name) == expected[name], name
-            db.connection.rollback()
+        db, steps = build.context.db, graph.steps()
+        expected = {name: db.version(name) for name, step in steps.items() if step.has_table}
+        for name, step in steps.items():
+            allowed = set(step.reads).union(*map(seen_through, step.reads)) & expected.keys()
+            with only_tables(db, allowed):
+                if step.module:
+                    loaded(step).function(build.context)
+                else:
+                    db.replace_with_query(name, step.sql)
+                assert name not in expected or db.version(name) == expected[name], name
+
+
+@contextmanager
+def only_tables(db, allowed):
+    """The views and macros of the snapshot stay in sight, but a view finds no table that is hidden."""
+    places = dict(db.places)
+    tables = {name: places[name].schema for name in allowed if not places[name].view}
+    db.connection.execute("DROP SCHEMA IF EXISTS memory.allowed CASCADE; CREATE SCHEMA memory.allowed")
+    for name, schema in tables.items():
+        db.connection.execute(f"CREATE VIEW memory.allowed.{quoted(name)} AS FROM {schema}.{quoted(name)}")
+    look_in(db.connection, [], before=["work.data", "memory.allowed", *(f"{part}.main" for part in db.parts)])
+    for name in places.keys() - allowed:
+        del db.places[name]
+    db.begin()
+    yield
+    db.rollback()
+    db.places.update(places)

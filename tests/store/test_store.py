@@ -10,10 +10,10 @@ from librarian.errors import LibrarianError
 from librarian.repositories import checkouts
 from librarian.store import ledger as ledger_module
 from librarian.store.cache import VERSIONS_KEPT, Cache, pack
+from librarian.store.drafts import start_draft
 from librarian.store.home import Home, Repository
 from librarian.store.ledger import Ledger
 from librarian.store.snapshots import open_snapshot
-from librarian.store.working import WorkingDatabase
 from tests.harness import ONE_FUNCTION, Project
 
 # A ledger as format 1 wrote it. Never edit this: every later release must open it.
@@ -89,7 +89,7 @@ def test_the_cache_keeps_a_few_versions_of_each_file(tmp_path):
 
 
 def test_a_tables_version_tells_apart_what_simpler_hashes_confuse(repository):
-    db = WorkingDatabase(repository)
+    db = start_draft(repository, None).db
 
     def version(values):
         db.replace_with_query("t", f"SELECT a::INT AS a, b::INT[] AS b FROM (VALUES {values}) AS v (a, b)")

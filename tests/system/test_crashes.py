@@ -156,8 +156,8 @@ def test_a_damaged_snapshot_names_its_remedy_and_is_not_handed_on(project, patte
 
 
 def test_a_step_that_is_interrupted_after_its_commit_runs_again(project, monkeypatch):
-    def interrupted(step, context):
-        result = execute(step, context)
+    def interrupted(step, *rest):
+        result = execute(step, *rest)
         if step.name == "entities":
             raise RuntimeError("Query interrupted")  # As DuckDB reports Ctrl-C.
         return result
@@ -166,7 +166,7 @@ def test_a_step_that_is_interrupted_after_its_commit_runs_again(project, monkeyp
     project.refresh()
     project.write({"left.py": "def ghost(): pass\n"})
     with monkeypatch.context() as patch:
-        patch.setattr("librarian.engine.build.execute", interrupted)
+        patch.setattr("librarian.engine.running.execute", interrupted)
         assert project.run("refresh").status == 130
     project.commit(version(0))
     project.refresh()

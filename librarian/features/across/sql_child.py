@@ -5,7 +5,7 @@ only runs on a connection with external access disabled.
 """
 
 from collections.abc import Container, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,9 @@ from librarian.features.tables.tables_read import Needs, needs_of
 from librarian.model.gap import Gap
 from librarian.shipped import sql
 from librarian.store import registry
-from librarian.store.database import literal, opening_damage_named, quoted
+from librarian.store.database import attach, literal, look_in, quoted
 from librarian.store.home import Home, Repository
+from librarian.store.snapshots import Snapshot
 
 DEPENDENCIES = "repo_dependencies"
 _DEPENDENCIES_SQL = f"queries/across/{DEPENDENCIES}"
@@ -52,7 +53,7 @@ def answer(
         file = Path(scratch) / "repositories.duckdb"
         with closing(duckdb.connect(config=config | {"temp_directory": scratch})) as connection:
             _gather(connection, file, shapes, needs, repositories, left_out)
-        found = child.select(str(file), query, limit, config)
+        found = child.select(duckdb.connect(file, read_only=True, config=config), query, limit)
     return found | {"tables": sorted(needs.tables), "left_out": {name: asdict(gap) for name, gap in left_out.items()}}
 
 
@@ -126,7 +127,7 @@ def _gather(
     _create(connection, copied, needs.reads_catalog or DEPENDENCIES in needs.tables)
     for repository in repositories if copied else ():
         with _excusing(repository, left_out), usable_snapshot(repository) as snapshot:
-            _copy(connection, repository.name, snapshot.database_file, copied)
+            _copy(connection, repository.name, snapshot, copied)
     connection.execute("CHECKPOINT scratch")
 
 
@@ -137,19 +138,24 @@ def _create_unread(connection: duckdb.DuckDBPyConnection, table: str, columns: M
     connection.execute(f"CREATE VIEW {quoted(table)} AS SELECT {selected} WHERE error({refusal})")
 
 
-def _copy(connection: duckdb.DuckDBPyConnection, name: str, database: Path, copied: Shapes) -> None:
+def _copy(connection: duckdb.DuckDBPyConnection, name: str, snapshot: Snapshot, copied: Shapes) -> None:
     """All of a repository's tables or none."""
-    with opening_damage_named():
-        connection.execute(f"ATTACH {literal(str(database))} AS source (READ_ONLY); USE source; BEGIN")
+    parts = snapshot.manifest.parts
     try:
+        attach(connection, snapshot.folder, parts)
+        look_in(connection, parts)
+        connection.begin()
         for table, columns in copied.items():
             selected = ", ".join(["$repo", *map(quoted, list(columns)[1:])])
-            statement = f"INSERT INTO scratch.{quoted(table)} SELECT {selected} FROM source.{quoted(table)}"
+            statement = f"INSERT INTO scratch.main.{quoted(table)} SELECT {selected} FROM {quoted(table)}"
             connection.execute(statement, {"repo": name})
+        connection.commit()
     except duckdb.Error:
-        connection.execute("ROLLBACK; USE scratch; DETACH source")
+        with suppress(duckdb.TransactionException):
+            connection.rollback()
         raise
-    connection.execute("COMMIT; USE scratch; DETACH source")
+    finally:
+        connection.execute("USE scratch;" + "".join(f"DETACH DATABASE IF EXISTS {quoted(part)};" for part in parts))
 
 
 if __name__ == "__main__":

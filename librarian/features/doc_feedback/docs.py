@@ -9,7 +9,7 @@ from librarian.model.confidence import absent
 from librarian.model.defeater import Defeater
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
-from librarian.repositories.opening import Reader
+from librarian.repositories.opening import CatchUp, Reader
 from librarian.repositories.reading import Reading
 from librarian.store.doc_feedback_file import FILE, UNASSESSED, Feedback, Remark, read_feedback
 
@@ -80,9 +80,9 @@ def review_docs(reader: Reader) -> Reply:
         raise BadInput(
             f"{reader.repository.name} is a copy of {reader.repository.origin}. Review a checkout of your own"
         )
-    with reader.reading(fresh=True) as reading:
+    with reader.reading(catch_up=CatchUp.ALWAYS) as reading:
         done = review(reader.repository, reading.db, write=True)
-    with reader.reading(fresh=True) as reading:
+    with reader.reading(catch_up=CatchUp.ALWAYS) as reading:
         reply = docs(reading)
     extra = {
         "written": done.is_written,

@@ -1,14 +1,9 @@
 """Starts a review: reads the diff, and opens an index that matches its head exactly."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
-from librarian.engine import graph
-from librarian.engine.build import Build
 from librarian.engine.observation import Observation
 from librarian.engine.refresh import refresh
 from librarian.engine.sides import Side
@@ -17,40 +12,15 @@ from librarian.features.review.changes.revisions import Wanted
 from librarian.features.review.changes.sides import Overlay, SideObservation
 from librarian.features.review.changes.versions import Listing
 from librarian.features.review.comparison import Comparison
-from librarian.model.reply import Row
 from librarian.progress import Say
 from librarian.repositories.drift import Drift
 from librarian.repositories.opening import find_or_register
 from librarian.repositories.reading import Reading
 from librarian.shipped import code_version
 from librarian.store.cache import IN_MEMORY, Cache
-from librarian.store.database import Database
+from librarian.store.files import exclusive_lock
 from librarian.store.home import Home, Repository
-from librarian.store.snapshots import Snapshot, current_manifest, open_snapshot
-from librarian.store.working import working_folder
-
-_TABLE = re.compile(r"(?i)(?:\bFROM|\bJOIN|,)\s+\"?(\w+)")
-
-
-class _OnDemand(Database):
-    """A side's tables, each brought up to date when a query first names it. A review needs a quarter of them."""
-
-    def __init__(self, build: Build) -> None:
-        super().__init__(build.context.db.connection)
-        self._build = build
-
-    def tuples(self, query: str, **values: Any) -> list[tuple[Any, ...]]:
-        self._catch_up(query)
-        return super().tuples(query, **values)
-
-    def stream(self, query: str, **values: Any) -> Iterator[Row]:
-        self._catch_up(query)
-        return super().stream(query, **values)
-
-    def _catch_up(self, query: str) -> None:
-        for name in _TABLE.findall(re.sub(r"--.*", "", query)):
-            if name in graph.steps():
-                self._build.run(name)
+from librarian.store.snapshots import current_manifest, open_snapshot
 
 
 class _SideReading(Reading):
@@ -58,10 +28,6 @@ class _SideReading(Reading):
     def drift(self) -> Drift:
         """A commit, or what was staged, does not move on."""
         return Drift({}, {}, self.snapshot.manifest.commit, self.snapshot.manifest.observed_at)
-
-    def gaps_table(self, categories: Sequence[str]) -> str:
-        """The table of all gaps reads half of the steps."""
-        return f"({graph.gaps_query(categories)})"
 
 
 @contextmanager
@@ -106,15 +72,13 @@ def _is_usable(repository: Repository) -> bool:
 
 @contextmanager
 def _side(repository: Repository, label: str, change: Change, listing: Listing, say: Say) -> Iterator[Reading]:
-    """Nothing is published. The side's lock is held for as long as it is read."""
+    """Reviews take turns at a side, until its snapshot is open."""
     side, quiet = Side.of(repository, label), _for_build(repository, say)
     observed = SideObservation(side, Overlay(change.versions, listing))
     if not _is_usable(repository):
         refresh(repository, quiet)
-    with open_snapshot(repository) as own:
-        side.seed(own, on_wait=lambda: say(f"Waiting for another review of {repository.name}"))
-        manifest = replace(own.manifest, commit=observed.refs.head, files=observed.tree.content_hashes())
-    with Build(side, quiet, observed=observed) as build:
-        snapshot = Snapshot(working_folder(side), manifest)
-        snapshot.db = _OnDemand(build)
+    with ExitStack() as stack:
+        with exclusive_lock(side.lock_file.with_suffix(".turn")):
+            refresh(side, quiet, observed=observed)
+            snapshot = stack.enter_context(open_snapshot(side))
         yield _SideReading(repository, snapshot)

@@ -9,11 +9,11 @@ import duckdb
 from librarian.errors import BadInput
 from librarian.features.tables.export import table_gaps, table_query
 from librarian.features.tables.tables_read import needs_of
-from librarian.features.tables.user_sql_child import cause, only_select, seal
+from librarian.features.tables.user_sql_child import cause, only_select, open_for, seal
 from librarian.repositories.masked_lines import UNPLACED
 from librarian.repositories.reading import Reading
 from librarian.sources.secrets import MASK
-from librarian.store.database import CONFIG, literal, quoted
+from librarian.store.database import CONFIG, quoted
 
 if TYPE_CHECKING:
     import pandas
@@ -29,16 +29,16 @@ def table_frame(reading: Reading, table: str) -> "pandas.DataFrame":
 
 def query_frame(reading: Reading, query: str, values: dict[str, Any]) -> "pandas.DataFrame":
     """On a connection of its own, since sealing one cannot be undone."""
-    with closing(duckdb.connect(config=CONFIG | {"temp_directory": ""})) as connection:
-        path = literal(str(reading.snapshot.database_file))
-        connection.execute(f"ATTACH {path} AS librarian (READ_ONLY); USE librarian")
-        seal(connection)
-        try:
+    snapshot, config = reading.snapshot, CONFIG | {"temp_directory": ""}
+    try:
+        opened = open_for(query, snapshot.folder, snapshot.manifest.parts, snapshot.manifest.tables, config)
+        with closing(opened) as connection:
+            seal(connection)
             statement = only_select(connection, query)
             tables = needs_of(connection, statement.query).tables
             frame = connection.execute(statement, values).df()
-        except (duckdb.Error, ValueError) as error:
-            raise BadInput(cause(error)) from error
+    except (duckdb.Error, ValueError) as error:
+        raise BadInput(cause(error)) from error
     return _marked(frame, reading, "files", tables)
 
 

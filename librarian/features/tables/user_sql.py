@@ -15,7 +15,8 @@ CONFIDENCE = absent("It depends on the query. Rows of maps carry their own.")
 
 
 def run_sql(reading: Reading, query: str, limit: int) -> Reply:
-    request = {"database": str(reading.snapshot.database_file)}
+    manifest = reading.snapshot.manifest
+    request = {"folder": str(reading.snapshot.folder), "parts": manifest.parts, "tables": manifest.tables}
     answer = ask_child(reading.repository.home, "librarian.features.tables.user_sql_child", query, limit, request)
     columns, gaps = {"columns": answer["columns"]}, table_gaps(reading, answer["tables"])
     return reading.reply(

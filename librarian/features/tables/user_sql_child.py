@@ -6,13 +6,14 @@ import resource
 import signal
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from librarian.features.tables.tables_read import needs_of
-from librarian.model.reply import plain
-from librarian.store.database import CONFIG
+from librarian.model.reply import Row, plain
+from librarian.store.database import CONFIG, attach, look_in, quoted
 
 _THREADS = 2  # Each one's stack and heap count against the memory limit.
 _ROWS_AT_ONCE = 10_000
@@ -34,8 +35,27 @@ def cause(error: Exception) -> str:
     return " ".join(str(error).partition("\n\nLINE")[0].split())[:400]
 
 
-def answer(database: str, query: str, limit: int, megabytes: int, seconds: int) -> dict[str, Any]:
-    return select(database, query, limit, confine(megabytes, seconds))
+def open_for(
+    query: str, folder: Path, parts: list[str], tables: dict[str, str], config: Row
+) -> duckdb.DuckDBPyConnection:
+    """A snapshot as one plain database. Its parts stay out of sight, as they hold rows that have been replaced."""
+    if any(part in query.lower() for part in parts):
+        raise ValueError("Name a table without its database")
+    connection = duckdb.connect(config=config)
+    attach(connection, folder, parts)
+    look_in(connection, parts)
+    needs = needs_of(connection, query)
+    # Only a view can be listed. Without one, a table is found all the same, but a misspelling gets no suggestion.
+    if needs.reads_catalog or not needs.tables.keys() <= set(tables):
+        look_in(connection, parts, before=["memory.main"])
+        connection.execute("".join(f"CREATE VIEW {quoted(t)} AS FROM {tables[t]}.{quoted(t)};" for t in tables))
+    return connection
+
+
+def answer(
+    folder: str, parts: list[str], tables: dict[str, str], query: str, limit: int, megabytes: int, seconds: int
+) -> dict[str, Any]:
+    return select(open_for(query, Path(folder), parts, tables, confine(megabytes, seconds)), query, limit)
 
 
 def confine(megabytes: int, seconds: int) -> dict[str, Any]:
@@ -45,8 +65,7 @@ def confine(megabytes: int, seconds: int) -> dict[str, Any]:
     return CONFIG | {"threads": _THREADS, "memory_limit": f"{megabytes // 2}MB", "temp_directory": ""}
 
 
-def select(database: str, query: str, limit: int, config: dict[str, Any]) -> dict[str, Any]:
-    connection = duckdb.connect(database, read_only=True, config=config)
+def select(connection: duckdb.DuckDBPyConnection, query: str, limit: int) -> dict[str, Any]:
     seal(connection)
     statement = only_select(connection, query)
     tables = sorted(needs_of(connection, statement.query).tables)

@@ -9,14 +9,3 @@ CREATE TABLE build_log (
     columns JSON NOT NULL,
     failed_checks JSON NOT NULL
 );
-
-CREATE SCHEMA build;
-
--- For tables that are rewritten a file or a commit at a time: what each part was built from, and what came out.
-CREATE TABLE build.parts (
-    name VARCHAR NOT NULL,
-    part VARCHAR NOT NULL,
-    key VARCHAR NOT NULL,
-    row_count BIGINT NOT NULL,
-    row_hashes HUGEINT NOT NULL
-);

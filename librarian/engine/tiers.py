@@ -1,0 +1,26 @@
+"""What a first build publishes before the rest: the graph and the text index, made as if there were no commits."""
+
+import copy
+
+from librarian.engine.observation import Observation
+from librarian.sources.refs import NamedRefs, Refs
+
+# With their inputs, these are all that the queries marked `early` read.
+FIRST_STEPS = (
+    "graph_edges",
+    "graph_entities",
+    "calls",
+    "text_index",
+    "message_index",
+    "frameworks",
+    "outcomes",
+    "parse_problems",
+    "resolved_imports",
+)
+
+
+def without_history(observed: Observation) -> Observation:
+    observed.tree  # noqa: B018 (both must have the same one)
+    early = copy.copy(observed)
+    early.refs, early.named_refs = Refs(), NamedRefs()
+    return early
