@@ -67,8 +67,7 @@ def speed(name: str, copies: int) -> None:
         with registry.editing(Home(Path(scratch))) as known:
             for copy in (f"{name}-{number}" for number in range(copies)):
                 known[copy] = replace(original, home=Home(Path(scratch)), name=copy, family=copy)
-                ignored = shutil.ignore_patterns("work-*")
-                shutil.copytree(original.folder, known[copy].folder, copy_function=os.link, ignore=ignored)
+                shutil.copytree(original.folder, known[copy].folder, copy_function=os.link)
         env = os.environ | {"LIBRARIAN_HOME": scratch, "LIBRARIAN_VECTORS__ENABLED": "false"}
         for words in commands:
             wall, cpu, megabytes = map(median, zip(*(_timed(words, env, copies) for _ in range(3)), strict=True))

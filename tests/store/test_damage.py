@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 
 from librarian.features.search.embeddings import embed
 from librarian.store.cache import Cache, pack
+from librarian.store.database import part_file
+from librarian.store.snapshots import open_snapshot
 from tests.harness import COMMAND
 
 FILES = {"garage.py": 'def repair_automobile():\n    """Mends a broken vehicle."""\n'}
@@ -46,7 +48,8 @@ def test_damage_that_shows_only_in_a_search_is_named_with_its_remedy(project, co
 
 
 def test_refresh_repairs_a_block_of_the_database_that_a_query_found_damaged(project, commit_and_index):
-    (database,) = commit_and_index(project, FILES).repository.folder.glob("snapshots/*/*.duckdb")
+    with open_snapshot(commit_and_index(project, FILES).repository) as snapshot:
+        database = part_file(snapshot.folder, snapshot.manifest.tables["contents"].partition(".")[0])
     (block,) = project.column(
         "SELECT DISTINCT block_id FROM pragma_storage_info('contents') WHERE column_name = 'text' AND block_id >= 0"
     )

@@ -85,7 +85,7 @@ def outside(made_once):
 @pytest.fixture
 def own(outside, tmp_path):
     """With a home that a test may change."""
-    shutil.copytree(outside.home, tmp_path / "home", ignore=shutil.ignore_patterns("work-*"))
+    shutil.copytree(outside.home, tmp_path / "home")
     return Project(tmp_path, tmp_path / "home")
 
 
@@ -255,7 +255,7 @@ def test_a_repository_that_cannot_answer_is_a_gap_with_an_action_and_is_not_buil
     copy_of_shop(own, "gone", root=own.root / "gone")
     shutil.rmtree((unbuilt := copy_of_shop(own, "unbuilt")).folder)
     with open_snapshot(copy_of_shop(own, "damaged")) as snapshot:
-        rewrite(snapshot.database_file, "Not a database. " * 1000)
+        rewrite(next(snapshot.folder.glob("*.duckdb")), "Not a database. " * 1000)
     reply = own.json(*command, "--all")
     assert {row["repo"] for row in reply["results"]} == {"shop", "signing"}
     assert {tuple(gap["repos"]): gap["action"] for gap in reply["gaps"] if gap["category"] == "repositories"} == {

@@ -202,7 +202,7 @@ def test_a_corrected_note_is_never_shown_without_its_correction(billing, llm, tm
 
 
 def files_with(home, words):
-    return {file.name for file in home.rglob("*") if file.is_file() and words.encode() in file.read_bytes()}
+    return {file.suffix for file in home.rglob("*") if file.is_file() and words.encode() in file.read_bytes()}
 
 
 def test_a_removed_note_is_in_no_file_under_the_home(billing, llm, tmp_path):
@@ -218,7 +218,7 @@ def test_a_removed_note_is_in_no_file_under_the_home(billing, llm, tmp_path):
     billing.json("notes", "export", "--out", "notes.jsonl")
     billing.commit()
     billing.refresh(), branch.refresh()
-    assert {"ledger.sqlite", "librarian.duckdb"} <= files_with(billing.home, "zebra")
+    assert {".sqlite", ".duckdb"} <= files_with(billing.home, "zebra")
 
     with api.open(billing.root, home=billing.home) as idle:
         idle.show("pay")
