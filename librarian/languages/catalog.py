@@ -4,6 +4,8 @@ import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -87,10 +89,16 @@ def family(language: str) -> str | None:
 
 @cache
 def parser_name(language: str) -> str:
-    from importlib.metadata import version  # Takes 20 ms to import, and most queries never ask.
-
     grammar = _entry(language).grammar
-    return f"{grammar} {version(grammar)}" if grammar else TEXT
+    return f"{grammar} {_version(grammar)}" if grammar else TEXT
+
+
+def _version(package: str) -> str:
+    """From the name of the folder beside it, as importlib.metadata takes 15 ms to import."""
+    module = package.replace("-", "_")
+    spec = find_spec(module)
+    found = list(Path(spec.origin).parents[1].glob(f"{module}-*.dist-info")) if spec and spec.origin else []
+    return found[0].stem.partition("-")[2] if len(found) == 1 else import_module("importlib.metadata").version(package)
 
 
 def _entry(language: str) -> Language:

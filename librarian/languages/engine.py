@@ -4,12 +4,10 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from functools import cache
 from importlib import import_module
-from importlib.metadata import version
 from typing import TypeVar
 
-from librarian.digest import digest, digest_files
+from librarian.digest import digest
 from librarian.languages import catalog, headings, prose
 from librarian.languages.declarations import declarations, sites
 from librarian.languages.definitions import describe, file_doc
@@ -18,10 +16,10 @@ from librarian.languages.facts import TOO_COMPLEX, FileFacts
 from librarian.languages.lowering import Lowering, ResolvedSyntax
 from librarian.languages.outline import Outline
 from librarian.languages.parsing import Parsed, parse
-from librarian.languages.pattern_files import FRAMEWORKS
 from librarian.languages.patterns.finder import pattern_matches
 from librarian.languages.syntax import Syntax
 from librarian.languages.work import TooComplexError, allowance_for
+from librarian.shipped import engine_version
 
 T = TypeVar("T")
 
@@ -75,16 +73,12 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@cache
-def extractor_version() -> str:
-    files = [file for pattern in ("*.py", "*.scm", "*.toml") for file in catalog.FOLDER.rglob(pattern)]
-    files += [file for pattern in ("*/*.scm", "*/framework.toml") for file in FRAMEWORKS.glob(pattern)]
-    return digest(digest_files(files), version("tree-sitter"), sorted(map(catalog.parser_name, catalog.languages())))
+extractor_version = engine_version
 
 
 def parse_key(language: str, text_hash: str) -> str:
     """What a file's facts are cached by."""
-    return digest(extractor_version(), language, text_hash)
+    return digest(engine_version(), language, text_hash)
 
 
 def _facts(folder: str, outline: Outline, parsed: Parsed, _: Source) -> FileFacts:

@@ -2,19 +2,21 @@
 
 import re
 from dataclasses import dataclass, field
-from fnmatch import translate
+from fnmatch import fnmatchcase, translate
 from functools import cache
 from typing import Any
 
 from librarian.languages.pattern_files import rule_files
+from librarian.regex import lazy
 
 _REMEMBERED_WORDS = 200_000  # Bounds a long-running process's memory.
+_GLOB = re.compile(r"[*?[]")
 
 
 @dataclass(frozen=True, eq=False)
 class Rule:
     kind: str
-    words: re.Pattern[str]  # The last name of what is called or read.
+    words: tuple[str, ...]  # The last name of what is called or read. Each may be a glob.
     on: re.Pattern[str] | None = None  # What it is called on: by origin, or as written.
     imports: re.Pattern[str] | None = None
     when: re.Pattern[str] | None = None  # Searched for in the arguments.
@@ -40,7 +42,9 @@ class Patterns:
             for entry in entries
         ]
         self.rules = sorted(rules, key=lambda rule: (bool(rule.not_also), rule.last))
-        self._any = re.compile("|".join(rule.words.pattern for rule in self.rules))
+        words = dict.fromkeys(word for rule in self.rules for word in rule.words)
+        self._any = re.compile("|".join(translate(word) for word in words if _GLOB.search(word)) or "(?!)")
+        self._words = frozenset(words)
         self.by_word: dict[bytes, tuple[Rule, ...]] = {}
 
     def learn(self, word: bytes) -> tuple[Rule, ...]:
@@ -48,7 +52,8 @@ class Patterns:
         if len(self.by_word) > _REMEMBERED_WORDS:
             self.by_word.clear()
         name = word.decode(errors="replace")
-        found = tuple(rule for rule in self.rules if rule.words.match(name)) if self._any.match(name) else ()
+        is_known = name in self._words or self._any.match(name)
+        found = tuple(rule for rule in self.rules if _is_among(name, rule.words)) if is_known else ()
         self.by_word[word] = found
         return found
 
@@ -59,9 +64,13 @@ def patterns_of(folder: str) -> Patterns | None:
     return Patterns(documents) if documents else None
 
 
+def _is_among(name: str, words: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(name, word) if _GLOB.search(word) else name == word for word in words)
+
+
 def _rule(kind: str, entry: dict[str, Any]) -> Rule:
     fields = dict(entry)
-    fields["words"] = re.compile("|".join(map(translate, entry["words"].split())))
-    fields |= {key: re.compile(entry[key]) for key in ("on", "imports", "when", "unless") if key in entry}
-    fields["match"] = {part: re.compile(pattern) for part, pattern in entry.get("match", {}).items()}
+    fields["words"] = tuple(entry["words"].split())
+    fields |= {key: lazy(entry[key]) for key in ("on", "imports", "when", "unless") if key in entry}
+    fields["match"] = {part: lazy(pattern) for part, pattern in entry.get("match", {}).items()}
     return Rule(kind, **fields)

@@ -6,6 +6,7 @@ from posixpath import basename
 
 from librarian.languages import catalog
 from librarian.model.entity import Role
+from librarian.regex import lazy
 from librarian.sources.roles import usual_role
 from librarian.sources.secrets.fields import Field
 from librarian.sources.secrets.in_text import Style, fields_in_text
@@ -13,15 +14,15 @@ from librarian.sources.secrets.names import hints_in, is_password, lowered, need
 from librarian.sources.secrets.shapes import Span, fields_by_place, known_shapes
 from librarian.sources.secrets.values import SHORTEST, Grade, grade_of, is_expression, is_made_up, is_reference
 
-_DOTENV = re.compile(r"^\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?$|\.env$")
-_DOTENV_VALUE = re.compile(r"^[ \t#]*+(?:export[ \t]+)?[\w.-]++[ \t]*=[ \t]*(\"[^\"]*\"|'[^']*'|\S[^\n]*)", re.M)
+_DOTENV = lazy(r"^\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?$|\.env$")
+_DOTENV_VALUE = lazy(r"^[ \t#]*+(?:export[ \t]+)?[\w.-]++[ \t]*=[ \t]*(\"[^\"]*\"|'[^']*'|\S[^\n]*)", re.M)
 _LOGIN_FILES = frozenset({".netrc", "_netrc", ".pgpass", ".htpasswd"})
-_TRANSLATIONS = re.compile(
+_TRANSLATIONS = lazy(
     r"(?:^|/)(?:_?locales?|i18n|l10n|intl|langs?|languages|translations?)/"
     r"|(?:^|[/._])(?:[a-z]{2}[-_](?:[A-Z]{2}|Han[st])|en)(?:/|\.\w+$)|(?:^|/)messages(?:_\w+)?\.properties$"
     r"|\.(?:pot?|xlf|xliff|arb|strings|resx|ftl)$"
 )
-_ESCAPE = re.compile(r"\\u([\da-fA-F]{4})")  # As JSON and Java's properties spell other alphabets.
+_ESCAPE = lazy(r"\\u([\da-fA-F]{4})")  # As JSON and Java's properties spell other alphabets.
 _SCRIPTS = frozenset({"bash", "dockerfile", "batch", "fish"})
 _TEMPLATES = frozenset({"erb", "razor"})  # Mostly not code: `database.yml.erb` has values without quotes.
 _PROSE = frozenset({"markdown", "restructuredtext", "asciidoc", "html", "latex", "gettext", "gherkin", "diff", "csv"})

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from librarian.languages.parsing import syntax_tree
+from librarian.regex import lazy
 from librarian.sources.secrets.fields import Field, one_byte_each
 from librarian.sources.secrets.in_text import Style, fields_in_string, fields_in_text
 from librarian.sources.secrets.names import LABEL_NAMES, VALUE_NAMES, is_password
@@ -17,30 +18,30 @@ from librarian.sources.secrets.values import Grade, grade_of, words_of
 
 _REACH = 400  # Characters between a name and its value, such as a type, a comment or the other fields of a table.
 _MOST_STEPS = 8  # From a literal up to the statement that names it.
-_LITERAL = re.compile(r"(?:\w+_)?string(?:_literal|_expression)?|sigil|heredoc(?:_body)?|nowdoc|preproc_arg")
-_PROSE = re.compile(r"\w*comment|jsx_text|text|ERROR")
-_QUOTED = re.compile(r"""[\w@$~#]{0,4}("{3}|'{3}|["'`])(.*)\1#*\s*|\[=*\[()(.*)\]=*\]""", re.S)
-_OPENS = re.compile(r"""(["'`])(?>(?:\\.|[^"'`\\\n])*)\1|["'`]|\[\[""")
+_LITERAL = lazy(r"(?:\w+_)?string(?:_literal|_expression)?|sigil|heredoc(?:_body)?|nowdoc|preproc_arg")
+_PROSE = lazy(r"\w*comment|jsx_text|text|ERROR")
+_QUOTED = lazy(r"""[\w@$~#]{0,4}("{3}|'{3}|["'`])(.*)\1#*\s*|\[=*\[()(.*)\]=*\]""", re.S)
+_OPENS = lazy(r"""(["'`])(?>(?:\\.|[^"'`\\\n])*)\1|["'`]|\[\[""")
 _ASSIGNS = frozenset({"=", ":=", ":", "=>", "->", "to", "||=", "??=", "+="})
 _COMPARES = frozenset({"==", "===", "!=", "!=="})
 _FALLS_BACK = frozenset({"or", "||", "??", "?:", "orelse"})
 _NAME_FIELDS = ("left", "key", "declarator", "pattern", "designator", "name")
-_ARGUMENTS = re.compile(r"\w*arguments|argument_list|token_tree")
-_MIGRATION = re.compile(r"""["']0\d{3}_[a-z][a-z\d_]*["']""")  # Django pairs it with an app, such as `authtoken`.
-_LISTS = re.compile(r"list|set|tuple\w*|array\w*|\w*initializer\w*|literal_value|collection_\w+")
-_CHOICES = re.compile(r"(?:conditional|ternary)\w*")
-_AROUND = re.compile(
+_ARGUMENTS = lazy(r"\w*arguments|argument_list|token_tree")
+_MIGRATION = lazy(r"""["']0\d{3}_[a-z][a-z\d_]*["']""")  # Django pairs it with an app, such as `authtoken`.
+_LISTS = lazy(r"list|set|tuple\w*|array\w*|\w*initializer\w*|literal_value|collection_\w+")
+_CHOICES = lazy(r"(?:conditional|ternary)\w*")
+_AROUND = lazy(
     r"(?:parenthesized|unary|reference|cast|as|type_conversion|satisfies|interpolated_string)_expression|literal_element"
     r"|expression_list|(?:value_)?argument|call_suffix|(?:concatenated|chained)_string|jsx_expression|array_element_initializer"
     r"|composite_literal|block_body|equals_value_clause"
 )
-_CONVERTS = re.compile(
+_CONVERTS = lazy(
     r"(?:^|\W)(?:str|string|bytes?|from|secret(?:str|string)?|some|of|to_?(?:string|owned|char_?array|utf8)|into|encode"
     r"|get_?bytes|freeze|b64decode|decode|from_?base64_?string|atob|unwrap_or|or_?else|get_?or_?else|orEmpty)$",
     re.I,
 )
-_STORES = re.compile(r"(?:env\w*|get\w*|fetch|define|put\w*|set\w*|add\w*|config|let)$", re.I)
-_LOGS_IN = re.compile(r"(?:log_?[io]n|auth|authenticate|credentials?|connect(?:ion)?)$", re.I)
+_STORES = lazy(r"(?:env\w*|get\w*|fetch|define|put\w*|set\w*|add\w*|config|let)$", re.I)
+_LOGS_IN = lazy(r"(?:log_?[io]n|auth|authenticate|credentials?|connect(?:ion)?)$", re.I)
 
 
 def fields_in_code(text: str, language: str, hints: list[int]) -> list[Field]:

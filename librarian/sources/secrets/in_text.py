@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import cycle
 
+from librarian.regex import lazy
 from librarian.sources.documents import MAX_NESTING
 from librarian.sources.secrets.fields import Field, Table
 from librarian.sources.secrets.names import may_name_a_secret
@@ -25,7 +26,7 @@ class Style(Enum):
 
 
 _MOST_QUOTING = 3  # JSON in a string in a notebook.
-_TOKEN = re.compile(
+_TOKEN = lazy(
     r"""^[ \t]*+\[\[?(?P<section>[A-Za-z][\w. "'-]{0,100})\]\]?[ \t]*$
     | (?P<margin>^[ \t]*+(?:-[ \t]++)?)?
       (?<![\w.])(?P<key>[A-Za-z_](?>(?:[\w.-]|:(?=[A-Z][\w:]{0,100}=)){0,200})
@@ -39,24 +40,24 @@ _TOKEN = re.compile(
     | \\"|[\w.]++""",
     re.M | re.X,
 )
-_LITERAL = re.compile(
+_LITERAL = lazy(
     r"""(?:&?(?P<type>[\w.\[\]]{1,200}+)\??[ \t]*+=[ \t]*+(?=["'])|\(?\n[ \t]*+(?=["'][^\n]*["'][;,]?\n))?[rb@]?"""
     r"""(?:"{3}\n?((?s:.){1,8000}?)\n?"{3}|"((?>(?:[^"\\\n]|\\.)*))"|'((?>(?:[^'\\\n]|\\.|'')*))'|`([^`\n]*+)`)"""
 )
-_REST_OF_LINE = re.compile(r"(?>(?:[^\s]|[ \t]++(?![#;\n]|\\\n|$))*)")
-_WORD = re.compile(
+_REST_OF_LINE = lazy(r"(?>(?:[^\s]|[ \t]++(?![#;\n]|\\\n|$))*)")
+_WORD = lazy(
     r"""(?>(?:\$\{[^}\n]{0,200}\}|\{\{[^}\n]{0,200}\}\}|&(?![\w.-]{1,50}=|amp;|&)|<(?![/b])|[^\s"'`;&<|\\])*)"""
 )
-_CONNECTION = re.compile(
+_CONNECTION = lazy(
     r"(?:^|[;\s\"'=:])(?:server|host|data source|user(?: ?id|name)?|uid|database|initial catalog|dsn|driver|endpoint"
     r"|accountname|dbname)=[^\n]*;\s?[\w ]*$|^[^;\n]*;\s?(?:server|host|data source|user(?: ?id)?|uid|database)=",
     re.I,
 )
-_CONNECTION_VALUE = re.compile(r"""[^;"'`\n]++(?=;)|[^;"'`\s<]++""")
-_BLOCK = re.compile(r"[|>][+-]?[ \t]*\n([ \t]++)[^\n]*+(?>(?:\n\1[^\n]*+)*)")
-_BLOCK_LABEL = re.compile(r'"?([\w.-]{1,100})"?\s*$')
+_CONNECTION_VALUE = lazy(r"""[^;"'`\n]++(?=;)|[^;"'`\s<]++""")
+_BLOCK = lazy(r"[|>][+-]?[ \t]*\n([ \t]++)[^\n]*+(?>(?:\n\1[^\n]*+)*)")
+_BLOCK_LABEL = lazy(r'"?([\w.-]+)')  # It is read backwards.
 # `setPassword("...")` and `getenv("PASSWORD", "...")`, in code that has no syntax tree.
-_CALL = re.compile(
+_CALL = lazy(
     r"""(?:\b(?P<setter>set\w{1,60})\("""
     r"""|(?<=["'.])(?P<name>[\w-]{1,100})(?:["'], ?(?:default=)?|["'\])]{0,2} (?:\|\||\?\?|or) ))"""
     r"""["'](?P<value>[^"'\s]{1,500})["'](?! ?[:,]\s*["'])"""
@@ -72,7 +73,7 @@ def fields_in_text(text: str, style: Style, offset: int = 0, depth: int = 0) -> 
         found += [
             Field(call["setter"] or call["name"], *call.span("value"), Grade.MIXED) for call in _CALL.finditer(text)
         ]
-    return [each._replace(start=each.start + offset, end=each.end + offset) for each in found]
+    return [each._replace(start=each.start + offset, end=each.end + offset) for each in found] if offset else found
 
 
 def fields_in_string(content: str, offset: int, depth: int = 0) -> list[Field]:
@@ -141,7 +142,8 @@ class _Reader:
             return key
         if self._open[-1][1] == "[":
             return ""
-        return found[1] if (found := _BLOCK_LABEL.search(self._text[max(0, at - 80) : at].rstrip())) else ""
+        found = _BLOCK_LABEL.match(self._text[max(0, at - 80) : at].rstrip()[::-1])
+        return found[1][::-1] if found else ""
 
     def _string(self, start: int, end: int) -> None:
         if self._open[-1][1] == "[":

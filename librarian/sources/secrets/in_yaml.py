@@ -1,18 +1,18 @@
 """Finds named values in YAML, from PyYAML's events."""
 
-import re
 from dataclasses import dataclass
 
 import yaml
 
+from librarian.regex import lazy
 from librarian.sources.documents import MAX_NESTING
 from librarian.sources.secrets.fields import Field, Table, one_byte_each
 from librarian.sources.secrets.in_text import Style, fields_in_string, fields_in_text, lines_in
 from librarian.sources.secrets.names import may_name_a_secret
 from librarian.sources.secrets.values import Grade
 
-_PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")  # An anchor and a tag.
-_COMMENT = re.compile(r"#[ \t]?(.*)")
+_PROPERTIES = lazy(r"(?:[&!]\S*\s+)*")  # An anchor and a tag.
+_COMMENT = lazy(r"#[ \t]?(.*)")
 
 
 @dataclass

@@ -3,13 +3,14 @@
 import re
 from functools import lru_cache
 
+from librarian.regex import lazy
 from librarian.sources.secrets.values import Grade, grade_of, words_of
 
 # Every name that counts holds one of these. Text without any is not read further.
 _HINTS = ("pass", "pw", "psw", "secret", "token", "key", "cred", "auth", "login", "connect", "sensitive")
-_HINT = re.compile("|".join(_HINTS))
-_NAME = re.compile(r"[\w-]{0,80}")
-_LONG_VALUE = re.compile(r"(?<=[\"'`=:>\s])[^\s\"'`<]{16,}")
+_HINT = lazy("|".join(_HINTS))
+_NAME = lazy(r"[\w-]{0,80}")
+_LONG_VALUE = lazy(r"(?<=[\"'`=:>\s])[^\s\"'`<]{16,}")
 _REACH = 400  # Characters between a name and a value of it, or the name of the table that holds both.
 
 
@@ -17,20 +18,20 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_PASSWORD = re.compile(
+_PASSWORD = lazy(
     r"(?!nopass)\w*(?:passw(?:or)?d|passphrase|passcode)s?|"
     r"(?:\w*(?:db|root|admin|user|sql)|key|store|require|ssh|smtp|ftp|bind)?(?:pass|pwd?|pswd?)|masterauth"
 )
-_SECRET = re.compile(r"\w*secret|\w*(?:api|access|secret|private|app|auth)key|(?:api|auth|access|bot|repo)token")
-_TOKEN = re.compile(r"\w*token|secrets|credentials?|creds|auth|authorization")
+_SECRET = lazy(r"\w*secret|\w*(?:api|access|secret|private|app|auth)key|(?:api|auth|access|bot|repo)token")
+_TOKEN = lazy(r"\w*token|secrets|credentials?|creds|auth|authorization")
 # Before `key` or `token`, or as the name of what holds it, these say that it opens something.
 _OPENS = _set(
     """api access secret private signing sign encryption encrypt decryption crypto cipher master license licence account
     auth app application client consumer jwt hmac aes shared subscription service admin bot bearer oauth webhook deploy
     integration write"""
 )
-_OPENING = re.compile(rf"(?<![a-z])(?:{'|'.join(sorted(_OPENS))})(?:\W{{1,3}}$|\W{{0,4}}[{{\[(\n>])")
-_ABOUT_LOGINS = re.compile(r"(?:log_?[io]n|authenticate|connect(?:ion)?|sensitive|pass(?:word)?|pwd)$|^-\w", re.I)
+_OPENING = lazy(rf"(?<![a-z])(?:{'|'.join(sorted(_OPENS))})(?:\W{{1,3}}$|\W{{0,4}}[{{\[(\n>])")
+_ABOUT_LOGINS = lazy(r"(?:log_?[io]n|authenticate|connect(?:ion)?|sensitive|pass(?:word)?|pwd)$|^-\w", re.I)
 _NO_SECRET = _set(
     """public pub publishable site cache primary foreign partition sort idempotency storage gpg pgp host page next
     continuation cancel cancellation lookup object row project unique recv"""
@@ -46,6 +47,7 @@ _ATTRIBUTES = _set(
     param parameter property attribute column error message title description hint placeholder policy provider mode
     store location alias expiry expires timeout ttl lifetime at date time icon selector template route page domain"""
 )
+_OTHER_ENDINGS = _ATTRIBUTES | _NO_SECRET | {"addres", "clas"}  # Without a last `s`.
 # Before it, these make it the name of an action, a state or a message: `resetPassword`, `INVALID_TOKEN`.
 _ACTIONS = _set(
     """reset forgot forgotten change update show hide toggle enter invalid incorrect wrong missing empty no use has is
@@ -105,7 +107,7 @@ def needed_by(name: str, parent: str = "") -> Grade:
     if not words or name.strip("\"'").startswith("/"):  # A route.
         return Grade.NEVER
     needed = _as_ending(words, above)
-    if needed == Grade.NEVER and words[-1].removesuffix("s") not in _ATTRIBUTES | _NO_SECRET | {"addres", "clas"}:
+    if needed == Grade.NEVER and words[-1].removesuffix("s") not in _OTHER_ENDINGS:
         # `PASSWORD_ACME` may be a password, and so may anything in a table named `secrets`.
         own = min((_as_ending(words[:end], above) for end in range(1, len(words))), default=Grade.NEVER)
         if grade_of(name) == Grade.RANDOM:  # Base64 ends in `=`, and may spell anything.

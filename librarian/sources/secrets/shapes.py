@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from librarian.regex import lazy
 from librarian.sources.secrets.fields import Field
 from librarian.sources.secrets.values import Grade, grade_of, is_placeholder
 
@@ -27,8 +28,9 @@ _PREFIXES = {
         |AGE-SECRET-KEY-1|sha256~|SK(?=[\da-f]{32}\b)|key-(?=[\da-f]{32}\b)|[\da-f]{32}-us(?=\d\d?\b)
         |\d{8,10}:AA(?=[\w-]{33}\b)|\w{14}\.atlasv1\.|[\w.~-]{3}\dQ~""",
 }
-_LONG_WORD = re.compile(r"[A-Za-z0-9][\w.~:-]{19,}+", re.A)
-_TOKEN = re.compile(
+_LONG_WORD = lazy(r"[A-Za-z0-9][\w.~:-]{19,}+", re.A)
+_IN_WORDS = re.sub(rb"[^w]", b" ", re.sub(rb"[\w.~:-]", b"w", bytes(range(256))))
+_TOKEN = lazy(
     r"(?<![\w-])(?:{})[\w~-]++(?>(?:\.[\w~-]{{6,}}+)*)".format("|".join(f"(?P<{k}>{v})" for k, v in _PREFIXES.items())),
     re.X,
 )
@@ -43,7 +45,7 @@ _NAME = r"(?P<name>[\w.-]{0,60}(?i:pass|pw|secret|token|key|auth)[\w.-]{0,40})"
 _SURE, _PLAIN, _DOUBTFUL = (Grade.WORDS, True), (Grade.WORDS, False), (Grade.MIXED, False)
 # Each with words of which its line must hold one: finding those is far cheaper than a scan that finds nothing.
 _PLACES = [
-    (hints, name, *how, re.compile(pattern, re.M))
+    (hints, name, *how, lazy(pattern, re.M))
     for hints, name, how, pattern in (
         (
             ("://",),
@@ -106,7 +108,7 @@ _PLACES = [
 _PLACE_WORDS = frozenset(word for words, *_ in _PLACES for word in words)
 # These give the name too.
 _NAMED = [
-    (least, re.compile(pattern, re.M))
+    (least, lazy(pattern, re.M))
     for least, pattern in (
         (Grade.MIXED, rf"""(?<![\w-])--?{_NAME}(?: +|["'], ?(?=["'])){_ARGUMENT}"""),  # An option.
         (Grade.WORDS, rf"^[ \t]*(?:ENV|setenv|SetEnv)[ \t]+{_NAME}[ \t]+{_ARGUMENT}"),
@@ -122,18 +124,18 @@ _NAMED = [
         ),
     )
 ]
-_HASH = re.compile(r"\$(?:2[aby]\$\d\d|apr1|[156y]|argon2i?d?)\$[\w./$=,+]{22,}")
+_HASH = lazy(r"\$(?:2[aby]\$\d\d|apr1|[156y]|argon2i?d?)\$[\w./$=,+]{22,}")
 # The key itself must follow, after any headers: code that handles keys quotes the first line alone.
-_KEY_START = re.compile(
+_KEY_START = lazy(
     r"(?:-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|Private-Lines: \d+)(?=(?s:.){0,300}?[A-Za-z0-9+/]{32})"
 )
 _KEY_BYTES = 16_000  # An RSA key of 16,384 bits is about 12,600 characters.
-_KEY_LINE = re.compile(r"(?:(?<=\\n)|(?<![A-Za-z0-9+/\\]))(?:[A-Za-z0-9+/]{16,}+=*|[A-Za-z0-9+/]++={1,2})")
+_KEY_LINE = lazy(r"(?:(?<=\\n)|(?<![A-Za-z0-9+/\\]))(?:[A-Za-z0-9+/]{16,}+=*|[A-Za-z0-9+/]++={1,2})")
 _NEARBY = 600  # Characters on either side of a hint. A line may hold a whole file.
 
 
 def known_shapes(text: str) -> Iterator[Span]:
-    words = " ".join(_LONG_WORD.findall(text))
+    words = " ".join(_LONG_WORD.findall(" ".join(_long_runs(text))))
     if _TOKEN.search(words):
         for token in _TOKEN.finditer(text):
             rest = text[token.end(token.lastgroup or 0) : token.end()]
@@ -148,6 +150,13 @@ def known_shapes(text: str) -> Iterator[Span]:
         end = text.find("-----", start.end(), start.end() + _KEY_BYTES)
         body = _KEY_LINE.finditer(text, start.end(), end if end >= 0 else start.end() + _KEY_BYTES)
         yield from ((*match.span(), "private_key") for match in body)
+
+
+def _long_runs(text: str) -> Iterator[str]:
+    """All that can hold a `_LONG_WORD`. They are found ten times as fast as that."""
+    marks, end = text.encode("ascii", "replace").translate(_IN_WORDS) + b" ", 0
+    while (start := marks.find(b"w" * _SHORTEST_TOKEN, end)) >= 0:
+        yield text[start : (end := marks.find(b" ", start))]
 
 
 def fields_by_place(text: str, lowered: str, hints: list[int]) -> Iterator[Field]:

@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from librarian.regex import lazy
+
 
 class Grade(IntEnum):
     HARMLESS = 0  # A reference, a placeholder, a path, a rule or a sentence.
@@ -20,22 +22,22 @@ _SHORTEST_RANDOM = 8
 _MOST_IN_WORDS = 0.6  # Of a random value's characters, the share that happen to spell something pronounceable.
 _LONGEST_RUN = 3  # Letters between changes of case, on average: about 2 in a random value, and 5 in a name.
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouy]{4}|^[^aeiouy]+$|[jqx][^aeiouyptcm]|[^aeiouns][jq]", re.I)
-_HEX = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.I)
-_TEMPLATE = re.compile(r"\{\{.*\}\}|[$#%]\{[!#]?[\w@$].*\}|\$\([\w./-]+[ )]|<%|%\(\w+\)[sd]|\{[\w.\[\]]{0,40}\}")
-_PLACEHOLDER = re.compile(
+_WORD = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_UNPRONOUNCEABLE = lazy(r"[^aeiouy]{5}|^[^aeiouy]{4}|^[^aeiouy]+$|[jqx][^aeiouyptcm]|[^aeiouns][jq]", re.I)
+_HEX = lazy(r"(?=.*\d)(?=.*[a-f])[\da-f-]{16,}", re.I)
+_TEMPLATE = lazy(r"\{\{.*\}\}|[$#%]\{[!#]?[\w@$].*\}|\$\([\w./-]+[ )]|<%|%\(\w+\)[sd]|\{[\w.\[\]]{0,40}\}")
+_PLACEHOLDER = lazy(
     r"x{4}|\*{3}|\.{3}|###|^your|[\W_]your|(?<![a-z])(?:goes|here|insert|replace)(?![a-z])"
     r"|^(\S)\1+$|^<.*>$|^\[[\w -]*\]$|^__\w+__$|^([%@#$])+[\w.-]+\2+$"
     r"|^(?-i:[A-Z_]*(?:PASSWORD|TOKEN|SECRET|KEY))$",
     re.I,
 )
-_EXAMPLE = re.compile(r"x{6}|…|•|abcdefghijklmnopq|example|placeholder|redacted", re.I)  # Never there by chance.
-_PLACE = re.compile(
+_EXAMPLE = lazy(r"x{6}|…|•|abcdefghijklmnopq|example|placeholder|redacted", re.I)  # Never there by chance.
+_PLACE = lazy(
     r"[a-z][\w+.-]{1,20}://|(?:arn|urn|env|file|vault|ref|secretsmanager|ssm|classpath|projects)[:/]|ENC[(\[]|[A-Z]:\\"
     r"|sha(?:1|256|384|512)[-:]"  # A checksum.
 )
-_NOT_A_VALUE = re.compile(
+_NOT_A_VALUE = lazy(
     r"""(?:\\?\$[A-Za-z_]|[&*!@:][a-z_/]|--?[a-z])[\w.:>\[\]'"/-]*  # A variable, an alias, a symbol or an option
     | .*\$[A-Z][A-Z_]{2}.* | [$%]\d+\W* | (?:\w+[=:])?%[-\d.$]*[a-z].*  # Built from a variable, or a format
     | [\^~<>=v ]{0,3}\d{1,4}(?:\.(?:\d{1,4}|[x*])){1,2}(?:[-,+ ].*)?  # A version
@@ -48,13 +50,11 @@ _NOT_A_VALUE = re.compile(
     | \d{1,5}(?:px|ms|[smhd]|\.[a-z.]+) | [A-Z]{2,10}-\d+ | \d{4}-\d\d-\d\d.* | [\w.+-]+@[\w-]+\.[a-z.]+""",
     re.X,
 )
-_REFERENCE = re.compile(
+_REFERENCE = lazy(
     r"\\?[$@:](?:[A-Z_][A-Z\d_]*|(?i:[\w.:>-]*(?:pass|pw|secret|key|token)\w*))|%\w|[{#$]*\{.*|true|false"
 )
-_SYMBOL_FOR_LETTER = re.compile(
-    r"[$@!*&](?=\w{7})[A-Za-z]{3,}(?:\d[A-Za-z]{2,}\d*|\d{3,})"
-)  # `@dmin123` is no variable.
-_EXPRESSION = re.compile(
+_SYMBOL_FOR_LETTER = lazy(r"[$@!*&](?=\w{7})[A-Za-z]{3,}(?:\d[A-Za-z]{2,}\d*|\d{3,})")  # `@dmin123` is no variable.
+_EXPRESSION = lazy(
     r"[A-Za-z_]\w*(?:(?:\.|::|->|[+*])\w+)+|\w*(?i:pass(?:word)?|token|secret|key|credential)s?\d?|[\w.]+[(\[<].*|0x\w+"
 )
 _KEYWORDS = frozenset(
@@ -65,7 +65,7 @@ _KEYWORDS = frozenset(
 )
 _SMALL_WORDS = frozenset("a an the is are be to of for or and not in with if as by no must this".split())  # noqa: SIM905
 # What people put into a value that they make up for a test or an example.
-_MADE_UP = re.compile(
+_MADE_UP = lazy(
     r"p[a@][s$]{2}|pwd|s[e3]cr[e3]t|s3kr|token|key|test|fake|dummy|mock|sample|demo|foo|bar|baz|qwer|asdf|abc|123|321|456"
     r"|hunter|wrong|valid|change|some|user|admin|hello|expired|access|refresh",
     re.I,
