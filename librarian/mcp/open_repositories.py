@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -16,12 +17,13 @@ from librarian.shipped import code_version
 from librarian.sources import git
 from librarian.store import registry
 from librarian.store.home import Home, Repository
-from librarian.store.snapshots import current_manifest
+from librarian.store.snapshots import Manifest, current_manifest, newest_manifest
 from librarian.waiting import StillRunning, within
 
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 45  # Some clients give up on a call after a minute.
+_POLL_SECONDS = 0.05
 
 
 class OpenRepositories:
@@ -46,8 +48,9 @@ class OpenRepositories:
         opened = self._opened(repository)
 
         def work() -> T:
-            if build := self._builds.get(repository):
-                build.wait()  # If it failed, the question builds again, and raises the cause.
+            build = self._builds.get(repository)
+            while build and build.poll() is None and not _is_usable(newest_manifest(repository)):
+                time.sleep(_POLL_SECONDS)  # If it fails, the question builds again, and raises the cause.
             return question(opened)
 
         try:
@@ -86,9 +89,12 @@ class OpenRepositories:
         with self._lock:
             if repository not in self._open:
                 self._open[repository] = api.Repository(Reader(repository, say), refresh=True)
-                manifest = current_manifest(repository)
-                if not manifest or manifest.code != code_version():
+                if not _is_usable(current_manifest(repository)):
                     # In a process of its own, which gives back the memory that a whole build takes.
                     command = [sys.executable, "-P", "-m", "librarian", "refresh", f"--repo={repository.name}"]
                     self._builds[repository] = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sys.stderr)
             return self._open[repository]
+
+
+def _is_usable(manifest: Manifest | None) -> bool:
+    return manifest is not None and manifest.code == code_version()

@@ -6,10 +6,12 @@ from librarian.model.confidence import deterministic
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.model.staleness import STALENESS, Domain
+from librarian.repositories.drift import measure_drift
 from librarian.repositories.listing import stray_ledger_gaps
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
 from librarian.sources.refs import count_commits
+from librarian.store.snapshots import newest_manifest
 
 # What the build itself could not read. `status` adds the optional sources, such as reports.
 _BUILD_GAPS = ("history", "language", "parsing", "vectors", "llm")
@@ -19,8 +21,10 @@ def status(reading: Reading, limit: int) -> Reply:
     """One row for each step. `limit` bounds the lists of changed and skipped files."""
     manifest, drift = reading.snapshot.manifest, reading.drift
     steps, ages = [], {domain: list[timedelta]() for domain in Domain}
-    for name, step in manifest.steps.items():
-        age = drift.age(step.sources)
+    newest = newest_manifest(reading.repository) or manifest  # A query may have brought some steps further.
+    drift_since = drift if newest == manifest else measure_drift(reading.repository, newest, drift.observed)
+    for name, step in (manifest.steps | newest.steps).items():
+        age = (drift_since if name in newest.steps else drift).age(step.sources)
         ages[step.domain] += [] if age is None else [age]
         steps.append({"step": name, "stage": step.stage, "rows": step.rows, **_freshness(step.domain, age)})
     used = {step.domain for step in manifest.steps.values()}
@@ -28,7 +32,7 @@ def status(reading: Reading, limit: int) -> Reply:
     skipped = reading.db.rows("SELECT path, skipped AS reason FROM files WHERE skipped IS NOT NULL ORDER BY path")
     head = drift.head if drift.head != manifest.commit else None
     extra = {
-        "fresh": not drift.since,
+        "fresh": not (drift.since or drift_since.since),
         "built_at": datetime.fromtimestamp(manifest.observed_at, UTC),
         "head": drift.head,
         "found": found(reading),

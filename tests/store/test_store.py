@@ -99,6 +99,20 @@ def test_a_tables_version_tells_apart_what_simpler_hashes_confuse(repository):
     assert len({version(values) for values in different}) == len(different)
     assert version("(1, [1]), (2, [2])") == version("(2, [2]), (1, [1])")
 
+    nested = [
+        "NULL",
+        "{a: NULL}",
+        "{a: []}",
+        "{a: [NULL]}",
+        "{a: [[]]}",
+        "{a: [[NULL]]}",
+        "{m: MAP {}}",
+        "{m: MAP {0: 0}}",
+    ]
+    for number, value in enumerate(nested):
+        db.replace_with_query(f"t{number}", f"SELECT {value}::STRUCT(a INT[][], m MAP(INT, INT)) AS s")
+    assert len({db.version(f"t{number}") for number in range(len(nested))}) == len(nested)
+
 
 def test_an_open_snapshot_outlives_the_next_build_and_goes_with_the_one_after(project, commit_and_index):
     commit_and_index(project, ONE_FUNCTION)
