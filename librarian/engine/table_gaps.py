@@ -16,7 +16,7 @@ FIRST_TABLES: dict[str, tuple[str, ...]] = {
     "entry_points": ("entry_points",),
     "findings": ("findings",),
     "framework": ("routes", "framework_links"),
-    "history": ("commits", "git_files"),
+    "history": ("commits", "git_files", "outcomes"),
     "impact": ("impact_model",),
     "issues": ("work_items",),
     "language": _PARSED,
