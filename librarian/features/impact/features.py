@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from librarian.features.impact.signals import Commit, history_signals, text_signals
-from librarian.features.impact.sparse import Flags, Floats, Indexes
+from librarian.features.impact.sparse import Flags, Floats, Indexes, largest
 from librarian.features.impact.tree import Tree
 
 CANDIDATES = 80  # For each file. They hold about 95% of the code files that later change with it.
@@ -46,20 +46,20 @@ def pairs(tree: Tree, commits: Sequence[Commit], files: Indexes) -> Iterator[Pai
             is_reached[product.columns] = True
         reached, column = np.flatnonzero(is_reached), is_reached.cumsum() - 1
         is_other = reached != block[:, None]
-        strengths = {
-            name: np.bincount(each.rows * len(reached) + column[each.columns], each.values, is_other.size)
-            .reshape(is_other.shape)
-            .astype(float, copy=False)
-            for name, each in products.items()
-        }
-        promise = np.tile(busy[reached], (len(block), 1))
+        own_cells, strengths = np.flatnonzero(~is_other), {}
+        promise, part = np.tile(busy[reached], (len(block), 1)), np.empty(is_other.shape)
+        for name, each in products.items():
+            cells = np.bincount(each.rows * len(reached) + column[each.columns], each.values, is_other.size)
+            cells[own_cells] = 0
+            strengths[name] = cells.astype(float, copy=False).reshape(is_other.shape)
         for name, say in _SAY.items():
-            strength = strengths[name] * is_other
-            promise += say * np.sqrt(strength / (strength.max(axis=1, keepdims=True) + _TINY))
+            np.divide(strengths[name], strengths[name].max(axis=1, keepdims=True) + _TINY, out=part)
+            promise += np.multiply(say, np.sqrt(part, out=part), out=part)
         promise *= is_other * (1 + tree.is_code[reached])
-        best = (-promise.round(9)).argsort(axis=1, kind="stable")[:, :CANDIDATES]
-        is_real = np.take_along_axis(promise, best, axis=1) > 0
-        chosen = {name: np.take_along_axis(each, best, axis=1) * is_real for name, each in strengths.items()}
+        best = largest(promise, CANDIDATES, digits=9)
+        best_cells = best + np.arange(len(block))[:, None] * len(reached)
+        is_real = promise.take(best_cells) > 0
+        chosen = {name: each.take(best_cells) * is_real for name, each in strengths.items()}
         others = reached[best]
         features = _relative(tree, others, chosen) | _places(tree, block[:, None], others)
         features |= {name: trait[others] for name, trait in traits.items()}
@@ -72,12 +72,13 @@ def pairs(tree: Tree, commits: Sequence[Commit], files: Indexes) -> Iterator[Pai
 def _relative(tree: Tree, others: Indexes, strengths: dict[str, Floats]) -> dict[str, Floats]:
     """Each signal as it is, and beside the best candidate of the same kind, which carries over between projects."""
     kinds = tree.is_code[others] * (1 + tree.is_test[others])
-    features = {}
+    is_kind, features = kinds == np.arange(3)[:, None, None], {}
+    best_of_kind = kinds * len(others) + np.arange(len(others))[:, None]
     for name, strength in strengths.items():
-        bests = np.stack([(strength * (kinds == kind)).max(axis=1) for kind in range(3)], axis=1)
+        bests = (strength * is_kind).max(axis=2)
         features[name] = np.log1p(np.sqrt(strength))
-        features[f"{name}_of_kind"] = np.sqrt(strength / (np.take_along_axis(bests, kinds, axis=1) + _TINY))
-        features[f"{name}_of_best"] = np.sqrt(strength / (bests.max(axis=1, keepdims=True) + _TINY))
+        features[f"{name}_of_kind"] = np.sqrt(strength / (bests.take(best_of_kind) + _TINY))
+        features[f"{name}_of_best"] = np.sqrt(strength / (bests.max(axis=0)[:, None] + _TINY))
     return features
 
 

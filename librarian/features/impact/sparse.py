@@ -29,7 +29,7 @@ class Sparse:
 
     @cached_property
     def _starts(self) -> Indexes:
-        return np.searchsorted(self.rows, np.arange(self.height + 1))
+        return np.bincount(self.rows + 1, minlength=self.height + 1).cumsum()
 
     def row_sums(self) -> Floats:
         return np.bincount(self.rows, self.values, self.height).astype(float)
@@ -63,11 +63,11 @@ class Sparse:
 
     def strongest(self, most: int) -> "Sparse":
         """Each row's largest entries. Rounding keeps the last bit of a logarithm from deciding a tie."""
-        ordered = self.only(np.lexsort((self.values.round(9), self.rows)))
-        return ordered.only(ordered.later_in_row() < most)
+        by_value = stable_order(np.unique(self.values.round(9), return_inverse=True)[1])
+        return self.only(by_value[stable_order(self.rows[by_value])][self.later_in_row() < most])
 
     def transposed(self) -> "Sparse":
-        order = self.columns.argsort(kind="stable")
+        order = stable_order(self.columns)
         return Sparse(self.columns[order], self.rows[order], self.values[order], self.width, self.height)
 
     def summed(self) -> "Sparse":
@@ -91,6 +91,19 @@ class Sparse:
     def _entries(self, rows: Indexes) -> tuple[Indexes, Indexes]:
         sizes = self._starts[rows + 1] - self._starts[rows]
         return sizes, np.repeat(self._starts[rows] - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+
+
+def stable_order(numbers: Indexes) -> Indexes:
+    """A stable `argsort` of numbers from 0 up. With its place in its low bits, each can take NumPy's fastest sort."""
+    bits = len(numbers).bit_length()
+    return np.sort(numbers << bits | np.arange(len(numbers))) & ((1 << bits) - 1)
+
+
+def largest(table: Floats, most: int, digits: int) -> Indexes:
+    """The columns of each row's largest cells when rounded, in order. Of equal cells, the first comes first."""
+    width = table.shape[1]
+    keys = np.rint(table * -(10.0**digits)).astype(np.int64) * width + np.arange(width)
+    return np.sort(np.partition(keys, most, axis=1)[:, :most] if most < width else keys, axis=1) % width
 
 
 def row_numbers(lists: Sequence[Sized]) -> Indexes:

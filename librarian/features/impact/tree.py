@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from itertools import count, pairwise
 from posixpath import basename, dirname, splitext
 
 import numpy as np
@@ -53,7 +53,7 @@ class SharedNames:
         spelled, spread = tree.spelled, tree.spread.tolist()
         telling = [name for name in np.flatnonzero(tree.is_rare).tolist() if _COMPOUND.search(spelled[name])]
         telling.sort(key=lambda name: (spread[name], -len(spelled[name]), spelled[name]))
-        self._spelled = [spelled[name] for name in telling]
+        self._spelled = np.array([spelled[name] for name in telling], object)
         ranks = np.full(len(spelled), -1.0)
         ranks[telling] = np.arange(len(telling))
         ranked = tree.names.valued(ranks[tree.names.columns])
@@ -67,13 +67,11 @@ class SharedNames:
         shared = self._ranked.take(files) @ self._files
         cell = cells[shared.rows, shared.columns]
         cell, ranks = cell[cell >= 0], shared.values[cell >= 0].astype(np.int64)
-        order = np.lexsort((ranks, cell))
-        cell, ranks = cell[order], ranks[order]
+        cell, ranks = np.divmod(np.sort(cell * len(self._spelled) + ranks), len(self._spelled) or 1)
         first = np.arange(len(cell)) - np.searchsorted(cell, cell) < most
-        found: list[list[str]] = [[] for _ in range(others.size)]
-        for at, rank in zip(cell[first].tolist(), ranks[first].tolist(), strict=True):
-            found[at].append(self._spelled[rank])
-        return found
+        spelled = self._spelled[ranks[first]].tolist()
+        starts = np.bincount(cell[first] + 1, minlength=others.size + 1).cumsum().tolist()
+        return [spelled[start:end] for start, end in pairwise(starts)]
 
 
 def numbered(values: Iterable[str]) -> Indexes:
