@@ -44,7 +44,7 @@ def sample(checkout: str, home: Home) -> Sample:
         early = spreading(history)[YOUNG : 2 * YOUNG]
         # The prior answers alone where history is short, so it has to have seen that.
         chosen += [Stretch(history[: early[0]], [history[at] for at in early]), Stretch([], chosen[-1].asked[:SHALLOW])]
-        found = [cases_of(build.context, stretch) for stretch in chosen]
+        found = cases_of(build.context, chosen)
     cases = [replace(case, features=case.features.astype("float32")) for cases, _ in found for case in cases]
     return Sample(cases, sum(commits for _, commits in found[:-1]))
 

@@ -28,19 +28,21 @@ class Counts(NamedTuple):
 class Vocabulary(NamedTuple):
     names: Counts
     words: Counts  # That the names are made of.
+    has_masks: bool
 
 
-def vocabulary_of(path: str, data: bytes) -> Vocabulary | None:
-    """None if it is not text that someone wrote."""
+def vocabulary_of(path: str, data: bytes, is_masked: bool = True) -> Vocabulary | None:
+    """None if it is not text that someone wrote. Masking takes twice as long as the rest."""
     if unreadable_reason(data) or is_minified(path, text := decode(data)):
         return None
-    found = Counter(ascii_words(mask(text, path).text.replace(MASK, " ")))
+    shown = mask(text, path).text if is_masked else text
+    found = Counter(ascii_words(shown.replace(MASK, " ")))
     names = {name: times for name, times in found.items() if _SHORTEST <= len(name) <= _LONGEST and name[0] > "9"}
     words: dict[str, int] = {}
     for name, times in names.items():
         for word in words_in(name):
             words[word] = words.get(word, 0) + times
-    return Vocabulary(Counts.of(names), Counts.of(words))
+    return Vocabulary(Counts.of(names), Counts.of(words), shown != text)
 
 
 @lru_cache(maxsize=100_000)

@@ -3,7 +3,7 @@
 NumPy is imported only when they run.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from librarian.digest import digest
 from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
-from librarian.features.impact.names import Vocabulary, vocabulary_of
+from librarian.features.impact.names import Vocabulary
+from librarian.features.impact.vocabularies import head_vocabularies, past_vocabularies
 from librarian.languages.catalog import is_code_path
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.shipped import engine_version, sql
-from librarian.sources.blobs import blobs_at, read_blobs
 from librarian.sources.git import GitError
 from librarian.sources.patches import lines_changed
 from librarian.store.cache import pack
@@ -25,23 +25,10 @@ if TYPE_CHECKING:
     from librarian.features.impact.cases import Case, Landed, Stretch
 
 KEPT_FOR_A_FILE = 40
-_FILE_BYTES = 1_000_000
 _COMMITS = 6000  # Four of the longest half-life: an older commit weighs a sixteenth or less.
 _WIDEST = 20  # Files. A wider commit is a sweep, and says little about any pair.
 _NAMES_SHOWN = 3
 _READS = ("commits", "file_history")
-
-
-def vocabularies_at(context: Context, commit: str) -> dict[str, Vocabulary]:
-    root = context.observed.repository.root
-    blobs = blobs_at(root, commit, _FILE_BYTES, bool(context.observed.refs.filtered_packs))
-
-    def arguments(paths: list[str]) -> list[tuple[str, bytes]]:
-        found = read_blobs(root, [(commit, path) for path in paths])
-        return [(path, data or b"") for path, data in zip(paths, found, strict=True)]
-
-    keys = {path: digest(engine_version(), path, blob) for path, blob in blobs.items()}
-    return {path: found for path, found in context.cached("named", keys, vocabulary_of, arguments) if found}
 
 
 def read_history(context: Context) -> list["Landed"]:
@@ -52,13 +39,16 @@ def read_history(context: Context) -> list["Landed"]:
     )
 
 
-def cases_of(context: Context, stretch: "Stretch") -> tuple[list["Case"], int]:
+def cases_of(context: Context, stretches: Sequence["Stretch"]) -> list[tuple[list["Case"], int]]:
     from librarian.features.impact.cases import cases
 
-    then = _paths_before(context, stretch)
-    code = sorted({then[path] for each in stretch.asked for path in each.files if path in then and is_code_path(path)})
-    lines = lines_changed(context.observed.repository.root, [each.id for each in stretch.asked], code)
-    return cases(stretch, vocabularies_at(context, stretch.asked[0].parent or ""), then, lines)
+    named, found = [(stretch, _paths_before(context, stretch)) for stretch in stretches], []
+    wanted = ((stretch.asked[0].parent or "", set(then.values())) for stretch, then in named)
+    for (stretch, then), vocabularies in zip(named, past_vocabularies(context, wanted), strict=True):
+        code = {then[path] for each in stretch.asked for path in each.files if path in then and is_code_path(path)}
+        lines = lines_changed(context.observed.repository.root, [each.id for each in stretch.asked], sorted(code))
+        found.append(cases(stretch, vocabularies, then, lines))
+    return found
 
 
 def _paths_before(context: Context, stretch: "Stretch") -> dict[str, str]:
@@ -86,7 +76,7 @@ def impact_model(context: Context) -> None:
             model = fitted
         else:
             with suppress(GitError):  # An old object is damaged. The prior serves, and a gap says so.
-                found = [cases_of(context, stretch) for stretch in chosen]
+                found = cases_of(context, chosen)
                 if (commits := sum(count for _, count in found)) >= fitting.FEWEST_COMMITS:
                     weights = prior.correction([case for cases, _ in found for case in cases])
                     model = True, commits, "this repository's own commits", weights.tolist()
@@ -97,8 +87,7 @@ def impact_model(context: Context) -> None:
 @step(Stage.INFER, Domain.HISTORY, reads=(*_READS, "impact_model"), sources=(Source.GIT,))
 def impact_pairs(context: Context) -> None:
     """For each committed file, the files most likely to change with it, and the probability."""
-    head = context.observed.refs.head
-    vocabularies = vocabularies_at(context, head) if head else {}
+    vocabularies = head_vocabularies(context)
     context.db.replace("impact_pairs", _pairs(context, vocabularies) if len(vocabularies) > 1 else [])
 
 
@@ -108,6 +97,7 @@ def _pairs(context: Context, vocabularies: dict[str, Vocabulary]) -> Iterator[tu
     from librarian.features.impact import fitting
     from librarian.features.impact.cases import commits_in
     from librarian.features.impact.features import pairs
+    from librarian.features.impact.sparse import largest
     from librarian.features.impact.tree import SharedNames, Tree
 
     prior, correction = fitting.prior(), numpy.array(context.db.value("SELECT weights FROM impact_model"))
@@ -117,7 +107,7 @@ def _pairs(context: Context, vocabularies: dict[str, Vocabulary]) -> Iterator[tu
     for block in pairs(tree, commits, numpy.arange(len(paths))):
         said = numpy.full(block.others.shape, -1.0)
         said[block.is_real] = prior.chances(block.features[block.is_real], correction).round(4)
-        best = (-said).argsort(axis=1, kind="stable")[:, :KEPT_FOR_A_FILE]
+        best = largest(said, KEPT_FOR_A_FILE, digits=4)
         others, said = numpy.take_along_axis(block.others, best, axis=1), numpy.take_along_axis(said, best, axis=1)
         names = shared.of(block.files, others, _NAMES_SHOWN)
         files, others = block.files.repeat(best.shape[1]), others.ravel()

@@ -9,10 +9,10 @@ from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.features.code.public_names import is_public_path, may_have_lost_names, public_names
 from librarian.languages import catalog
-from librarian.languages.engine import extractor_version
 from librarian.model.entity import Role
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
+from librarian.shipped import engine_version
 from librarian.sources import git, roles
 from librarian.sources.blobs import read_blobs
 from librarian.text import decode, decode_path
@@ -80,5 +80,5 @@ def _public_then(context: Context, release: str, head: str, changes: list[Change
             names[change.path] = []
         elif len(old) <= room:
             wanted[change.path], room = (language, old), room - len(old)
-    keys = {path: digest(extractor_version(), *arguments) for path, arguments in wanted.items()}
+    keys = {path: digest(engine_version(), *arguments) for path, arguments in wanted.items()}
     return names | dict(context.cached("released", keys, public_names, lambda paths: [wanted[path] for path in paths]))
