@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import os
+import re
 from pathlib import Path
 
 from librarian.digest import digest, digest_files
@@ -14,12 +15,26 @@ SQL = ROOT / "sql"
 
 _FRONTS = frozenset({"api", "cli", "mcp", "report", "_shipped", "__pycache__"})  # Nothing in these shapes an index.
 _BUILDING_SQL = ("tables", "maps", "gaps", "checks")
+_HEADER_LINE = re.compile(r"^-- (\w+): (.*(?:\n--  .*)*)", re.M)
 
 
 @functools.cache
 def sql(name: str) -> str:
     """The text of `sql/NAME.sql`."""
     return (SQL / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def header_of(query: str) -> dict[str, str]:
+    """A header is lines such as `-- reads: files, entities`. An indented comment line continues the one above."""
+    return {key: re.sub(r"\n-- +", " ", value) for key, value in _HEADER_LINE.findall(query)}
+
+
+def names_in(listed: str) -> tuple[str, ...]:
+    return tuple(sorted(set(listed.replace(",", " ").split())))
+
+
+def map_names() -> list[str]:
+    return sorted(file.stem for file in (SQL / "maps").glob("*.sql"))
 
 
 def files_under(*folders: Path) -> list[str]:

@@ -10,6 +10,7 @@ from librarian.repositories import checkouts
 from librarian.store.cache import copy_cache
 from librarian.store.files import exclusive_lock
 from librarian.store.home import Home
+from tests import declared_reads
 from tests.harness import Project
 from tests.scripted_model import ScriptedModel
 from tests.service_repository import create_service, import_reports
@@ -65,6 +66,13 @@ def clean_environment(tmp_path_factory):
         patch.setenv("LIBRARIAN_HOME", str(tmp_path_factory.mktemp("unused-home")))
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def queries_read_only_what_they_declare():
+    with pytest.MonkeyPatch.context() as patch:
+        declared_reads.watch(patch)
         yield
 
 

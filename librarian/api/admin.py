@@ -83,7 +83,7 @@ class Admin(Repository):
     ) -> Reply[Row]:
         from librarian.features.tables.export import export
 
-        with self._reading(table) as reading:
+        with self._reader.reading() as reading:
             return typed_reply(export(reading, table, form, opening))
 
     def report(self, file: Path) -> Reply[Row]:

@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -17,8 +16,8 @@ from librarian.errors import BadInput
 from librarian.model import reply as model
 from librarian.model.reply import Row
 from librarian.repositories import checkouts
+from librarian.repositories.declarations import tables_of
 from librarian.repositories.opening import CatchUp, Reader, find_or_register
-from librarian.repositories.reading import Reading
 from librarian.store import registry
 from librarian.store.home import Home
 from librarian.store.snapshots import current_manifest
@@ -37,10 +36,9 @@ def open(repo: Place | None = None, *, refresh: bool = False, home: Place | None
 
     With `refresh`, it is registered and indexed if need be, and catches up with changes before each answer.
     """
-    find = find_or_register if refresh else checkouts.find
-    return Repository(
-        Reader(find(home_at(home), None if repo is None else os.fspath(repo), _LOG.info), _LOG.info), refresh
-    )
+    find, catch_up = (find_or_register, CatchUp.ALWAYS) if refresh else (checkouts.find, CatchUp.NEVER)
+    found = find(home_at(home), None if repo is None else os.fspath(repo), _LOG.info)
+    return Repository(Reader(found, _LOG.info, catch_up))
 
 
 def repositories(*, home: Place | None = None) -> list[str]:
@@ -61,8 +59,8 @@ def _listed(targets: Targets) -> list[str]:
 class Repository:
     """Made by `open`. It keeps the index open between calls, and threads may share it."""
 
-    def __init__(self, reader: Reader, refresh: bool) -> None:
-        self._reader, self._is_kept_fresh = reader, refresh
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
 
     def __enter__(self) -> Self:
         return self
@@ -95,7 +93,9 @@ class Repository:
         """Show what is fresh, what has changed, and what was skipped."""
         from librarian.repositories.status import status
 
-        return self._answer(status, limit)
+        has_index = current_manifest(self._reader.repository)
+        with self._reader.reading(None, CatchUp.NEVER if has_index else None) as reading:
+            return typed_reply(status(reading, limit))
 
     @checked
     def search(
@@ -186,17 +186,16 @@ class Repository:
     @checked
     def tests(self, targets: Targets, *, path: arg.Within = None, limit: arg.Limit = 20) -> Reply[typed.SelectedTest]:
         """`impact --tests`."""
-        from librarian.features.test_selection.answer import select_for_targets, selection_reply
+        from librarian.features.test_selection.answer import tests_of_targets
 
-        with self._reading() as reading:
-            return typed_reply(selection_reply(reading, select_for_targets(reading, _listed(targets), path), limit))
+        return self._answer(tests_of_targets, _listed(targets), path, limit)
 
     @checked
     def check(self, targets: Targets, *, path: arg.Within = None, limit: arg.Limit = 20) -> Reply[typed.Finding]:
         """Say whether a change can proceed, needs review or is blocked, and why."""
         from librarian.features.review.gate import check_targets
 
-        return self._answer(check_targets, _listed(targets), path, limit, fresh=True)
+        return self._answer(check_targets, _listed(targets), path, limit, catch_up=CatchUp.ALWAYS)
 
     @checked
     def diff_impact(
@@ -330,21 +329,21 @@ class Repository:
         """Query the index, read-only, in DuckDB's SQL."""
         from librarian.features.tables.user_sql import run_sql
 
-        with self._reading(query) as reading:
+        with self._reader.reading() as reading:
             return typed_reply(run_sql(reading, query, limit))
 
     def frame(self, table: str) -> "pandas.DataFrame":
         """A whole map or table. `attrs` has the reply's `commit`, `defeaters` and `gaps`."""
         from librarian.features.tables.frames import table_frame
 
-        with self._reading(table) as reading:
+        with self._reader.reading() as reading:
             return table_frame(reading, table)
 
     def sql_frame(self, query: str, /, **values: Any) -> "pandas.DataFrame":
         """One SELECT, in this process and with no limit. `values` are bound to its `$names`."""
         from librarian.features.tables.frames import query_frame
 
-        with self._reading(query) as reading:
+        with self._reader.reading() as reading:
             return query_frame(reading, query, values)
 
     @checked
@@ -361,8 +360,6 @@ class Repository:
         """Store a claim about the code. It is doubted as soon as the code that it cites changes."""
         from librarian.features.notes.commands import note
 
-        if self._is_kept_fresh and not current_manifest(self._reader.repository):
-            self._reader.catch_up()
         return typed_reply(note(self._reader, target, text, list(cite), path))
 
     @checked
@@ -376,7 +373,7 @@ class Repository:
         """List the notes, newest first."""
         from librarian.features.notes.listing import list_notes
 
-        return self._answer(list_notes, target, path, limit, fresh=True)
+        return self._answer(list_notes, target, path, limit, catch_up=CatchUp.ALWAYS)
 
     @checked
     def notes_remove(self, id: arg.NoteId) -> Reply[Row]:
@@ -427,7 +424,7 @@ class Repository:
         """The documentation tier. It reads the review's file, and never calls a language model."""
         from librarian.features.doc_feedback.docs import docs
 
-        return self._answer(docs, fresh=True)
+        return self._answer(docs, catch_up=CatchUp.ALWAYS)
 
     @checked
     def library(self, *, limit: arg.Limit = arg.MOST) -> Reply[Row]:
@@ -472,11 +469,10 @@ class Repository:
         draft = Draft(title, place, author, isbn, type, tuple(scope), read_id, priority, evidence_tier, notes)
         return typed_reply(propose(self._reader, draft, self.root))
 
-    def _reading(self, query: str = "", fresh: bool = False) -> AbstractContextManager[Reading]:
-        return self._reader.reading(catch_up=CatchUp.ALWAYS if fresh or self._is_kept_fresh else None)
-
-    def _answer(self, query: Callable[..., model.Reply], *arguments: object, fresh: bool = False) -> Reply[Any]:
-        with self._reading(fresh=fresh) as reading:
+    def _answer(
+        self, query: Callable[..., model.Reply], *arguments: object, catch_up: CatchUp | None = None
+    ) -> Reply[Any]:
+        with self._reader.reading(tables_of(query, *arguments), catch_up) as reading:
             return typed_reply(query(reading, *arguments))
 
     def _review(

@@ -17,7 +17,7 @@ from librarian.errors import BadInput
 from librarian.printout import Render
 from librarian.progress import say
 from librarian.repositories import checkouts
-from librarian.repositories.opening import Reader, find_or_register
+from librarian.repositories.opening import CatchUp, Reader, find_or_register
 from librarian.store.home import Home
 from librarian.text import decode
 
@@ -29,6 +29,9 @@ _REPO_HELP = "The repository, if not the one that you are in."
 
 Repo = Annotated[str | None, typer.Option(metavar="NAME|PATH", help=_REPO_HELP, autocompletion=repository_names)]
 Json = Annotated[bool, typer.Option("--json", help="Print the whole reply as JSON.")]
+NoRefresh = Annotated[
+    bool, typer.Option("--no-refresh", help="Answer from the index as it is, without catching up with changes.")
+]
 Limit = Annotated[int, typer.Option(min=1, max=MOST, metavar="N", help="Show at most this many.")]
 All = Annotated[bool, typer.Option("--all", help="Answer from every registered repository.")]
 Diff = Annotated[
@@ -37,10 +40,11 @@ Diff = Annotated[
 Staged = Annotated[bool, typer.Option("--staged", help="As --diff, but take what is staged, not the working tree.")]
 
 
-def opened(repo: str | None, register: bool = False, fresh: bool = False) -> Admin:
-    """`register` takes in a repository that is new. `fresh` catches up before answering."""
+def opened(repo: str | None, no_refresh: bool = False, *, register: bool = False, fresh: bool = False) -> Admin:
+    """`register` takes in a repository that is new. `fresh` builds a missing index, and waits for another build."""
+    catch_up = CatchUp.ALWAYS if fresh else CatchUp.NEVER if no_refresh else CatchUp.IF_FREE
     find = find_or_register if register else checkouts.find
-    return Admin(Reader(find(Home.from_environment(), repo, say), say), fresh)
+    return Admin(Reader(find(Home.from_environment(), repo, say), say, catch_up))
 
 
 def refuse_repo(repo: str | None) -> None:
@@ -48,8 +52,10 @@ def refuse_repo(repo: str | None) -> None:
         raise BadInput("Give --all or --repo, not both")
 
 
-def revision(words: list[str] | None, within: str | None) -> str | None:
+def revision(words: list[str] | None, within: str | None, no_refresh: bool = False) -> str | None:
     """After --diff, a command's arguments are at most a revision."""
+    if no_refresh:
+        raise BadInput("--diff needs an index that matches the change. Leave out --no-refresh")
     if len(words or ()) > 1 or within:
         raise BadInput("--diff takes one revision, such as main or A..B, and neither targets nor --path")
     return words[0] if words else None
@@ -61,18 +67,24 @@ def command_for(
     """The command that calls one operation and prints its reply. `wording` is passed to `emit`."""
 
     @takes_arguments_of(operation, without)
-    def command(repo: Repo = None, as_json: Json = False, **arguments: Any) -> None:
-        with opened(repo, register) as repository:
+    def command(no_refresh: NoRefresh = False, repo: Repo = None, as_json: Json = False, **arguments: Any) -> None:
+        with opened(repo, no_refresh, register=register) as repository:
             emit(operation(repository, **arguments), as_json, render, **wording)
 
     return command
+
+
+def always_fresh(operation: Function, render: Render, register: bool = False, **wording: Any) -> Function:
+    """Like `command_for`, for an operation that writes or must be current, and so has no --no-refresh."""
+    return command_for(operation, render, register, ["no_refresh"], **wording)
 
 
 def takes_arguments_of(operation: Function, without: Sequence[str] = ()) -> Callable[[Function], Function]:
     """Adds the operation's arguments that a command does not declare itself. It gets them as `**arguments`."""
 
     def decorate(command: Function) -> Function:
-        own = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
+        declared = inspect.signature(command).parameters.values()
+        own = [each for each in declared if each.kind != each.VAR_KEYWORD and each.name not in without]
         left_out = {"self", *without, *(each.name for each in own)}
         taken = [each for each in inspect.signature(operation).parameters.values() if each.name not in left_out]
         texts = {each.name for each in taken if _usage(each).form != "value"}
@@ -84,8 +96,8 @@ def takes_arguments_of(operation: Function, without: Sequence[str] = ()) -> Call
                     given[each.name] = _text(value) if each.name in texts else value
             return command(**given)
 
-        # Typer reads arguments in order. A command's own come first, and --repo and --json last.
-        last = [each for each in own if each.name in ("repo", "as_json")]
+        # Typer reads arguments in order. A command's own come first, and those that most commands share last.
+        last = [each for each in own if each.name in ("no_refresh", "repo", "as_json")]
         ordered = [*(each for each in own if each not in last), *map(_for_typer, taken), *last]
         vars(call)["__signature__"] = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in ordered])
         call.__annotations__ = {each.name: each.annotation for each in ordered}

@@ -46,6 +46,6 @@ def repository_names(incomplete: str) -> list[str]:
 
 
 def map_names(incomplete: str) -> list[str]:
-    from librarian.shipped import SQL
+    from librarian import shipped
 
-    return sorted(file.stem for file in (SQL / "maps").glob("*.sql") if file.stem.startswith(incomplete))
+    return [name for name in shipped.map_names() if name.startswith(incomplete)]

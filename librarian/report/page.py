@@ -12,6 +12,7 @@ from string import Template
 from librarian.errors import BadInput, LibrarianError
 from librarian.model.reply import Reply, Row
 from librarian.report.content import content
+from librarian.repositories.declarations import EVERYTHING, reads
 from librarian.repositories.reading import Reading
 
 MOST_BYTES = 9_500_000  # Under the 10 MB that mail and issue trackers commonly allow.
@@ -20,6 +21,7 @@ _STATIC = Path(__file__).with_name("static")
 _SCRIPTS = ("elements", "tables", "charts", "overview", "architecture", "treemap", "evolution", "trust", "maps", "main")
 
 
+@reads(EVERYTHING)
 def write_report(reading: Reading, file: Path) -> Reply:
     if not file.parent.is_dir() or file.is_dir():
         raise BadInput(f"{file} cannot be written. Give a file in a folder that exists")

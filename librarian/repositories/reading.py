@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from librarian.engine.gap_queries import gaps_query
 from librarian.model.command import Command
 from librarian.model.confidence import Confidence
 from librarian.model.defeater import Defeater
@@ -41,12 +42,11 @@ class Reading:
 
     def gaps(self, categories: Sequence[str], about: Sequence[str] | None = None) -> list[Gap]:
         """Of these categories. With `about`, only those on these subjects or on the whole repository."""
-        query = sql("queries/repositories/gaps").replace("{gaps}", self.gaps_table(categories))
+        # The table of all gaps reads half of the steps, so a snapshot that has only what a query declared lacks it.
+        table = "gaps" if "gaps" in self.snapshot.manifest.steps else f"({gaps_query(categories)})"
+        query = sql("queries/repositories/gaps").replace("{gaps}", table)
         rows = self.db.tuples(query, categories=list(categories), about=about, most=GAP_SUBJECTS)
         return [Gap(category, severity, tuple(subjects), *rest) for category, severity, subjects, *rest in rows]
-
-    def gaps_table(self, categories: Sequence[str]) -> str:
-        return "gaps"
 
     def command(self, *words: str) -> Command:
         """A command to suggest, which works from the current folder."""

@@ -9,6 +9,7 @@ from librarian.errors import BadInput
 from librarian.model.entity import ID_SEPARATOR
 from librarian.model.reply import Row
 from librarian.repositories.app_targets import app_entities
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
 from librarian.sources.globs import matcher
@@ -18,6 +19,7 @@ _LEADING = ("file", "class", "struct")  # With functions, these come before a ta
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?:[:-]\d+)?", re.DOTALL)
 
 
+@reads("entities", "app_entities", "graph_entities", "files")
 def resolve(reading: Reading, target: str, within: str | None = None) -> list[Row]:
     """Rows of `entities`, the likeliest first. `within` is a path pattern. Raises BadInput where there is none.
 
@@ -29,6 +31,7 @@ def resolve(reading: Reading, target: str, within: str | None = None) -> list[Ro
     return _checked(reading, target, within, list({row["id"]: row for row in found}.values()))
 
 
+@reads(resolve)
 def in_graph(reading: Reading, target: str, within: str | None = None) -> list[Row]:
     """Like `resolve`, with routes, tables, columns and settings as themselves."""
     found = _lookup(reading, target)

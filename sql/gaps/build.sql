@@ -1,3 +1,4 @@
+-- categories: build
 -- reads: jobs, file_roles
 SELECT
     'build', 'medium', [path], format('Jobs may be missing, as a build file could not be read: {}.', problem),

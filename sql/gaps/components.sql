@@ -1,3 +1,4 @@
+-- categories: components
 -- reads: components
 SELECT
     'components', 'medium', list(id ORDER BY id), 'Some components that librarian.toml names match no file.',

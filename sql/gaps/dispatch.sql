@@ -1,3 +1,4 @@
+-- categories: dispatch
 -- reads: dispatches
 SELECT
     'dispatch', 'low', list(DISTINCT method ORDER BY method),

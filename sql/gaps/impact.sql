@@ -1,3 +1,4 @@
+-- categories: impact
 -- reads: impact_model, head
 SELECT
     'impact', 'medium', []::VARCHAR[],

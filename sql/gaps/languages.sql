@@ -1,3 +1,4 @@
+-- categories: language
 -- reads: files
 SELECT
     'language', 'medium', list(path ORDER BY path),

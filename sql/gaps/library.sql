@@ -1,3 +1,4 @@
+-- categories: library
 -- reads: library_entries, library_passages
 SELECT 'library', if(is_usable, 'low', 'medium'), [id], problem || '.', format('Correct library.yaml:{}', line)
 FROM (SELECT *, unnest(problems) AS problem FROM library_entries)

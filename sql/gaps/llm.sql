@@ -1,3 +1,4 @@
+-- categories: llm
 -- reads: llm_results, librarian_understanding, core_entities
 WITH failed AS (
     SELECT kind, subject, coalesce(problem, 'No statement passed the citation check') AS cause

@@ -1,3 +1,4 @@
+-- categories: lock_file
 -- reads: declared_dependencies, file_roles
 SELECT
     'lock_file', 'low', list(manifest ORDER BY manifest),

@@ -1,3 +1,4 @@
+-- categories: manifest
 -- reads: manifests, file_roles
 SELECT
     'manifest', CASE WHEN role = 'test' THEN 'low' ELSE 'medium' END, [path],

@@ -1,3 +1,4 @@
+-- categories: ownership
 -- reads: code_owners, git_files
 SELECT
     'ownership', 'medium', [source],

@@ -1,3 +1,4 @@
+-- categories: parsing
 -- reads: parse_problems
 WITH problems AS (
     SELECT path, description = 'too complex to parse' AS is_past_the_bound FROM parse_problems

@@ -1,3 +1,4 @@
+-- categories: patterns
 -- reads: files
 -- A language has patterns if, and only if, its calls are resolved. A test holds that.
 SELECT

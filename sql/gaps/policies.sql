@@ -1,3 +1,4 @@
+-- categories: policy
 -- reads: policies, license_files
 SELECT
     'policy', 'medium', []::VARCHAR[], 'The project states no policy, so only the built-in checks ran.',

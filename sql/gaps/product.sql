@@ -1,3 +1,4 @@
+-- categories: product
 -- reads: page_facts
 SELECT
     'product', 'medium', []::VARCHAR[],

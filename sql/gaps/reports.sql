@@ -1,3 +1,4 @@
+-- categories: coverage, test_results, findings, advisories, traces, profiles, issues, pull_requests, reports
 -- reads: reports, work_items, findings
 SELECT category, severity, []::VARCHAR[], missing, action
 FROM (VALUES

@@ -1,3 +1,4 @@
+-- categories: skipped
 -- reads: files
 SELECT 'skipped', 'low', list(path ORDER BY path), format('Not indexed: {}.', skipped), 'librarian status'
 FROM files

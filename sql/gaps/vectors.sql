@@ -1,3 +1,4 @@
+-- categories: vectors
 -- reads: vectors, embedding_texts
 WITH counts AS (
     SELECT count(*) AS total, count(*) FILTER (text_hash NOT IN (SELECT unnest(text_hashes) FROM vectors)) AS lacking

@@ -3,13 +3,13 @@
 from typing import Any
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Json, Repo, opened, takes_arguments_of
+from librarian.cli.command import Json, NoRefresh, Repo, opened, takes_arguments_of
 from librarian.cli.output import emit
 from librarian.features.llm.text import write_audit
 
 
 @takes_arguments_of(Admin.audit)
-def command(repo: Repo = None, as_json: Json = False, **arguments: Any) -> int:
-    with opened(repo) as repository:
+def command(no_refresh: NoRefresh = False, repo: Repo = None, as_json: Json = False, **arguments: Any) -> int:
+    with opened(repo, no_refresh) as repository:
         emit(reply := repository.audit(**arguments), as_json, write_audit, footer=False)
     return 1 if reply.total else 0

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.command import Json, Limit, Repo, opened
+from librarian.cli.command import Json, Limit, NoRefresh, Repo, opened
 from librarian.cli.output import emit
 from librarian.errors import BadInput
 from librarian.features.evaluation.text import write_answers, write_results, write_trend
@@ -24,13 +24,14 @@ def command(
     ] = None,
     trend: Annotated[bool, typer.Option("--trend", help="List earlier results, and measure nothing.")] = False,
     limit: Limit = 20,
+    no_refresh: NoRefresh = False,
     repo: Repo = None,
     as_json: Json = False,
 ) -> None:
     """Measure answers on this repository's own history."""
     if bool(cases) + bool(commits) + bool(questions) + trend > 1:
         raise BadInput("Give only one of --cases, --commits, --questions and --trend")
-    with opened(repo) as repository:
+    with opened(repo, no_refresh) as repository:
         if trend:
             emit(repository.evaluations(limit), as_json, write_trend)
         elif questions:

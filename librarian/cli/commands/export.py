@@ -8,7 +8,7 @@ from typing import Annotated, BinaryIO, Literal
 
 import typer
 
-from librarian.cli.command import Repo, opened
+from librarian.cli.command import NoRefresh, Repo, opened
 from librarian.cli.output import warn
 from librarian.errors import BadInput
 
@@ -17,12 +17,13 @@ def command(
     table: Annotated[str, typer.Argument(metavar="TABLE", help="A table or a map.")],
     form: Annotated[Literal["jsonl", "csv", "parquet"], typer.Option("--format", help="The format.")] = "jsonl",
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")] = None,
+    no_refresh: NoRefresh = False,
     repo: Repo = None,
 ) -> None:
     """Write out a whole table."""
     if form == "parquet" and not out and sys.stdout.isatty():
         raise BadInput("Parquet is binary. Give --out FILE, or redirect the output")
-    with opened(repo) as repository:
+    with opened(repo, no_refresh) as repository:
         warn(repository.export(table, form, partial(_opened_for_writing, out)))
 
 

@@ -1,7 +1,7 @@
 """`librarian feedback`."""
 
 from librarian.api.admin import Admin
-from librarian.cli.command import command_for
+from librarian.cli.command import always_fresh
 from librarian.features.feedback.text import write_feedback
 
-command = command_for(Admin.feedback, write_feedback)
+command = always_fresh(Admin.feedback, write_feedback)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Diff, Json, Repo, Staged, opened, revision, takes_arguments_of
+from librarian.cli.command import Diff, Json, NoRefresh, Repo, Staged, opened, revision, takes_arguments_of
 from librarian.cli.output import emit
 from librarian.errors import BadInput
 from librarian.features.impact.text import write_impact
@@ -22,6 +22,7 @@ def command(
     diff: Diff = False,
     staged: Staged = False,
     tests: Annotated[bool, typer.Option("--tests", help="List the tests to run instead, with commands.")] = False,
+    no_refresh: NoRefresh = False,
     repo: Repo = None,
     as_json: Json = False,
     **arguments: Any,
@@ -29,7 +30,7 @@ def command(
     if tests:
         del arguments["by"]
     if diff or staged:
-        rev = revision(targets, arguments.pop("path", None))
+        rev = revision(targets, arguments.pop("path", None), no_refresh)
         render = write_change_tests if tests else partial(write_change, limit=arguments["limit"])
         with opened(repo, register=True) as repository:
             operation: Any = repository.diff_tests if tests else repository.diff_impact
@@ -37,6 +38,6 @@ def command(
     elif not targets:
         raise BadInput("Give a target, or --diff")
     else:
-        with opened(repo) as repository:
+        with opened(repo, no_refresh) as repository:
             operation = repository.tests if tests else repository.impact
             emit(operation(targets, **arguments), as_json, write_selection if tests else write_impact)

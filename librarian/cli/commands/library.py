@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Json, Limit, Repo, command_for, opened, takes_arguments_of
+from librarian.cli.command import Json, Limit, Repo, always_fresh, opened, takes_arguments_of
 from librarian.cli.help import Subcommands
 from librarian.cli.output import emit
 from librarian.features.library.text import write_answer, write_changed, write_entries, write_statements
@@ -50,9 +50,9 @@ def list_(limit: Limit = 200, repo: Repo = None, as_json: Json = False) -> None:
         )
 
 
-command.command("approve")(command_for(Admin.library_approve, write_changed))
-command.command("deprecate")(command_for(Admin.library_deprecate, write_changed, register=True))
-command.command("fetch")(command_for(Admin.library_fetch, write_changed, register=True))
+command.command("approve")(always_fresh(Admin.library_approve, write_changed))
+command.command("deprecate")(always_fresh(Admin.library_deprecate, write_changed, register=True))
+command.command("fetch")(always_fresh(Admin.library_fetch, write_changed, register=True))
 
 
 @command.command()

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Json, Limit, Repo, command_for, opened
+from librarian.cli.command import Json, Limit, Repo, always_fresh, opened
 from librarian.cli.help import Subcommands
 from librarian.cli.output import emit
 from librarian.errors import BadInput
@@ -15,8 +15,8 @@ from librarian.features.notes.text import write_exported, write_imported, write_
 _LISTED = 100
 
 command = typer.Typer(cls=Subcommands, help="List, remove and share notes.", invoke_without_command=True)
-_list = command.command("list")(command_for(Admin.notes, write_notes, empty="No notes.", noun="notes"))
-command.command("remove")(command_for(Admin.notes_remove, write_removed))
+_list = command.command("list")(always_fresh(Admin.notes, write_notes, empty="No notes.", noun="notes"))
+command.command("remove")(always_fresh(Admin.notes_remove, write_removed))
 
 
 @command.callback()

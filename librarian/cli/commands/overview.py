@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Json, Repo, opened, takes_arguments_of
+from librarian.cli.command import Json, NoRefresh, Repo, opened, takes_arguments_of
 from librarian.cli.output import emit
 from librarian.errors import BadInput
 from librarian.features.context.text import write_passages, write_path
@@ -16,6 +16,7 @@ def command(
     form: Annotated[
         Literal["text", "mermaid"], typer.Option("--format", help="mermaid draws the components.")
     ] = "text",
+    no_refresh: NoRefresh = False,
     repo: Repo = None,
     as_json: Json = False,
     **arguments: Any,
@@ -23,7 +24,7 @@ def command(
     target = arguments.get("target")
     if form == "mermaid" and arguments.get("level", 1) != 1:
         raise BadInput("--format mermaid draws components, which are level 1. Leave out --level")
-    with opened(repo) as repository:
+    with opened(repo, no_refresh) as repository:
         if form == "text":
             emit(repository.overview(**arguments), as_json, write_path if target else write_passages)
         else:

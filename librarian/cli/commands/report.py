@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.command import Json, Repo, opened
+from librarian.cli.command import Json, NoRefresh, Repo, opened
 from librarian.cli.output import emit
 from librarian.errors import BadInput
 from librarian.model.reply import Row
@@ -16,11 +16,12 @@ def command(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="By default, NAME-report.html in the current folder.")
     ] = None,
+    no_refresh: NoRefresh = False,
     repo: Repo = None,
     as_json: Json = False,
 ) -> None:
     """Write one HTML file that shows the repository, and works offline."""
-    with opened(repo) as repository:
+    with opened(repo, no_refresh) as repository:
         file = (out or Path(f"{repository.name}-report.html")).absolute()
         if not out and file.is_symlink():  # The repository may have put it there.
             raise BadInput(f"{file} is a symbolic link. Give --out FILE")

@@ -4,16 +4,18 @@ from typing import Any
 
 from librarian import api
 from librarian.api.admin import Admin
-from librarian.cli.command import All, Json, Repo, opened, refuse_repo, takes_arguments_of
+from librarian.cli.command import All, Json, NoRefresh, Repo, opened, refuse_repo, takes_arguments_of
 from librarian.cli.output import emit
 from librarian.features.tables.text import write_rows
 
 
 @takes_arguments_of(Admin.sql)
-def command(every: All = False, repo: Repo = None, as_json: Json = False, **arguments: Any) -> None:
+def command(
+    every: All = False, no_refresh: NoRefresh = False, repo: Repo = None, as_json: Json = False, **arguments: Any
+) -> None:
     if every:
         refuse_repo(repo)
         emit(api.sql_all(**arguments), as_json, write_rows)
         return
-    with opened(repo) as repository:
+    with opened(repo, no_refresh) as repository:
         emit(repository.sql(**arguments), as_json, write_rows)

@@ -14,6 +14,7 @@ from librarian.features.llm.failure import UNCALIBRATED
 from librarian.features.statements.question import parse
 from librarian.model.gap import UNVERIFIED, Gap
 from librarian.model.reply import Reply
+from librarian.repositories.declarations import EVERYTHING, reads
 from librarian.repositories.reading import Reading
 from librarian.store.ledger import Ledger
 
@@ -21,6 +22,7 @@ MOST = 3  # Statements in a section.
 _SEE_ALSO = 5
 
 
+@reads(EVERYTHING)
 def ask(reading: Reading, text: str, limit: int = MOST, is_kept: bool = True) -> Reply:
     started, question = time.monotonic(), parse(text, reading.repository.name)
     found = gather(Subject(reading, question), limit)

@@ -14,6 +14,7 @@ from librarian.features.ask.written_records import best
 from librarian.features.statements.question import parse
 from librarian.features.statements.statements import Scope, scope_of
 from librarian.model.reply import Reply
+from librarian.repositories.declarations import EVERYTHING, reads, tables_of
 from librarian.repositories.deprecated import deprecated_paths
 from librarian.repositories.opening import Reader
 from librarian.repositories.reading import Reading
@@ -22,6 +23,7 @@ from librarian.store.ledger import Ledger
 KIND = "explain"
 
 
+@reads(EVERYTHING)
 def explain(reading: Reading, target: str, within: str | None = None, limit: int = MOST) -> Reply:
     started, project = time.monotonic(), reading.repository.name
     question = replace(parse(project if target.strip() == "." else target, project), kind="how", angle="")
@@ -65,7 +67,7 @@ def _gather(found: Gathered, scope: Scope) -> None:
 
 def explain_and_record(reader: Reader, target: str, within: str | None, limit: int) -> Reply:
     ledger = Ledger(reader.repository)
-    with reader.reading() as reading:
+    with reader.reading(tables_of(explain)) as reading:
         before, reply = ledger.last_number(), explain(reading, target, within, limit)
     if ledger.last_number() != before:  # What a model has just said feeds the index, which would now be behind.
         reader.catch_up()

@@ -9,6 +9,7 @@ from librarian.model.defeater import Defeater
 from librarian.model.entity import APP_KINDS
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import FRAMEWORK_GAPS, Reading
 from librarian.shipped import sql
 from librarian.text import counted
@@ -16,6 +17,8 @@ from librarian.text import counted
 MOST_SITES = 10  # Lines given as evidence for one edge.
 MOST_IN_SUMMARY = 8
 MOST_NAMES = 20  # Of calls that lead nowhere.
+_GAPS = ("language", "parsing", *FRAMEWORK_GAPS)
+_GRAPH = ("graph_entities", "graph_edges", "entities", "resolutions", "app_edges", "dispatches", "call_rules")
 _FUNCTIONS = ("function", "method")
 _DOUBTS = {
     "unresolved": ("call", "of that name could not be resolved"),
@@ -26,6 +29,7 @@ _DOUBTS = {
 }
 
 
+@reads(targets.in_graph, *_GRAPH, gaps=_GAPS)
 def callers(reading: Reading, target: str, within: str | None, depth: int, limit: int) -> Reply:
     found = targets.in_graph(reading, target, within)
     roots = found[: targets.MOST_DEFINITIONS]
@@ -34,6 +38,7 @@ def callers(reading: Reading, target: str, within: str | None, depth: int, limit
     return grouped_reply(reading, found, rows, limit, doubts, [reading.command("references", roots[0]["id"])])
 
 
+@reads(callers)
 def callees(reading: Reading, target: str, within: str | None, depth: int, limit: int) -> Reply:
     found = targets.in_graph(reading, target, within)
     roots, doubts = found[: targets.MOST_DEFINITIONS], []
@@ -134,11 +139,11 @@ def grouped_reply(
     paths = [row["path"] for row in (*definitions, *results)]
     return reading.reply(
         results,
-        step="calls",
+        step="graph_edges",
         total=sum(map(len, groups)),
         needs_calls=True,
         defeaters=doubts,
-        gaps=reading.gaps(["language", "parsing", *FRAMEWORK_GAPS], about=paths),
+        gaps=reading.gaps(_GAPS, about=paths),
         next=next,
         extra={"definitions": definitions, "definitions_total": len(found)},
     )

@@ -3,10 +3,11 @@
 import re
 from posixpath import basename, dirname, splitext
 
-from librarian.features.code.calls import grouped_reply, word_pattern
+from librarian.features.code.calls import callers, grouped_reply, word_pattern
 from librarian.model.confidence import absent
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
+from librarian.repositories.declarations import reads
 from librarian.repositories.masked_lines import with_masks_said
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
@@ -19,6 +20,7 @@ _BY_RULES = absent("Found by name resolution, whose precision is measured only f
 _BY_WORD = absent("A text match only: the name was not resolved.")
 
 
+@reads(callers, "inheritance")
 def references(reading: Reading, target: str, within: str | None, limit: int) -> Reply:
     found = targets.in_graph(reading, target, within)
     roots = found[: targets.MOST_DEFINITIONS]

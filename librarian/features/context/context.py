@@ -8,11 +8,14 @@ from librarian.features.context.budget import CHARACTERS_PER_TOKEN, COMPONENT, E
 from librarian.features.context.candidates import candidates
 from librarian.features.context.excerpts import add_source
 from librarian.features.context.levels import Levels, holds
+from librarian.features.context.overview import overview
 from librarian.features.context.questions import LIMITS, SHARES, Question, Strategy, StrategyLimits, classify
 from librarian.features.methods.catalog import fitting_pack
+from librarian.features.search.answer import search
 from librarian.model.command import Command
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import Reading
 
 DEFAULT_BUDGET = 8000
@@ -23,6 +26,7 @@ _FEWEST_SUMMARIES = 3
 _VOTERS = 3  # For each component that is shown, so many of the best hits help to choose it.
 
 
+@reads(overview, search)
 def context(
     reading: Reading, query: str, budget: int = DEFAULT_BUDGET, level: int = SOURCE, strategy: Strategy = "balanced"
 ) -> Reply:

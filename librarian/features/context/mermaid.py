@@ -3,8 +3,9 @@
 import dataclasses
 
 from librarian.features.context.levels import ROOT, Levels
-from librarian.features.context.overview import scope_of
+from librarian.features.context.overview import overview, scope_of
 from librarian.model.reply import Reply, Row
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import Reading
 from librarian.text import counted, printable
 
@@ -12,6 +13,7 @@ _ARROWS_EACH = 4  # More is a tangle, and Mermaid refuses over 500 in all.
 _LONGEST_LABEL = 80  # Escaped, 50 such labels stay within Mermaid's 50,000 characters.
 
 
+@reads(overview)
 def diagram(reading: Reading, target: str | None, within: str | None) -> Reply:
     """The reply adds `diagram`. With a target, it has all the links of that one's component, and no others."""
     levels = Levels(reading)

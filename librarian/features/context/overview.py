@@ -7,6 +7,7 @@ from librarian.features.context.levels import ROOT, Levels
 from librarian.model.command import Command
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
 
@@ -24,6 +25,12 @@ class Scope:
     definitions: int = 0  # How many the name has. `entities` is the first few.
 
 
+@reads(
+    targets.resolve,
+    *("system_summary", "component_summaries", "entity_summaries", "component_files", "core_entities"),
+    *("call_edges", "resolutions", "file_roles"),
+    gaps=("language",),
+)
 def overview(reading: Reading, target: str | None, level: int | None, within: str | None, limit: int) -> Reply:
     """Every level down to `level`. `limit` bounds the entities that are listed beside the target."""
     levels = Levels(reading)

@@ -9,6 +9,7 @@ from librarian.model.confidence import absent
 from librarian.model.defeater import Defeater
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
+from librarian.repositories.declarations import reads, tables_of
 from librarian.repositories.opening import CatchUp, Reader
 from librarian.repositories.reading import Reading
 from librarian.store.doc_feedback_file import FILE, UNASSESSED, Feedback, Remark, read_feedback
@@ -17,6 +18,7 @@ _CONFIDENCE = absent("The review's confidence is the model's own estimate, and i
 _OUTDATED = Remark("changed since the review")
 
 
+@reads("doc_feedback")
 def docs(reading: Reading) -> Reply:
     """A row for each required document, and for any other that the review speaks of."""
     stored, documents = read_feedback(reading.repository.root), reading.db.value("SELECT required FROM doc_feedback")
@@ -80,9 +82,9 @@ def review_docs(reader: Reader) -> Reply:
         raise BadInput(
             f"{reader.repository.name} is a copy of {reader.repository.origin}. Review a checkout of your own"
         )
-    with reader.reading(catch_up=CatchUp.ALWAYS) as reading:
+    with reader.reading(tables_of(review), CatchUp.ALWAYS) as reading:
         done = review(reader.repository, reading.db, write=True)
-    with reader.reading(catch_up=CatchUp.ALWAYS) as reading:
+    with reader.reading(tables_of(docs), CatchUp.ALWAYS) as reading:
         reply = docs(reading)
     extra = {
         "written": done.is_written,

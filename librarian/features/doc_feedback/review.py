@@ -14,6 +14,7 @@ from librarian.features.llm.prompt import Excerpt
 from librarian.model.evidence import Evidence
 from librarian.model.gap import Gap
 from librarian.model.reply import Row
+from librarian.repositories.declarations import reads
 from librarian.shipped import sql
 from librarian.store import doc_feedback_file
 from librarian.store.database import Database
@@ -53,6 +54,7 @@ class Reviewed:
     rejected: int = 0
 
 
+@reads("doc_feedback", "page_problems", "api", "build_ci", "component_summaries", "configuration", "data_model")
 def review(repository: Repository, db: Database, write: bool) -> Reviewed:
     """Without a model, only the structural hints are written, and never over another review."""
     before = doc_feedback_file.read_feedback(repository.root)

@@ -13,6 +13,7 @@ from librarian.features.statements.question import parse
 from librarian.model.confidence import absent
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
+from librarian.repositories.declarations import EVERYTHING, reads
 from librarian.repositories.reading import Reading
 from librarian.text import counted
 
@@ -30,6 +31,7 @@ class Golden:
     is_unanswerable: bool
 
 
+@reads(EVERYTHING)
 def score_questions(reading: Reading, file: Path) -> Reply:
     """The answers are not kept as dialogue. The reply adds the `figures`."""
     questions = read_questions(file)

@@ -13,6 +13,7 @@ from librarian.features.evaluation.tasks import BACK_TESTS, Trial, search_trials
 from librarian.model.confidence import absent
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
+from librarian.repositories.declarations import EVERYTHING, reads
 from librarian.repositories.reading import Reading
 from librarian.store.home import Repository
 from librarian.store.ledger import Ledger
@@ -25,6 +26,7 @@ _FEW_CASES = 30
 _CONFIDENCE = absent("The figures are counts over the cases, and `cases` says how many.")
 
 
+@reads(EVERYTHING)
 def evaluate(reading: Reading, commits: int, file: Path | None, say: Callable[[str], None]) -> Reply:
     """On the repository's history, or else on the cases in a file."""
     repository = reading.repository
@@ -52,6 +54,7 @@ def evaluate(reading: Reading, commits: int, file: Path | None, say: Callable[[s
     )
 
 
+@reads("text_index", "entities")
 def trend(reading: Reading, limit: int) -> Reply:
     """The newest first, and the reasons to measure again."""
     runs = recorded_runs(reading.repository)

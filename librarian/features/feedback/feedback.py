@@ -7,6 +7,7 @@ from librarian.features.feedback.answers import record_correction, record_rating
 from librarian.features.feedback.outcomes import OUTCOME, FeedbackTarget, record_outcome
 from librarian.model.entity import ID_SEPARATOR
 from librarian.model.reply import Reply
+from librarian.repositories.declarations import reads, tables_of
 from librarian.repositories.opening import Reader
 from librarian.repositories.reading import Reading
 from librarian.store.ledger import ANSWER, CHECK, CORRECTION, NOTE, RATING, Ledger
@@ -15,6 +16,7 @@ from librarian.store.ledger import ANSWER, CHECK, CORRECTION, NOTE, RATING, Ledg
 _KINDS = {NOTE: "claim", CHECK: "check", ANSWER: "answer"}
 
 
+@reads("claims")
 def find_judged(reading: Reading, given: str) -> FeedbackTarget:
     """An entry of the ledger names its files as `paths`, or in its `citations` or `evidence`."""
     if (entry := Ledger(reading.repository).find(given)) and entry.kind in _KINDS:
@@ -55,6 +57,7 @@ def correct(reading: Reading, judged: FeedbackTarget, text: str) -> None:
     )
 
 
+@reads("outcomes")
 def feedback_reply(reading: Reading, judged: FeedbackTarget) -> Reply:
     entries = Ledger(reading.repository).entries(subject=judged.id)
     outcomes = [entry.body["outcome"] for entry in entries if entry.kind == OUTCOME]
@@ -81,7 +84,7 @@ def feedback(
 ) -> Reply:
     if outcome is None and rating is None and correction is None:
         raise BadInput("There is nothing to record. Give --rating, --correction or --outcome")
-    with reader.reading() as reading:
+    with reader.reading(tables_of(find_judged)) as reading:
         ledger, judged = Ledger(reader.repository), find_judged(reading, given)
         before = ledger.last_number()
         if correction is not None:  # First, as it alone can be refused.
@@ -92,5 +95,5 @@ def feedback(
             record_outcome(ledger, judged, outcome)
     if ledger.last_number() != before:  # Tables have outcomes, and the corrections of notes.
         reader.catch_up()
-    with reader.reading() as reading:
+    with reader.reading(tables_of(feedback_reply)) as reading:
         return feedback_reply(reading, judged)

@@ -9,6 +9,7 @@ from librarian.model.confidence import absent
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
 from librarian.sources import patches
@@ -18,6 +19,17 @@ from librarian.sources.secrets import mask
 CHANGELOG_LINES = 12  # More than this in one commit is a release's whole section, not this change's reason.
 
 
+@reads(
+    targets.resolve,
+    "head",
+    "commits",
+    "commit_facts",
+    "file_history",
+    "people",
+    "releases",
+    "records",
+    gaps=("history", "releases"),
+)
 def history(reading: Reading, target: str, within: str | None, limit: int) -> Reply:
     """Newest first. Where `limit` cuts a subject's commits, the one that introduced it stays."""
     rows: list[Row] = []

@@ -4,10 +4,12 @@ from librarian.model.confidence import absent
 from librarian.model.defeater import Defeater
 from librarian.model.reply import Reply
 from librarian.repositories import targets
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
 
 
+@reads(targets.resolve, "ownership", gaps=("history", "ownership"))
 def owners(reading: Reading, target: str, within: str | None) -> Reply:
     """For a file, a folder or a component. A definition has the owners of its file."""
     query = sql("queries/history/owners")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from librarian.errors import BadInput
-from librarian.features.code.calls import caller_doubts
+from librarian.features.code.calls import caller_doubts, callers
 from librarian.features.impact.dependents import MOST_FOLLOWED, Dependent, dependents
 from librarian.languages.semantics import words
 from librarian.model.confidence import Confidence, absent
@@ -13,6 +13,7 @@ from librarian.model.defeater import Defeater
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import FRAMEWORK_GAPS, Reading
 from librarian.shipped import sql
 from librarian.text import counted
@@ -20,6 +21,7 @@ from librarian.text import counted
 MOST_TARGETS = 200
 _MOST_CHAINS = 2  # Given as reasons for one file.
 _MOST_DOUBTED = 10  # Entities. The doubts of each take a scan of the unresolved files' text.
+_GAPS = ("impact", "history", "language", "parsing", *FRAMEWORK_GAPS)
 _ENTITY = ("id", "name", "kind", "path", "line", "end_line")
 _SAID_BY_CHAINS = ("calls it", "imports it", "uses it", "only weak signs")
 _CONFIG_AMONG = "SELECT count(*) FROM files WHERE role = 'config' AND list_contains($paths, path)"
@@ -29,6 +31,7 @@ _BY_NAME = words("calls imports exports uses extends implements overrides render
 _UNLISTED = absent("It depends on the target, but no probability is known for this pair of files.")
 
 
+@reads(callers, "inheritance", "shared_types", "change_impact", "impact_pairs", gaps=_GAPS)
 def impact(
     reading: Reading, asked: Sequence[str], by: Literal["entity", "file"], within: str | None, limit: int
 ) -> Reply:
@@ -62,7 +65,7 @@ def impact(
     rows = [_row(entity, group, pairs.get(entity["path"]), by) for entity, group in sorted(entries, key=order)[:limit]]
     used = {via for each in reached for via in each.entity["all_via"]}
     doubts += _doubts(reading, roots, used, unfollowed)
-    gaps = reading.gaps(["impact", "history", "language", "parsing", *FRAMEWORK_GAPS], about=files)
+    gaps = reading.gaps(_GAPS, about=files)
     if new := reading.db.column(sql("queries/impact/unpaired_files"), paths=files):
         missing = "No prediction is made for a file that is uncommitted, over 1 MB, or the only file."
         gaps.append(Gap("impact", "medium", tuple(new), missing, "git commit, then librarian refresh"))

@@ -13,6 +13,7 @@ from librarian.model.confidence import absent
 from librarian.model.evidence import Evidence
 from librarian.model.gap import UNVERIFIED, Gap
 from librarian.model.reply import Reply, Row
+from librarian.repositories.declarations import reads
 from librarian.repositories.deprecated import deprecated_paths
 from librarian.repositories.reading import Reading
 from librarian.store.library_file.catalog import FILE, Entry, read_catalog
@@ -61,6 +62,7 @@ def consult(reading: Reading, question: Question, most: int, may_ask_model: bool
     return _voiced(reading, question, quoted, consulted) if has_model and quoted else consulted
 
 
+@reads("library_passages", gaps=("library",))
 def ask_library(reading: Reading, text: str, limit: int = 3, fallback: bool = False) -> Reply:
     """With `fallback`, what the library cannot answer is put to the model's general knowledge."""
     question = parse(text, "")
@@ -88,6 +90,7 @@ def ask_library(reading: Reading, text: str, limit: int = 3, fallback: bool = Fa
     )
 
 
+@reads("library_passages")
 def ask_outside(reading: Reading, text: str) -> Reply:
     """The model's general knowledge alone. Only a person's yes or `--fallback` leads here."""
     from librarian.features.llm.answers import look_up_generally

@@ -8,6 +8,7 @@ from librarian.features.library import entries
 from librarian.features.library.entries import Draft
 from librarian.features.library.listing import list_library
 from librarian.model.reply import Reply
+from librarian.repositories.declarations import tables_of
 from librarian.repositories.opening import CatchUp, Reader
 from librarian.store.library_file.catalog import read_catalog
 
@@ -18,7 +19,7 @@ def add(reader: Reader, draft: Draft) -> Reply:
 
 def propose(reader: Reader, draft: Draft, folder: Path | None = None) -> Reply:
     proposal = entries.propose(reader.repository, draft, folder)
-    with reader.reading(catch_up=CatchUp.ALWAYS) as reading:
+    with reader.reading(tables_of(list_library), CatchUp.ALWAYS) as reading:
         return list_library(reading, only=[proposal])
 
 
@@ -30,7 +31,7 @@ def deprecate(reader: Reader, wanted: str) -> Reply:
     """An entry, or a proposal that is not wanted."""
     if wanted not in entries.proposals(reader.repository):
         return _indexed(reader, entries.deprecate(reader.repository, wanted))
-    with reader.reading(catch_up=CatchUp.ALWAYS) as reading:
+    with reader.reading(tables_of(list_library), CatchUp.ALWAYS) as reading:
         reply = list_library(reading, only=[wanted])
     entries.decline(reader.repository, wanted)
     return replace(reply, results=[row | {"status": "declined"} for row in reply.results], next=())
@@ -54,5 +55,5 @@ def _indexed(reader: Reader, entry: str) -> Reply:
 
     reader.catch_up()
     embed_library(reader.repository, reader.say)
-    with reader.reading(catch_up=CatchUp.ALWAYS) as reading:
+    with reader.reading(tables_of(list_library), CatchUp.ALWAYS) as reading:
         return list_library(reading, only=[entry])

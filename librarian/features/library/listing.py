@@ -7,10 +7,12 @@ from librarian.features.library.entries import proposals
 from librarian.model.confidence import deterministic
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import Reading
 from librarian.store.library_file.catalog import FILE, Catalog, read_catalog
 
 
+@reads("library_entries", "library_passages", gaps=("library",))
 def list_library(reading: Reading, limit: int | None = None, only: Collection[str] = ()) -> Reply:
     """As the file is now. A proposal has the status `proposed`, and its own kind of id."""
     catalog = read_catalog(reading.repository.root)

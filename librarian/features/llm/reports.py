@@ -7,10 +7,12 @@ from librarian.features.llm.plan import Plan
 from librarian.features.llm.spending import Spending
 from librarian.model.confidence import absent, deterministic
 from librarian.model.reply import Reply
+from librarian.repositories.declarations import EVERYTHING, reads
 from librarian.repositories.reading import Reading
 from librarian.store.ledger import Ledger
 
 
+@reads(EVERYTHING)
 def audit(reading: Reading, limit: int) -> Reply:
     found = mandate.audit(reading.db, Ledger(reading.repository))
     checked = {name: count for name, count in vars(found).items() if name != "violations"}

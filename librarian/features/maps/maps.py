@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
+from librarian.engine.gap_queries import tables_behind
 from librarian.errors import BadInput
 from librarian.features.maps.validation import mark_unverified
 from librarian.model.confidence import deterministic
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
+from librarian.repositories.declarations import EVERYTHING, Part, reads
 from librarian.repositories.reading import Reading
-from librarian.shipped import sql
+from librarian.shipped import header_of, map_names, names_in, sql
 from librarian.store.database import quoted
 from librarian.text import did_you_mean
 
@@ -21,9 +23,10 @@ class _Scope(NamedTuple):
     files: list[str]  # What these files define, and whatever has evidence in them.
 
 
-_EVERYTHING = _Scope([], ["."], [])
+_WHOLE = _Scope([], ["."], [])
 
 
+@reads(EVERYTHING)
 def list_maps(reading: Reading, limit: int | None) -> Reply:
     rows = [
         {"name": name, "rows": step.rows, "domain": step.domain, "question": step.description}
@@ -34,26 +37,34 @@ def list_maps(reading: Reading, limit: int | None) -> Reply:
     return reading.reply(rows[:limit], step="files", total=len(rows), confidence=deterministic(), next=suggestion)
 
 
+def _tables_of_map(name: str, target: str | None, limit: int) -> list[Part]:
+    if name not in map_names():
+        return []
+    gaps = tables_behind(names_in(header_of(sql(f"maps/{name}")).get("gaps", "")))
+    groups = ["components", "discoveries"] * (name == "architecture")
+    return [name, *gaps, *groups, *([targets.resolve, "components"] if target else [])]
+
+
+@reads("branches", "commits", "reports", "routes", "models", "framework_scores", also=_tables_of_map)
 def read_map(reading: Reading, name: str, target: str | None, limit: int) -> Reply:
-    maps = {name: step for name, step in reading.snapshot.manifest.steps.items() if step.is_map}
-    if name not in maps:
+    if name not in (maps := map_names()):
         raise BadInput(f"There is no map {name}. {did_you_mean(name, maps, 'See: librarian map')}")
-    scope = _scope(reading, name, target) if target else _EVERYTHING
+    scope = _scope(reading, name, target) if target else _WHOLE
     if (
         name == "architecture" and not scope.subjects
     ):  # Its rows are about groups of files, and name only a few of them.
         groups = reading.db.column(sql("queries/maps/groups_of_files"), files=scope.files)
         scope = scope._replace(subjects=[*scope.subjects, *groups])
     rows, total = _rows(reading, name, scope, limit)
-    gaps = reading.gaps(maps[name].gaps)
+    categories = reading.snapshot.manifest.steps[name].gaps
     recall = reading.db.value(sql("queries/maps/measured_recall"), map=name)
     return reading.reply(
-        rows, step=name, total=total, recall=recall, needs_calls="patterns" in maps[name].gaps, gaps=gaps
+        rows, step=name, total=total, recall=recall, needs_calls="patterns" in categories, gaps=reading.gaps(categories)
     )
 
 
 def first_rows(reading: Reading, name: str, limit: int) -> list[Row]:
-    return _rows(reading, name, _EVERYTHING, limit)[0]
+    return _rows(reading, name, _WHOLE, limit)[0]
 
 
 def _rows(reading: Reading, name: str, scope: _Scope, limit: int) -> tuple[list[Row], int]:
@@ -71,7 +82,7 @@ def _scope(reading: Reading, name: str, target: str) -> _Scope:
     """
     path = targets.repository_path(reading, target)
     if path == ".":
-        return _EVERYTHING
+        return _WHOLE
     if files := [known for known in reading.snapshot.manifest.files if f"{known}/".startswith(f"{path}/")]:
         return _Scope([], [path], files)
     component = target.removeprefix(_COMPONENT)

@@ -6,17 +6,20 @@ from librarian.features.statements.statements import Scope, Statement, Statement
 from librarian.model.confidence import absent, deterministic
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
+from librarian.repositories.declarations import EVERYTHING, reads
 from librarian.repositories.reading import Reading
 
 _COMMANDS = "_commands"
 _ADVICE = absent("The advice is general. The facts under it come from the maps, which give each row's confidence.")
 
 
+@reads()
 def list_packs(reading: Reading) -> Reply:
     rows = [{"name": pack.name, "title": pack.title} for pack in packs().values()]
     return reading.reply(rows, step="files", confidence=deterministic(), next=[reading.command("method", "onboard")])
 
 
+@reads(EVERYTHING)
 def method(reading: Reading, name: str, target: str | None, within: str | None, limit: int) -> Reply:
     """`limit` bounds the statements of each kind."""
     pack = pack_named(name)

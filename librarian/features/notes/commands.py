@@ -7,7 +7,8 @@ from librarian.errors import BadInput
 from librarian.model.confidence import deterministic
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
-from librarian.repositories.opening import Reader
+from librarian.repositories.declarations import tables_of
+from librarian.repositories.opening import CatchUp, Reader
 from librarian.store.ledger import Ledger
 from librarian.store.snapshots import current_manifest
 
@@ -15,10 +16,9 @@ from librarian.store.snapshots import current_manifest
 def note(reader: Reader, target: str, text: str, cite: list[str], within: str | None) -> Reply:
     from librarian.features.notes.listing import add_note
 
-    with reader.reading() as reading:
-        if reading.drift.files:  # The target's lines must be those on disk.
-            reader.catch_up()
-    with reader.reading() as reading:
+    with reader.reading(tables_of(add_note)) as reading:
+        is_behind = bool(reading.drift.files)  # The target's lines must be those on disk.
+    with reader.reading(tables_of(add_note), CatchUp.ALWAYS if is_behind else None) as reading:
         return add_note(reading, target, text, cite, within)
 
 
@@ -28,7 +28,7 @@ def remove_note(reader: Reader, note_id: str) -> Reply:
     from librarian.store.note_quotes import removed_ids
     from librarian.store.note_removal import erase
 
-    with reader.reading() as reading:
+    with reader.reading(tables_of(renewals_of)) as reading:
         ledger, group = Ledger(reader.repository), renewals_of(reading, note_id)
         if not group and note_id not in removed_ids(ledger):
             raise BadInput(
@@ -37,7 +37,7 @@ def remove_note(reader: Reader, note_id: str) -> Reply:
     ids = sorted({note_id, *(each.entry.id for each in group)})
     erase(ledger, ids)
     _erase_traces(reader)
-    with reader.reading() as reading:
+    with reader.reading(tables_of(exported_copies)) as reading:
         gaps = exported_copies(reading, ids)
     return _reply(reader, {"id": note_id, "subject": group[0].subject if group else None}, gaps)
 
@@ -57,7 +57,7 @@ def import_notes(reader: Reader, file: Path) -> Reply:
     reader.verify()
     done = shared_file.import_notes(Ledger(reader.repository), shared_file.read_notes(file))
     _erase_traces(reader) if done.removed else reader.catch_up()
-    with reader.reading() as reading:
+    with reader.reading(tables_of(without_subject)) as reading:
         gaps = without_subject(reading, done.added)
     if done.differing:
         said = "Some notes have different text in the file than in the ledger. The ledger's text is kept."

@@ -14,6 +14,7 @@ from librarian.model.entity import ID_SEPARATOR
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
+from librarian.repositories.declarations import reads
 from librarian.repositories.listing import stray_ledger_gaps
 from librarian.repositories.reading import Reading
 from librarian.sources.roles import EXPORTED_NOTES
@@ -23,10 +24,12 @@ from librarian.store.note_quotes import latest_corrections
 from librarian.text import counted, decode, lines_of
 
 _CITATION = re.compile(r"(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?", re.S)
+_CODE = ("entities", "contents", "file_history")  # What `IndexedCode` reads.
 
 Read = Callable[[str], list[str] | None]
 
 
+@reads(targets.resolve, *_CODE)
 def add_note(reading: Reading, target: str, text: str, cites: Sequence[str], within: str | None = None) -> Reply:
     """With no citation, a note cites its target's own lines."""
     found = targets.resolve(reading, target, within)
@@ -45,6 +48,7 @@ def add_note(reading: Reading, target: str, text: str, cites: Sequence[str], wit
     return reading.reply([note], step="entities", confidence=confidence, next=then)
 
 
+@reads(targets.resolve, *_CODE, "notes")
 def list_notes(reading: Reading, target: str | None, within: str | None, limit: int) -> Reply:
     """Newest first. `target` may also be a folder."""
     entries = Ledger(reading.repository).entries(kind=NOTE)
@@ -63,6 +67,7 @@ def list_notes(reading: Reading, target: str | None, within: str | None, limit: 
     return reading.reply(rows[::-1][:limit], step="notes", total=len(rows), confidence=deterministic(), gaps=gaps)
 
 
+@reads(*_CODE, "notes")
 def notes_about(reading: Reading, subjects: Sequence[str]) -> list[Row]:
     """Those on these entities, on what they contain and on what contains them, as rows of `notes`."""
     entries = Ledger(reading.repository).entries(kind=NOTE)
@@ -87,6 +92,7 @@ def notes_about(reading: Reading, subjects: Sequence[str]) -> list[Row]:
     ]
 
 
+@reads(*_CODE)
 def renewals_of(reading: Reading, note_id: str) -> list[Checked]:
     """The entry with this id, and those that say the same of the same code. Empty if no note has the id."""
     ledger = Ledger(reading.repository)
@@ -97,6 +103,7 @@ def renewals_of(reading: Reading, note_id: str) -> list[Checked]:
     return next((group for group in groups if any(each.entry.id == note_id for each in group)), [])
 
 
+@reads("contents")
 def exported_copies(reading: Reading, ids: Sequence[str]) -> list[Gap]:
     """A gap for each file of the repository that one of these notes was exported to."""
     paths = reading.db.column("SELECT path FROM contents WHERE skipped = $why ORDER BY path", why=EXPORTED_NOTES)
@@ -109,6 +116,7 @@ def exported_copies(reading: Reading, ids: Sequence[str]) -> list[Gap]:
     return [Gap("notes", "high", (path,), said, export(str(reading.repository.root / path))) for path in held]
 
 
+@reads("notes", "entities")
 def without_subject(reading: Reading, ids: Sequence[str]) -> list[Gap]:
     """A gap if any of these notes is about code that the index does not have."""
     query = "SELECT id FROM notes WHERE id IN $ids AND subject NOT IN (SELECT id FROM entities) ORDER BY id"

@@ -9,6 +9,7 @@ from librarian.features.reports.stored import Report
 from librarian.model.confidence import deterministic
 from librarian.model.defeater import Defeater
 from librarian.model.reply import Reply
+from librarian.repositories.declarations import reads, tables_of
 from librarian.repositories.opening import Reader
 from librarian.repositories.reading import GAP_SUBJECTS, Reading
 from librarian.text import counted
@@ -24,6 +25,7 @@ _SHOWN_IN = {
 }
 
 
+@reads("reports")
 def imported_reply(reading: Reading, outcomes: Sequence[tuple[Report, bool]]) -> Reply:
     rows, defeaters = [], []
     for report, is_new in outcomes:
@@ -43,5 +45,5 @@ def ingest(reader: Reader, files: list[Path], commit: str | None) -> Reply:
     reader.verify()
     outcomes = importing.ingest(Observation(reader.repository), files, commit)
     reader.catch_up()
-    with reader.reading() as reading:
+    with reader.reading(tables_of(imported_reply)) as reading:
         return imported_reply(reading, outcomes)

@@ -25,6 +25,7 @@ from librarian.model.defeater import Defeater
 from librarian.model.entity import ID_SEPARATOR
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import Reading
 from librarian.settings import Gate
 from librarian.shipped import sql
@@ -81,6 +82,12 @@ def check_change(comparison: Comparison, limit: int) -> Reply:
     )
 
 
+@reads(
+    select_for_targets,
+    reviewers.of_paths,
+    *("compliance", "policies", "contract", "call_edges", "test_reach", "coverage_lines", "file_roles"),
+    gaps=("history", "language", "parsing"),
+)
 def check_targets(reading: Reading, asked: Sequence[str], within: str | None, limit: int) -> Reply:
     """Before any edit: is enough known of these to change them safely?"""
     roots, doubts = resolve_targets(reading, asked, within)

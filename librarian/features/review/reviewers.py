@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from librarian.features.review.comparison import Comparison
 from librarian.model.confidence import absent
 from librarian.model.reply import Reply, Row
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
 from librarian.sources.codeowners import CodeOwners
@@ -54,6 +55,7 @@ def of_change(comparison: Comparison) -> Reviewers:
     return _reviewers(comparison.reading, declared, change.authors)
 
 
+@reads("code_owners", "head", "people", "authorship", "file_roles")
 def of_paths(reading: Reading, paths: Sequence[str]) -> Reviewers:
     declared: dict[str, list[str]] = defaultdict(list, {path: [] for path in paths})
     query = "SELECT path, owners FROM code_owners WHERE list_contains($paths::VARCHAR[], path) ORDER BY line"

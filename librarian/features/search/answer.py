@@ -13,6 +13,7 @@ from librarian.model.confidence import absent
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
+from librarian.repositories.declarations import reads
 from librarian.repositories.deprecated import MARK, deprecated_paths, deprecation_doubts
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
@@ -23,6 +24,11 @@ _LONGEST_NAME = 1000
 _DEPRECATED_SHARE = 0.5  # A choice: low enough to fall behind what replaces it, and high enough to be found.
 
 
+@reads(
+    *("text_index", "chunks", "entities", "guide_passages", "file_edges", "file_ranks", "vectors", "embedding_texts"),
+    *("message_index", "commits", "file_history", "cochange"),
+    gaps=("language", "parsing", "vectors"),
+)
 def search(
     reading: Reading,
     query: str,

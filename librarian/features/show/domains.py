@@ -4,6 +4,7 @@ from librarian.features.llm.lookup import known
 from librarian.features.notes.listing import notes_about
 from librarian.model.entity import APP_KINDS
 from librarian.model.reply import Row
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import Reading
 from librarian.shipped import sql
 from librarian.store.database import quoted
@@ -35,6 +36,11 @@ _APP_MAPS = {
 }
 
 
+@reads(
+    *(name for maps in DOMAINS.values() for name in maps),
+    *(name for _, name, _ in _APP_MAPS.values()),
+    *("component_files", "components", "function_bodies", "file_ranks", "inheritance", "routes", "page_facts"),
+)
 def domains_of(reading: Reading, entity: Row) -> dict[str, list[Row]]:
     """Rows of maps, each with its `source`. An empty list means that nothing is known, which is not good news."""
     if entity["kind"] in APP_KINDS:

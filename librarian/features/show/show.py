@@ -1,17 +1,22 @@
 """Builds the reply of `show`: an entity's source, members and facts."""
 
 from librarian.features.code import calls
+from librarian.features.notes.listing import notes_about
 from librarian.features.show.domains import domains_of, note_facts
 from librarian.model.defeater import Defeater
 from librarian.model.reply import Reply, Row
 from librarian.repositories import targets
+from librarian.repositories.declarations import reads
 from librarian.repositories.deprecated import deprecated_paths, deprecation_doubts, marked
 from librarian.repositories.listing import left_notes_gaps
 from librarian.repositories.reading import FRAMEWORK_GAPS, Reading
 from librarian.shipped import sql
 from librarian.text import lines_of
 
+_GAPS = ("language", "parsing", "history", *FRAMEWORK_GAPS)
 
+
+@reads(calls.callers, notes_about, gaps=_GAPS, also=lambda target, within, limit, facts: [domains_of] * facts)
 def show(reading: Reading, target: str, within: str | None, limit: int, facts: bool = True) -> Reply:
     """`limit` bounds each definition's lines of source and members. Without `facts`, its domains hold only notes."""
     found = targets.in_graph(reading, target, within)
@@ -30,7 +35,7 @@ def show(reading: Reading, target: str, within: str | None, limit: int, facts: b
         total=len(found),
         defeaters=[Defeater("coverage_gap", "medium", row["path"], row["description"]) for row in problems] + doubts,
         gaps=[
-            *reading.gaps(["language", "parsing", "history", *FRAMEWORK_GAPS], about=paths),
+            *reading.gaps(_GAPS, about=paths),
             *left_notes_gaps(reading.repository),
         ],
     )

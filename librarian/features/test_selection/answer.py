@@ -15,6 +15,7 @@ from librarian.model.entity import ID_SEPARATOR, short
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row, plain
 from librarian.repositories import targets
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import FRAMEWORK_GAPS, GAP_SUBJECTS, Reading
 from librarian.text import counted
 
@@ -30,6 +31,10 @@ class Selection:
     known: int  # Tests in the repository.
 
 
+@reads(
+    *("entities", "imports", "resolutions", "inheritance", "dispatches", "call_rules", "shared_types", "file_edges"),
+    *("app_entities", "app_edges", "entry_points", "sites", "cochange", "coverage_lines", "reports"),
+)
 def select_tests(reading: Reading, entities: Sequence[str], files: Sequence[str] = ()) -> Selection:
     """`entities` are ids, where a file's id means its top level. `files` are changed as a whole, or are not code.
 
@@ -52,6 +57,7 @@ def select_tests(reading: Reading, entities: Sequence[str], files: Sequence[str]
     )
 
 
+@reads(targets.in_graph, select_tests)
 def select_for_targets(reading: Reading, asked: Sequence[str], within: str | None) -> Selection:
     """A target may also be a folder, or a file that is not parsed."""
     entities, files = list[str](), list[str]()
@@ -65,6 +71,7 @@ def select_for_targets(reading: Reading, asked: Sequence[str], within: str | Non
     return select_tests(reading, entities, sorted(files))
 
 
+@reads("test_reach", gaps=FRAMEWORK_GAPS)
 def selection_reply(reading: Reading, selection: Selection, limit: int, extra: Row | None = None) -> Reply:
     """`limit` cuts the rows, and never a command."""
     return reading.reply(
@@ -75,6 +82,11 @@ def selection_reply(reading: Reading, selection: Selection, limit: int, extra: R
         gaps=[*selection.gaps, *reading.gaps(FRAMEWORK_GAPS)],
         extra={"projects": selection.projects, "known_tests": selection.known, **(extra or {})},
     )
+
+
+@reads(select_for_targets, selection_reply)
+def tests_of_targets(reading: Reading, asked: Sequence[str], within: str | None, limit: int) -> Reply:
+    return selection_reply(reading, select_for_targets(reading, asked, within), limit)
 
 
 def _project(suite: Suite, chosen: list[Case], every: list[Case]) -> Row:

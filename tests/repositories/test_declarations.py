@@ -1,0 +1,57 @@
+"""Queries declare their tables. `tests/declared_reads.py` holds every query of the suite to its declaration."""
+
+import re
+from contextlib import closing
+
+import pytest
+
+from librarian.engine import graph
+from librarian.engine.gap_queries import gap_files, gaps_query
+from librarian.features.code.calls import callers
+from librarian.features.maps.maps import read_map
+from librarian.features.search.answer import search
+from librarian.features.search.catalog import catalog_of
+from librarian.features.show.show import show
+from librarian.repositories.declarations import tables_of
+from librarian.repositories.opening import CatchUp, Reader
+from tests.declared_reads import closure, tables_in
+
+
+@pytest.mark.parametrize(
+    ("read", "undeclared"),
+    [
+        (lambda reading: reading.db.value("SELECT count(*) FROM files JOIN risk ON subject = path"), "risk"),
+        (lambda reading: reading.db.rows("WITH risk AS (FROM risk) FROM risk"), "risk"),
+        (lambda reading: reading.gaps(["releases"]), "head, releases"),
+        (lambda reading: reading.reply([], step="risk"), "risk"),
+        (lambda reading: catalog_of(reading).corpus("files"), "text_index"),
+        (lambda reading: catalog_of(reading).corpus("messages"), "message_index"),
+    ],
+)
+def test_the_suite_fails_a_read_that_is_not_declared(service, read, undeclared):
+    with closing(Reader(service.repository, print, CatchUp.NEVER)) as reader, reader.reading(["files"]) as reading:
+        assert reading.db.value("WITH risk AS (FROM contents) SELECT count(*) FROM risk")
+        with pytest.raises(pytest.fail.Exception, match=f"reads {undeclared} without"):
+            read(reading)
+
+
+def test_the_common_queries_wait_for_no_map():
+    maps = {name for name, step in graph.steps().items() if step.is_map}
+    for tables in (tables_of(callers), tables_of(search), tables_of(show, "total", None, 1, False)):
+        assert not closure(tables) & {*maps, "gaps"}
+    assert "text_index" not in closure(tables_of(callers))
+    assert closure(tables_of(read_map, "identity", None, 1)) & maps == {"identity"}
+
+
+def test_each_file_of_gaps_names_its_categories_and_tables(service):
+    known = {category for file in gap_files() for category in file.categories}
+    assert {category for step in graph.steps().values() for category in step.gaps} <= known
+    for file in gap_files():
+        assert tables_in(file.query) == set(file.reads)
+        # A category is written just before its severity, unless it is computed.
+        written = re.findall(r"'(?!low|high)(\w\w+)', (?:'(?:low|medium|high)'|if\(|CASE|\S*severity)", file.query)
+        assert set(written) <= set(file.categories)
+    for category in known:
+        found = service.rows(f"FROM ({gaps_query([category])}) WHERE category = '{category}' ORDER BY ALL")
+        assert found == service.rows(f"FROM gaps WHERE category = '{category}' ORDER BY ALL")
+    assert set(service.column("SELECT category FROM gaps")) <= known
