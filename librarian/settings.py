@@ -6,6 +6,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -210,7 +211,10 @@ def _validate(shape: type[T], values: dict[str, Any], origin: str) -> T:
         nearest = difflib.get_close_matches(key, valid, n=1, cutoff=0)[0]
         raise BadInput(f"{origin}: unknown key {key}. The nearest valid one is {nearest}")
 
-    import pydantic  # A tenth of a second, which a query with default settings need not pay.
+    with suppress(ValueError):
+        return _plain(shape, values)
+
+    import pydantic  # A tenth of a second, which a query with plain settings need not pay.
 
     try:
         validated: T = _adapter(cast(type, shape)).validate_python(values)
@@ -221,6 +225,21 @@ def _validate(shape: type[T], values: dict[str, Any], origin: str) -> T:
         cause = expected.get(first["type"], first["msg"].replace("Value error, a ", "A "))
         raise BadInput(f"{origin}: {key} is wrong. {cause}") from error
     return validated
+
+
+def _plain(shape: type[T], values: dict[str, Any]) -> T:
+    """Raises ValueError for all but switches, text and whole numbers that are plainly right."""
+    known, taken = {item.name: item for item in dataclasses.fields(cast(Any, shape))}, dict[str, Any]()
+    for name, value in values.items():
+        kind, bounds = known[name].type, known[name].metadata
+        if kind is bool and value in ("true", "false"):
+            value = value == "true"
+        if dataclasses.is_dataclass(kind) and isinstance(value, dict):
+            value = _plain(cast(type, kind), value)
+        elif type(value) is not kind or (bounds and not (kind is int and bounds["ge"] <= value <= bounds["le"])):
+            raise ValueError(name)
+        taken[name] = value
+    return shape(**taken)
 
 
 @cache

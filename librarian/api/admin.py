@@ -6,8 +6,6 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, Literal
 
-from pydantic import Field
-
 from librarian.api import arguments as arg
 from librarian.api.replies import Reply, typed_reply
 from librarian.api.repository import Repository
@@ -21,7 +19,7 @@ from librarian.repositories import checkouts, moves
 from librarian.repositories.listing import list_repositories
 from librarian.store.home import Home
 
-Entry = Annotated[str, Field(description="Its id in `library list`, such as LIB-0001."), arg.Usage("ID")]
+Entry = Annotated[str, arg.About("Its id in `library list`, such as LIB-0001."), arg.Usage("ID")]
 _WORK = ("read", "parsed", "commits", "embedded")
 
 
@@ -125,7 +123,7 @@ class Admin(Repository):
         draft = Draft(scope=tuple(scope), **fields)
         return typed_reply(commands.propose(self._reader, draft) if propose else commands.add(self._reader, draft))
 
-    def library_approve(self, proposal: Annotated[Entry, Field(description="Its id in `library list`.")]) -> Reply[Row]:
+    def library_approve(self, proposal: Annotated[Entry, arg.About("Its id in `library list`.")]) -> Reply[Row]:
         """Add a proposed source, and read or fetch its text."""
         from librarian.features.library.commands import approve
 

@@ -6,8 +6,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field
-
 from librarian.api import arguments as arg
 from librarian.api import replies as typed
 from librarian.api.arguments import Usage, checked
@@ -122,7 +120,7 @@ class Repository:
         target: arg.Target,
         *,
         path: arg.Within = None,
-        limit: Annotated[arg.Limit, Field(description="Lines of source for each definition.")] = 200,
+        limit: Annotated[arg.Limit, arg.About("Lines of source for each definition.")] = 200,
         facts: bool = True,
     ) -> Reply[typed.Shown]:
         """Show a definition or a file, and what is known of it.
@@ -238,9 +236,9 @@ class Repository:
         self,
         target: arg.Part = None,
         *,
-        level: Annotated[arg.AnyLevel, Field(description=f"{arg.LEVELS} By default 0, or 2 with a target.")] = None,
+        level: Annotated[arg.AnyLevel, arg.About(f"{arg.LEVELS} By default 0, or 2 with a target.")] = None,
         path: arg.Within = None,
-        limit: Annotated[arg.Limit, Field(description="List at most this many entities.")] = 50,
+        limit: Annotated[arg.Limit, arg.About("List at most this many entities.")] = 50,
     ) -> Reply[typed.Passage]:
         """Sum up the repository, or a part of it with the path from the top."""
         from librarian.features.context.overview import overview
@@ -250,13 +248,13 @@ class Repository:
     @checked
     def context(
         self,
-        query: Annotated[arg.Query, Field(description="A question, a task or a name.")],
+        query: Annotated[arg.Query, arg.About("A question, a task or a name.")],
         *,
-        budget: Annotated[arg.Limit, Field(description="In tokens, each of four characters.")] = 8000,
+        budget: Annotated[arg.Limit, arg.About("In tokens, each of four characters.")] = 8000,
         level: arg.Level = 3,
         strategy: Annotated[
             Literal["balanced", "breadth", "depth"],
-            Field(description="breadth: summaries from many places. depth: source from a few."),
+            arg.About("breadth: summaries from many places. depth: source from a few."),
         ] = "balanced",
     ) -> Reply[typed.Passage]:
         """Give the most useful summaries and source that fit a budget."""
@@ -274,7 +272,7 @@ class Repository:
     @checked
     def explain(
         self,
-        target: Annotated[str, Field(description="A definition, file, component or topic."), Usage("TARGET", "words")],
+        target: Annotated[str, arg.About("A definition, file, component or topic."), Usage("TARGET", "words")],
         *,
         path: arg.Within = None,
         limit: arg.Statements = 3,
@@ -294,10 +292,10 @@ class Repository:
     def method(
         self,
         name: str,
-        target: Annotated[arg.Part, Field(description="A definition, file, folder, component or package.")] = None,
+        target: Annotated[arg.Part, arg.About("A definition, file, folder, component or package.")] = None,
         *,
         path: arg.Within = None,
-        limit: Annotated[arg.Limit, Field(description="Facts of each kind.")] = 3,
+        limit: Annotated[arg.Limit, arg.About("Facts of each kind.")] = 3,
     ) -> Reply[typed.Statement]:
         """Show how to do a kind of task, with this repository's commands, tests, owners and pitfalls."""
         from librarian.features.methods.filling import method
@@ -315,7 +313,7 @@ class Repository:
     def map(
         self,
         name: str,
-        target: Annotated[arg.Part, Field(description="A file, folder, entity, or component:ID.")] = None,
+        target: Annotated[arg.Part, arg.About("A file, folder, entity, or component:ID.")] = None,
         *,
         limit: arg.Limit = 50,
     ) -> Reply[Row]:
@@ -350,10 +348,10 @@ class Repository:
     def note(
         self,
         target: arg.Target,
-        text: Annotated[str, Field(description="What to remember."), Usage("TEXT", "text")],
+        text: Annotated[str, arg.About("What to remember."), Usage("TEXT", "text")],
         *,
         cite: Annotated[
-            Sequence[str], Field(description="Code that it rests on, if not the target."), Usage("PATH:LINES")
+            Sequence[str], arg.About("Code that it rests on, if not the target."), Usage("PATH:LINES")
         ] = (),
         path: arg.Within = None,
     ) -> Reply[Row]:
@@ -365,7 +363,7 @@ class Repository:
     @checked
     def notes(
         self,
-        target: Annotated[arg.Part, Field(description="A folder, a file or a definition.")] = None,
+        target: Annotated[arg.Part, arg.About("A folder, a file or a definition.")] = None,
         *,
         path: arg.Within = None,
         limit: arg.Limit = 100,
@@ -412,7 +410,7 @@ class Repository:
         self,
         *files: Place,
         commit: Annotated[
-            str | None, Field(description="The commit that they were made on, if not the working tree."), Usage("REV")
+            str | None, arg.About("The commit that they were made on, if not the working tree."), Usage("REV")
         ] = None,
     ) -> Reply[Row]:
         """Add coverage, test results, findings, traces, profiles, issues or pull requests."""
@@ -438,7 +436,7 @@ class Repository:
         self,
         question: arg.Question,
         *,
-        fallback: Annotated[bool, Field(description="If the library has no answer, ask the language model.")] = False,
+        fallback: Annotated[bool, arg.About("If the library has no answer, ask the language model.")] = False,
         limit: arg.Statements = 3,
     ) -> Reply[typed.Statement]:
         """Answer from the approved sources alone, with citations."""
@@ -452,14 +450,14 @@ class Repository:
         title: str,
         location: str | Path | None = None,
         *,
-        author: Annotated[str | None, Field(description="Its author or editor.")] = None,
-        isbn: Annotated[str | None, Field(description="Of 10 or 13 digits.")] = None,
+        author: Annotated[str | None, arg.About("Its author or editor.")] = None,
+        isbn: Annotated[str | None, arg.About("Of 10 or 13 digits.")] = None,
         type: Literal["book", "article", "reference", "other"] | None = None,
-        scope: Annotated[Sequence[str], Field(description="The topics that it covers."), Usage("TOPIC")] = (),
-        priority: Annotated[int | None, Field(description="A lower number is asked first.")] = None,
-        read_id: Annotated[str | None, Field(description="Its id in a reading list, such as READ-0001.")] = None,
-        evidence_tier: Annotated[str | None, Field(description="Kept as given.")] = None,
-        notes: Annotated[str | None, Field(description="Any remarks.")] = None,
+        scope: Annotated[Sequence[str], arg.About("The topics that it covers."), Usage("TOPIC")] = (),
+        priority: Annotated[int | None, arg.About("A lower number is asked first.")] = None,
+        read_id: Annotated[str | None, arg.About("Its id in a reading list, such as READ-0001.")] = None,
+        evidence_tier: Annotated[str | None, arg.About("Kept as given.")] = None,
+        notes: Annotated[str | None, arg.About("Any remarks.")] = None,
     ) -> Reply[Row]:
         """`library add --propose`. Only a person's command approves it. A path is from the repository's root."""
         from librarian.features.library.commands import propose

@@ -4,27 +4,21 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, get_args, get_origin
 
 import typer
-from pydantic.fields import FieldInfo
 
-from librarian.api.admin import Admin
-from librarian.api.arguments import MOST, Usage
+from librarian.api.arguments import MOST, About, Usage
 from librarian.cli.help import repository_names
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.errors import BadInput
 from librarian.printout import Render
-from librarian.progress import say
-from librarian.repositories import checkouts
-from librarian.repositories.opening import CatchUp, Reader, find_or_register
-from librarian.store.home import Home
 from librarian.text import decode
 
 Function = Callable[..., Any]
 
 _INPUT_BYTES = 1_000_000
-_LIMITS = (("ge", "min"), ("le", "max"))  # As pydantic and Typer name them.
 _REPO_HELP = "The repository, if not the one that you are in."
 
 Repo = Annotated[str | None, typer.Option(metavar="NAME|PATH", help=_REPO_HELP, autocompletion=repository_names)]
@@ -38,13 +32,6 @@ Diff = Annotated[
     bool, typer.Option("--diff", help="Take the change since the merge base with REV (by default HEAD), or A..B.")
 ]
 Staged = Annotated[bool, typer.Option("--staged", help="As --diff, but take what is staged, not the working tree.")]
-
-
-def opened(repo: str | None, no_refresh: bool = False, *, register: bool = False, fresh: bool = False) -> Admin:
-    """`register` takes in a repository that is new. `fresh` builds a missing index, and waits for another build."""
-    catch_up = CatchUp.ALWAYS if fresh else CatchUp.NEVER if no_refresh else CatchUp.IF_FREE
-    find = find_or_register if register else checkouts.find
-    return Admin(Reader(find(Home.from_environment(), repo, say), say, catch_up))
 
 
 def refuse_repo(repo: str | None) -> None:
@@ -112,15 +99,17 @@ def _usage(parameter: inspect.Parameter) -> Usage:
 
 
 def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
-    field, usage, default = FieldInfo.from_annotation(parameter.annotation), _usage(parameter), parameter.default
-    kind: Any = field.annotation
-    limits = {name: getattr(each, key) for each in field.metadata for key, name in _LIMITS if hasattr(each, key)}
-    described = {"help": field.description, "metavar": usage.placeholder or None, **limits}
+    annotation, usage, default = parameter.annotation, _usage(parameter), parameter.default
+    kind, *marks = get_args(annotation) if get_origin(annotation) is Annotated else [annotation]
+    described: dict[str, Any] = {"help": None, "metavar": usage.placeholder or None}
+    for about in (each for each in marks if isinstance(each, About)):  # A later one rewords the help.
+        described["help"] = about.description
+        described |= {} if about.least is None else {"min": about.least, "max": about.most}
     if usage.form != "value":
         kind = list[str] if usage.form == "words" else str
-        described["help"] = f"{field.description} Or - for standard input."
+        described["help"] += " Or - for standard input."
     elif default == ():
-        kind, default, described["help"] = list[str] | None, None, f"{field.description} Repeatable."
+        kind, default, described["help"] = list[str] | None, None, f"{described['help']} Repeatable."
     if parameter.kind == parameter.KEYWORD_ONLY:
         info = typer.Option(f"--{parameter.name.replace('_', '-')}", **described)
     else:

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from librarian.cli.application import parse_and_run
+from librarian.cli.shortcut import shortcut
 from librarian.errors import LibrarianError, is_interrupt
 from librarian.progress import say
 from librarian.text import decode_path
@@ -18,7 +18,7 @@ def run(arguments: list[str]) -> int:
     # An option's value cannot be optional here, so the revision after --diff is read as an argument.
     arguments = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--diff=") else [word])]
     try:
-        status = parse_and_run(arguments or ["--help"])
+        status = _dispatch(arguments or ["--help"])
         sys.stdout.flush()
         return status if isinstance(status, int) else 0
     except KeyboardInterrupt:
@@ -40,6 +40,14 @@ def run(arguments: list[str]) -> int:
         cause = str(error).strip().partition("\n")[0]
         say(f"error: {type(error).__name__}: {cause}", "Set LIBRARIAN_DEBUG=1 for the traceback.")
         return LibrarianError.exit_status
+
+
+def _dispatch(arguments: list[str]) -> object:
+    if quick := shortcut(arguments):
+        return quick()
+    from librarian.cli.application import parse_and_run
+
+    return parse_and_run(arguments)
 
 
 def main() -> None:

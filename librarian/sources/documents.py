@@ -1,16 +1,17 @@
 """Parses TOML, JSON, YAML, INI and XML into plain values. Any parse failure raises `Malformed`."""
 
 import bisect
-import configparser
 import json
 import re
 import tomllib
 from collections import defaultdict
 from functools import cached_property
-from typing import Any
-from xml.etree.ElementTree import Element, ParseError
+from typing import TYPE_CHECKING, Any
 
 from librarian.text import without_comments
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 MAX_NESTING = 100  # Written files stay under twenty.
 MAX_YAML_VALUES = 1_000_000  # With aliases expanded. The largest file that is read holds fewer without them.
@@ -52,6 +53,8 @@ def plain_json(text: str) -> str:
 
 
 def from_ini(text: str) -> dict[str, dict[str, str]]:
+    import configparser
+
     parser = configparser.RawConfigParser(strict=False, allow_no_value=False, inline_comment_prefixes=("#",))
     try:
         parser.read_string(text, "the file")
@@ -60,7 +63,7 @@ def from_ini(text: str) -> dict[str, dict[str, str]]:
     return {name: dict(parser[name]) for name in parser.sections()}
 
 
-def from_xml(text: str) -> Element:
+def from_xml(text: str) -> "Element":
     """Tags lose their namespaces."""
     from defusedxml import DefusedXmlException, ElementTree
 
@@ -68,11 +71,11 @@ def from_xml(text: str) -> Element:
         return without_namespaces(ElementTree.fromstring(text.lstrip()))
     except DefusedXmlException as error:
         raise Malformed("it declares XML entities, which are not expanded") from error
-    except (ParseError, ValueError) as error:
+    except (ElementTree.ParseError, ValueError) as error:
         raise Malformed(f"it is not valid XML ({error})") from error
 
 
-def without_namespaces(root: Element) -> Element:
+def without_namespaces(root: "Element") -> "Element":
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     return root

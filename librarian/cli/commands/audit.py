@@ -3,7 +3,8 @@
 from typing import Any
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Json, NoRefresh, Repo, opened, takes_arguments_of
+from librarian.cli.command import Json, NoRefresh, Repo, takes_arguments_of
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.features.llm.text import write_audit
 

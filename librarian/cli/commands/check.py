@@ -7,7 +7,8 @@ import typer
 
 from librarian.api.admin import Admin
 from librarian.api.arguments import MOST
-from librarian.cli.command import Diff, Json, Repo, Staged, opened, revision, takes_arguments_of
+from librarian.cli.command import Diff, Json, Repo, Staged, revision, takes_arguments_of
+from librarian.cli.opening import opened
 from librarian.cli.output import emit, warn, write
 from librarian.errors import BadInput
 from librarian.features.review import formats

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from librarian import api
-from librarian.cli.command import Json, Repo, opened
+from librarian.cli.command import Json, Repo
 from librarian.cli.help import Subcommands
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.features.doc_feedback.text import write_tier
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.command import Json, Limit, NoRefresh, Repo, opened
+from librarian.cli.command import Json, Limit, NoRefresh, Repo
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.errors import BadInput
 from librarian.features.evaluation.text import write_answers, write_results, write_trend

@@ -8,7 +8,8 @@ from typing import Annotated, BinaryIO, Literal
 
 import typer
 
-from librarian.cli.command import NoRefresh, Repo, opened
+from librarian.cli.command import NoRefresh, Repo
+from librarian.cli.opening import opened
 from librarian.cli.output import warn
 from librarian.errors import BadInput
 

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Diff, Json, NoRefresh, Repo, Staged, opened, revision, takes_arguments_of
+from librarian.cli.command import Diff, Json, NoRefresh, Repo, Staged, revision, takes_arguments_of
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.errors import BadInput
 from librarian.features.impact.text import write_impact

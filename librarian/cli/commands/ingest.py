@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Json, Repo, opened, takes_arguments_of
+from librarian.cli.command import Json, Repo, takes_arguments_of
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.features.reports.text import write_imported
 

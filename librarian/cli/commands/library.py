@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Json, Limit, Repo, always_fresh, opened, takes_arguments_of
+from librarian.cli.command import Json, Limit, Repo, always_fresh, takes_arguments_of
 from librarian.cli.help import Subcommands
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.features.library.text import write_answer, write_changed, write_entries, write_statements
 

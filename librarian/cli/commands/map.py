@@ -5,8 +5,9 @@ from typing import Annotated, Any
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Json, NoRefresh, Repo, opened, takes_arguments_of
+from librarian.cli.command import Json, NoRefresh, Repo, takes_arguments_of
 from librarian.cli.help import map_names
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.features.maps.text import write_map
 from librarian.features.tables.text import write_rows

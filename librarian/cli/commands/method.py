@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Json, NoRefresh, Repo, opened, takes_arguments_of
+from librarian.cli.command import Json, NoRefresh, Repo, takes_arguments_of
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.features.methods.text import write_pack
 from librarian.features.tables.text import write_rows

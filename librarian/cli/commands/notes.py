@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Json, Limit, Repo, always_fresh, opened
+from librarian.cli.command import Json, Limit, Repo, always_fresh
 from librarian.cli.help import Subcommands
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.errors import BadInput
 from librarian.features.notes.text import write_exported, write_imported, write_notes, write_removed

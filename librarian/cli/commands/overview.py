@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Json, NoRefresh, Repo, opened, takes_arguments_of
+from librarian.cli.command import Json, NoRefresh, Repo, takes_arguments_of
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.errors import BadInput
 from librarian.features.context.text import write_passages, write_path

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Diff, Json, Limit, NoRefresh, Repo, Staged, opened, revision, takes_arguments_of
+from librarian.cli.command import Diff, Json, Limit, NoRefresh, Repo, Staged, revision, takes_arguments_of
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.errors import BadInput
 from librarian.features.history.text import write_owners

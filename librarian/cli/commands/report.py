@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.command import Json, NoRefresh, Repo, opened
+from librarian.cli.command import Json, NoRefresh, Repo
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.errors import BadInput
 from librarian.model.reply import Row

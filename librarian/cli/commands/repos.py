@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from librarian.api import admin
-from librarian.cli.command import Json, Limit, Repo, opened
+from librarian.cli.command import Json, Limit, Repo
 from librarian.cli.help import Subcommands
+from librarian.cli.opening import opened
 from librarian.cli.output import emit, write
 from librarian.repositories.text import write_repositories
 from librarian.store.ledger import NOTE

@@ -4,7 +4,8 @@ from typing import Any
 
 from librarian import api
 from librarian.api.admin import Admin
-from librarian.cli.command import All, Json, NoRefresh, Repo, opened, refuse_repo, takes_arguments_of
+from librarian.cli.command import All, Json, NoRefresh, Repo, refuse_repo, takes_arguments_of
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.features.search.text import write_hits
 

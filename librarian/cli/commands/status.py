@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from librarian.api.admin import Admin
-from librarian.cli.command import Json, Repo, opened, takes_arguments_of
+from librarian.cli.command import Json, Repo, takes_arguments_of
+from librarian.cli.opening import opened
 from librarian.cli.output import emit
 from librarian.repositories.text import write_status
 
