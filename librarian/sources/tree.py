@@ -22,7 +22,7 @@ Stat = list[int]  # Size, mtime, ctime, inode.
 KnownHashes = Mapping[str, tuple[Stat, str]]
 
 
-@dataclass
+@dataclass(slots=True)
 class Entry:
     raw_path: bytes
     content_hash: str  # Of the bytes, or of the reason that they are not read.
@@ -44,18 +44,11 @@ class Tree:
         self._max_bytes = max_bytes
         self._known = known
         self._started_ns = time.time_ns()
-        self._real_folders: dict[bytes, bool] = {}
+        self._real_folders = {b"": os.path.realpath(root) == str(root)}
         self.ignored = matcher(lines_of(decode(read_settings_file(root, IGNORE_FILE))), IGNORE_FILE)
-        excluded = os.fsencode(exclude) + b"/" if exclude.is_relative_to(root) else b"\0"
-        listing = self.git("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
-        for record in listing.split(b"\0")[:-1]:
-            raw = record[2:].rstrip(b"/")
-            path = decode_path(raw)
-            if self._full(raw).startswith(excluded):
-                continue
-            if entry := self._examine(path, raw, sparse=record.startswith(b"S"), ignored=self.ignored(path)):
-                self.entries[path] = entry
-        self.entries = dict(sorted(self.entries.items()))
+        is_inside = exclude.is_relative_to(root)
+        excluded = (os.fsencode(exclude) + b"/").removeprefix(self._full(b"")) if is_inside else b"\0"
+        self._scan(self.git("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"), excluded)
 
     def git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         return git.run(self.root, *self._git_options, *arguments, stdin=stdin)
@@ -91,28 +84,43 @@ class Tree:
     def _full(self, raw: bytes) -> bytes:
         return self._raw_root + b"/" + raw
 
-    def _examine(self, path: str, raw: bytes, sparse: bool, ignored: bool) -> Entry | None:
-        try:
-            status = os.lstat(self._full(raw))
-        except (FileNotFoundError, NotADirectoryError):
-            return _skipped(raw, "outside the sparse checkout") if sparse else None
-        except OSError as error:
-            return _skipped(raw, f"unreadable: {error.strerror}")
-        if not self._is_real_folder(os.path.dirname(raw)):
-            return None  # Git still tracks it, but a link has replaced its folder, and the link is listed.
-        if reason := f"listed in {IGNORE_FILE}" if ignored else self._refusal(status):
-            return _skipped(raw, reason, status.st_ctime)
+    def _scan(self, listing: bytes, excluded: bytes) -> None:
+        """Every query comes here, so a file that has not changed costs one stat and as little else as can be."""
+        entries, hashes, ignored, top = self.entries, self.hashes, self.ignored, self._full(b"")
+        known_of, real_folders = self._known.get, self._real_folders
+        for record in listing.split(b"\0")[:-1]:
+            raw = record[2:].rstrip(b"/")
+            if raw.startswith(excluded):
+                continue
+            path, folder = decode_path(raw), raw.rpartition(b"/")[0]
+            try:
+                status = os.lstat(top + raw)
+            except OSError as error:
+                if not isinstance(error, FileNotFoundError | NotADirectoryError):
+                    entries[path] = _skipped(raw, f"unreadable: {error.strerror}")
+                elif record.startswith(b"S"):
+                    entries[path] = _skipped(raw, "outside the sparse checkout")
+                continue
+            if not (real_folders.get(folder) or self._is_real_folder(folder)):
+                continue  # Git still tracks it, but a link has replaced its folder, and the link is listed.
+            size, known = status.st_size, known_of(path)
+            signature = [size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+            if ignored(path):
+                entries[path] = _skipped(raw, f"listed in {IGNORE_FILE}", status.st_ctime)
+            elif known and known[0] == signature and size <= self._max_bytes:
+                entries[path], hashes[path] = Entry(raw, known[1], size, status.st_ctime), known
+            else:
+                self._hash(path, raw, status, signature)
+        self.entries = {path: entries[path] for path in sorted(entries)}
+
+    def _hash(self, path: str, raw: bytes, status: os.stat_result, signature: Stat) -> None:
+        if reason := self._refusal(status):
+            self.entries[path] = _skipped(raw, reason, status.st_ctime)
+            return
         entry = self.entries[path] = Entry(raw, "", status.st_size, status.st_ctime)
-        signature = [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
-        known = self._known.get(path)
-        if known and known[0] == signature:
-            entry.content_hash = known[1]
-        elif self.read(path) is None:
-            return self.entries[path]
         tick = _TICK_NS if status.st_ctime_ns % 1_000_000_000 else _COARSE_TICK_NS
-        if status.st_ctime_ns < self._started_ns - tick:
+        if self.read(path) is not None and status.st_ctime_ns < self._started_ns - tick:
             self.hashes[path] = (signature, entry.content_hash)
-        return entry
 
     def _refusal(self, status: os.stat_result) -> str | None:
         if stat.S_ISLNK(status.st_mode):
@@ -125,7 +133,7 @@ class Tree:
 
     def _is_real_folder(self, raw: bytes) -> bool:
         if raw not in self._real_folders:
-            self._real_folders[raw] = os.path.realpath(self._full(raw)) == self._full(raw).rstrip(b"/")
+            self._real_folders[raw] = self._is_real_folder(os.path.dirname(raw)) and not os.path.islink(self._full(raw))
         return self._real_folders[raw]
 
 
