@@ -112,7 +112,7 @@ class Chooser:
         is_script = self.code.files[part.path].language in _SCRIPTS
         if is_script and part.parent == part.path and self._definers[part.name] > 1:
             # Of many functions named `GET`, a test means the one in a file that it imports.
-            importers = {tie.source for tie in self.graph.users.get(part.path, ()) if tie.verb == "imports"}
+            importers = {tie.source for tie in self.graph.users(part.path) if tie.verb == "imports"}
             holders = [node for node in holders if self.at[node][0].path in importers]
         return [start.then(Tie(node, "mentions the name of", None)) for node in holders]
 

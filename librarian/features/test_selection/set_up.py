@@ -34,6 +34,7 @@ class _Fixture(NamedTuple):
 def set_up_needs(code: Code, cases: list[Case]) -> Iterator[Need]:
     fixtures = _Fixtures(code)
     shared: dict[str, list[tuple[str, str]]] = {}
+    scopes: dict[str, tuple[str, ...]] = {}
     go_packages: dict[str, list[str]] = defaultdict(list)
     for part in code.parts.values():
         if part.name in _GO_SET_UP and part.path.endswith(".go"):
@@ -43,13 +44,13 @@ def set_up_needs(code: Code, cases: list[Case]) -> Iterator[Need]:
             continue
         if case.node != case.entity:
             yield case.entity, case.node, "inherits"
-        scopes = _scopes(code, case)
         if case.owner not in shared:
-            shared[case.owner] = list(_shared_needs(code, scopes))
+            scopes[case.owner] = _scopes(code, case)
+            shared[case.owner] = list(_shared_needs(code, scopes[case.owner]))
             shared[case.owner] += [(each, "is set up by") for each in go_packages.get(dirname(case.path), ())]
         yield from ((needed, case.node, verb) for needed, verb in shared[case.owner])
-        if case.suite.runner == "pytest":
-            yield from fixtures.needs(case, scopes)
+        if case.suite.runner == "pytest" and fixtures.anywhere:
+            yield from fixtures.needs(case, scopes[case.owner])
 
 
 def _scopes(code: Code, case: Case) -> tuple[str, ...]:

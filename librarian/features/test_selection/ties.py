@@ -1,6 +1,8 @@
 """The graph that links code to tests, and its traversal."""
 
 import heapq
+import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,6 +12,7 @@ from typing import NamedTuple
 from librarian.features.test_selection.code import Code, Part, above
 from librarian.features.test_selection.set_up import set_up_needs
 from librarian.features.test_selection.suites import Case
+from librarian.model.entity import ID_SEPARATOR
 from librarian.shipped import sql
 
 # How much doubt each kind of tie adds to a chain. One not listed adds none. Only the order and the rough steps matter:
@@ -37,6 +40,7 @@ DOUBT = {
 }
 _MOST_NAMESAKES = 8  # As for dispatch: an unresolved call is unlikely to mean any one of more.
 _FEWEST_COMMITS, _LEAST_SHARE = 3, 0.2  # Chosen: fewer shared commits are often chance.
+_FEW_PARTS, _MOST_READS = 5_000, 20  # With so few entities, or after so many reads, reading all the rest is quicker.
 _TEST_AFFIX = re.compile(r"^test[_-]?|[._-]?(?:test|spec|unittest)s?$", re.I)
 
 
@@ -66,52 +70,81 @@ class Step(NamedTuple):
 
 
 class Graph:
+    """Calls and other uses are most of it, so they are read by folder, as a walk comes to them."""
+
     def __init__(self, code: Code, cases: list[Case]) -> None:
-        self.users: dict[str, list[Tie]] = defaultdict(list)
-        rows = code.db.tuples(
-            sql("queries/test_selection/selection_ties"),
-            most_namesakes=_MOST_NAMESAKES,
-            fewest_commits=_FEWEST_COMMITS,
-            least_share=_LEAST_SHARE,
-        )
-        for target, source, verb, line in rows:
-            # Such an annotation is what a framework reads to inject a dependency.
-            is_alias = verb == "uses the type" and target in code.parts and code.parts[target].kind == "variable"
-            self.users[target].append(Tie(source, "uses" if is_alias else verb, line))
-        for needed, source, verb in (*_containment(code, cases), *_packages(code, cases), *set_up_needs(code, cases)):
-            self.users[needed].append(Tie(source, verb, None))
+        self._code, self._tests, self._reads = code, {case.entity for case in cases}, 0
+        self._users: dict[str, list[Tie]] = {}
+        self._stored: dict[str, list[tuple[str, str, str, int | None]]] = defaultdict(list)
+        self._store("selection_ties", fewest_commits=_FEWEST_COMMITS, least_share=_LEAST_SHARE)
+        self._implied: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+        for need in (*_packages(code, cases), *set_up_needs(code, cases)):
+            self._implied[need[0]].append(need)
+        self._unread: dict[str, list[str]] = defaultdict(list)
+        for path in code.files:
+            self._unread[path.rpartition("/")[0]].append(path)
+
+    def users(self, node: str, next_nodes: Iterable[str] = ()) -> list[Tie]:
+        """If this must read the index, it does so for `next_nodes` too."""
+        if node not in self._users:
+            if self._unread and self._folder(node) in self._unread:
+                self._read([node, *next_nodes])
+            self._users[node] = list(self._ties_to(node))
+        return self._users[node]
 
     def walk(self, starts: Iterable[Step]) -> Iterator[Step]:
         """Each entity once, by its least doubtful chain and then its shortest, in that order."""
-        queue = [(step.doubt, step.depth, step.node, number, step) for number, step in enumerate(starts)]
-        heapq.heapify(queue)
-        done, number = set[str](), len(queue)
+        queue = sorted((step.doubt, step.depth, step.node, number, step) for number, step in enumerate(starts))
+        best = {node: (doubt, depth) for doubt, depth, node, *_ in reversed(queue)}
+        done = set[str]()
         while queue:
             step = heapq.heappop(queue)[-1]
             if step.node in done:
                 continue
             done.add(step.node)
             yield step
-            for tie in self.users.get(step.node, ()):
-                if tie.source not in done:
-                    further, number = step.then(tie), number + 1
-                    heapq.heappush(queue, (further.doubt, further.depth, further.node, number, further))
+            for tie in self.users(step.node, (each[2] for each in queue)):
+                cost = step.doubt + DOUBT.get(tie.verb, 0), step.depth + 1
+                if tie.source not in best or cost < best[tie.source]:
+                    best[tie.source] = cost
+                    heapq.heappush(queue, (*cost, tie.source, 0, Step(tie.source, *cost, tie, step)))
+
+    def _folder(self, node: str) -> str:
+        part = self._code.parts.get(node)
+        path = part.path if part else node if node in self._code.files else node.partition(ID_SEPARATOR)[0]
+        return path.rpartition("/")[0]
+
+    def _read(self, nodes: list[str]) -> None:
+        self._reads += 1
+        is_all = len(self._code.parts) < _FEW_PARTS or self._reads == _MOST_READS
+        folders = list(self._unread) if is_all else set(map(self._folder, nodes))
+        paths = [path for folder in folders for path in self._unread.pop(folder, ())]
+        self._store("selection_uses", paths=json.dumps(paths), most_namesakes=_MOST_NAMESAKES)
+
+    def _store(self, query: str, **values: object) -> None:
+        for row in self._code.db.tuples(sql(f"queries/test_selection/{query}"), **values):
+            self._stored[row[0]].append(row)
+
+    def _ties_to(self, node: str) -> Iterator[Tie]:
+        """Of equal ties from one source, a walk takes the first."""
+        part = self._code.parts.get(node)
+        # Such an annotation is what a framework reads to inject a dependency.
+        is_alias = part and part.kind == "variable"
+        for _, source, verb, line in sorted(self._stored.pop(node, ()), key=lambda row: (row[2], row[3] or math.inf)):
+            yield Tie(source, "uses" if is_alias and verb == "uses the type" else verb, line)
+        if part and part.parent and node not in self._tests:
+            yield _holder(self._code, part, self._code.parts[part.parent], self._tests)
+        yield from (Tie(source, verb, None) for _, source, verb in self._implied.pop(node, ()))
 
 
-def _containment(code: Code, cases: list[Case]) -> Iterator[tuple[str, str, str]]:
-    tests = {case.entity for case in cases}
-    for part in code.parts.values():
-        if not part.parent or part.id in tests:
-            continue
-        outer = code.parts[part.parent]
-        if part.path in tests:  # The whole file is one test.
-            yield part.id, part.path, "defines"
-        elif outer.id in tests or outer.is_function or (outer.parent and code.parts[outer.parent].is_function):
-            yield part.id, outer.id, "defines"
-        elif outer.kind == "file":
-            yield part.id, outer.id, "holds"
-        else:
-            yield part.id, outer.id, "has the hook" if _is_hook(code, part, outer) else "has"
+def _holder(code: Code, part: Part, outer: Part, tests: set[str]) -> Tie:
+    if part.path in tests:  # The whole file is one test.
+        return Tie(part.path, "defines", None)
+    if outer.id in tests or outer.is_function or (outer.parent and code.parts[outer.parent].is_function):
+        return Tie(outer.id, "defines", None)
+    if outer.kind == "file":
+        return Tie(outer.id, "holds", None)
+    return Tie(outer.id, "has the hook" if _is_hook(code, part, outer) else "has", None)
 
 
 def _is_hook(code: Code, part: Part, outer: Part) -> bool:
