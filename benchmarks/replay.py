@@ -12,7 +12,7 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from statistics import median
 
@@ -20,6 +20,7 @@ from librarian.features.review.changes.revisions import Wanted
 from librarian.features.review.gate import check_change
 from librarian.features.review.opening import open_comparison
 from librarian.progress import say
+from librarian.repositories.opening import Reader, find_or_register
 from librarian.store.home import Home
 
 
@@ -42,9 +43,10 @@ def main() -> None:
         clone, home = folder / "clone", Home(folder / "home")
         git(folder, "clone", "--quiet", str(options.repository.resolve()), str(clone))
         git(clone, "checkout", "--quiet", f"{commits[0][0]}~")
+        reader = stack.enter_context(closing(Reader(find_or_register(home, str(clone), say), say)))
         for commit, subject in commits:
             started = time.process_time()
-            with open_comparison(home, str(clone), Wanted(f"{commit}~..{commit}"), say) as comparison:
+            with open_comparison(reader, Wanted(f"{commit}~..{commit}"), check_change) as comparison:
                 reply = check_change(comparison, limit=1000).to_json()
                 of_source[reply["verdict"]] += bool(comparison.own_entities)
             seconds.append(time.process_time() - started)

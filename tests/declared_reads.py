@@ -14,6 +14,7 @@ import pytest
 
 from librarian.engine import graph
 from librarian.engine.gap_queries import tables_behind
+from librarian.features.review import opening as review
 from librarian.repositories.opening import Reader
 from librarian.repositories.reading import Reading
 from librarian.store.database import Database
@@ -28,9 +29,8 @@ class _Open(threading.local):
 _open = _Open()
 
 
-@functools.cache
 def closure(tables):
-    return tables.union(*(closure(frozenset(graph.steps()[name].reads)) for name in tables))
+    return set(graph.with_inputs(tables))
 
 
 @functools.cache
@@ -62,7 +62,7 @@ def _base_tables(node, hidden):
 @contextmanager
 def held_to(reading, tables):
     before = _open.snapshot, _open.allowed
-    _open.snapshot, _open.allowed = (None, None) if tables is None else (reading.snapshot, closure(frozenset(tables)))
+    _open.snapshot, _open.allowed = (None, None) if tables is None else (reading.snapshot, closure(tables))
     try:
         yield
     finally:
@@ -118,6 +118,7 @@ def _holding(opening):
 
 def watch(patch):
     patch.setattr(Reader, "reading", _holding(Reader.reading))
+    patch.setattr(review, "open_side", _holding(review.open_side))
     for owner, name, check in (
         (Database, "tuples", _check_query),
         (Database, "stream", _check_query),

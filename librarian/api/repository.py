@@ -14,7 +14,7 @@ from librarian.errors import BadInput
 from librarian.model import reply as model
 from librarian.model.reply import Row
 from librarian.repositories import checkouts
-from librarian.repositories.declarations import tables_of
+from librarian.repositories.declarations import answers_early, tables_of
 from librarian.repositories.opening import CatchUp, Reader, find_or_register
 from librarian.store import registry
 from librarian.store.home import Home
@@ -470,7 +470,7 @@ class Repository:
     def _answer(
         self, query: Callable[..., model.Reply], *arguments: object, catch_up: CatchUp | None = None
     ) -> Reply[Any]:
-        with self._reader.reading(tables_of(query, *arguments), catch_up) as reading:
+        with self._reader.reading(tables_of(query, *arguments), catch_up, answers_early(query)) as reading:
             return typed_reply(query(reading, *arguments))
 
     def _review(
@@ -479,6 +479,5 @@ class Repository:
         from librarian.features.review.changes.revisions import Wanted
         from librarian.features.review.opening import open_comparison
 
-        repository = self._reader.repository
-        with open_comparison(repository.home, repository.name, Wanted(rev, staged), self._reader.say) as comparison:
+        with open_comparison(self._reader, Wanted(rev, staged), query) as comparison:
             return typed_reply(query(comparison, *arguments))

@@ -7,15 +7,9 @@ from librarian.sources.refs import NamedRefs, Refs
 
 # With their inputs, these are all that the queries marked `early` read.
 FIRST_STEPS = (
-    "graph_edges",
-    "graph_entities",
-    "calls",
-    "text_index",
-    "message_index",
-    "frameworks",
-    "outcomes",
-    "parse_problems",
-    "resolved_imports",
+    *("graph_edges", "graph_entities", "dispatches", "frameworks", "parse_problems", "resolved_imports"),
+    *("text_index", "message_index", "embedding_texts", "vectors"),
+    *("cochange", "head", "notes", "outcomes"),
 )
 
 

@@ -12,7 +12,7 @@ from librarian import api
 from librarian.errors import BadInput, LibrarianError, NotIndexed
 from librarian.progress import say
 from librarian.repositories import checkouts
-from librarian.repositories.opening import Reader, find_or_register
+from librarian.repositories.opening import CatchUp, Reader, find_or_register
 from librarian.shipped import code_version
 from librarian.sources import git
 from librarian.store import registry
@@ -88,7 +88,7 @@ class OpenRepositories:
     def _opened(self, repository: Repository) -> api.Repository:
         with self._lock:
             if repository not in self._open:
-                self._open[repository] = api.Repository(Reader(repository, say), refresh=True)
+                self._open[repository] = api.Repository(Reader(repository, say, CatchUp.SERVING))
                 if not _is_usable(current_manifest(repository)):
                     # In a process of its own, which gives back the memory that a whole build takes.
                     command = [sys.executable, "-P", "-m", "librarian", "refresh", f"--repo={repository.name}"]

@@ -22,21 +22,23 @@ class _Declaration(NamedTuple):
     parts: Sequence[Part]
     gaps: Sequence[str]
     also: Callable[..., Iterable[Part]] | None
+    early: bool
 
 
 _declarations: dict[Query, _Declaration] = {}
 
 
 def reads(
-    *parts: Part, gaps: Sequence[str] = (), also: Callable[..., Iterable[Part]] | None = None
+    *parts: Part, gaps: Sequence[str] = (), also: Callable[..., Iterable[Part]] | None = None, early: bool = False
 ) -> Callable[[Q], Q]:
     """Name the `step` of the reply too. `gaps` are the categories that it asks `Reading.gaps` for.
 
     `also` gives the parts that depend on the query's arguments. It is not called for a part of another query.
+    `early` lets a first build's first snapshot answer, which has no history. See `engine/tiers.py`.
     """
 
     def declare(query: Q) -> Q:
-        _declarations[query] = _Declaration(parts, gaps, also)
+        _declarations[query] = _Declaration(parts, gaps, also, early)
         return query
 
     return declare
@@ -47,6 +49,10 @@ def tables_of(query: Query, *arguments: object) -> frozenset[str] | None:
     also = _declarations[query].also
     tables = frozenset(_expanded([*_OF_EVERY_REPLY, query, *(also(*arguments) if also else ())]))
     return None if EVERYTHING in tables else tables
+
+
+def answers_early(query: Query) -> bool:
+    return _declarations[query].early
 
 
 def _expanded(parts: Iterable[Part]) -> Iterator[str]:

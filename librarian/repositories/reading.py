@@ -24,6 +24,15 @@ from librarian.store.snapshots import Snapshot
 FRAMEWORK_GAPS = ("framework", "orm")  # Categories. Each names one in a manifest that is not understood.
 GAP_SUBJECTS = 10  # A gap can name thousands of files. `librarian export gaps` has them all.
 FAILING_FILES_NAMED = 10  # Likewise, `librarian export outcomes`.
+# An early snapshot is made as if there were no commits, so what it says of these is untrue.
+_OF_HISTORY = ("history", "releases", "branches", "impact")
+_UNREAD_HISTORY = Gap(
+    "history",
+    "low",
+    (),
+    "The history is still being read, so commits play no part in this answer or its ranking.",
+    "Ask again when the first build has ended",
+)
 
 
 @dataclass
@@ -42,6 +51,8 @@ class Reading:
 
     def gaps(self, categories: Sequence[str], about: Sequence[str] | None = None) -> list[Gap]:
         """Of these categories. With `about`, only those on these subjects or on the whole repository."""
+        if self.snapshot.manifest.is_early:
+            categories = [category for category in categories if category not in _OF_HISTORY]
         # The table of all gaps reads half of the steps, so a snapshot that has only what a query declared lacks it.
         table = "gaps" if "gaps" in self.snapshot.manifest.steps else f"({gaps_query(categories)})"
         query = sql("queries/repositories/gaps").replace("{gaps}", table)
@@ -92,7 +103,7 @@ class Reading:
             len(results) if total is None else total,
             confidence,
             (*masked_defeaters(self.db, [*results, extra or {}]), *stale.defeaters, *failures, *defeaters),
-            tuple(gaps),
+            (*gaps, _UNREAD_HISTORY) if self.snapshot.manifest.is_early else tuple(gaps),
             tuple(commands),
             extra or {},
         )

@@ -7,7 +7,9 @@ import pytest
 
 from librarian.engine import graph
 from librarian.engine.gap_queries import gap_files, gaps_query
-from librarian.features.code.calls import callers
+from librarian.engine.tiers import FIRST_STEPS
+from librarian.features.code.calls import callees, callers
+from librarian.features.code.references import references
 from librarian.features.maps.maps import read_map
 from librarian.features.search.answer import search
 from librarian.features.search.catalog import catalog_of
@@ -41,6 +43,11 @@ def test_the_common_queries_wait_for_no_map():
         assert not closure(tables) & {*maps, "gaps"}
     assert "text_index" not in closure(tables_of(callers))
     assert closure(tables_of(read_map, "identity", None, 1)) & maps == {"identity"}
+
+
+def test_a_first_build_publishes_just_what_the_early_queries_read():
+    early = [tables_of(query) for query in (callers, callees, references, search)]
+    assert closure(FIRST_STEPS) == closure(tables_of(show, "total", None, 1, False).union(*early))
 
 
 def test_each_file_of_gaps_names_its_categories_and_tables(service):

@@ -29,7 +29,7 @@ _DOUBTS = {
 }
 
 
-@reads(targets.in_graph, *_GRAPH, gaps=_GAPS)
+@reads(targets.in_graph, *_GRAPH, gaps=_GAPS, early=True)
 def callers(reading: Reading, target: str, within: str | None, depth: int, limit: int) -> Reply:
     found = targets.in_graph(reading, target, within)
     roots = found[: targets.MOST_DEFINITIONS]
@@ -38,7 +38,7 @@ def callers(reading: Reading, target: str, within: str | None, depth: int, limit
     return grouped_reply(reading, found, rows, limit, doubts, [reading.command("references", roots[0]["id"])])
 
 
-@reads(callers)
+@reads(callers, early=True)
 def callees(reading: Reading, target: str, within: str | None, depth: int, limit: int) -> Reply:
     found = targets.in_graph(reading, target, within)
     roots, doubts = found[: targets.MOST_DEFINITIONS], []

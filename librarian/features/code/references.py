@@ -20,7 +20,7 @@ _BY_RULES = absent("Found by name resolution, whose precision is measured only f
 _BY_WORD = absent("A text match only: the name was not resolved.")
 
 
-@reads(callers, "inheritance")
+@reads(callers, "inheritance", early=True)
 def references(reading: Reading, target: str, within: str | None, limit: int) -> Reply:
     found = targets.in_graph(reading, target, within)
     roots = found[: targets.MOST_DEFINITIONS]

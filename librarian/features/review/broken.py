@@ -10,10 +10,12 @@ from librarian.features.review.findings import Finding, Level
 from librarian.features.review.judging.change import Judgement
 from librarian.features.review.seams.stale import stale_uses
 from librarian.model.entity import ID_SEPARATOR
+from librarian.repositories.declarations import reads
 
 _VERBS = {"call": "Calls", "import": "Imports", "export": "Re-exports"}
 
 
+@reads(Comparison, stale_uses)
 def broken(comparison: Comparison, judged: Judgement | None = None) -> list[Finding]:
     fates = {one.old.id: one for one in comparison.entities if one.old and one.how in ("removed", "renamed", "moved")}
     moves = {one.old.path: one.path for one in comparison.change.files if one.old and one.status == "renamed"}

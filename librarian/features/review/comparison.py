@@ -14,24 +14,31 @@ from librarian.languages import catalog
 from librarian.model.entity import Role
 from librarian.model.gap import Gap
 from librarian.model.reply import Row
+from librarian.repositories.declarations import reads
 from librarian.repositories.reading import GAP_SUBJECTS, Reading
 from librarian.settings import PROJECT_FILE
 from librarian.shipped import sql
 from librarian.sources import roles
 from librarian.store.cache import Cache
+from librarian.store.snapshots import Tables
+
+BREACHES = ("compliance", "policies")
 
 
+@reads(
+    *("entities", "imports", "resolutions", "inheritance", "call_rules", "declared_dependencies"),
+    gaps=("history", "language", "parsing"),
+)
 @dataclass
 class Comparison:
     reading: Reading
     change: Change
     cache: Cache
-    open_base: Callable[
-        [], AbstractContextManager[Reading]
-    ]  # It indexes the base, so call it only where that can matter.
+    # It indexes these tables of the base, so call it only where that can matter.
+    open_base: Callable[[Tables], AbstractContextManager[Reading]]
 
     def old_breaches(self) -> list[Row]:
-        with self.open_base() as base:
+        with self.open_base(BREACHES) as base:
             return base.db.rows(sql("queries/review/breaches"))
 
     @cached_property

@@ -13,6 +13,7 @@ from librarian.features.review.generated import out_of_date
 from librarian.features.review.public import PublicApi
 from librarian.frameworks.wiring.tables import MIGRATION, NOT_STORED
 from librarian.model.reply import Row
+from librarian.repositories.declarations import reads
 from librarian.shipped import sql
 from librarian.text import counted, some
 
@@ -36,6 +37,11 @@ _MAKE_MIGRATION = {
 }
 
 
+@reads(
+    Comparison,
+    *("file_roles", "models", "commits", "file_history", "cochange"),
+    *("manifests", "jobs", "route_clients", "shared_types"),
+)
 def forgotten(comparison: Comparison, api: PublicApi) -> list[Finding]:
     found = [
         *_migrations(comparison),

@@ -11,7 +11,7 @@ from librarian.features.review import axes, reviewers
 from librarian.features.review.advice import pack_for
 from librarian.features.review.broken import broken
 from librarian.features.review.changes.change import GOVERNING_FILES
-from librarian.features.review.comparison import Comparison
+from librarian.features.review.comparison import BREACHES, Comparison
 from librarian.features.review.findings import RULES, Finding, in_order
 from librarian.features.review.forgotten import forgotten
 from librarian.features.review.judging.change import Judgement
@@ -36,6 +36,15 @@ _BLOCKING_POLICIES = ("forbid_dependency", "licenses")  # The others rest on a g
 _OF_CONTRACT = ("broken-reference", "public-api", *FAULTS)
 
 
+@reads(
+    broken,
+    forgotten,
+    tests_for,
+    reviewers.of_change,
+    "test_reach",
+    "coverage_lines",
+    also=lambda change: BREACHES if change.settings.policy else (),
+)
 def check_change(comparison: Comparison, limit: int) -> Reply:
     reading, gate, api = comparison.reading, comparison.change.settings.gate, PublicApi(comparison)
     breaches = list(_new_breaches(comparison))
@@ -85,7 +94,8 @@ def check_change(comparison: Comparison, limit: int) -> Reply:
 @reads(
     select_for_targets,
     reviewers.of_paths,
-    *("compliance", "policies", "contract", "call_edges", "test_reach", "coverage_lines", "file_roles"),
+    *BREACHES,
+    *("contract", "call_edges", "test_reach", "coverage_lines", "file_roles"),
     gaps=("history", "language", "parsing"),
 )
 def check_targets(reading: Reading, asked: Sequence[str], within: str | None, limit: int) -> Reply:

@@ -13,6 +13,7 @@ from librarian.features.review.public import PublicApi
 from librarian.model.confidence import absent
 from librarian.model.defeater import Defeater
 from librarian.model.reply import Reply, Row
+from librarian.repositories.declarations import reads
 from librarian.repositories.masked_lines import with_masks_said
 from librarian.shipped import sql
 
@@ -21,6 +22,7 @@ _BY_RULES = absent("Found by name resolution, whose precision is measured only f
 _ENTITY = ("id", "name", "kind", "path", "line", "end_line")
 
 
+@reads(broken, forgotten, impact)
 def impact_of_change(comparison: Comparison, by: Literal["entity", "file"], limit: int) -> Reply:
     reading, api = comparison.reading, PublicApi(comparison)
     damage, roots = in_order(broken(comparison)), changed_ids(comparison, with_added=False)

@@ -45,6 +45,7 @@ class Reviewers:
         }
 
 
+@reads("head", "people", "authorship", "file_roles")
 def of_change(comparison: Comparison) -> Reviewers:
     change, text = comparison.change, comparison.change.code_owners
     rules = CodeOwners(text.path, text.text, ".gitlab-ci.yml" in change.base) if text else None
@@ -55,7 +56,7 @@ def of_change(comparison: Comparison) -> Reviewers:
     return _reviewers(comparison.reading, declared, change.authors)
 
 
-@reads("code_owners", "head", "people", "authorship", "file_roles")
+@reads(of_change, "code_owners")
 def of_paths(reading: Reading, paths: Sequence[str]) -> Reviewers:
     declared: dict[str, list[str]] = defaultdict(list, {path: [] for path in paths})
     query = "SELECT path, owners FROM code_owners WHERE list_contains($paths::VARCHAR[], path) ORDER BY line"
@@ -64,6 +65,7 @@ def of_paths(reading: Reading, paths: Sequence[str]) -> Reviewers:
     return _reviewers(reading, declared, [])
 
 
+@reads(Comparison, of_change, "ownership")
 def owners_of_change(comparison: Comparison, limit: int) -> Reply:
     reading, found = comparison.reading, of_change(comparison)
     paths = [one.path for one in comparison.change.files]

@@ -3,8 +3,10 @@
 from librarian.features.review.comparison import Comparison
 from librarian.features.test_selection.answer import Selection, select_tests, selection_reply
 from librarian.model.reply import Reply
+from librarian.repositories.declarations import reads
 
 
+@reads(Comparison, select_tests)
 def tests_for(comparison: Comparison) -> Selection:
     """A change to comments and layout alone selects none. What a change broke selects those that reach the break."""
     if not comparison.change.files:
@@ -22,5 +24,6 @@ def tests_for(comparison: Comparison) -> Selection:
     return select_tests(comparison.reading, list(dict.fromkeys(entities)), sorted(comparison.touched - narrowed))
 
 
+@reads(tests_for, selection_reply)
 def tests_of_change(comparison: Comparison, limit: int) -> Reply:
     return selection_reply(comparison.reading, tests_for(comparison), limit, comparison.described())

@@ -28,6 +28,7 @@ _DEPRECATED_SHARE = 0.5  # A choice: low enough to fall behind what replaces it,
     *("text_index", "chunks", "entities", "guide_passages", "file_edges", "file_ranks", "vectors", "embedding_texts"),
     *("message_index", "commits", "file_history", "cochange"),
     gaps=("language", "parsing", "vectors"),
+    early=True,
 )
 def search(
     reading: Reading,

@@ -16,7 +16,9 @@ from librarian.text import lines_of
 _GAPS = ("language", "parsing", "history", *FRAMEWORK_GAPS)
 
 
-@reads(calls.callers, notes_about, gaps=_GAPS, also=lambda target, within, limit, facts: [domains_of] * facts)
+@reads(
+    calls.callers, notes_about, gaps=_GAPS, also=lambda target, within, limit, facts: [domains_of] * facts, early=True
+)
 def show(reading: Reading, target: str, within: str | None, limit: int, facts: bool = True) -> Reply:
     """`limit` bounds each definition's lines of source and members. Without `facts`, its domains hold only notes."""
     found = targets.in_graph(reading, target, within)
