@@ -55,9 +55,7 @@ def test_each_file_of_gaps_names_its_categories_and_tables(service):
     assert {category for step in graph.steps().values() for category in step.gaps} <= known
     for file in gap_files():
         assert tables_in(file.query) == set(file.reads)
-        # A category is written just before its severity, unless it is computed.
-        written = re.findall(r"'(?!low|high)(\w\w+)', (?:'(?:low|medium|high)'|if\(|CASE|\S*severity)", file.query)
-        assert set(written) <= set(file.categories)
+        assert set(re.findall(r"SELECT\s+'(\w+)'", file.query)) <= set(file.categories)
     for category in known:
         found = service.rows(f"FROM ({gaps_query([category])}) WHERE category = '{category}' ORDER BY ALL")
         assert found == service.rows(f"FROM gaps WHERE category = '{category}' ORDER BY ALL")
