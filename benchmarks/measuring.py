@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 _SAMPLE_SECONDS = 0.25
 _RETURNS = """
-    SELECT path, end_line, name FROM entities JOIN files USING (path) JOIN contents USING (path)
+    SELECT id, path, end_line, name FROM entities JOIN files USING (path) JOIN contents USING (path)
     WHERE kind = 'function' AND role = 'source' AND files.lines < 3000 AND path IN (
         SELECT path FROM files WHERE is_code AND role = 'source' ORDER BY md5(path) LIMIT 500
     ) AND starts_with(ltrim(string_split(text, chr(10))[end_line]), 'return ')
@@ -32,7 +32,7 @@ class Tool:
     variables: dict[str, str]
 
     def output(self, *arguments: str) -> str:
-        done = subprocess.run([self.program, *arguments], capture_output=True, text=True, **self._options())
+        done = subprocess.run([self.program, *arguments], capture_output=True, text=True, **self.options())
         if done.returncode:
             raise SystemExit(f"{self.program} {arguments[0]} failed: {done.stderr}")
         return done.stdout
@@ -45,7 +45,7 @@ class Tool:
     def cost(self, *arguments: str) -> Cost:
         started, peaks, ended = time.perf_counter(), [0], threading.Event()
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "start_new_session": True}
-        process = subprocess.Popen([self.program, *arguments], text=True, **quiet, **self._options())
+        process = subprocess.Popen([self.program, *arguments], text=True, **quiet, **self.options())
 
         def sample() -> None:
             while not ended.wait(_SAMPLE_SECONDS):
@@ -62,7 +62,7 @@ class Tool:
             raise SystemExit(f"{self.program} {arguments[0]} failed: {said}")
         return Cost(time.perf_counter() - started, max(peaks) // 1024)
 
-    def _options(self) -> dict[str, Any]:
+    def options(self) -> dict[str, Any]:
         return {"cwd": self.root, "env": os.environ | self.variables, "stdin": subprocess.DEVNULL}
 
 
@@ -82,11 +82,52 @@ class Librarian(Tool):
         """One in each of some files, so that an edit moves none of the others."""
         return self.rows(_RETURNS)
 
+    def edit_and_ask(self, function: dict[str, Any]) -> float:
+        """Seconds from the edit until `callers` has shown it."""
+        edit(self.root, function)
+        started = time.perf_counter()
+        reply = json.loads(self.output("callers", function["id"], "--json", "--limit", "1000"))
+        return _if_shown(function, reply, time.perf_counter() - started)
+
     def called_names(self, count: int) -> list[str]:
         """Spread over the hundred that have the most callers."""
         names = [row["target"].rpartition("::")[2].rpartition(".")[2] for row in self.rows(_CALLED)]
         names = [name for name in dict.fromkeys(names) if name.isidentifier() and not name.startswith("_")]
         return names[:: max(1, len(names) // count)][:count]
+
+
+class Server:
+    """`librarian mcp`, past its handshake and its first answer."""
+
+    def __init__(self, librarian: Librarian) -> None:
+        self._root, options = librarian.root, librarian.options() | {"stdin": subprocess.PIPE}
+        self._process = subprocess.Popen([librarian.program, "mcp"], stdout=subprocess.PIPE, text=True, **options)
+        client = {"name": "benchmark", "version": "1"}
+        self._ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        self._send({"method": "notifications/initialized"})
+        self._ask("tools/call", name="find", arguments={"query": "main"})
+
+    def edit_and_ask(self, function: dict[str, Any]) -> float:
+        edit(self._root, function)
+        started, arguments = time.perf_counter(), {"target": function["id"], "direction": "callers", "budget": 20_000}
+        reply = self._ask("tools/call", name="trace", arguments=arguments)["structuredContent"]
+        return _if_shown(function, reply, time.perf_counter() - started)
+
+    def close(self) -> None:
+        self._process.communicate()
+
+    def _ask(self, method: str, **parameters: Any) -> Any:
+        self._send({"id": 1, "method": method, "params": parameters})
+        return json.loads(self._process.stdout.readline())["result"]
+
+    def _send(self, message: dict[str, Any]) -> None:
+        print(json.dumps({"jsonrpc": "2.0"} | message), file=self._process.stdin, flush=True)
+
+
+def _if_shown(function: dict[str, Any], reply: dict[str, Any], seconds: float) -> float:
+    if function["id"] not in (row["id"] for row in reply["results"]):
+        raise SystemExit(f"The answer lacks the new call in {function['id']}")
+    return seconds
 
 
 def clone(source: Path, target: Path) -> Path:

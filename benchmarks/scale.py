@@ -37,7 +37,9 @@ def measure(folder: Path, size: float) -> tuple[Figures, Figures, Figures]:
     rows = {row["step"]: row["row_count"] for row in librarian.rows("FROM build_log")}
     for name, query in QUERIES.items():
         whole[f"{name}, s"] = median(librarian.seconds(*query) for _ in range(3))
-    edit(root, librarian.functions_to_edit()[0])
+    functions = librarian.functions_to_edit()
+    whole["an edit, then callers, s"] = median(map(librarian.edit_and_ask, functions[1:6]))
+    edit(root, functions[0])
     whole["refresh after an edit, s"], whole["  its peak memory, MB"] = librarian.cost("refresh")
     return whole, seconds, rows
 

@@ -10,14 +10,17 @@ stand in. CodeGraph runs with its telemetry, downloads and daemon off.
 import argparse
 import json
 import shutil
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from measuring import Cost, Librarian, Tool, clone, disk_megabytes, edit
+from measuring import Cost, Librarian, Server, Tool, clone, disk_megabytes, edit
 
 TURNS = 7
 STEPS_SHOWN = 12
@@ -38,11 +41,21 @@ def in_turns(what: str, items: Iterable[Any], ours: Callable[[Any], float], thei
     show(what, *map(median, zip(*[(ours(item), theirs(item)) for item in items], strict=True)))
 
 
-def cold_build(librarian: Librarian) -> tuple[Cost, float]:
-    """Also how long it was until queries worked."""
-    started = time.time()
-    cost = librarian.cost("index", "--no-vectors")
-    return cost, next(librarian.home.glob("checkouts/*/current")).stat().st_mtime - started
+def cold_build(librarian: Librarian, *command: str) -> tuple[Cost, float]:
+    """Also how long it was until `search` and `callers` worked."""
+    with ThreadPoolExecutor() as pool:
+        building, started = pool.submit(librarian.cost, *command), time.perf_counter()
+        while not (building.done() or any(librarian.home.glob("checkouts/*/current"))):
+            time.sleep(0.02)
+        published = time.perf_counter() - started
+    return building.result(), published
+
+
+def after_commit(tool: Tool, command: str) -> float:
+    """The commit holds only what the tool has already seen on disk."""
+    who = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
+    subprocess.run(["git", *who, "commit", "-qam", "Add calls", "--allow-empty"], cwd=tool.root, check=True)
+    return tool.seconds(command)
 
 
 def reports_of(cases: Path | None, repository: Path, librarian: Librarian) -> list[str]:
@@ -61,8 +74,9 @@ def show_steps(title: str, seconds: dict[str, float], most: int | None) -> None:
 
 def compare(librarian: Librarian, peer: Tool, args: argparse.Namespace) -> None:
     print(f"{'':<44}{'Librarian':>12}{'CodeGraph ' + peer.output('--version').strip():>16}   ratio")
-    (ours, usable), theirs = cold_build(librarian), peer.cost("init", "--yes")
-    show("index --no-vectors / init", ours.seconds, theirs.seconds)
+    first = ("index", "--no-vectors") if args.first == "index" else ("refresh",)
+    (ours, usable), theirs = cold_build(librarian, *first), peer.cost("init", "--yes")
+    show(f"{' '.join(first)} / init", ours.seconds, theirs.seconds)
     show("  until queries work", usable, theirs.seconds)
     show("  peak memory", ours.megabytes, theirs.megabytes, "MB")
     show("  disk", disk_megabytes(librarian.home), disk_megabytes(peer.root / ".codegraph"), "MB")
@@ -84,9 +98,25 @@ def compare(librarian: Librarian, peer: Tool, args: argparse.Namespace) -> None:
         edit(peer.root, function)
         return peer.seconds("sync")
 
-    in_turns("refresh / sync, one function edited", librarian.functions_to_edit()[: args.edits], refresh, sync)
+    def sync_and_ask(function: dict[str, Any]) -> float:
+        return sync(function) + peer.seconds("callers", function["name"])
+
+    functions = librarian.functions_to_edit()
+    in_turns("refresh / sync, one function edited", functions[: args.edits], refresh, sync)
+    edited = functions[args.edits : 2 * args.edits]
+    in_turns("edit, callers / sync, callers", edited, librarian.edit_and_ask, sync_and_ask)
+    with closing(Server(librarian)) as server:
+        edited = functions[2 * args.edits : 3 * args.edits]
+        in_turns("  through a running MCP server", edited, server.edit_and_ask, sync_and_ask)
+    librarian.output("refresh")
+    in_turns(
+        "refresh after a commit / sync",
+        range(3),
+        lambda _: after_commit(librarian, "refresh"),
+        lambda _: after_commit(peer, "sync"),
+    )
     show(
-        f"  disk after {args.edits} edits",
+        f"  disk after {3 * args.edits} edits",
         disk_megabytes(librarian.home),
         disk_megabytes(peer.root / ".codegraph"),
         "MB",
@@ -95,6 +125,13 @@ def compare(librarian: Librarian, peer: Tool, args: argparse.Namespace) -> None:
         "refresh / sync, nothing changed", names, lambda _: librarian.seconds("refresh"), lambda _: peer.seconds("sync")
     )
 
+    if not args.no_vectors:
+        with_vectors(librarian, peer, args, names)
+    show_steps("The cold build", cold_steps, None if args.all_steps else STEPS_SHOWN)
+    show_steps("The refreshes, at each step's last run", refreshed, None if args.all_steps else STEPS_SHOWN)
+
+
+def with_vectors(librarian: Librarian, peer: Tool, args: argparse.Namespace, names: list[str]) -> None:
     librarian.output("index")
     if not librarian.rows("SELECT len(text_hashes) AS stored FROM vectors")[0]["stored"]:
         raise SystemExit("No vectors were made. See: librarian status")
@@ -106,8 +143,6 @@ def compare(librarian: Librarian, peer: Tool, args: argparse.Namespace) -> None:
     )
     ask = lambda name: librarian.seconds("search", name)  # noqa: E731
     in_turns("search NAME, with vectors / query", names, ask, lambda name: peer.seconds("query", name))
-    show_steps("The cold build", cold_steps, None if args.all_steps else STEPS_SHOWN)
-    show_steps("The refreshes, at each step's last run", refreshed, None if args.all_steps else STEPS_SHOWN)
 
 
 def main() -> None:
@@ -116,6 +151,8 @@ def main() -> None:
     parser.add_argument("--peer", default="codegraph", help="CodeGraph's command")
     parser.add_argument("--reports", type=Path, help="JSON lines, each with `repo` and `query`")
     parser.add_argument("--edits", type=int, default=TURNS, help="how many one-function edits to refresh")
+    parser.add_argument("--no-vectors", action="store_true", help="leave out the searches that need vectors")
+    parser.add_argument("--first", choices=("index", "refresh"), default="index", help="what makes the first build")
     parser.add_argument("--all-steps", action="store_true", help="list every step, not only the slowest")
     args = parser.parse_args()
     if not (program := shutil.which(args.peer)):

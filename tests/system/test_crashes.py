@@ -17,6 +17,7 @@ from librarian.engine.workers import WORTH_A_POOL
 from librarian.features.show.show import show
 from librarian.repositories.opening import open_reading
 from librarian.store.ledger import Ledger
+from librarian.store.snapshots import open_snapshot
 from librarian.store.text_index import Corpus
 from tests.harness import Project
 
@@ -95,6 +96,35 @@ def test_builds_killed_at_random_points_lose_nothing(project, prepared):
     assert_recovers(project, 8)
 
 
+# Kills the process at its nth call of one of the functions that make a build durable or visible.
+DYING = """
+import os, signal, sys
+from librarian.cli.main import main
+left = int(sys.argv.pop(1))
+def dying(function):
+    def call(path, *rest, **options):
+        global left
+        left -= any(word in str(rest or path) for word in ("part_", "snapshots", "current"))
+        return function(path, *rest, **options) if left else os.kill(os.getpid(), signal.SIGKILL)
+    return call
+os.rename, os.replace = dying(os.rename), dying(os.replace)
+main()
+"""
+
+
+def test_a_kill_between_two_parts_or_at_any_step_of_publishing_loses_nothing(project, prepared):
+    with readers(prepared(project)):
+        project.write(version(1)).json("callers", "l")  # From here on, one snapshot is partial and one complete.
+        for call in range(1, 5):  # Naming the part, moving the folder, the manifest and the pointer.
+            project.write(version(1 + call))
+            command = [sys.executable, "-P", "-c", DYING, str(call), "callers", "l"]
+            assert subprocess.run(command, cwd=project.root, env=os.environ | project.env).returncode == -9
+            for tables, number in ((["contents"], 1), (None, 0)):
+                with open_snapshot(project.repository, tables) as snapshot:
+                    assert dict(snapshot.db.tuples("SELECT path, text FROM contents")) == version(number)
+    assert_recovers(project, 5)
+
+
 def assert_stops_cleanly(build):
     _, err = build.communicate()
     assert build.returncode == 4, err
@@ -119,13 +149,16 @@ def test_builds_on_a_full_disk_lose_nothing(tmp_path, prepared):
         project = prepared(Project.create(tmp_path / "project", disk / "home"))
         with readers(project):
             project.commit(version(1))
-            for free in (0, 1_000_000):
+            project.json("callers", "l")  # One part of the change is published, and the disk is full before the next.
+            for free in (0, 300_000):
                 with open(disk / "filler", "ab", buffering=0) as filler:
                     with pytest.raises(OSError, match="No space"):
                         while True:
                             filler.write(bytes(1 << 20))
                     filler.truncate(filler.tell() - free)
                 assert_stops_cleanly(project.start("refresh"))
+                assert project.json("callers", "l")["defeaters"] == []
+                assert "could not be updated" in str(project.json("map", "risk")["defeaters"])
         (disk / "filler").unlink()
         assert_recovers(project, 1)
     finally:
