@@ -80,8 +80,9 @@ class Admin(Repository):
         opening: Callable[[], AbstractContextManager[BinaryIO]],
     ) -> Reply[Row]:
         from librarian.features.tables.export import export
+        from librarian.features.tables.wanted import steps_for_table
 
-        with self._reader.reading() as reading:
+        with self._reader.reading(steps_for_table(self._reader.repository, table)) as reading:
             return typed_reply(export(reading, table, form, opening))
 
     def report(self, file: Path) -> Reply[Row]:

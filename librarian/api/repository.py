@@ -326,22 +326,25 @@ class Repository:
     def sql(self, query: arg.Select, *, limit: arg.Limit = 1000) -> Reply[Row]:
         """Query the index, read-only, in DuckDB's SQL."""
         from librarian.features.tables.user_sql import run_sql
+        from librarian.features.tables.wanted import steps_for_query
 
-        with self._reader.reading() as reading:
+        with self._reader.reading(steps_for_query(self._reader.repository, query)) as reading:
             return typed_reply(run_sql(reading, query, limit))
 
     def frame(self, table: str) -> "pandas.DataFrame":
         """A whole map or table. `attrs` has the reply's `commit`, `defeaters` and `gaps`."""
         from librarian.features.tables.frames import table_frame
+        from librarian.features.tables.wanted import steps_for_table
 
-        with self._reader.reading() as reading:
+        with self._reader.reading(steps_for_table(self._reader.repository, table)) as reading:
             return table_frame(reading, table)
 
     def sql_frame(self, query: str, /, **values: Any) -> "pandas.DataFrame":
         """One SELECT, in this process and with no limit. `values` are bound to its `$names`."""
         from librarian.features.tables.frames import query_frame
+        from librarian.features.tables.wanted import steps_for_query
 
-        with self._reader.reading() as reading:
+        with self._reader.reading(steps_for_query(self._reader.repository, query)) as reading:
             return query_frame(reading, query, values)
 
     @checked

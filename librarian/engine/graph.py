@@ -2,20 +2,19 @@
 
 import functools
 import graphlib
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from librarian.engine import outline
+from librarian.engine.gap_queries import gaps_query, tables_behind
 from librarian.engine.step import Check, Stage, Step
 from librarian.engine.table_gaps import gaps_of_table
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
-from librarian.shipped import SQL
+from librarian.shipped import SQL, header_of, names_in
 from librarian.store.home import Repository
 
-_HEADER_LINE = re.compile(r"^-- (\w+): (.*(?:\n--  .*)*)", re.M)
 _recalled: list[Step] = []
 
 
@@ -85,9 +84,9 @@ def _sql_step(file: Path) -> Step:
         Stage.SYNTHESIZE if is_map else Stage(header["stage"]),
         Domain(header["domain"]),
         header["question" if is_map else "description"],
-        _names([header["reads"]]),
+        names_in(header["reads"]),
         sql=sql,
-        gaps=_names([header.get("gaps", "")]),
+        gaps=names_in(header.get("gaps", "")),
         is_map=is_map,
         is_view=header.get("view") == "yes",
         order=header.get("order", ""),
@@ -96,26 +95,14 @@ def _sql_step(file: Path) -> Step:
 
 def _gaps_step() -> Step:
     """Each file in `sql/gaps` finds one kind of gap. Together they are one table."""
-    parts = [read_sql(file) for file in _files("gaps")]
     return Step(
         "gaps",
         Stage.VALIDATE,
         Domain.SEMANTICS,
         "What the index does not know, and what would fill each gap.",
-        _names(header["reads"] for header, _ in parts),
-        sql=_united(sql for _, sql in parts),
+        tables_behind(),
+        sql=gaps_query(),
     )
-
-
-def gaps_query(categories: Sequence[str]) -> str:
-    """The part of the `gaps` step that can find gaps of these categories."""
-    parts = (read_sql(file)[1] for file in _files("gaps"))
-    return _united(sql for sql in parts if any(f"'{category}'" in sql for category in categories))
-
-
-def _united(queries: Iterable[str]) -> str:
-    union = "\nUNION ALL\n".join(f"(\n{sql}\n)" for sql in queries)
-    return f"SELECT * FROM ({union}) AS found (category, severity, subjects, missing, action)"
 
 
 def _files(*folders: str) -> list[Path]:
@@ -123,10 +110,5 @@ def _files(*folders: str) -> list[Path]:
 
 
 def read_sql(file: Path) -> tuple[dict[str, str], str]:
-    """A header is lines such as `-- reads: files, entities`. An indented comment line continues the one above."""
     sql = file.read_text(encoding="utf-8")
-    return {key: re.sub(r"\n-- +", " ", value) for key, value in _HEADER_LINE.findall(sql)}, sql
-
-
-def _names(lists: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted({name for text in lists for name in text.replace(",", " ").split()}))
+    return header_of(sql), sql

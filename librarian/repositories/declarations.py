@@ -15,7 +15,7 @@ Q = TypeVar("Q", bound=Query)
 Part = str | Query
 
 EVERYTHING = "*"
-_OF_EVERY_REPLY = ("files", "contents", "parse_problems", "resolved_imports", "outcomes")  # For `Reading.reply`.
+OF_EVERY_REPLY = ("files", "contents", "parse_problems", "resolved_imports", "outcomes")  # For `Reading.reply`.
 
 
 class _Declaration(NamedTuple):
@@ -47,7 +47,7 @@ def reads(
 def tables_of(query: Query, *arguments: object) -> frozenset[str] | None:
     """For `Reader.reading`. `arguments` are those that follow the reading."""
     also = _declarations[query].also
-    tables = frozenset(_expanded([*_OF_EVERY_REPLY, query, *(also(*arguments) if also else ())]))
+    tables = frozenset(_expanded([*OF_EVERY_REPLY, query, *(also(*arguments) if also else ())]))
     return None if EVERYTHING in tables else tables
 
 
