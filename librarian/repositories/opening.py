@@ -18,7 +18,7 @@ from librarian.repositories.drift import Drift, measure_drift
 from librarian.repositories.reading import Reading
 from librarian.shipped import code_version
 from librarian.store import registry
-from librarian.store.files import Busy
+from librarian.store.files import Busy, exclusive_lock
 from librarian.store.home import Home, Repository
 from librarian.store.marks import mark_of
 from librarian.store.snapshots import Snapshot, Tables, newest_manifest, open_snapshot, published
@@ -95,26 +95,36 @@ class Reader:
 
     def _any_with(self, tables: Tables, early: bool, policy: CatchUp) -> Snapshot:
         """However stale. Where there is none, this builds one if it may, or waits for the build that is running."""
-        is_first = True
+        is_waiting = False
         while True:
             with suppress(NotIndexed):
                 snapshot = self._opened(tables, early)
-                is_sound = policy == CatchUp.NEVER or mark_of(snapshot.folder).exists()
-                if is_sound and snapshot.manifest.code == code_version():
+                if snapshot.manifest.code == code_version() and not self._should_mend(snapshot, policy):
                     return snapshot
             self.close()  # So that the build can delete the old snapshot.
-            if (reason := self._reason_to_build(policy)) and is_first:
-                self.say(f"Indexing {self.repository.name}: {reason}")
-            try:
-                refresh(self.repository, self.say, patience=0) if reason else self._refresh(tables, patience=0)
-                return self._opened(tables, early)
-            except Busy:
-                if is_first:
-                    self.say(f"Waiting for another build of {self.repository.name}")
-                time.sleep(_POLL_SECONDS)
-            except NotIndexed:  # Another build has published already, from other sources.
-                pass
-            is_first = False
+            reason = self._reason_to_build(policy)
+            if self._is_free():
+                with suppress(Busy, NotIndexed):  # Another build may come just before this one, or just after.
+                    self._build(reason) if reason else self._refresh(tables, patience=0)
+                    return self._opened(tables, early)
+            elif not is_waiting:
+                self.say(f"Waiting for another build of {self.repository.name}")
+                is_waiting = True
+            time.sleep(_POLL_SECONDS)
+
+    def _should_mend(self, snapshot: Snapshot, policy: CatchUp) -> bool:
+        if policy == CatchUp.NEVER or mark_of(snapshot.folder).exists():
+            return False
+        return policy == CatchUp.ALWAYS or self._is_free()
+
+    def _build(self, reason: str) -> None:
+        self.say(f"Indexing {self.repository.name}: {reason}")
+        refresh(self.repository, self.say, patience=0)
+
+    def _is_free(self) -> bool:
+        with suppress(Busy), exclusive_lock(self.repository.lock_file, patience=0):
+            return True
+        return False
 
     def _opened(self, tables: Tables, early: bool) -> Snapshot:
         held, now = self._snapshot, published(self.repository)

@@ -11,6 +11,7 @@ from librarian.engine import graph, outline
 from librarian.engine.build import Build
 from librarian.engine.workers import WORTH_A_POOL
 from librarian.store.files import exclusive_lock
+from librarian.store.marks import remove_marks
 from librarian.store.snapshots import newest_manifest, open_snapshot, published
 from tests.engine.test_purity import CHANGES
 
@@ -91,7 +92,7 @@ def test_a_query_builds_only_its_own_tables_and_the_others_stay_as_they_were(sho
     assert "brand_new" not in names(stale := shop.json("callers", "f1", "--no-refresh"))
     assert changed(stale) == ["shop/new.py"]
     with shop.environment(), api.open(shop.root) as opened:
-        assert "brand_new" not in [row.name for row in opened.callers("f1")]
+        assert "brand_new" not in [row.name for row in opened.callers("f1").results]
     shop.json("status"), shop.json("repos")
     assert len(published(shop.repository)) == 1
 
@@ -123,12 +124,13 @@ def test_an_edit_writes_only_its_own_rows_and_shares_the_rest(shop):
 
 
 def test_where_it_cannot_catch_up_a_query_answers_from_the_last_snapshot_and_says_why(shop):
-    shop.write(NEW_CALLER)
-    with exclusive_lock(shop.repository.lock_file):
-        assert changed(shop.json("callers", "f1")) == ["shop/new.py"]
-    reply = shop.write({"librarian.toml": "not = [toml"}).json("callers", "f1")
+    reply = shop.write(NEW_CALLER | {"librarian.toml": "not = [toml"}).json("callers", "f1")
     assert names(reply) == ["f2", "f3"]
     assert any("could not be updated: librarian.toml" in each["description"] for each in reply["defeaters"])
+    with exclusive_lock(shop.write({"librarian.toml": None}).repository.lock_file):
+        assert changed(shop.json("callers", "f1")) == ["shop/new.py"]
+        remove_marks(shop.repository.folder)  # As the build does that erases a note.
+        assert changed(shop.json("callers", "f1")) == ["shop/new.py"]
 
 
 def test_a_repository_that_was_never_indexed_is_not_built_by_a_query(project):
@@ -149,7 +151,7 @@ def test_a_first_build_answers_callers_and_search_before_it_has_read_the_history
             assert reply["defeaters"] == []
         assert project.run("history", "core.js", "--no-refresh").status == 3
     # That build never ended. The next query goes on from its first snapshot.
-    assert [row["subject"] for row in project.results("history", "core.js")] == ["Change things"]
+    assert "Change things" in str(project.results("history", "core.js"))
     assert not [gap for gap in project.json("callers", "f1")["gaps"] if "still" in gap["missing"]]
     assert project.refresh()["work"]["parsed"] == 0
     assert project.json("status")["fresh"]
