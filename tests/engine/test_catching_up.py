@@ -92,7 +92,7 @@ def test_a_query_builds_only_its_own_tables_and_the_others_stay_as_they_were(sho
     assert "brand_new" not in names(stale := shop.json("callers", "f1", "--no-refresh"))
     assert changed(stale) == ["shop/new.py"]
     with shop.environment(), api.open(shop.root) as opened:
-        assert "brand_new" not in [row.name for row in opened.callers("f1").results]
+        assert "brand_new" not in [row["name"] for row in opened.callers("f1").results]
     shop.json("status"), shop.json("repos")
     assert len(published(shop.repository)) == 1
 
