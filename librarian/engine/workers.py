@@ -1,4 +1,4 @@
-"""A process pool that runs pure functions on all cores."""
+"""A process pool that runs pure functions on several cores."""
 
 import gc
 import multiprocessing
@@ -16,6 +16,7 @@ from librarian.errors import LibrarianError
 from librarian.store.cache import pack, unpack
 
 WORTH_A_POOL = 60  # Files. Starting workers costs about as much as parsing this many ordinary ones.
+MOST_WORKERS = 4  # Each takes about 200 MB, and 500 MB on the largest files. With four, a build stays within 1.5 GB.
 _BYTES_A_JOB = 100_000  # About a sixth of a second of parsing. Each job costs a message either way.
 _BYTES_A_CALL = 1_000  # What a call costs, however short its text.
 _COLLECTIONS = (10_000, 1_000, 1_000)  # What outlives a job is kept for the next, so old objects are seldom garbage.
@@ -31,7 +32,7 @@ def cores() -> int:
 
 class Workers:
     def __init__(self, count: int) -> None:
-        self.count = count
+        self.count = min(count, MOST_WORKERS)
         self._pool: ProcessPoolExecutor | None = None
         self._last: Job | None = None
 
@@ -81,8 +82,11 @@ def packed_results(function: Callable[..., object], calls: Sequence[Arguments]) 
 
 
 def result_of(job: Job, at: int) -> bytes:
+    """Once only: the job lets go of it, as jobs are kept for the whole build."""
     with _deaths():
-        return job.result()[at]
+        results = job.result()
+    found, results[at] = results[at], b""
+    return found
 
 
 @contextmanager

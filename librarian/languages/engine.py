@@ -73,9 +73,6 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-extractor_version = engine_version
-
-
 def parse_key(language: str, text_hash: str) -> str:
     """What a file's facts are cached by."""
     return digest(engine_version(), language, text_hash)

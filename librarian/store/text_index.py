@@ -24,7 +24,7 @@ from librarian.store.files import write_atomically
 _KEY, _FILE = "key", "file"
 _HEAP_BYTES = 200_000_000
 _DOCUMENTS_A_SHARD = 4_000  # At most, on average. These take about a tenth of a second to write.
-_MOST_SHARDS = 32  # A query looks each term up in each.
+_MOST_SHARDS = 64  # A search opens each, which takes 0.15 ms, and a build links to its files.
 _LISTING, _SHARDS = "meta.json", "shards.json"  # Tantivy's list of segments, and ours.
 
 Documents = Iterable[Sequence[str]]  # Each is its key, its file's path, then the terms of each field.

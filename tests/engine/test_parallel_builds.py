@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from librarian.engine import context
 from librarian.engine.builder import Builder
 from librarian.engine.refresh import refresh
 from librarian.engine.schedule import Schedule
@@ -101,6 +102,7 @@ def test_workers_and_shards_give_the_tables_and_the_ranking_of_one_thread(own_se
 
     monkeypatch.setattr(resolution, "_WORTH_SHARING", 1)
     monkeypatch.setattr(worker_inputs, "_BYTES_A_SHARE", 20_000)
+    monkeypatch.setattr(context, "FILES_AHEAD", 20)
     monkeypatch.setattr(text_index, "_DOCUMENTS_A_SHARD", 50)
     shared = []
     monkeypatch.setattr(resolution, "shares", lambda *given: shared.extend(worker_inputs.shares(*given)) or shared)

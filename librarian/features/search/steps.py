@@ -1,37 +1,38 @@
 """Steps that build the search indexes."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from librarian.batches import batches
 from librarian.digest import digest
 from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.engine.workers import Job
-from librarian.features.search.chunks import Span, cut
+from librarian.features.search.chunks import Chunk, Span, cut
 from librarian.features.search.guides import is_guide, passages
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.shipped import engine_version, sql
 from librarian.store.embedding_model import vector_space
 from librarian.store.terms import terms
-from librarian.store.text_index import shards_of, write_corpus
+from librarian.store.text_index import Documents, shards_of, write_corpus
 from librarian.store.vectors import VectorsUnavailable
-
-# Each reading scans all chunks, and holds its own in memory.
-_SHARDS_AT_ONCE, _MOST_READINGS = 8, 8
 
 
 def _chunk_keys(context: Context) -> dict[str, str]:
-    searchable = context.db.tuples("SELECT path, text_hash, language FROM files WHERE skipped IS NULL ORDER BY path")
-    return {row[0]: digest(engine_version(), row) for row in searchable}
+    return dict(context.db.tuples(sql("queries/search/chunk_keys"), version=engine_version()))
+
+
+def _chunks_of(context: Context, keys: dict[str, str], paths: list[str]) -> Iterator[tuple[str, list[Chunk]]]:
+    return context.cached("chunked", {path: keys[path] for path in paths}, cut, partial(_to_cut, context))
 
 
 def _to_cut(context: Context, paths: list[str]) -> list[tuple[str, str, list[Span]]]:
     texts, spans = context.texts(paths), {path: list[Span]() for path in paths}
-    for path, *span in context.db.tuples(sql("queries/search/entity_spans"), paths=paths):
-        spans[path].append(Span(*span))
+    ends = {"first": min(paths), "last": max(paths)}
+    for row in context.db.tuples(sql("queries/search/entity_spans"), paths=json.dumps(paths), **ends):
+        spans[row[0]].append(row[1:])
     return [(path, texts[path], spans[path]) for path in paths]
 
 
@@ -45,8 +46,7 @@ def chunks(context: Context) -> None:
     keys = _chunk_keys(context)
 
     def rows(paths: list[str]) -> Iterator[tuple[Any, ...]]:
-        wanted = {path: keys[path] for path in paths}
-        for path, pieces in context.cached("chunked", wanted, cut, partial(_to_cut, context)):
+        for path, pieces in _chunks_of(context, keys, paths):
             yield from ((path, *piece) for piece in pieces)
 
     context.db.replace_parts("chunks", "path", keys, rows)
@@ -65,32 +65,49 @@ def guide_passages(context: Context) -> None:
     context.db.replace_parts("guide_passages", "path", keys, rows)
 
 
-@step(Stage.SERVE, Domain.STRUCTURE, reads=("files", "chunks", "librarian_understanding"), has_table=False)
+@step(
+    Stage.SERVE,
+    Domain.STRUCTURE,
+    reads=("contents", "files", "entities", "chunks", "librarian_understanding"),
+    has_table=False,
+)
 def text_index(context: Context) -> int:
     """Tantivy's BM25 indexes of whole files and of chunks."""
-    folder, db = context.db.text_folder, context.db
+    db, chunk_keys = context.db, _chunk_keys(context)
     said = dict(db.tuples("SELECT path, sum(hash(entity_id, terms)) FROM librarian_understanding GROUP BY path"))
-    files = {path: (key, said.get(path)) for path, key in _chunk_keys(context).items()}
+    files = chunk_keys | {path: f"{chunk_keys[path]} {said[path]}" for path in said.keys() & chunk_keys.keys()}
     shards = shards_of(files, db.value("SELECT count(*) FROM chunks"))
-    keys = [digest([files[path] for path in paths]) for paths in shards]
+    keys = [digest("".join(map(files.__getitem__, paths))) for paths in shards]
 
-    def documents(query: str, wanted: list[int]) -> Iterator[tuple[int, list[tuple[Any, ...]]]]:
-        for numbers in batches(wanted, max(_SHARDS_AT_ONCE, len(shards) // _MOST_READINGS)):
-            shard_of = {path: number for number in numbers for path in shards[number]}
-            found: dict[int, list[tuple[Any, ...]]] = {number: [] for number in numbers}
-            for row in db.tuples(sql(query), paths=list(shard_of)):
-                found[shard_of[row[1]]].append(row)
-            yield from found.items()
+    def documents(paths: list[str], of_file: Callable[[str, list[Chunk], dict[str, str]], Documents]) -> Documents:
+        """From the cache, as a shard's rows are spread over all of the table."""
+        summaries: dict[str, dict[str, str]] = {path: {} for path in paths}
+        if summarised := [path for path in paths if path in said]:
+            for path, entity, words in db.tuples(sql("queries/search/summary_terms"), paths=json.dumps(summarised)):
+                summaries[path][entity] = words
+        found = _chunks_of(context, chunk_keys, paths)
+        return [one for path, pieces in found for one in of_file(path, pieces, summaries[path])]
 
-    def whole_files(wanted: list[int]) -> Iterator[tuple[int, list[tuple[Any, ...]]]]:
-        for number, rows in documents("queries/search/file_documents", wanted):
-            yield number, [(key, path, terms(path), *rest) for key, path, *rest in rows]
+    def write(name: str, fields: tuple[str, ...], of_file: Callable[..., Documents]) -> int:
+        def produce(wanted: list[int]) -> Iterator[tuple[int, Documents]]:
+            return ((number, documents(shards[number], of_file)) for number in wanted)
 
-    write = partial(write_corpus, keys=keys, threads=context.workers.count)
-    count = write(folder / "files", ("path", "names", "body"), produce=whole_files)
-    return count + write(
-        folder / "chunks", ("name", "body"), produce=partial(documents, "queries/search/chunk_documents")
-    )
+        return write_corpus(db.text_folder / name, fields, keys, produce, context.workers.count)
+
+    return write("files", ("path", "names", "body"), _whole_file) + write("chunks", ("name", "body"), _each_chunk)
+
+
+def _whole_file(path: str, pieces: list[Chunk], summaries: dict[str, str]) -> Documents:
+    names, bodies = [piece[3] for piece in pieces], [piece[4] for piece in pieces]
+    return [(path, path, terms(path), " ".join(names), " ".join([*bodies, *summaries.values()]))]
+
+
+def _each_chunk(path: str, pieces: list[Chunk], summaries: dict[str, str]) -> Documents:
+    """A model's summary of an entity is searched as part of its first chunk."""
+    return [
+        (f"{line}:{path}", path, name, f"{body} {summaries[entity]}" if name and entity in summaries else body)
+        for entity, line, _, name, body in pieces
+    ]
 
 
 @step(Stage.OBSERVE, Domain.SEMANTICS, sources=(Source.VECTORS,))

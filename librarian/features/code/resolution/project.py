@@ -124,6 +124,7 @@ class Project:
     def __init__(self, files: Files, listings: Mapping[str, Listing], load: Callable[[str], Declarations]) -> None:
         self.files = files
         self.listings = listings
+        self.symbols_loaded = 0
         self._load = load
         self._loaded: dict[str, _Loaded] = {}
         self._answers: dict[Question, Any] = {}
@@ -181,6 +182,7 @@ class Project:
             declarations, semantics = self._load(path), self.semantics(path)
             package = semantics.package(path, declarations.package)
             symbols = [Symbol(path, one, package, semantics) for one in declarations.entries]
+            self.symbols_loaded += len(symbols)
             members: dict[tuple[str | None, str], list[Symbol]] = {}
             for symbol in symbols:
                 members.setdefault((symbol.declaration.parent, symbol.declaration.name), []).append(symbol)

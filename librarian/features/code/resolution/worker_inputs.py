@@ -13,7 +13,8 @@ from librarian.features.code.resolution.project import Listing, Project
 from librarian.languages.engine import collector_paused
 from librarian.languages.facts import FileFacts
 
-_BYTES_A_SHARE = 1_000_000  # Of facts. They take about a quarter of a second to resolve.
+_BYTES_A_SHARE = 300_000  # Of compressed facts. They take about a quarter of a second to resolve.
+_MOST_SYMBOLS = 150_000  # About 200 MB. A worker that holds more forgets them, and loads again what it needs.
 
 
 def write_inputs(
@@ -48,16 +49,21 @@ def resolve_share(file: Path, paths: list[str]) -> tuple[list[Outcome], list[str
     """Also the files whose text this process has read."""
     with collector_paused():
         inputs = _opened(file)
+        if inputs.solver.project.symbols_loaded > _MOST_SYMBOLS:
+            inputs.solver = inputs.new_solver()
         return [inputs.solver.solve(path, inputs.facts(path)) for path in paths], list(inputs.texts_read)
 
 
 class _Inputs:
     def __init__(self, file: Path) -> None:
-        listings, self._facts, self._texts = pickle.loads(file.with_suffix(".index").read_bytes())
+        self._listings, self._facts, self._texts = pickle.loads(file.with_suffix(".index").read_bytes())
         self._descriptor = os.open(file, os.O_RDONLY)  # Until the worker ends.
         self.texts_read: set[str] = set()
-        files = RepositoryFiles(self._texts, self._text)
-        self.solver = Solver(Project(files, listings, lambda path: self.facts(path).declarations))
+        self._files = RepositoryFiles(self._texts, self._text)
+        self.solver = self.new_solver()
+
+    def new_solver(self) -> Solver:
+        return Solver(Project(self._files, self._listings, lambda path: self.facts(path).declarations))
 
     def facts(self, path: str) -> FileFacts:
         found: FileFacts = self._read(*self._facts[path])
