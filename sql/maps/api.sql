@@ -4,7 +4,7 @@
 -- domain: relationships
 -- evidence: Routes and their mounts, requests in code, exports, manifests, OpenAPI, protobuf and GraphQL files
 -- reads: routes, route_clients, shared_types, entry_points, declared_sites, sites, entities, resolutions, file_roles,
---   programs, framework_scores
+--   cross_file_uses, programs, framework_scores
 -- gaps: declared, framework, wiring, language, patterns, parsing
 -- order: is_aside(subject),
 --   list_position(['route', 'rpc', 'graphql', 'operation', 'program', 'command', 'shared type', 'export', 'symbol'], kind),
@@ -115,8 +115,8 @@ uses AS (
         target AS id, count(DISTINCT path) AS used_by,
         bool_or(kind IN ('import', 'export') AND regexp_matches(path, '(^|/)(__init__\.py|index\.[cm]?[jt]s|lib\.rs)$')
             AND (kind = 'export' OR ends_with(path, '.py'))) AS is_passed_on
-    FROM resolutions
-    WHERE path IN (SELECT path FROM file_roles WHERE is_source) AND NOT starts_with(target, path || '::')
+    FROM cross_file_uses
+    WHERE path IN (SELECT path FROM file_roles WHERE is_source)
         AND kind NOT IN ('module', 'overrides') AND coalesce(rule, '') NOT IN ('shared_name', 'unique_name', 'ambiguous')
     GROUP BY target
 ),

@@ -2,8 +2,8 @@
 --   then layers, hotspots, debt clusters, team boundaries and embedding clusters.
 -- domain: relationships
 -- evidence: Imports, calls, directories, co-change, names, authorship, vectors
--- reads: components, component_files, file_roles, file_ranks, file_layers, file_links, resolutions, cochange,
---   discoveries, entities
+-- reads: components, component_files, file_roles, file_ranks, file_layers, file_edges, cross_file_uses, cochange,
+--   discoveries, entity_facts
 -- gaps: components, language, parsing, history
 -- order: source_files = 0, list_position(['component', 'layer', 'hotspot', 'debt_cluster', 'team_boundary'], kind),
 --   kind = 'component' AND (is_aside(subject || '/') OR 2 * len([each FOR each IN evidence IF is_migration(each.path)]) > len(evidence)),
@@ -13,7 +13,7 @@ WITH sources AS (
 ),
 links AS (
     SELECT one.component AS source, other.component AS target, count(*) AS weight
-    FROM file_links JOIN sources AS one ON one.path = source JOIN sources AS other ON other.path = target
+    FROM file_edges JOIN sources AS one ON one.path = source JOIN sources AS other ON other.path = target
     WHERE one.component <> other.component
     GROUP BY ALL
 ),
@@ -30,12 +30,13 @@ inward AS (
 ),
 names_used AS (
     SELECT DISTINCT path, target
-    FROM resolutions SEMI JOIN sources USING (path)
-    WHERE target IS NOT NULL AND (kind IN ('import', 'type', 'value', 'called') OR (kind = 'call' AND rule = 'import'))
+    FROM cross_file_uses SEMI JOIN sources USING (path)
+    WHERE kind IN ('import', 'type', 'value', 'called') OR (kind = 'call' AND rule = 'import')
 ),
 -- Inside a namespace, or a Ruby module that acts as one, the name that counts is the class's.
 wrappers AS (
-    SELECT id FROM entities WHERE kind = 'namespace' OR (kind = 'module' AND id IN (SELECT parent FROM entities WHERE kind = 'class'))
+    SELECT id FROM entity_facts
+    WHERE kind = 'namespace' OR (kind = 'module' AND id IN (SELECT parent FROM entity_facts WHERE kind = 'class'))
 ),
 interfaces AS (
     SELECT id, list(name ORDER BY users DESC, name)[:10] AS interface
@@ -75,7 +76,7 @@ upward AS (
         'layer:' || low.layer AS id,
         format('Layering violation: {} imports {}, which is in the {} layer.', source, target, high.layer) AS description,
         source
-    FROM file_links JOIN file_layers AS low ON low.path = source JOIN file_layers AS high ON high.path = target
+    FROM file_edges JOIN file_layers AS low ON low.path = source JOIN file_layers AS high ON high.path = target
     WHERE is_import AND high.level < low.level
     QUALIFY row_number() OVER (PARTITION BY low.layer ORDER BY source, target) <= 5
 ),

@@ -3,7 +3,7 @@
 -- domain: quality
 -- evidence: `[[policy]]` in librarian.toml, licence files, manifests, lock files, imports, calls, CODEOWNERS, coverage, logs
 -- reads: policies, license_files, packages, directories, declared_dependencies, package_uses, file_links, file_roles,
---   files, call_rules, code_owners, coverage_lines, test_reach, entities, sites
+--   call_rules, code_owners, coverage_lines, test_reach, entity_facts, sites
 -- gaps: policy, manifest, language, parsing
 -- order: list_position(['fail', 'unknown', 'pass'], verdict), policy
 WITH rules AS (
@@ -14,7 +14,8 @@ WITH rules AS (
     WHERE NOT EXISTS (FROM policies WHERE kind = 'personal_data')
 ),
 governed AS (
-    SELECT number, kind, path, is_source FROM (SELECT number, kind, unnest(paths) AS path FROM rules) JOIN file_roles USING (path)
+    SELECT number, kind, path, is_source, has_calls
+    FROM (SELECT number, kind, unnest(paths) AS path FROM rules) JOIN file_roles USING (path)
 ),
 listed AS (
     SELECT number, kind, lower(unnest(words)) AS word FROM rules
@@ -60,13 +61,12 @@ findings (number, subject, verdict, detail, evidence, confidence) AS (
     FROM governed ANTI JOIN (FROM code_owners WHERE len(owners) > 0) USING (path)
     WHERE kind = 'require_owner'
     UNION ALL
-    SELECT number, path, CASE WHEN depth = 'resolved' OR is_measured THEN 'fail' ELSE 'unknown' END,
+    SELECT number, path, CASE WHEN has_calls OR is_measured THEN 'fail' ELSE 'unknown' END,
         CASE WHEN is_measured THEN 'A coverage report shows none of it run.' ELSE 'No test is known to use or reach it.' END,
         [whole_file(path)], absent('A test may reach it in a way that the call graph does not show.')
     FROM governed
-    JOIN (SELECT path, depth FROM files) USING (path)
     LEFT JOIN (SELECT path, true AS is_measured, bool_or(is_covered) AS is_run FROM coverage_lines WHERE NOT is_stale GROUP BY path) USING (path)
-    WHERE kind = 'require_tests' AND is_source AND path IN (SELECT path FROM entities WHERE kind IN ('function', 'method')) AND NOT coalesce(
+    WHERE kind = 'require_tests' AND is_source AND path IN (SELECT path FROM entity_facts WHERE kind IN ('function', 'method')) AND NOT coalesce(
         is_run,
         path IN (SELECT split_part(entity, '::', 1) FROM test_reach)
             OR path IN (SELECT target FROM file_links JOIN file_roles ON path = source WHERE role = 'test')
@@ -104,7 +104,7 @@ clean AS (
         [whole_file('librarian.toml')] AS evidence,
         CASE WHEN kind = 'require_owner' THEN deterministic() ELSE absent('Only what the index sees was checked.') END AS confidence,
         defeater_if(
-            kind = 'forbid_dependency' AND number IN (SELECT number FROM governed JOIN files USING (path) WHERE is_source AND depth <> 'resolved'),
+            kind = 'forbid_dependency' AND number IN (SELECT number FROM governed WHERE is_source AND NOT has_calls),
             'coverage_gap', 'medium', 'librarian.toml', 'Some of its files are in a language whose imports are not resolved.'
         ) AS defeaters
     FROM policies

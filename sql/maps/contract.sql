@@ -57,6 +57,6 @@ JOIN stated USING (id)
 LEFT JOIN (SELECT entity AS id, tests FROM test_reach) USING (id)
 LEFT JOIN (
     SELECT target AS id, count(*) AS callers FROM call_edges
-    WHERE confident AND split_part(source, '::', 1) NOT IN (SELECT path FROM file_roles WHERE role = 'test')
+    WHERE confident AND source_path NOT IN (SELECT path FROM file_roles WHERE role = 'test')
     GROUP BY target
 ) USING (id)

@@ -3,9 +3,8 @@
 -- domain: quality
 -- evidence: Docstrings, Markdown, reStructuredText, history
 -- reads: page_facts, page_problems, mention_targets, entities, file_roles, file_ranks, inheritance, file_changes, records,
---   commits, file_history, resolutions
+--   commits, file_history, cross_file_uses
 -- gaps: language, parsing, history
--- view: yes
 -- order: list_position(['gone', 'broken_link', 'behind', 'undocumented'], status), commits_since DESC, used_by DESC,
 --   file_rank, kind <> 'class', evidence
 WITH mentions AS (
@@ -49,7 +48,9 @@ pages AS (
     WHERE kind = 'file' AND role = 'docs' AND language IN ('markdown', 'restructuredtext')
 ),
 public AS (
-    SELECT one.*, rank, owner.kind IN ('interface', 'trait') AND owner.doc <> '' AS is_described_above
+    SELECT
+        one.id, one.kind, one.path, one.line, one.end_line, one.doc <> '' AS has_doc, rank,
+        owner.kind IN ('interface', 'trait') AND owner.doc <> '' AS is_described_above
     FROM entities AS one
     JOIN entities AS owner ON owner.id = one.parent
     JOIN file_roles ON file_roles.path = one.path AND is_source
@@ -62,26 +63,26 @@ public AS (
         -- The language says what these do.
         AND NOT (one.kind = 'method' AND one.name IN ('String', 'Error', 'toString', 'ToString', 'equals', 'Equals', 'hashCode', 'to_s'))
     -- Of overloads, one with a doc speaks for all.
-    QUALIFY row_number() OVER (PARTITION BY regexp_replace(one.id, '#\d+$', '') ORDER BY one.doc = '', one.line, one.id) = 1
+    QUALIFY row_number() OVER (PARTITION BY regexp_replace(one.id, '#\d+$', '') ORDER BY has_doc DESC, one.line, one.id) = 1
 ),
 users AS (
     SELECT target AS id, count(DISTINCT path) AS used_by
-    FROM resolutions SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
-    WHERE NOT starts_with(target, path || '::') AND coalesce(rule, '') NOT IN ('shared_name', 'unique_name', 'ambiguous')
+    FROM cross_file_uses SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
+    WHERE coalesce(rule, '') NOT IN ('shared_name', 'unique_name', 'ambiguous')
     GROUP BY target
 ),
 described AS (
     SELECT
         id AS subject, kind,
         CASE
-            WHEN doc <> '' THEN 'documented'
+            WHEN has_doc THEN 'documented'
             WHEN places IS NOT NULL THEN 'mentioned'
             WHEN is_described_above THEN 'inherited'
             WHEN id IN (SELECT source FROM inheritance JOIN entities ON entities.id = target WHERE inheritance.kind = 'overrides' AND doc <> '') THEN 'inherited'
             ELSE 'undocumented'
         END AS status,
         used_by, rank AS file_rank, [span(path, line, end_line)] || coalesce(places, []) AS evidence,
-        CASE WHEN doc <> '' THEN deterministic() ELSE absent('It has no doc comment. Pages are searched by its name.') END AS confidence
+        CASE WHEN has_doc THEN deterministic() ELSE absent('It has no doc comment. Pages are searched by its name.') END AS confidence
     FROM public LEFT JOIN users USING (id)
     LEFT JOIN (SELECT id, list(span(page, line, line) ORDER BY page, line)[:5] AS places FROM mentions GROUP BY id) USING (id)
 ),

@@ -3,6 +3,7 @@
 -- evidence: The tree, manifests, imports
 -- reads: files, entities, imports, parse_problems, directories, file_ranks
 -- gaps: language, manifest, parsing, skipped
+-- view: yes
 -- order: role <> 'source', is_aside(path) OR is_migration(path) OR starts_with(path, '.'), parser = 'text', kind <> 'file',
 --   file_rank, path, evidence[1].line
 WITH frameworks (module, framework) AS (

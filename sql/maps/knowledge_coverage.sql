@@ -2,7 +2,7 @@
 --   testing), the share that is known and how to raise it.
 -- domain: history
 -- evidence: The other maps, and the gaps
--- reads: files, component_files, parse_problems, entities, resolutions, call_rules, evolution, ownership, risk,
+-- reads: files, component_files, parse_problems, entity_facts, call_counts, evolution, ownership, risk,
 --   coverage_lines, reports, rationale, comments, notes, head, gaps, outcomes
 -- gaps: language, parsing, skipped, history, reports
 -- order: share_known = 1, is_aside(subject || '/'),
@@ -16,14 +16,8 @@ WITH sources AS (
 ),
 documented AS (
     SELECT path, count(*) FILTER (doc <> '') AS known, count(*) AS total
-    FROM entities
+    FROM entity_facts
     WHERE visibility = 'public' AND (complexity > 0 OR kind IN ('class', 'interface', 'struct', 'trait', 'enum'))
-    GROUP BY path
-),
-called AS (
-    SELECT path, count(*) FILTER (rule = 'outside' OR confident) AS known, count(*) AS total
-    FROM resolutions JOIN files USING (path) LEFT JOIN call_rules USING (language, rule)
-    WHERE kind = 'call' AND role = 'source'
     GROUP BY path
 ),
 -- For each file and domain, how much of it is known, from 0 to 1.
@@ -34,7 +28,7 @@ shares AS (
             identity: is_parsed::DOUBLE,
             structure: (is_parsed AND NOT is_broken)::DOUBLE,
             semantics: if(is_parsed, coalesce(documented.known / documented.total, 1), 0),
-            relationships: if(is_parsed AND depth = 'resolved', coalesce(called.known / called.total, 1), 0),
+            relationships: if(is_parsed AND depth = 'resolved', coalesce(known_rows / all_rows, 1), 0),
             history: (path IN (SELECT subject FROM evolution))::DOUBLE,
             ownership: (path IN (SELECT subject FROM ownership WHERE len(declared) > 0 OR len(experts) > len(departed)))::DOUBLE,
             risk: (path IN (SELECT subject FROM risk WHERE level <> 'unknown'))::DOUBLE,
@@ -45,7 +39,7 @@ shares AS (
             rationale: (path IN (SELECT split_part(subject, '::', 1) FROM rationale))::DOUBLE,
             tribal: (path IN (SELECT path FROM comments UNION SELECT split_part(subject, '::', 1) FROM notes WHERE status = 'supported'))::DOUBLE
         } AS known
-    FROM sources LEFT JOIN documented USING (path) LEFT JOIN called USING (path)
+    FROM sources LEFT JOIN documented USING (path) LEFT JOIN call_counts USING (path)
 ),
 domains (domain, measure, categories, advice) AS (
     VALUES

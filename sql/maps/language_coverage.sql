@@ -2,7 +2,7 @@
 --   resolved, and skipped files.
 -- domain: identity
 -- evidence: Parsing and call resolution
--- reads: files, entities, parse_problems, resolutions, call_rules
+-- reads: files, entity_facts, parse_problems, call_counts
 -- gaps: language, parsing, skipped
 -- order: depth = 'text' AND len(defeaters) = 0, lines DESC
 WITH by_file AS (
@@ -11,23 +11,10 @@ WITH by_file AS (
         path IN (SELECT path FROM parse_problems) AS has_problem,
         coalesce(entity_count, 0) AS entity_count
     FROM files
-    LEFT JOIN (SELECT path, count(*) AS entity_count FROM entities WHERE kind <> 'file' GROUP BY path) USING (path)
+    LEFT JOIN (SELECT path, count(*) AS entity_count FROM entity_facts WHERE kind <> 'file' GROUP BY path) USING (path)
 ),
--- A call is a name on a line. It is resolved if it has a confident target, and open if it has only guesses or nothing.
 calls_by_language AS (
-    SELECT
-        language,
-        count(*) FILTER (is_resolved) AS resolved_calls,
-        count(*) FILTER (is_outside AND NOT is_resolved) AS outside_calls,
-        count(*) FILTER (NOT is_outside AND NOT is_resolved) AS unresolved_calls
-    FROM (
-        SELECT language, coalesce(bool_or(confident), false) AS is_resolved, bool_or(rule = 'outside') AS is_outside
-        FROM (SELECT path, name, rule, unnest(lines) AS line FROM resolutions WHERE kind = 'call')
-        JOIN (SELECT path, language FROM files) USING (path)
-        LEFT JOIN (SELECT language, rule, confident FROM call_rules) USING (language, rule)
-        GROUP BY language, path, name, line
-    )
-    GROUP BY language
+    SELECT language, sum(COLUMNS('_calls$'))::BIGINT FROM call_counts JOIN files USING (path) GROUP BY language
 ),
 by_language AS (
     SELECT

@@ -21,11 +21,17 @@ CREATE MACRO defeater_if(active, kind, severity, subject, description) AS
     ELSE no_defeaters() END;
 
 CREATE MACRO directory_of(path) AS CASE WHEN contains(path, '/') THEN regexp_replace(path, '/[^/]*$', '') ELSE '.' END;
+-- Names, as the words of a text to embed.
+CREATE MACRO words_of(names) AS
+    lower(regexp_replace(regexp_replace(left(names, 300), '([a-z0-9])([A-Z])', '\1 \2', 'g'), '[_./]+', ' ', 'g'));
 
 -- The hierarchy's texts. `tokens_in` is `tokens` in librarian/features/context/budget.py.
 CREATE MACRO tokens_in(text) AS ((length(text) + 3) // 4)::INTEGER;
-CREATE MACRO clipped(text, most) AS CASE WHEN length(text) <= most THEN text
-    ELSE regexp_replace(left(text, greatest(most - 1, 0)), '[,;:]? \S{0,15}$', '') || '…' END;
+-- The lambda names each argument once. A macro copies it to each use, which multiplies the planning of nested calls.
+CREATE MACRO clipped(text, most) AS list_transform([{whole: text, room: most}], lambda it: CASE
+    WHEN length(it.whole) <= it.room THEN it.whole
+    ELSE regexp_replace(left(it.whole, greatest(it.room - 1, 0)), '[,;:]? \S{0,15}$', '') || '…'
+END)[1];
 CREATE MACRO in_quotes(text, most) AS '“' || clipped(nullif(text, ''), most - 2) || '”';
 CREATE MACRO counted(number, noun) AS format('{:,} {}{}', number, noun, if(number = 1, '', 's'));
 -- A line with as many of the items as fit, and at least one. NULL if there are none.

@@ -5,6 +5,4 @@
 -- reads: contents
 SELECT path, text, skipped
 FROM contents
-WHERE path IN (
-    '.mailmap', '.git-blame-ignore-revs', '.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'
-)
+WHERE regexp_full_match(path, '\.mailmap|\.git-blame-ignore-revs|(\.github/|docs/|\.gitlab/)?CODEOWNERS')  -- With IN, every text is read

@@ -2,7 +2,8 @@
 -- domain: relationships
 -- description: One row per caller and callee, with the most precise rule that links them. It omits line numbers, so
 --   moving code does not change it. `chance` is the rule's measured precision or its lower bound; see `call_rules`.
--- reads: resolutions, dispatches, call_rules, files
+-- reads: resolutions, dispatches, call_rules, file_roles
+-- per_file: source_path from resolutions
 WITH edges AS (
     SELECT path, source, target, rule FROM resolutions WHERE kind = 'call' AND target IS NOT NULL
     UNION ALL
@@ -16,8 +17,8 @@ ranked AS (
     FROM (SELECT language, rule, confident, coalesce(confidence.value, confidence.low) AS chance FROM call_rules)
 ),
 best AS (
-    SELECT source, target, min(place) AS place
-    FROM edges JOIN files USING (path) JOIN ranked USING (language, rule)
-    GROUP BY source, target
+    SELECT source, target, path, min(place) AS place
+    FROM edges JOIN file_roles USING (path) JOIN ranked ON language = written_in AND ranked.rule = edges.rule
+    GROUP BY source, target, path
 )
-SELECT source, target, language, rule, confident, chance FROM best JOIN ranked USING (place)
+SELECT source, target, language, rule, confident, chance, path AS source_path FROM best JOIN ranked USING (place)

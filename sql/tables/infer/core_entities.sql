@@ -4,16 +4,16 @@
 --   top-level definitions, and `is_core` also marks the first ten members. Only the component's own files count, and
 --   counts are bucketed by log₂, so small edits rarely reorder results. Files with a package comment are listed with no
 --   rank. `opening` is the first paragraph of a key entity's doc or of a package comment.
--- reads: entities, resolutions, call_rules, component_files, file_roles
+-- reads: entity_facts, cross_file_uses, call_rules, component_files, file_roles
 WITH own AS (
     SELECT id, name, path, parent, component, kind, complexity, doc <> '' AS has_doc, visibility = 'public' AS is_public
-    FROM entities JOIN component_files USING (path) SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
+    FROM entity_facts JOIN component_files USING (path) SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
     WHERE kind NOT IN ('file', 'field', 'prototype', 'module', 'namespace') AND regexp_matches(name, '[\pL$_]')
 ),
 used AS (
-    SELECT target AS id, count(DISTINCT resolutions.path) AS users, bool_or(resolutions.kind = 'export') AS is_exported
-    FROM resolutions JOIN component_files USING (path) JOIN own ON own.id = target AND own.component = component_files.component
-    WHERE own.path <> resolutions.path AND (resolutions.kind <> 'call' OR rule IN (SELECT rule FROM call_rules WHERE confident))
+    SELECT target AS id, count(DISTINCT uses.path) AS users, bool_or(uses.kind = 'export') AS is_exported
+    FROM cross_file_uses AS uses JOIN component_files USING (path) JOIN own ON own.id = target AND own.component = component_files.component
+    WHERE own.path <> uses.path AND (uses.kind <> 'call' OR rule IN (SELECT rule FROM call_rules WHERE confident))
     GROUP BY target
 ),
 inner_parts AS (
@@ -50,10 +50,10 @@ ranked AS (
     QUALIFY rank <= 500 OR is_core
     UNION ALL
     SELECT id, component, NULL, false, false
-    FROM entities JOIN component_files USING (path) SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
+    FROM entity_facts JOIN component_files USING (path) SEMI JOIN (FROM file_roles WHERE is_source) USING (path)
     WHERE kind = 'file' AND doc <> '' AND (
         regexp_matches(name, '^(__init__\.py|doc\.go|(mod|lib)\.rs|index\.[cm]?[jt]sx?|package-info\.java)$') OR starts_with(doc, 'Package ')
     )
 )
 SELECT id, name, path, component, rank, is_core, is_key, CASE WHEN is_key OR rank IS NULL THEN nullif(opening_of(doc), '') END AS opening
-FROM ranked JOIN entities USING (id)
+FROM ranked JOIN entity_facts USING (id)

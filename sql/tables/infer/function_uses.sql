@@ -3,14 +3,18 @@
 -- description: What makes a function run, other than a resolved call: it is passed or read as a value, requested through
 --   its route, run by a framework or nested in another function. In Python, classes and variables pass such uses on. It
 --   omits line numbers, so moving code does not change it.
--- reads: resolutions, entities, route_clients, routes, framework_links, file_roles
+-- reads: resolutions, entity_facts, route_clients, routes, framework_links, file_roles
 WITH functions AS (
-    SELECT id, parent FROM entities WHERE complexity > 0
+    SELECT id, parent FROM entity_facts WHERE complexity > 0
 ),
 python AS MATERIALIZED (
-    SELECT id, name, kind, path, parent FROM entities JOIN file_roles USING (path) WHERE ends_with(path, '.py') AND role <> 'test'
+    SELECT id, name, kind, path, parent
+    FROM entity_facts SEMI JOIN (FROM file_roles WHERE ends_with(path, '.py') AND role <> 'test') USING (path)
 ),
-in_python AS MATERIALIZED (
+members AS (
+    FROM python WHERE parent IN (SELECT id FROM python WHERE kind = 'class')
+),
+in_python AS NOT MATERIALIZED (
     SELECT path, source, kind, name, target, rule, type FROM resolutions WHERE ends_with(path, '.py')
 ),
 -- A link or a redirect to a route does not request it, unless it is a test that makes the link.
@@ -47,11 +51,10 @@ WHERE kind = 'type' AND target IN (SELECT id FROM python WHERE kind IN ('class',
 )
 UNION
 -- What a class names in its body, as in `form_class = SignupForm`, and what Python calls on its objects.
-SELECT parent, id FROM python
-WHERE parent IN (SELECT id FROM python WHERE kind = 'class') AND (
-    name IN ('__call__', '__enter__', '__exit__', '__post_init__', 'model_post_init')
-    OR (kind IN ('field', 'class') AND id IN (SELECT source FROM in_python UNION ALL SELECT source FROM framework_links))
-)
+SELECT parent, id FROM members
+WHERE kind IN ('field', 'class') AND id IN (SELECT source FROM in_python UNION ALL SELECT source FROM framework_links)
+UNION
+SELECT parent, id FROM members WHERE name IN ('__call__', '__enter__', '__exit__', '__post_init__', 'model_post_init')
 UNION
 SELECT source, target FROM in_python WHERE kind = 'extends' AND target IS NOT NULL
 UNION

@@ -2,7 +2,7 @@
 -- domain: tribal
 -- description: The entity or file that each name formatted as code in a document refers to. Ambiguous names are left
 --   out.
--- reads: records, page_facts, entities, file_roles
+-- reads: records, page_facts, entity_facts, file_roles
 WITH wanted AS (
     SELECT DISTINCT mention, regexp_extract(mention, '[^./]*$') AS name FROM (
         SELECT unnest(mentions) AS mention FROM records WHERE kind != 'instructions'
@@ -12,7 +12,7 @@ WITH wanted AS (
 ),
 candidates AS (
     SELECT mention, id
-    FROM wanted JOIN entities USING (name) JOIN file_roles USING (path)
+    FROM wanted JOIN entity_facts USING (name) JOIN file_roles USING (path)
     WHERE is_source AND kind NOT IN ('file', 'heading') AND CASE
         -- Class.member or package.name
         WHEN contains(mention, '.') THEN ends_with(replace(id, '::', '.'), '.' || regexp_extract(mention, '[^.]*\.[^.]*$')) OR (

@@ -2,7 +2,7 @@
 -- domain: testing
 -- description: Each entity that tests can reach through confident calls and uses, with the distance and the nearest
 --   tests.
--- reads: call_edges, function_uses, dispatches, call_rules, files, file_roles, entities
+-- reads: call_edges, function_uses, dispatches, call_rules, file_roles, entity_facts
 WITH RECURSIVE edges AS MATERIALIZED (
     -- Nobody has measured how often a use leads to a call, so it has no chance.
     SELECT source, target, max(chance) AS chance
@@ -10,8 +10,8 @@ WITH RECURSIVE edges AS MATERIALIZED (
         SELECT source, target, chance FROM call_edges WHERE confident
         UNION ALL BY NAME FROM function_uses
         UNION ALL BY NAME
-        SELECT method AS source, override AS target FROM dispatches JOIN files ON path = split_part(method, '::', 1)
-        SEMI JOIN (FROM call_rules WHERE confident) USING (language, rule)
+        SELECT method AS source, override AS target FROM dispatches JOIN file_roles ON path = split_part(method, '::', 1)
+        SEMI JOIN (SELECT language AS written_in, rule FROM call_rules WHERE confident) USING (written_in, rule)
         WHERE is_crowded
     )
     WHERE split_part(target, '::', 1) NOT IN (SELECT path FROM file_roles WHERE role = 'test')
@@ -29,4 +29,4 @@ reached (entity, distance, tests, direct_tests, chance) USING KEY (entity) AS (
     GROUP BY target
 )
 -- Classes, variables and templates only pass a use on.
-FROM reached WHERE chance IS NOT NULL OR entity IN (SELECT id FROM entities WHERE complexity > 0)
+FROM reached WHERE chance IS NOT NULL OR entity IN (SELECT id FROM entity_facts WHERE complexity > 0)
