@@ -3,7 +3,7 @@
 -- description: How many of each file's calls are resolved, lead outside the repository, or are neither. A call is a name
 --   on a line. `known_rows` and `all_rows` count rows of `resolutions` instead.
 -- reads: resolutions, call_rules, file_roles
--- per_file: path from resolutions
+-- per_file: path from resolutions, file_roles
 WITH judged AS MATERIALIZED (
     SELECT path, name, lines, coalesce(confident, false) AS is_resolved, rule = 'outside' AS is_outside
     FROM resolutions

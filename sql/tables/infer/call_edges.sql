@@ -3,7 +3,7 @@
 -- description: One row per caller and callee, with the most precise rule that links them. It omits line numbers, so
 --   moving code does not change it. `chance` is the rule's measured precision or its lower bound; see `call_rules`.
 -- reads: resolutions, dispatches, call_rules, file_roles
--- per_file: source_path from resolutions
+-- per_file: source_path from resolutions, file_roles
 WITH edges AS (
     SELECT path, source, target, rule FROM resolutions WHERE kind = 'call' AND target IS NOT NULL
     UNION ALL

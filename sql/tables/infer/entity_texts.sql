@@ -2,7 +2,7 @@
 -- domain: semantics
 -- description: The texts to embed that depend on one file alone, with what `embedding_texts` ranks them by.
 -- reads: entities, imports, file_roles
--- per_file: path from entities, imports
+-- per_file: path from entities, imports, file_roles
 WITH candidates AS (
     SELECT
         id, path, kind = 'file' AS is_file, role, visibility = 'public' AS is_public, left(doc, 240) AS doc,
