@@ -11,7 +11,6 @@ from librarian.frameworks.laravel.reading import php_program
 from librarian.frameworks.wiring import scripts as s
 from librarian.frameworks.wiring.lookup import HOLE, Entity, nearness
 from librarian.frameworks.wiring.project import Project
-from librarian.shipped import sql
 
 _NAMESPACE = re.compile(r"\bnamespace[ \t]+([\w\\]+)\s*[;{]")
 _FOLDERS = {"base_path": "", "app_path": "app", "config_path": "config", "resource_path": "resources"}
@@ -30,7 +29,7 @@ class Application:
 
     def holding(self, pattern: str) -> list[str]:
         """The files, other than tests and templates, whose text has a match."""
-        found = self.project.db.column(sql("queries/maps/php_matching"), pattern=pattern) if self.paths else []
+        found = [path for (path,) in self.project.scan("php_matching", pattern=pattern)] if self.paths else []
         return list(found)
 
     def load(self, paths: list[str]) -> None:

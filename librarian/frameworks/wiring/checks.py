@@ -68,9 +68,9 @@ class Checks:
         self.at_top = cache(self._at_top)
 
     def _parse(self, path: str) -> Node | None:
-        query = "SELECT language, text FROM files JOIN contents USING (path) WHERE path = $path AND text IS NOT NULL"
-        rows = self._project.db.tuples(query, path=path)
-        return syntax_tree(*rows[0]) if rows and catalog.family(rows[0][0]) else None
+        language = self._lookup.language(path)
+        text = self._project.texts([path]).get(path) if language and catalog.family(language) else None
+        return syntax_tree(language, text) if language and text is not None else None
 
     def refusing(self, place: Placed) -> dict[int, str]:
         """The lines that refuse, each with the function that it calls to do so, if any."""

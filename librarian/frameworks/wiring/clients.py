@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from librarian.frameworks.wiring.hooks import hooks
+from librarian.digest import digest
+from librarian.frameworks.wiring.hooks import found_by, hooks
 from librarian.frameworks.wiring.matching import Matcher
 from librarian.frameworks.wiring.methods import http_method
 from librarian.frameworks.wiring.project import Project
-from librarian.frameworks.wiring.routes import Route
+from librarian.frameworks.wiring.routes import Route, stored_routes
 
 
 class Request(NamedTuple):
@@ -27,15 +28,22 @@ class Request(NamedTuple):
 Match = tuple[Request, Route, str]
 
 
-def find_clients(routes: list[Route], project: Project) -> Iterator[Match]:
+def rows(project: Project) -> list[tuple[object, ...]]:
+    found = (
+        (*request[:3], *route[:3], route.handler.partition("::")[0], matched, request.is_link)
+        for request, route, matched in _find(stored_routes(project), project)
+    )
+    return list(dict.fromkeys(found))
+
+
+def _find(routes: list[Route], project: Project) -> Iterator[Match]:
     """Each request with a route that it can be for, and how they matched: by `path`, `ending` or `name`."""
     if not routes:
         return
     matcher = Matcher(routes)
-    requests = [
-        *_of_sites(project, matcher),
-        *(one for find in hooks("clients", "requests").values() for one in find(project)),
-    ]
+    served = digest([(one.method, one.url, one.handler, one.path, one.is_inline, one.name) for one in routes])
+    requests = project.part("sites", lambda own: list(_of_sites(own, matcher)), served)
+    requests += found_by("clients", "requests", project)
     for keep in hooks("clients", "reaching").values():
         requests = keep(requests, routes, project)
     matches = [

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from librarian.frameworks.wiring.hooks import hooks
+from librarian.frameworks.wiring.hooks import found_by
 from librarian.frameworks.wiring.lookup import HOLE, Entity, Lookup, Placed, Site, inside
 from librarian.frameworks.wiring.project import Project
-from librarian.frameworks.wiring.routes import Route
+from librarian.frameworks.wiring.routes import Route, stored_routes
 from librarian.languages.facts import FUNCTION_KINDS
 
 
@@ -28,13 +28,12 @@ def _of_route(route: Route, lookup: Lookup) -> EntryPoint:
     return EntryPoint("route", f"{route.method} {route.url}", route.handler, *place, route.is_inline, starts, "")
 
 
-def find_entry_points(routes: list[Route], project: Project) -> Iterator[EntryPoint]:
-    sites, lookup = project.sites("command main task"), project.lookup
+def rows(project: Project) -> Iterator[EntryPoint]:
+    routes, sites, lookup = stored_routes(project), project.sites("command main task"), project.lookup
     lookup.load({site.path for site in sites} | {route.path for route in routes if route.is_inline})
     yield from _of_sites(sites, project)
     yield from (_of_route(route, lookup) for route in routes)
-    for find in hooks("entries", "entry_points").values():
-        yield from find(project)
+    yield from found_by("entries", "entry_points", project)
 
 
 def _of_sites(sites: list[Site], project: Project) -> Iterator[EntryPoint]:

@@ -6,7 +6,7 @@ Code in the repository is a guard if it refuses requests. Only code outside it i
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from librarian.frameworks.wiring.checks import Checks, Lines
 from librarian.frameworks.wiring.layer import Layer
@@ -38,12 +38,16 @@ _MAX_DEPTH = 4  # Of dependencies of dependencies.
 
 class Guards:
     def __init__(self, project: Project) -> None:
-        self._lookup, self._refusals = project.lookup, Refusals(project)
+        self._project, self._lookup, self._refusals = project, project.lookup, Refusals(project)
         self._checks = Checks(project, self._refusals)
         self._refusing = cache(self._refusing_code)
-        self._access: dict[str, list[Site]] = defaultdict(list)
-        for site in project.sites("access"):
-            self._access[site.owner].append(site)
+
+    @cached_property
+    def _access(self) -> dict[str, list[Site]]:
+        found = defaultdict(list)
+        for site in self._project.sites("access"):
+            found[site.owner].append(site)
+        return found
 
     def of(
         self, handler: str | None, outer: list[Layer], url: str = "", inline: Placed | None = None

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from librarian.frameworks.wiring.hooks import hooks
+from librarian.frameworks.wiring.hooks import found_by
 from librarian.frameworks.wiring.project import Project
 
 
@@ -26,5 +26,5 @@ class Link(NamedTuple):
     rule: LinkRule
 
 
-def find_links(project: Project) -> list[Link]:
-    return sorted({link for find in hooks("links", "links").values() for link in find(project)})
+def rows(project: Project) -> list[tuple[object, ...]]:
+    return [(*link[:-1], link.rule.value) for link in sorted(set(found_by("links", "links", project)))]

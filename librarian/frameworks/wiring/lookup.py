@@ -1,13 +1,15 @@
 """Looks up the entity that a name in a pattern match refers to, using the file's resolutions."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple, Protocol, TypeVar
 
 from librarian.digest import digest
-from librarian.engine.context import Context
+from librarian.frameworks.wiring.index import FileRows, Index, Rows
+from librarian.frameworks.wiring.memory import Reads, RecordedQueries
 from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS
 from librarian.languages.patterns.values import Call, Name
 from librarian.model.entity import entity_id
@@ -71,100 +73,137 @@ class Use(NamedTuple):
     lines: list[int]
 
 
-class Lookup:
-    """A file costs three queries the first time that it is needed, so `load` many at once where they are known."""
+class _Defined:
+    """By one file."""
 
-    def __init__(self, context: Context) -> None:
-        self._context, self._db = context, context.db
-        self._loaded: set[str] = set()
-        self._entities: dict[str, Entity] = {}
-        self._members: dict[str | None, list[Entity]] = defaultdict(list)
-        self._uses: dict[str, list[Use]] = defaultdict(list)
-        self._uses_at: dict[tuple[str, int], list[Use]] = defaultdict(list)
-        self._bases: dict[str, list[tuple[str, str | None]]] = defaultdict(list)
-        self._imports: dict[tuple[str, str], tuple[str, str | None]] = {}
-        self.file_ending = cache(self._file_ending)
-        self.calls_of = cache(self._calls_of)
+    def __init__(self, path: str, rows: Rows) -> None:
+        self.entities = {row[1]: Entity(*row[1:]) for row in rows}
+        self.members: dict[str | None, list[Entity]] = defaultdict(list)
+        for entity in self.entities.values():
+            self.members[entity.parent].append(entity)
+
+
+class _Resolved:
+    """In one file."""
+
+    def __init__(self, path: str, rows: Rows) -> None:
+        self.uses: dict[str, list[Use]] = defaultdict(list)
+        self.uses_at: dict[int, list[Use]] = defaultdict(list)
+        self.bases: dict[str, list[tuple[str, str | None]]] = defaultdict(list)
+        self.modules: dict[str, str] = {}
+        for _, source, kind, name, target, lines in rows:
+            if kind in ("extends", "implements"):
+                self.bases[source].append((name or "", target))
+            elif kind == "module":
+                self.modules.setdefault(name, target)
+            else:
+                use = Use(source, target, target.rpartition("::")[2].rpartition(".")[2].partition("#")[0], kind, lines)
+                self.uses[source].append(use)
+                for line in lines:
+                    self.uses_at[line].append(use)
+
+
+class _Files:
+    def __init__(self, index: Index) -> None:
+        self.defined = FileRows(index, sql("queries/maps/entities_in"), _Defined)
+        self.resolved = FileRows(index, sql("queries/maps/resolutions_in"), _Resolved)
+        self.imported = FileRows(index, sql("queries/maps/imports_in"), lambda _, rows: rows)
+        self.aliases = cache(self._aliases)
+
+    def _aliases(self, path: str) -> dict[str, tuple[str, str | None]]:
+        modules = self.resolved[path].modules
+        return {alias: (modules[module], name) for _, module, name, alias in self.imported[path] if module in modules}
+
+
+class Lookup:
+    """A file costs a query the first time that it is needed, so `load` many at once where they are known."""
+
+    def __init__(self, index: Index, reads: Reads) -> None:
+        self._index, self._reads, self.note = index, reads, reads.paths.add
+        self._files: _Files = index.once(_Files)
 
     def read_each(self, read: Callable[[str, str], T], paths: Iterable[str]) -> dict[str, T]:
         """What a pure, top-level function makes of each file's language and text. Results are cached by content."""
-        files = {path: self._files[path] for path in sorted(paths) if path in self._files}
+        context, known, wanted = self._index.context, self._index.files, sorted(paths)
+        self._reads.paths.update(wanted)
+        files = {path: known[path] for path in wanted if path in known and known[path][3]}
         work = f"{read.__module__}.{read.__name__}"
-        keys = {path: digest(engine_version(), *file) for path, file in files.items()}
+        keys = {path: digest(engine_version(), file[0], file[2]) for path, file in files.items()}
 
         def arguments(missing: list[str]) -> list[tuple[str, str]]:
-            texts = self._context.texts(missing)
+            texts = context.texts(missing)
             return [(files[path][0], texts[path]) for path in missing]
 
-        found = dict(self._context.cached(work, keys, read, arguments)) if keys else {}
-        self._context.work.pop(work, None)
+        found = dict(context.cached(work, keys, read, arguments)) if keys else {}
+        context.work.pop(work, None)
         return found
 
-    @cached_property
-    def _files(self) -> dict[str, tuple[str, str]]:
-        rows = self._db.tuples("SELECT path, language, text_hash FROM files WHERE skipped IS NULL")
-        return {path: (language, text_hash) for path, language, text_hash in rows}
+    def language(self, path: str) -> str | None:
+        self.note(path)
+        return self._index.files[path][0] if path in self._index.files else None
 
-    def _calls_of(self, id: str) -> list[tuple[str, int, str]]:
-        return self._db.tuples(sql("queries/maps/calls_of"), target=id)
+    def calls_of(self, id: str) -> list[tuple[str, int, str]]:
+        calls = self._index.rows(sql("queries/maps/calls_of"), json.dumps({"target": id}))
+        self._reads.targets.add(id)
+        self._reads.paths.update(path for path, _, _ in calls)
+        return calls
 
     def at(self, path: str, named: Name | Call) -> list[Entity]:
         """What the resolver found for a name."""
-        self.load({path})
+        if not (uses := self._resolved(path).uses_at.get(named.line)):
+            return []
         word = named.name.lstrip("$@")
-        if not named.holder and (imported := self._imports.get((path, f"={word}"))):
+        if not named.holder and (imported := self._files.aliases(path).get(word)):
             word = imported[1] if imported[1] not in (None, "default", "=") else word
-        targets = (use.target for use in self._uses_at.get((path, named.line), ()) if use.name.lstrip("$@") == word)
-        return [entity for target in dict.fromkeys(targets) if (entity := self.entity(target))]
+        targets = [use.target for use in uses if use.name.lstrip("$@") == word]
+        return [entity for target in dict.fromkeys(targets) if (entity := self.entity(target))] if targets else []
 
     def load(self, paths: set[str]) -> None:
-        wanted = sorted(paths - self._loaded)
-        if not wanted:
-            return
-        self._loaded |= paths
-        for row in self._db.tuples(sql("queries/maps/entities_in"), paths=wanted):
-            entity = self._entities[row[0]] = Entity(*row)
-            self._members[entity.parent].append(entity)
-        for path, source, kind, name, target, lines in self._db.tuples(
-            sql("queries/maps/resolutions_in"), paths=wanted
-        ):
-            if kind in ("extends", "implements"):
-                self._bases[source].append((name or "", target))
-            elif kind == "module":
-                self._imports.setdefault((path, name), (target, None))
-            else:
-                use = Use(source, target, re.split(r"::|\.", target)[-1].partition("#")[0], kind, lines)
-                self._uses[source].append(use)
-                for line in lines:
-                    self._uses_at[path, line].append(use)
-        for path, module, name, alias in self._db.tuples(sql("queries/maps/imports_in"), paths=wanted):
-            if found := self._imports.get((path, module)):
-                self._imports[path, f"={alias}"] = (found[0], name)
+        for rows in (self._files.defined, self._files.resolved, self._files.imported):
+            rows.expect(paths)
+
+    def _defined(self, path: str) -> _Defined:
+        self.note(path)
+        return self._files.defined[path]
+
+    def _resolved(self, path: str) -> _Resolved:
+        self.note(path)
+        return self._files.resolved[path]
+
+    def _bases(self, id: str) -> list[tuple[str, str | None]]:
+        return self._resolved(id.partition("::")[0]).bases[id]
+
+    def imports_in(self, path: str) -> list[tuple[str, str]]:
+        """The module and the local name of each import that binds one."""
+        self.note(path)
+        return [(module, alias) for _, module, _, alias in self._files.imported[path]]
+
+    def entities_in(self, path: str) -> Iterable[Entity]:
+        return self._defined(path).entities.values()
 
     def entity(self, id: str) -> Entity | None:
-        self.load({id.partition("::")[0]})
-        return self._entities.get(id)
+        return self._defined(id.partition("::")[0]).entities.get(id)
 
     def members(self, id: str) -> list[Entity]:
-        return self._members[id] if self.entity(id) else []
+        return self._defined(entity.path).members[id] if (entity := self.entity(id)) else []
 
     def uses_by(self, id: str) -> list[Use]:
-        return self._uses[id] if self.entity(id) else []
+        return self._resolved(entity.path).uses[id] if (entity := self.entity(id)) else []
 
     def uses_in(self, site: Placed) -> list[Use]:
-        self.load({site.path})
-        return [use for line in range(site.line, site.end_line + 1) for use in self._uses_at.get((site.path, line), ())]
+        uses_at = self._resolved(site.path).uses_at
+        return [use for line in range(site.line, site.end_line + 1) for use in uses_at.get(line, ())]
 
     def lineage(self, id: str) -> list[str]:
         """A type, then its ancestors in the repository."""
         found = [id]
         for each in found:
             if self.entity(each) and len(found) < _MOST_ANCESTORS:
-                found += [base for _, base in self._bases[each] if base and base not in found]
+                found += [base for _, base in self._bases(each) if base and base not in found]
         return found
 
     def base_names(self, id: str) -> list[str]:
-        return [name for each in self.lineage(id) for name, _ in self._bases[each]]
+        return [name for each in self.lineage(id) for name, _ in self._bases(each)]
 
     def named(self, site: Site, dotted: str) -> Entity | None:
         *qualifiers, last = re.split(r"\.|::", dotted)
@@ -173,7 +212,7 @@ class Lookup:
             hint = qualifiers[-1] if qualifiers else ""
             return self.entity(next((target for target in targets if hint in target), targets[0]))
         head, *rest = [*qualifiers, last]
-        if imported := self._imports.get((site.path, f"={head}")):
+        if imported := self._files.aliases(site.path).get(head):
             path, name = imported
             key = ".".join(filter(None, [name, *rest]))
             is_whole = not rest and name in (None, "default", "=")
@@ -189,9 +228,10 @@ class Lookup:
                 found.append(entity)
         return found
 
-    def _file_ending(self, ending: str, near: str) -> str | None:
+    def file_ending(self, ending: str, near: str) -> str | None:
         query = "SELECT path FROM files WHERE ends_with('/' || path, $ending) ORDER BY path"
-        return max(self._db.column(query, ending=f"/{ending}"), key=lambda path: nearness(path, near), default=None)
+        paths = RecordedQueries(self._index, self._reads).column(query, ending=f"/{ending}")
+        return max(paths, key=lambda path: nearness(path, near), default=None)
 
 
 def inside(template: str) -> str:

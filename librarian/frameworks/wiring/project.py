@@ -1,45 +1,70 @@
-"""What a framework's code can ask about the repository. A step that makes a `Project` reads `READS`."""
+"""What a framework's code can ask about the repository. Each read is recorded, so there must be no other way in."""
 
+import json
+from collections.abc import Callable, Hashable, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
+from typing import Any, TypeVar
 
-from librarian.engine.context import Context
+from librarian.frameworks.wiring.index import Rows
 from librarian.frameworks.wiring.lookup import Lookup, Site
+from librarian.frameworks.wiring.memory import ROLES, SCAN, SITES, Memory, Reads, RecordedQueries
 from librarian.frameworks.wiring.strings import Strings
 from librarian.shipped import sql
 
-READS = ("sites", "files", "contents", "entities", "imports", "resolutions", "manifests")
+T = TypeVar("T")
 
 
 class Project:
-    def __init__(self, context: Context) -> None:
-        self.db, self.texts = context.db, context.texts
-        self.lookup = Lookup(context)
+    def __init__(self, memory: Memory, reads: Reads) -> None:
+        self._memory, self._reads = memory, reads
+        self.db = RecordedQueries(memory.index, reads)
+        self.lookup = Lookup(memory.index, reads)
         self.strings = Strings(self.lookup)
         self.unfinished: set[str] = set()  # The files of routes in which an interpreter reached a limit.
         self._sites: dict[tuple[str, bool, str], list[Site]] = {}
 
+    def part(self, name: Hashable, find: Callable[["Project"], T], given: str = "") -> T:
+        """What `find` makes of a project of its own, or made in an earlier build if what it read is unchanged.
+
+        `given` is a digest of all else that it depends on.
+        """
+        return self._memory.part(name, given, lambda reads: find(Project(self._memory, reads)), self._reads)
+
+    def has_part(self, name: Hashable, given: str) -> bool:
+        return self._memory.has_part(name, given)
+
+    def texts(self, paths: Sequence[str]) -> dict[str, str]:
+        self._reads.paths.update(paths)
+        return self._memory.index.context.texts(paths) if paths else {}
+
+    def scan(self, name: str, **values: Any) -> Rows:
+        """Searches texts with a query of `sql/queries/maps`. A row starts with a path, and rests on that file alone.
+
+        The query is given the files to search as `$paths`, `$first` and `$last`.
+        """
+        question = (SCAN, sql(f"queries/maps/{name}"), json.dumps(values))
+        self._reads.answers[question] = self._memory.version(question)
+        return self._memory.scan(question)
+
     def sites(self, kinds: str, with_tests: bool = False, table: str = "sites") -> list[Site]:
         """Those of some kinds, separated by spaces, in the order of the code. Vendored files have none."""
         if (key := (kinds, with_tests, table)) not in self._sites:
+            questions = [(SITES, table, kind, in_tests) for kind in kinds.split() for in_tests in {False, with_tests}]
+            versions = {question: self._memory.version(question) for question in questions}
+            self._reads.answers |= versions
             query = sql("queries/maps/sites_of_kinds").format(table=table)
-            rows = self.db.tuples(query, kinds=kinds.split(), with_tests=with_tests) if self._has(kinds, table) else []
+            values = json.dumps({"kinds": kinds.split(), "with_tests": with_tests})
+            # Most frameworks find nothing in a given repository, and this spares each its query.
+            rows = self._memory.index.rows(query, values) if any(versions.values()) else []
             self._sites[key] = [Site(*row) for row in rows]
         return self._sites[key]
-
-    def _has(self, kinds: str, table: str) -> bool:
-        """Most frameworks find nothing in a given repository, and this spares each its query."""
-        return table != "sites" or not self._kinds.isdisjoint(kinds.split())
-
-    @cached_property
-    def _kinds(self) -> set[str]:
-        return set(self.db.column("SELECT DISTINCT kind FROM sites"))
 
     @cached_property
     def roles(self) -> dict[str, str]:
         """The role of each file that is read and not vendored, in the order of their paths."""
-        query = "SELECT path, role FROM files WHERE skipped IS NULL AND role <> 'vendored' ORDER BY path"
-        return dict(self.db.tuples(query))
+        self._reads.answers[ROLES,] = self._memory.version((ROLES,))
+        return self._memory.index.roles
 
     def folders_using(self, package: str) -> list[str]:
         """The folders, with `.` for the root, whose manifests depend on a package that fits a shell glob."""

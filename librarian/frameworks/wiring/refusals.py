@@ -86,12 +86,11 @@ class Refusals:
 
     def __init__(self, project: Project) -> None:
         self._project, self._lookup = project, project.lookup
-        self._entities: dict[str, list[Entity]] = defaultdict(list)
 
     @cached_property
     def lines(self) -> dict[str, tuple[int, ...]]:
         hint = f"40[13]|{_DENIED}|{_LIBRARY}|redirect"
-        paths = self._project.db.column(sql("queries/maps/sources_matching"), pattern=hint)
+        paths = [path for (path,) in self._project.scan("sources_matching", pattern=hint)]
         found = {path: numbers for path, numbers in self._lookup.read_each(refusing_lines, paths).items() if numbers}
         for path, number in self._raised(found):
             found[path] = (*found.get(path, ()), number)
@@ -99,11 +98,11 @@ class Refusals:
 
     def _raised(self, found: dict[str, tuple[int, ...]]) -> list[tuple[str, int]]:
         """Where errors of the application's own are raised or returned, if their definitions hold such a status."""
-        self._load(set(found))
+        self._lookup.load(set(found))
         errors = [
             one.id
             for path, numbers in found.items()
-            for one in self._entities[path]
+            for one in self._lookup.entities_in(path)
             if one.kind not in FUNCTION_KINDS
             and one.kind != "file"
             and _ERROR.search(one.name)
@@ -119,11 +118,6 @@ class Refusals:
         query = sql("queries/maps/lines_using")
         return self._project.db.tuples(query, targets=targets, kinds=kinds.split()) if targets else []
 
-    def _load(self, paths: set[str]) -> None:
-        unread = sorted(paths - self._entities.keys())
-        for row in self._project.db.tuples(sql("queries/maps/entities_in"), paths=unread) if unread else ():
-            self._entities[row[3]].append(Entity(*row))
-
     def distance(self, id: str) -> int | None:
         """How many calls lie between a function and a refusal. None if it makes none."""
         return self._reach[0].get(id)
@@ -138,7 +132,7 @@ class Refusals:
         calls: dict[str, list[tuple[int, str]]] = defaultdict(list)
         places = [(path, number) for path, numbers in self.lines.items() for number in numbers]
         for distance in range(MAX_CALLS + 1):
-            self._load({path for path, _ in places})
+            self._lookup.load({path for path, _ in places})
             new = {one.id: one for place in places for one in self._around(*place) if one.id not in distances}
             distances |= dict.fromkeys(new, distance)
             # A call of `unauthorized()` was judged where it stands.
@@ -154,7 +148,7 @@ class Refusals:
 
     def _around(self, path: str, number: int) -> list[Entity]:
         """The functions that hold a line, so also a decorator for what its inner function does."""
-        found = [one for one in self._entities[path] if one.line <= number <= one.end_line]
+        found = [one for one in self._lookup.entities_in(path) if one.line <= number <= one.end_line]
         if NOT_ACCESS.search(" ".join([path.rpartition("/")[2], *(one.name for one in found)])):
             return []
         return [one for one in found if one.kind in FUNCTION_KINDS | VARIABLE_KINDS]

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 from librarian.frameworks.wiring.guards import Guards
-from librarian.frameworks.wiring.hooks import hooks
+from librarian.frameworks.wiring.hooks import frameworks_with, hook
 from librarian.frameworks.wiring.methods import http_method
 from librarian.frameworks.wiring.project import Project
 
@@ -34,18 +35,41 @@ class Route(NamedTuple):
     runs: tuple[str, ...] = ()
 
 
-def find_routes(project: Project) -> tuple[list[Route], list[tuple[str | None, str]]]:
+def rows(project: Project) -> list[tuple[object, ...]]:
+    routes, problems = _find(project)
+    stops = ((*{**dict.fromkeys(Route._fields), "path": path}.values(), why) for path, why in problems)
+    return [*((*route, None) for route in routes), *stops]
+
+
+def stored_routes(project: Project) -> list[Route]:
+    found = (Route(*row) for row in project.db.tuples("SELECT * FROM routes ORDER BY method, url, handler, path, line"))
+    return [one._replace(mounts=[(each["path"], each["line"]) for each in cast(Any, one.mounts)]) for one in found]
+
+
+def _find(project: Project) -> tuple[list[Route], list[tuple[str | None, str]]]:
     """The routes, and each reason why some may be missing, after its file if that is known."""
-    guards = Guards(project)
-    found = [*_of_sites(project, guards)]
+    found: list[Route] = []
     problems: list[tuple[str | None, str]] = []
-    for name, find in hooks("routes", "routes").items():
-        try:
-            found += find(project, guards)
-        except _ON_ODD_CODE as error:  # The rest of the index is still worth having.
-            problems.append((None, f"Librarian's reader for {name} failed with {type(error).__name__}"))
-    problems += [(path, _TOO_LONG) for path in sorted(project.unfinished)]
+    unfinished: set[str] = set()
+    for name in ["", *frameworks_with("routes")]:
+        routes, error, stopped = project.part(name, partial(_of_framework, name))
+        found += routes
+        problems += [(None, f"Librarian's reader for {name} failed with {error}")] if error else []
+        unfinished |= stopped
+    problems += [(path, _TOO_LONG) for path in sorted(unfinished)]
     return list({(one.method, one.url, one.path, one.line): one for one in reversed(found)}.values())[::-1], problems
+
+
+def _of_framework(name: str, project: Project) -> tuple[list[Route], str, set[str]]:
+    """Also the error that stopped its reader, and the files that it could not follow to their end."""
+    if not name:
+        return list(_of_sites(project, Guards(project))), "", project.unfinished
+    found: list[Route] = []
+    try:
+        found += find(project, Guards(project)) if (find := hook(name, "routes", "routes")) else ()
+    except _ON_ODD_CODE as error:  # The rest of the index is still worth having.
+        return found, type(error).__name__, project.unfinished
+    return found, "", project.unfinished
 
 
 def _of_sites(project: Project, guards: Guards) -> Iterator[Route]:

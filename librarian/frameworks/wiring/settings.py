@@ -6,9 +6,10 @@ A framework adds places with `places(project)` in its settings.py.
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
-from librarian.frameworks.wiring.hooks import hooks
+from librarian.frameworks.wiring.hooks import found_by
 from librarian.frameworks.wiring.lookup import HOLE, inside
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.setting_places import VARIABLE, Place
@@ -33,11 +34,12 @@ _MOST_UNREAD = 1000
 _LARGEST_SECTION = 30  # Whoever reads a larger one is not said to read each of its keys.
 
 
-def find_places(project: Project) -> list[Place]:
+def rows(project: Project) -> list[Place]:
     declared = project.sites("setting", table="declared_sites")
     found = [Place(s.name, s.category, s.operation, s.path, s.line, s.path, s.part("default")) for s in declared]
-    found += [*reads(project), *schemas(project), *tables(project)]
-    found += [place for find in hooks("settings", "places").values() for place in find(project)]
+    for find in (reads, schemas, tables):
+        found += project.part(find.__name__, partial(_listed, find))
+    found += found_by("settings", "places", project)
     # Tests are full of names that look like settings, so they only add to one that is known.
     found = [
         one._replace(category="", value=None) if project.roles[one.path] == "test" else one
@@ -53,6 +55,10 @@ def find_places(project: Project) -> list[Place]:
         [*known, *_through_keys(known)], key=lambda one: (one[:-1], one.value is not None, one.value or "")
     )
     return list({one[:-1]: one for one in by_value}.values())
+
+
+def _listed(find: Callable[[Project], Iterable[Place]], project: Project) -> list[Place]:
+    return list(find(project))
 
 
 def _in_one_spelling(places: list[Place]) -> list[Place]:
@@ -107,7 +113,7 @@ def _spelled_in_code(project: Project, places: list[Place]) -> list[Place]:
     used = {one.name for one in places if one.operation == "read" or one.owner != one.path}
     unread = {one.name for one in places if one.category == "environment" and "_" in one.name} - used
     names = "|".join(sorted(filter(VARIABLE.fullmatch, unread))[:_MOST_UNREAD])
-    rows = project.db.tuples(sql("queries/maps/lines_naming"), names=rf"\b(?:{names})\b") if names else []
+    rows = project.scan("lines_naming", names=rf"\b(?:{names})\b") if names else []
     return [Place(name, "environment", "read", path, line) for path, line, name in rows]
 
 

@@ -63,7 +63,8 @@ class Strings:
         self._written |= self._lookup.read_each(written_values, paths - self._written.keys())
 
     def written(self, path: str) -> Written:
-        self.load({path})
+        if path not in self._written:
+            self.load({path})
         return self._written.get(path, v.NOTHING_WRITTEN)
 
     def calls_at(self, path: str, line: int) -> list[v.Call]:

@@ -1,4 +1,4 @@
 SELECT path, module, name, alias
 FROM imports
-WHERE path IN (SELECT unnest($paths::VARCHAR[])) AND alias IS NOT NULL
+WHERE path BETWEEN $first AND $last AND path IN (SELECT unnest($paths::JSON::VARCHAR[])) AND alias IS NOT NULL
 ORDER BY path, line, alias, module, name

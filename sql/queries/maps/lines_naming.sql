@@ -5,8 +5,8 @@ FROM (
     FROM (
         SELECT path, string_split(text, E'\n') AS lines
         FROM contents JOIN files USING (path)
-        WHERE role = 'source' AND is_code AND regexp_matches(text, $names)
+        WHERE path BETWEEN $first AND $last AND path IN (SELECT unnest($paths::JSON::VARCHAR[]))
+            AND role = 'source' AND is_code AND regexp_matches(text, $names)
     )
 )
 WHERE regexp_matches(line, $names) AND NOT regexp_matches(line, '^\s*(#|//|/?\*|<!--|--)')
-ORDER BY ALL

@@ -1,9 +1,10 @@
 """Caches resolution between builds, so that only the files that a change can affect are resolved again."""
 
+import os
 import pickle
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from librarian.digest import digest
@@ -13,8 +14,11 @@ from librarian.features.code.resolution.project import NAMESPACE, SUBMODULE, Lis
 from librarian.features.code.resolution.rows import Fields
 from librarian.languages.facts import Declarations, FileFacts
 from librarian.shipped import engine_version
+from librarian.store.cache import Cache, pack
 
 CACHE_SPACE = "resolution"
+_WHOLE_BEYOND = 1 / 8  # The share of the files that may change before the memory is written whole again.
+_FEW_QUESTIONS = 8  # Searching bytes for this many costs as much as unpacking them.
 
 
 def cache_key(checkout: str) -> str:
@@ -38,6 +42,35 @@ class Memory:
     paths: str = ""  # A digest of them all.
     manifests: dict[str, str | None] = field(default_factory=dict)  # The hash of each text that was read.
     locations: bytes = pickle.dumps({})  # Where each module was found. Unpacked only when needed.
+    new_locations: dict[Question, object] = field(default_factory=dict)  # Those that are not in there yet.
+    stamp: str = ""  # Of the whole copy in the cache, which most builds only add their changes to.
+
+    def all_locations(self) -> dict[Question, object]:
+        known: dict[Question, object] = pickle.loads(self.locations)
+        return known | self.new_locations
+
+
+class StoredMemory:
+    """A checkout's memory in the cache: a whole copy, and the changes since, so that an edit writes little."""
+
+    def __init__(self, cache: Cache, checkout: str) -> None:
+        self._cache, self._slot = cache, checkout
+        self._whole: Memory = cache.get(CACHE_SPACE, cache_key(checkout)) or Memory()
+        changes: Memory | None = cache.get(CACHE_SPACE, cache_key(f"{checkout}/changes"))
+        changes = changes if changes and changes.stamp == self._whole.stamp else self._whole
+        self.memory = replace(changes, files=self._whole.files | changes.files, locations=self._whole.locations)
+
+    def save(self) -> None:
+        """A path that comes or goes gives new locations, and so a new whole copy."""
+        memory, whole = self.memory, self._whole
+        changed = {path: one for path, one in memory.files.items() if one is not whole.files.get(path)}
+        if memory.locations is whole.locations and len(changed) <= _WHOLE_BEYOND * len(memory.files):
+            slot, data = f"{self._slot}/changes", pack(replace(memory, files=changed, locations=b""))
+        else:
+            memory = replace(memory, locations=pickle.dumps(memory.all_locations()), new_locations={})
+            # Not compressed: unpacking it would take longer than the rest of resolving an edit.
+            slot, data = self._slot, pickle.dumps(replace(memory, stamp=os.urandom(16).hex()), pickle.HIGHEST_PROTOCOL)
+        self._cache.put(CACHE_SPACE, [(slot, cache_key(slot), data)])
 
 
 class Source(NamedTuple):
@@ -58,7 +91,6 @@ class Resolving:
     ) -> None:
         self.memory = memory
         self._text_hashes, self._read, self._facts = text_hashes, read, facts
-        self._locations: dict[Question, object] = {}
         self._declarations: dict[str, Declarations] = {}
         before = memory.files
         edited = [path for path in sources if path not in before or before[path].parse_key != sources[path].parse_key]
@@ -74,8 +106,10 @@ class Resolving:
         self._solver = Solver(self._project)
         changed = (self._changed_declarations(before, edited) if before else set()) | self._changed_locations()
         if changed:
+            few = [array("I", [one]).tobytes() for one in changed] if len(changed) <= _FEW_QUESTIONS else []
             for path, one in memory.files.items():
-                if not changed.isdisjoint(array("I", one.asked)):
+                may_ask = not few or any(question in one.asked for question in few)
+                if may_ask and not changed.isdisjoint(array("I", one.asked)):
                     memory.files[path] = one._replace(asked=b"", result=None)
 
     def rows(self, paths: list[str]) -> Iterable[list[Fields]]:
@@ -96,12 +130,9 @@ class Resolving:
         """Also for files that were resolved elsewhere."""
         files = self.memory.files
         for path, found in zip(paths, outcomes, strict=True):
-            self._locations.update(found.locations)
+            self.memory.new_locations.update(found.locations)
             files[path] = files[path]._replace(answers=found.answers, asked=found.asked, result=found.result)
             yield found.rows
-        known = pickle.loads(self.memory.locations)
-        if not self._locations.keys() <= known.keys():
-            self.memory.locations = pickle.dumps(known | self._locations)
 
     def _load(self, path: str) -> Declarations:
         if path not in self._declarations:
@@ -133,9 +164,9 @@ class Resolving:
         if paths == memory.paths and all(self._text_hashes[path] == was for path, was in memory.manifests.items()):
             return set()
         memory.paths, memory.manifests = paths, {}
-        before = pickle.loads(memory.locations)
+        before = memory.all_locations()
         now = {one: self._project.answer(one) for one in before if one[0] == SUBMODULE or one[1] in memory.files}
-        memory.locations = pickle.dumps(now)
+        memory.locations, memory.new_locations = pickle.dumps(now), {}
         return {self._solver.hash(one) for one in before if one not in now or now[one] != before[one]}
 
 

@@ -33,8 +33,9 @@ class ParsedFiles:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        query = "SELECT path, language, lines, text_hash FROM files WHERE skipped IS NULL ORDER BY path"
-        self.files = {row[0]: File(*row) for row in context.db.tuples(query)}
+        rows = context.db.tuples("SELECT path, language, lines, text_hash, skipped FROM files ORDER BY path")
+        self.text_hashes: dict[str, str | None] = {row[0]: row[3] for row in rows}  # Of skipped files too.
+        self.files = {row[0]: File._make(row[:-1]) for row in rows if row[-1] is None}
         self.keys = {path: parse_key(one.language, one.text_hash) for path, one in self.files.items()}
 
     def facts(self, paths: list[str]) -> Iterator[tuple[str, FileFacts]]:
@@ -49,11 +50,11 @@ class ParsedFiles:
 
 
 def start_parsing(context: Context) -> list[Job]:
-    return ParsedFiles(context).start()
+    return context.once(ParsedFiles).start()
 
 
 def write_from_facts(context: Context, table: str, rows_of: Callable[[File, FileFacts], Rows]) -> None:
-    parsed = ParsedFiles(context)
+    parsed = context.once(ParsedFiles)
 
     def rows(paths: list[str]) -> Rows:
         for path, facts in parsed.facts(paths):
@@ -97,7 +98,7 @@ def imports(context: Context) -> None:
 @step(Stage.EXTRACT, Domain.STRUCTURE, reads=READS, ahead=start_parsing)
 def parse_problems(context: Context) -> None:
     """Syntax errors and limits that kept part of a file from being parsed."""
-    parsed = ParsedFiles(context)
+    parsed = context.once(ParsedFiles)
     broken = dict(broken_configurations(RepositoryFiles(parsed.files, lambda path: context.texts([path])[path])))
 
     def rows(paths: list[str]) -> Rows:

@@ -10,7 +10,7 @@ from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.engine.workers import result_of
 from librarian.features.code.resolution.calibration import judge, shipped_counts
-from librarian.features.code.resolution.memory import CACHE_SPACE, Memory, Resolving, Source, cache_key
+from librarian.features.code.resolution.memory import Resolving, Source, StoredMemory
 from librarian.features.code.resolution.outcome import Outcome
 from librarian.features.code.resolution.rows import Fields
 from librarian.features.code.resolution.rules import Rule
@@ -18,7 +18,7 @@ from librarian.features.code.resolution.worker_inputs import resolve_share, shar
 from librarian.features.code.steps.extraction import READS, ParsedFiles, start_parsing
 from librarian.languages import catalog
 from librarian.model.staleness import Domain
-from librarian.store.cache import pack, unpack
+from librarian.store.cache import unpack
 
 _WORTH_SHARING = 300  # Files. Each worker first loads the declarations that it needs, as the others do.
 
@@ -26,16 +26,16 @@ _WORTH_SHARING = 300  # Files. Each worker first loads the declarations that it 
 @step(Stage.INFER, Domain.RELATIONSHIPS, reads=READS, ahead=start_parsing)
 def resolutions(context: Context) -> None:
     """The target of each call, import, base class and other use of a name, with the rule that resolved it."""
-    parsed = ParsedFiles(context)
-    folders = {
-        path: catalog.family(file.language)
+    parsed = context.once(ParsedFiles)
+    languages = {file.language for file in parsed.files.values()}
+    folders = {one: folder for one in languages if catalog.depth(one) == "resolved" and (folder := catalog.family(one))}
+    sources = {
+        path: Source(folders[file.language], parsed.keys[path])
         for path, file in parsed.files.items()
-        if catalog.depth(file.language) == "resolved"
+        if file.language in folders
     }
-    sources = {path: Source(folder, parsed.keys[path]) for path, folder in folders.items() if folder}
-    slot = context.observed.repository.name
-    memory = context.cache.get(CACHE_SPACE, cache_key(slot)) or Memory()
-    text_hashes = dict(context.db.tuples("SELECT path, text_hash FROM files"))
+    stored = StoredMemory(context.cache, context.observed.repository.name)
+    memory, text_hashes = stored.memory, parsed.text_hashes
     resolving = Resolving(memory, sources, text_hashes, lambda path: context.texts([path])[path] or "", parsed.facts)
     keys = {path: memory.files[path].result or "" for path in sources}
 
@@ -59,7 +59,7 @@ def resolutions(context: Context) -> None:
         keys.update((path, memory.files[path].result or "") for path in paths)
 
     context.db.replace_parts("resolutions", "path", keys, rows)
-    context.cache.put(CACHE_SPACE, [(slot, cache_key(slot), pack(memory))])
+    stored.save()
 
 
 @step(Stage.INFER, Domain.RELATIONSHIPS)

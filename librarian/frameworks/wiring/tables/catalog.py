@@ -1,14 +1,18 @@
 """Looks up tables and columns by the names that code has for them, and records their uses."""
 
 from collections import defaultdict
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, cached_property
 
+from librarian.digest import digest
 from librarian.frameworks.wiring.lookup import nearness
 from librarian.frameworks.wiring.tables.code import Code
 from librarian.frameworks.wiring.tables.replay import MOST_NAMESAKES
 from librarian.frameworks.wiring.tables.table import Column, Table, Use
 from librarian.frameworks.wiring.tables.term import Term
 from librarian.model.entity import entity_id
+
+Used = tuple[int, str, int, str, str, str, str]  # The number of a table, then the fields of a `Use`.
 
 _MOST_SHARING = (
     8  # Of tables with one base class. A base of more, as of every model, says nothing about which is meant.
@@ -35,6 +39,22 @@ class Catalog:
             if len(own) <= _MOST_SHARING:
                 self.by_holder.setdefault(base, _shared(own))
         self.fields = cache(_fields)
+        self._numbers = {table: number for number, table in enumerate(tables)}
+        self._used: set[Used] = set()
+
+    @cached_property
+    def version(self) -> str:
+        """Covers all that decides how code uses the tables. Their lines do not."""
+        described = [
+            (one.name, one.framework, one.path, one.model, one.model_name, one.relations, sorted(one.scopes))
+            for one in self.tables
+        ]
+        columns = [[(key, one._replace(line=0)) for key, one in table.columns.items()] for table in self.tables]
+        holders = {holder: self._numbered(table) for holder, table in self.by_holder.items()}
+        return digest(described, columns, [one.holders for one in self.tables], holders)
+
+    def _numbered(self, table: Table) -> list[int]:
+        return [self._numbers[one] for one in table.stands_for or [table]]
 
     def table(self, name: str, near: str) -> Table | None:
         """By its own name, or else by its model's."""
@@ -50,8 +70,17 @@ class Catalog:
         return self.fields(table).get(name)
 
     def use(self, table: Table, column: str, path: str, at: Term, operation: str, rule: str, line: int = 0) -> None:
-        for one in table.stands_for or [table]:
-            one.uses.add(Use(path, line or at.line, entity_id(path, at.owner), column, operation, rule))
+        for number in self._numbered(table):
+            self._used.add((number, path, line or at.line, entity_id(path, at.owner), column, operation, rule))
+
+    def taken(self) -> set[Used]:
+        """The uses that were recorded since the last call."""
+        used, self._used = self._used, set()
+        return used
+
+    def add(self, used: Iterable[Used]) -> None:
+        for one in used:
+            self.tables[one[0]].uses.add(Use._make(one[1:]))
 
 
 def _fields(table: Table) -> dict[str, Column]:

@@ -1,10 +1,10 @@
 """Finds files, definitions and the classes that extend others, for the ORMs' rules."""
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, cached_property
+from typing import TypeVar
 
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.tables.reading import terms_of
@@ -12,7 +12,8 @@ from librarian.frameworks.wiring.tables.term import Definition, Kind, Term, Term
 from librarian.languages.catalog import is_code_path
 from librarian.languages.facts import TYPE_KINDS
 from librarian.languages.patterns.values import Name
-from librarian.shipped import sql
+
+T = TypeVar("T")
 
 SCRIPTS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte", ".astro")
 WORD = re.compile(r"[A-Za-z_]\w*")
@@ -20,14 +21,24 @@ _TABLE_NAMES = ("table_name", "quoted_table_name", "__tablename__")
 _MOST_STEPS = 4  # From a name to the text that it holds.
 
 
+class _File:
+    def __init__(self, path: str, terms: Terms) -> None:
+        self.terms = terms._replace(definitions=tuple(one._replace(path=path) for one in terms.definitions))
+        self.definitions = {one.id: one for one in self.terms.definitions}
+        self.members: dict[str, list[Definition]] = defaultdict(list)
+        for one in self.terms.definitions:
+            self.members[f"{path}::{one.parent}"].append(one)
+
+
 class Code:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, files: dict[str, _File] | None = None) -> None:
         self.project, self.lookup = project, project.lookup
-        self._imported: dict[str, set[tuple[str, str]]] = {}
         self.template = cache(self._template)
-        self._terms: dict[str, Terms] = {}
-        self._definitions: dict[str, Definition] = {}
-        self._members: dict[str, list[Definition]] = defaultdict(list)
+        self._files = {} if files is None else files
+
+    def part(self, name: Hashable, find: Callable[["Code"], T], given: str = "") -> T:
+        """As `Project.part`. The terms of each file are shared with it."""
+        return self.project.part(name, lambda own: find(Code(own, self._files)), given)
 
     def imports(self, pattern: str) -> bool:
         """Whether any file imports a module whose name starts so."""
@@ -39,64 +50,53 @@ class Code:
 
     def is_imported(self, path: str, name: str, module: str) -> bool:
         """Whether a file has a name from a module that matches a pattern."""
-        if module not in self._imported:
-            query = "SELECT path, alias FROM imports WHERE regexp_matches(module, $module)"
-            self._imported[module] = set(self.project.db.tuples(query, module=module))
-        return (path, name) in self._imported[module]
+        return any(alias == name and re.search(module, own) for own, alias in self.lookup.imports_in(path))
 
     def files(self, endings: tuple[str, ...], pattern: str, with_tests: bool = False) -> list[str]:
-        """Those whose text has a match of an RE2 pattern."""
-        roles = self.project.roles
-        paths = [path for path, role in roles.items() if path.endswith(endings) and (with_tests or role != "test")]
-        return self._matching(paths, pattern)
+        """Those whose text has a match of an RE2 pattern. With no endings, any file is looked at."""
+        wanted = "|".join(f"{re.escape(ending)}$" for ending in endings)
+        found = self.project.scan("files_matching", endings=wanted, pattern=pattern)
+        return [path for path, is_test in found if with_tests or not is_test]
 
     def sources(self, pattern: str, with_tests: bool = False) -> list[str]:
         """Likewise, of the files in any programming language."""
-        paths = [path for path, role in self.project.roles.items() if with_tests or role != "test"]
-        return self._matching([path for path in paths if is_code_path(path) and not path.endswith(".sql")], pattern)
-
-    def _matching(self, paths: list[str], pattern: str) -> list[str]:
-        query = sql("queries/maps/files_matching")
-        return self.project.db.column(query, paths=json.dumps(paths), pattern=pattern) if paths else []
+        found = self.files((), pattern, with_tests)
+        return [path for path in found if is_code_path(path) and not path.endswith(".sql")]
 
     def load(self, paths: Iterable[str]) -> None:
         """Reads many files at once, which is quicker than one by one."""
-        if not (wanted := set(paths) - self._terms.keys()):
-            return
-        self.lookup.load(wanted)
+        self.lookup.load(wanted := set(paths) - self._files.keys())
         read = self.lookup.read_each(terms_of, wanted)
-        for path in sorted(wanted):
-            terms = read.get(path, Terms())
-            self._terms[path] = terms._replace(definitions=tuple(one._replace(path=path) for one in terms.definitions))
-            for one in self._terms[path].definitions:
-                self._definitions[one.id] = one
-                self._members[f"{path}::{one.parent}"].append(one)
+        self._files |= {path: _File(path, read.get(path, Terms())) for path in wanted}
+
+    def _file(self, path: str) -> _File:
+        self.lookup.note(path)
+        if path not in self._files:
+            self.load([path])
+        return self._files[path]
 
     def terms(self, path: str) -> Terms:
-        if path not in self._terms:
-            self.load([path])
-        return self._terms[path]
+        return self._file(path).terms
 
     def definitions(self, paths: list[str]) -> list[Definition]:
         self.load(paths)
-        return [one for path in paths for one in self._terms[path].definitions]
+        return [one for path in paths for one in self.terms(path).definitions]
 
     def calls(self, paths: list[str]) -> Iterator[tuple[str, Term]]:
         """But for those that undo a migration."""
         self.load(paths)
         for path in paths:
-            yield from ((path, one) for one in self._terms[path].used if one.kind is Kind.CALL and not one.undoes)
+            yield from ((path, one) for one in self.terms(path).used if one.kind is Kind.CALL and not one.undoes)
 
     def definition(self, id: str) -> Definition | None:
-        self.terms(id.partition("::")[0])
-        return self._definitions.get(id)
+        return self._file(id.partition("::")[0]).definitions.get(id)
 
     def members(self, type: Definition) -> list[Definition]:
-        return self._members[type.id]
+        return self._file(type.path).members[type.id]
 
     def member(self, type: Definition, name: str) -> Definition | None:
         """Its own, or an ancestor's."""
-        return next(filter(None, (self._definitions.get(f"{one.id}.{name}") for one in self.lineage(type))), None)
+        return next(filter(None, (self.definition(f"{one.id}.{name}") for one in self.lineage(type))), None)
 
     def lineage(self, type: Definition) -> list[Definition]:
         """A type, then its ancestors in the repository."""
@@ -119,7 +119,7 @@ class Code:
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:
-        query = "SELECT target, list(source) FROM resolutions WHERE kind = 'extends' GROUP BY target"
+        query = "SELECT target, list(source ORDER BY source) FROM resolutions WHERE kind = 'extends' GROUP BY target"
         return dict(self.project.db.tuples(query))
 
     def classes(self, paths: list[str], base: str) -> list[Definition]:

@@ -7,9 +7,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import cast
+from functools import partial
+from typing import Any
 
-from librarian.frameworks.wiring.hooks import hooks
+from librarian.frameworks.wiring.hooks import frameworks_with, hook
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.tables.catalog import Catalog
 from librarian.frameworks.wiring.tables.code import Code
@@ -25,25 +26,40 @@ _UNDOES = re.compile(r"(?:^|/)(?:U\d[\w.]*__|revert/|rollbacks?/)")  # As Flyway
 
 def find_tables(project: Project) -> list[Table]:
     code = Code(project)
-    models = {name: [*find(code)] for name, find in hooks("tables", "tables").items()}
-    changes = {name: [*find(code)] for name, find in hooks("tables", "changes").items()}
+    tables, orms, revisions = code.part("declared", _declared)
+    if tables:
+        queries: list[Queries] = [one for name in orms if (one := hook(name, "tables", "QUERIES"))]
+        add_uses(code, _catalog(tables, code), queries, revisions)
+    return sorted(tables, key=lambda one: (one.path, one.line, one.name))
+
+
+def _declared(code: Code) -> tuple[list[Table], list[str], set[str]]:
+    """The tables, the ORMs that gave a table or a change, and the migrations that a tool orders."""
+    models, changes = (
+        {name: code.part((name, function), partial(_found_by, name, function)) for name in frameworks_with("tables")}
+        for function in ("tables", "changes")
+    )
     own = [one for found in changes.values() for one in found]
     # Where a tool orders its migrations, the SQL in them takes the same turn.
     turns = {one.path: one.turn for one in own}
-    in_sql = [one._replace(turn=turns.get(one.path, 0)) for one in _in_sql(code)]
+    in_sql = [one._replace(turn=turns.get(one.path, 0)) for one in code.part("sql", lambda own: list(_in_sql(own)))]
     tables = replayed([one for found in models.values() for one in found], own + in_sql)
     tables = [*{(one.path, one.name): one for one in tables[::-1]}.values()][::-1]
-    if not tables:
-        return []
+    orms = [name for name in models if models[name] or changes[name]]
+    return tables, orms, {path for path, turn in turns.items() if turn}
+
+
+def _found_by(framework: str, function: str, code: Code) -> list[Any]:
+    return list(find(code)) if (find := hook(framework, "tables", function)) else []
+
+
+def _catalog(tables: list[Table], code: Code) -> Catalog:
     catalog = Catalog(tables, code)
     for table in tables:
         for one in [one for one in table.columns.values() if one.references]:
             target = catalog.related(one.references, table)
             table.columns[one.name] = one._replace(references=target.name if target else one.references)
-    queries = cast(dict[str, Queries], hooks("tables", "QUERIES"))
-    present = [one for name, one in queries.items() if models.get(name) or changes.get(name)]
-    add_uses(code, catalog, present, {path for path, turn in turns.items() if turn})
-    return sorted(tables, key=lambda one: (one.path, one.line, one.name))
+    return catalog
 
 
 def _in_sql(code: Code) -> Iterator[Change]:

@@ -1,7 +1,7 @@
 """Follows rows from the queries that give them, through variables, fields and results, to where they are used."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from librarian.frameworks.wiring.tables.arguments import Arguments
 from librarian.frameworks.wiring.tables.catalog import Catalog
@@ -30,8 +30,9 @@ _PASS_ON = words("list sorted reversed set tuple new make")
 
 
 class Flow:
-    def __init__(self, code: Code, catalog: Catalog, queries: list[Queries]) -> None:
-        self.code, self.catalog, self._queries = code, catalog, queries
+    def __init__(self, code: Code, catalog: Catalog, queries: list[Queries], elsewhere: Callable[[str], bool]) -> None:
+        """`elsewhere` tells the files that another flow goes through, and whose queries are left to that one."""
+        self.code, self.catalog, self._queries, self._elsewhere = code, catalog, queries, elsewhere
         self.arguments = Arguments(code, catalog)
         self._known: dict[tuple[str, Term], Rows | None] = {}
         self._reads: dict[tuple[str, Term], Table] = {}
@@ -47,6 +48,8 @@ class Flow:
 
     def touch(self, path: str, call: Term, rows: Rows, is_write: bool) -> None:
         """Records a query's use of its table, and of the columns in its arguments."""
+        if self._elsewhere(path):
+            return
         if is_write:
             self.catalog.use(rows.table, "", path, call, "write", "query")
             for link in call.chain():

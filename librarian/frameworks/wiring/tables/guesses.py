@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from librarian.frameworks.wiring.inflection import underscored
-from librarian.frameworks.wiring.tables.catalog import Catalog
-from librarian.frameworks.wiring.tables.code import Code
+from librarian.frameworks.wiring.tables.catalog import Catalog, Used
 from librarian.frameworks.wiring.tables.flow import Flow
 from librarian.frameworks.wiring.tables.table import Table
 from librarian.frameworks.wiring.tables.term import Kind, Term
@@ -17,8 +16,8 @@ _MOST_OWNERS = 8  # A name that more tables have, such as `created_at`, is too.
 
 
 class Guesses:
-    def __init__(self, code: Code, catalog: Catalog) -> None:
-        self._code, self._catalog = code, catalog
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
         owners: dict[str, list[Table]] = defaultdict(list)
         for table in catalog.tables:
             for column in table.columns.values():
@@ -26,23 +25,22 @@ class Guesses:
         # The tables that have each telling name.
         self.owners = {name: own for name, own in owners.items() if 0 < len(own) <= _MOST_OWNERS}
 
-    def add(self, paths: list[str], flow: Flow) -> None:
-        tables = self._catalog.tables
-        known = {(use.path, use.line, use.column) for table in tables for use in table.uses}
-        known |= {(one.path, one.line, one.name) for table in tables for one in table.columns.values()}
-        for path in paths:
-            terms = self._code.terms(path)
-            members = (one for one in terms.used if one.holder and not flow.rows(path, one.holder))
-            found = [(one, *self._member(path, one)) for one in members]
-            given = [*(one for term in terms.used for one in term.items), *(one.value for one in terms.definitions)]
-            found += [(one, *self._string(path, one.name)) for one in _strings(given)]
-            for term, table, name in found:
-                column = self._catalog.column(table, name) if table else None
-                if table and column and (term.kind is not Kind.TEXT or (path, term.line, column.name) not in known):
-                    operation = "use" if term.kind is Kind.TEXT else "write" if term.is_assigned else "read"
-                    self._catalog.use(table, column.name, path, term, operation, "column_name")
+    def in_file(self, path: str, flow: Flow) -> tuple[set[Used], set[Used]]:
+        """The uses by members, and those by strings, which count only on lines that have no surer use."""
+        terms = flow.code.terms(path)
+        members = (one for one in terms.used if one.holder and not flow.rows(path, one.holder))
+        by_members = self._uses(path, [(one, *self._member(path, one, flow)) for one in members])
+        given = [*(one for term in terms.used for one in term.items), *(one.value for one in terms.definitions)]
+        return by_members, self._uses(path, [(one, *self._string(path, one.name)) for one in _strings(given)])
 
-    def _member(self, path: str, term: Term) -> tuple[Table | None, str]:
+    def _uses(self, path: str, found: list[tuple[Term, Table | None, str]]) -> set[Used]:
+        for term, table, name in found:
+            if table and (column := self._catalog.column(table, name)):
+                operation = "use" if term.kind is Kind.TEXT else "write" if term.is_assigned else "read"
+                self._catalog.use(table, column.name, path, term, operation, "column_name")
+        return self._catalog.taken()
+
+    def _member(self, path: str, term: Term, flow: Flow) -> tuple[Table | None, str]:
         """Of what is not known: `story.title` by the variable's name, or else by the member's own."""
         holder, name = term.holder, term.name.rstrip("?")
         is_in_ruby = path.endswith((".rb", ".erb")) and (term.is_assigned or not term.items)
@@ -54,7 +52,7 @@ class Guesses:
         named = (self._catalog.model("".join(called[start:]), path) for start in range(len(called)))
         table = next((one for one in named if one and self._catalog.column(one, name)), None)
         table = table or next((one for one in self._only(name) if one.model_name), None)
-        return table if table and not self._code.targets(path, term.name, term.line, True) else None, name
+        return table if table and not flow.code.targets(path, term.name, term.line, True) else None, name
 
     def _string(self, path: str, text: str) -> tuple[Table | None, str]:
         """`users.last_seen`, or a name that only one table has, or that the model has which the file is named for."""

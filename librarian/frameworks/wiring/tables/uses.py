@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from functools import partial
 
-from librarian.frameworks.wiring.tables.catalog import Catalog
+from librarian.digest import digest
+from librarian.frameworks.wiring.tables.catalog import Catalog, Used
 from librarian.frameworks.wiring.tables.code import Code
 from librarian.frameworks.wiring.tables.flow import Flow
 from librarian.frameworks.wiring.tables.guesses import Guesses
@@ -21,27 +23,51 @@ _SEEDS = re.compile(r"(?i)(?:data|dump|seeds?|fixtures?|import|init|schema)(?:\b
 def add_uses(code: Code, catalog: Catalog, queries: list[Queries], revisions: set[str]) -> None:
     """`revisions` are migrations that their paths may not tell."""
     statement = STATEMENT.replace("{0,900}", "*")  # A bound keeps Python's search quick, and makes RE2's slow.
-    code.load(in_code := code.sources(statement, with_tests=True))
-    for path in in_code:
-        add_uses_in_strings(code, catalog, path, "migrate" if "migrat" in path.lower() or path in revisions else "")
-    for path, text in code.project.texts(code.files((".sql",), statement, with_tests=True)).items():
-        add_uses_in_file(text, catalog, path, "migrate" if is_migration(path) or _SEEDS.search(path) else "")
+    for path in code.sources(statement, with_tests=True):
+        operation = "migrate" if "migrat" in path.lower() or path in revisions else ""
+        catalog.add(
+            code.part(("sql", path), partial(_in_strings, catalog, path, operation), catalog.version + operation)
+        )
+    for path in code.files((".sql",), statement, with_tests=True):
+        catalog.add(code.part(("sql", path), partial(_in_sql_file, catalog, path), catalog.version))
     if not queries:
         return
-    guesses = Guesses(code, catalog)
+    guesses = Guesses(catalog)
     names = {name for one in catalog.tables for name in (one.name, one.model_name, *one.relations)} | {*guesses.owners}
     pattern = "(?i)" + "|".join(sorted(name.replace("_", "_?") for name in names if name.isidentifier()))
     pattern = pattern if len(pattern) < _LONGEST_PATTERN else ""
     paths = code.files(tuple(ending for one in queries for ending in one.endings), pattern, with_tests=True)
-    code.load(paths := [path for path in paths if not is_step(path) and path not in revisions])
-    flow = Flow(code, catalog, queries)
-    for path in paths:
-        for term in code.terms(path).used:
+    searched = dict.fromkeys(path for path in paths if not is_step(path) and path not in revisions)
+    given = digest(catalog.version, [sorted(one.frameworks) for one in queries], sorted(revisions))
+
+    def in_code(path: str, own: Code) -> tuple[set[Used], set[Used], set[Used]]:
+        # Whether another file is searched rests on its text, which the flow has read, and on what is `given`.
+        flow = Flow(own, catalog, queries, lambda other: other != path and other in searched)
+        for term in own.terms(path).used:
             flow.rows(path, term)
         _add_listed(flow, path, queries)
-    flow.finish()
+        flow.finish()
+        return catalog.taken(), *guesses.in_file(path, flow)
+
+    code.load(path for path in searched if not code.project.has_part(("flow", path), given))
+    found = [code.part(("flow", path), partial(in_code, path), given) for path in searched]
+    catalog.add(use for sure, _, _ in found for use in sure)
     _add_resolved_fields(code, catalog)
-    guesses.add(paths, flow)
+    known = {(use.path, use.line, use.column) for table in catalog.tables for use in table.uses}
+    known |= {(one.path, one.line, one.name) for table in catalog.tables for one in table.columns.values()}
+    for _, by_members, by_strings in found:
+        catalog.add([*by_members, *(one for one in by_strings if (one[1], one[2], one[4]) not in known)])
+
+
+def _in_strings(catalog: Catalog, path: str, operation: str, code: Code) -> set[Used]:
+    add_uses_in_strings(code, catalog, path, operation)
+    return catalog.taken()
+
+
+def _in_sql_file(catalog: Catalog, path: str, code: Code) -> set[Used]:
+    operation = "migrate" if is_migration(path) or _SEEDS.search(path) else ""
+    add_uses_in_file(code.project.texts([path])[path], catalog, path, operation)
+    return catalog.taken()
 
 
 def _add_listed(flow: Flow, path: str, queries: list[Queries]) -> None:

@@ -1,25 +1,19 @@
-"""Steps that find database tables and their uses."""
+"""Converts tables to rows of `models`."""
 
 from collections.abc import Mapping
 
-from librarian.engine.context import Context
-from librarian.engine.step import Stage, step
-from librarian.frameworks.wiring.project import READS, Project
+from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.tables.finding import find_tables
 from librarian.frameworks.wiring.tables.table import Table
-from librarian.model.staleness import Domain
 
 _LONGEST_DECLARATION = 200
 
 
-@step(Stage.INFER, Domain.STRUCTURE, reads=(*READS, "declared_sites"))
-def models(context: Context) -> None:
-    """Each database table, with its columns, keys and migrations, and each use of it or of a column."""
-    project = Project(context)
+def rows(project: Project) -> list[tuple[object, ...]]:
     tables = find_tables(project)
     paths = sorted({column.path for table in tables for column in table.columns.values()})
-    lines = {path: text.split("\n") for path, text in context.texts(paths).items()} if paths else {}
-    context.db.replace("models", [_row(table, lines, project.roles) for table in tables])
+    lines = {path: text.split("\n") for path, text in project.texts(paths).items()}
+    return [_row(table, lines, project.roles) for table in tables]
 
 
 def _row(table: Table, lines: Mapping[str, list[str]], roles: Mapping[str, str]) -> tuple[object, ...]:
