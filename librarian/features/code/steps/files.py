@@ -15,6 +15,7 @@ from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.shipped import sql
 from librarian.sources import libraries, roles
+from librarian.store.cache import pack
 from librarian.text import lines_of
 
 _FILES_IN_MEMORY = 1_000
@@ -35,7 +36,11 @@ def contents(context: Context) -> None:
                 skipped = entry.skipped if data is None else roles.unreadable_reason(data)
                 calls.append((path, None if skipped else data, skipped))
             context.work["read"] += len(batch)
-            yield from context.workers.map(row_of_contents, calls)
+            rows = list(context.workers.map(row_of_contents, calls))
+            # The impact model reads HEAD's files from git, and need not look for secrets in these again.
+            plain = (path for path, text, *_, secrets in rows if text is not None and not secrets)
+            context.cache.put("secretless", ((path, digest(path, keys[path]), pack(True)) for path in plain))
+            yield from rows
 
     context.db.replace_parts("contents", "path", keys, read)
 
