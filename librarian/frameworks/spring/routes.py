@@ -44,7 +44,9 @@ class Controllers:
             elif site.operation in ("controller", "restcontroller", "client"):
                 self.kinds[site.owner] = site
         query = sql("queries/maps/overrides_in")
-        self._overrides = dict(project.db.tuples(query, languages=["java", "kotlin"])) if self.sites else {}
+        self._overrides: dict[str, list[str]] = (
+            dict(project.db.tuples(query, languages=["java", "kotlin"])) if self.sites else {}
+        )
 
     def served(self) -> Iterator[Mapped]:
         """A class with mappings and no annotation of Spring's has one of the application's, unless it is a base."""

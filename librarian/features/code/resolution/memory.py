@@ -16,7 +16,7 @@ from librarian.languages.facts import Declarations, FileFacts
 from librarian.shipped import engine_version
 from librarian.store.cache import Cache, pack
 
-CACHE_SPACE = "resolution"
+CACHE_SPACE = "resolver"
 _WHOLE_BEYOND = 1 / 8  # The share of the files that may change before the memory is written whole again.
 _FEW_QUESTIONS = 8  # Searching bytes for this many costs as much as unpacking them.
 

@@ -1,7 +1,7 @@
 """Steps that read the working tree."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from librarian.batches import batches
@@ -13,7 +13,7 @@ from librarian.languages import catalog
 from librarian.model.entity import Role
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
-from librarian.shipped import sql
+from librarian.shipped import engine_version, sql
 from librarian.sources import libraries, roles
 from librarian.store.cache import pack
 from librarian.text import lines_of
@@ -50,10 +50,9 @@ def files(context: Context) -> None:
     """Each file with its language and role, and why it is skipped if it is."""
     declared = roles.declared_roles(context.observed.project.roles)
     attributes = context.observed.tree.attributes(roles.ATTRIBUTES)
-    stored = {row[0]: row[1:] for row in context.db.tuples("SELECT path, text_hash, bytes, skipped FROM contents")}
-    telling = json.dumps(libraries.telling_files(stored))
-    heads = context.db.tuples(sql("queries/code/file_heads"), paths=telling, characters=libraries.HEAD_CHARACTERS)
-    copied = libraries.copied(stored, dict(heads))
+    query = "SELECT path, text_hash, bytes, skipped FROM contents ORDER BY path"
+    stored = {row[0]: row[1:] for row in context.db.tuples(query)}
+    copied = _copied(context, stored)
     marks = {path: (declared(path), min(attributes.get(path, ()), default=None), path in copied) for path in stored}
 
     def describe(paths: list[str]) -> Iterator[tuple[Any, ...]]:
@@ -74,4 +73,18 @@ def files(context: Context) -> None:
                 depth = catalog.depth(language)
                 yield path, language, role, is_code, depth, size or 0, len(lines_of(text)), text_hash, skipped
 
-    context.db.replace_parts("files", "path", {path: digest(stored[path], marks[path]) for path in stored}, describe)
+    keys = {path: f"{text_hash} {skipped} {marks[path]}" for path, (text_hash, _, skipped) in stored.items()}
+    context.db.replace_parts("files", "path", keys, describe)
+
+
+def _copied(context: Context, stored: Mapping[str, tuple[Any, ...]]) -> set[str]:
+    """It rests on the paths and on a few texts, so most edits find it in the cache."""
+    key = digest(engine_version(), "\0".join(stored))
+    telling, copied = context.cache.get("copied", key) or (None, set())
+    if telling is None or any(stored[path] != was for path, was in telling.items()):
+        telling = {path: stored[path] for path in libraries.telling_files(stored)}
+        query, paths = sql("queries/code/file_heads"), json.dumps(list(telling))
+        heads = context.db.tuples(query, paths=paths, characters=libraries.HEAD_CHARACTERS)
+        copied = libraries.copied(stored, dict(heads))
+        context.cache.put("copied", [(context.observed.repository.name, key, pack((telling, copied)))])
+    return copied

@@ -15,7 +15,7 @@ from librarian.sources import jobs as build_files
 from librarian.sources import manifests as readers
 from librarian.sources.documents import storable
 from librarian.sources.manifests.facts import canonical, naming_line
-from librarian.store.working import Rows
+from librarian.store.rows import Rows
 
 
 @step(Stage.EXTRACT, Domain.STRUCTURE, reads=("contents", "files"))

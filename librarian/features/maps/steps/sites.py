@@ -1,7 +1,6 @@
 """Steps that store pattern matches (sites)."""
 
 from librarian.batches import batches
-from librarian.digest import digest
 from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.features.code.steps.extraction import READS, File, Rows, start_parsing, write_from_facts
@@ -28,10 +27,11 @@ def declared_sites(context: Context) -> None:
     """Settings, API operations, tables, scheduled jobs and alerts that are declared outside code."""
     query = "SELECT path, role, text_hash FROM files WHERE skipped IS NULL AND role NOT IN ('vendored', 'test')"
     files = {path: (role, text_hash) for path, role, text_hash in context.db.tuples(query)}
-    keys = {path: digest(*file) for path, file in files.items() if declared.readers(path, file[0])}
+    # Every file is a part, so that only a changed one is tried against the readers' patterns.
+    keys = {path: f"{role} {text_hash}" for path, (role, text_hash) in files.items()}
 
     def rows(paths: list[str]) -> Rows:
-        for batch in batches(paths):
+        for batch in batches([path for path in paths if declared.readers(path, files[path][0])]):
             for path, text in context.texts(batch).items():
                 for one in declared.read(path, files[path][0], text):
                     yield storable((path, one.line, one.line, path, *one[1:5], "", False, [*one.parts.items()]))
