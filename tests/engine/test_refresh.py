@@ -76,7 +76,7 @@ def test_unchanged_code_is_fresh_however_old_its_index(shop):
 def test_a_query_after_an_edit_says_what_changed_and_what_rests_on_it(shop):
     shop.write({"prices.py": "def total():\n    return 2\n", "new.py": "", "other.py": None})
 
-    edited = shop.json("show", "total")
+    edited = shop.json("show", "total", "--no-refresh")
     assert edited["results"][0]["source"].endswith("return 1")
     assert doubts(edited) >= {
         ("file_changed", "medium", "prices.py"),
@@ -86,7 +86,7 @@ def test_a_query_after_an_edit_says_what_changed_and_what_rests_on_it(shop):
     assert edited["confidence"]["inputs"]["freshness"] == 0
     assert edited["next"][0] == "librarian refresh"
 
-    importer = shop.json("show", "checkout")
+    importer = shop.json("show", "checkout", "--no-refresh")
     assert ("stale_data", "low", "shop.py") in doubts(importer)
     assert importer["confidence"]["inputs"]["freshness"] == 0.95
 
@@ -102,7 +102,7 @@ def test_a_query_after_an_edit_says_what_changed_and_what_rests_on_it(shop):
 
 def test_a_moved_head_decays_history_and_leaves_structure_fresh(shop):
     shop.commit(date=f"@{int(time.time()) + 1} +0000")
-    assert ("stale_data", "medium", "HEAD") in doubts(shop.json("search", "total"))
+    assert ("stale_data", "medium", "HEAD") in doubts(shop.json("search", "total", "--no-refresh"))
 
     def states(after):
         with later(after):

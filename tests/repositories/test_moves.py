@@ -31,7 +31,7 @@ def test_a_cached_home_answers_from_another_checkout_path_and_keeps_its_notes(pr
     shutil.rmtree(first.root)
 
     second = clone(project, tmp_path / "two" / "work", tmp_path / "restored", "--depth=1")
-    before = second.json("show", "a")
+    before = second.json("show", "a", "--no-refresh")
     assert (before["repo"], before["root"]) == ("shop", str(second.root))
     assert second.refresh()["work"]["parsed"] == 1
     assert second.column("SELECT statement FROM notes") == ["Must stay cheap"]

@@ -77,7 +77,8 @@ def test_a_commit_is_found_unasked_servers_share_the_index_and_stopping_leaves_n
         assert "already running" in project.start("up", "--port", port + 1).communicate()[1]
 
         project.commit({"b.py": "def brand_new(): pass\n"})
-        eventually(lambda: [row["name"] for row in project.results("search", "brand_new")][:1] == ["brand_new"])
+        search = ("search", "brand_new", "--no-refresh")
+        eventually(lambda: [row["name"] for row in project.results(*search)][:1] == ["brand_new"])
         with open_instance(project.repository.home) as instance:
             runs = [(run.tags["dagster/partition"], run.tags["dagster/sensor_name"]) for run in instance.get_runs()]
             assert runs == [("project", "new_commits")]
