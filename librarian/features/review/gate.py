@@ -87,7 +87,7 @@ def check_change(comparison: Comparison, limit: int) -> Reply:
         [],
         comparison.described()
         | {"policies": breaches, "unchecked": [one._asdict() for one in judged.unjudged[:limit]]}
-        | _tests(tests_for(comparison), again, limit),
+        | _tests(tests_for(comparison, limit), again),
     )
 
 
@@ -131,7 +131,7 @@ def check_targets(reading: Reading, asked: Sequence[str], within: str | None, li
         [*reading.gaps(["history"])[:1], *reading.gaps(["language", "parsing"], about=paths)],
         doubts,
         {"definitions": [{key: root[key] for key in fields} for root in roots], "policies": []}
-        | _tests(select_for_targets(reading, asked, within), again, limit),
+        | _tests(select_for_targets(reading, asked, within, limit), again),
     )
 
 
@@ -185,8 +185,8 @@ def _indexed(reading: Reading) -> set[str]:
     return set(reading.db.column("SELECT path FROM files WHERE skipped IS NULL"))
 
 
-def _tests(selection: Selection, command: str, limit: int) -> Row:
-    return {"tests": selection.tests[:limit], "projects": selection.projects, "tests_command": command}
+def _tests(selection: Selection, command: str) -> Row:
+    return {"tests": selection.tests, "projects": selection.projects, "tests_command": command}
 
 
 def _fair_share(findings: list[Finding], limit: int) -> list[Finding]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from librarian.features.test_selection.cases import find_cases
 from librarian.features.test_selection.changes import Chosen, choose_for
@@ -29,16 +30,19 @@ class Selection:
     projects: list[Row]  # Each with the command that runs all of its selected tests.
     gaps: list[Gap]
     known: int  # Tests in the repository.
+    total: int  # Of those selected. `tests` may be only the first.
 
 
 @reads(
     *("entities", "imports", "resolutions", "inheritance", "dispatches", "call_rules", "shared_types", "file_edges"),
     *("app_entities", "app_edges", "entry_points", "sites", "cochange", "coverage_lines", "reports"),
 )
-def select_tests(reading: Reading, entities: Sequence[str], files: Sequence[str] = ()) -> Selection:
+def select_tests(
+    reading: Reading, entities: Sequence[str], files: Sequence[str] = (), limit: int | None = None
+) -> Selection:
     """`entities` are ids, where a file's id means its top level. `files` are changed as a whole, or are not code.
 
-    Either may name what has been removed.
+    Either may name what has been removed. `limit` cuts the rows, and never a command.
     """
     code = Code(reading.db)
     cases = find_cases(code)
@@ -52,13 +56,14 @@ def select_tests(reading: Reading, entities: Sequence[str], files: Sequence[str]
     projects = [_project(suite, held, [case for case in cases if case.suite == suite]) for suite, held in taken.items()]
     gaps = list(_gaps(chosen, best, bool(cases)))
     numbers = {suite: number for number, suite in enumerate(taken)}
-    return Selection(
-        [_row(code, choice, numbers[case.suite]) for case, choice in best.items()], projects, gaps, len(cases)
-    )
+    rows = [_row(code, choice, numbers[case.suite]) for case, choice in islice(best.items(), limit)]
+    return Selection(rows, projects, gaps, len(cases), len(best))
 
 
 @reads(targets.in_graph, select_tests)
-def select_for_targets(reading: Reading, asked: Sequence[str], within: str | None) -> Selection:
+def select_for_targets(
+    reading: Reading, asked: Sequence[str], within: str | None, limit: int | None = None
+) -> Selection:
     """A target may also be a folder, or a file that is not parsed."""
     entities, files = list[str](), list[str]()
     for target in dict.fromkeys(asked):
@@ -68,16 +73,15 @@ def select_for_targets(reading: Reading, asked: Sequence[str], within: str | Non
         for row in targets.in_graph(reading, target, within):
             is_whole = row["kind"] == "heading" or (row["kind"] == "file" and not targets.line_in(target))
             (files if is_whole else entities).append(row["path"] if is_whole else row["id"])
-    return select_tests(reading, entities, sorted(files))
+    return select_tests(reading, entities, sorted(files), limit)
 
 
 @reads("test_reach", gaps=FRAMEWORK_GAPS)
-def selection_reply(reading: Reading, selection: Selection, limit: int, extra: Row | None = None) -> Reply:
-    """`limit` cuts the rows, and never a command."""
+def selection_reply(reading: Reading, selection: Selection, extra: Row | None = None) -> Reply:
     return reading.reply(
-        selection.tests[:limit],
+        selection.tests,
         step="test_reach",
-        total=len(selection.tests),
+        total=selection.total,
         confidence=_UNMEASURED,
         gaps=[*selection.gaps, *reading.gaps(FRAMEWORK_GAPS)],
         extra={"projects": selection.projects, "known_tests": selection.known, **(extra or {})},
@@ -86,7 +90,7 @@ def selection_reply(reading: Reading, selection: Selection, limit: int, extra: R
 
 @reads(select_for_targets, selection_reply)
 def tests_of_targets(reading: Reading, asked: Sequence[str], within: str | None, limit: int) -> Reply:
-    return selection_reply(reading, select_for_targets(reading, asked, within), limit)
+    return selection_reply(reading, select_for_targets(reading, asked, within, limit))
 
 
 def _project(suite: Suite, chosen: list[Case], every: list[Case]) -> Row:

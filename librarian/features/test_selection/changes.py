@@ -93,8 +93,9 @@ def choose_for(code: Code, cases: list[Case], entities: Sequence[str], files: Se
         chosen.choices += chooser.choose_all(together)
         chosen.is_coarse = True
     chosen.choices += _rest_of_suites(cases, chosen.choices)
-    if unmeasured := [start for each in starts.values() for start in each if start.node not in measured]:
-        chosen.left_out = len(chooser.reachable(unmeasured) - {choice.case for choice in chosen.choices})
+    unmeasured = [start for each in starts.values() for start in each if start.node not in measured]
+    if unmeasured and (others := set(cases) - {choice.case for choice in chosen.choices}):
+        chosen.left_out = len(chooser.reachable(unmeasured) & others)
     return chosen
 
 

@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 
 from librarian.features.test_selection.code import Code, is_under
 from librarian.features.test_selection.suites import Case
@@ -91,8 +90,7 @@ class Chooser:
 
     def reachable(self, starts: list[Step]) -> set[Case]:
         """The tests that may run these entities, however unsure the chain."""
-        steps = takewhile(lambda step: step.doubt < WIDENING, self.graph.walk(starts))
-        return {case for step in steps for case in self.at.get(step.node, ())}
+        return {case for node in self.graph.reached(starts) for case in self.at.get(node, ())}
 
     def _opaque_tests(self, paths: set[str], of: str, likeness: dict[str, float]) -> Iterator[Choice]:
         served = [path for path in paths if path in self.code.files and self.code.files[path].role != "test"]
@@ -112,7 +110,7 @@ class Chooser:
         is_script = self.code.files[part.path].language in _SCRIPTS
         if is_script and part.parent == part.path and self._definers[part.name] > 1:
             # Of many functions named `GET`, a test means the one in a file that it imports.
-            importers = {tie.source for tie in self.graph.users(part.path) if tie.verb == "imports"}
+            importers = {source for _, source, verb, _ in self.graph.users(part.path) if verb == "imports"}
             holders = [node for node in holders if self.at[node][0].path in importers]
         return [start.then(Tie(node, "mentions the name of", None)) for node in holders]
 

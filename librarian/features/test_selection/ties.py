@@ -6,6 +6,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from posixpath import basename, dirname, join
 from typing import NamedTuple
 
@@ -40,8 +41,12 @@ DOUBT = {
 }
 _MOST_NAMESAKES = 8  # As for dispatch: an unresolved call is unlikely to mean any one of more.
 _FEWEST_COMMITS, _LEAST_SHARE = 3, 0.2  # Chosen: fewer shared commits are often chance.
-_FEW_PARTS, _MOST_READS = 5_000, 20  # With so few entities, or after so many reads, reading all the rest is quicker.
+# A read has a fixed cost. With so few entities, after so many reads, or past half of the files, all the rest is read.
+_FEW_PARTS, _MOST_READS = 5_000, 20
 _TEST_AFFIX = re.compile(r"^test[_-]?|[._-]?(?:test|spec|unittest)s?$", re.I)
+
+
+Edge = tuple[str, str, str, int | None]  # A target, and the fields of a `Tie`. Most never become one.
 
 
 class Tie(NamedTuple):
@@ -74,22 +79,22 @@ class Graph:
 
     def __init__(self, code: Code, cases: list[Case]) -> None:
         self._code, self._tests, self._reads = code, {case.entity for case in cases}, 0
-        self._users: dict[str, list[Tie]] = {}
-        self._stored: dict[str, list[tuple[str, str, str, int | None]]] = defaultdict(list)
+        self._users: dict[str, list[Edge]] = {}
+        self._stored: dict[str, list[Edge]] = defaultdict(list)
         self._store("selection_ties", fewest_commits=_FEWEST_COMMITS, least_share=_LEAST_SHARE)
-        self._implied: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
-        for need in (*_packages(code, cases), *set_up_needs(code, cases)):
-            self._implied[need[0]].append(need)
+        self._implied: dict[str, list[Edge]] = defaultdict(list)
+        for needed, source, verb in (*_packages(code, cases), *set_up_needs(code, cases)):
+            self._implied[needed].append((needed, source, verb, None))
         self._unread: dict[str, list[str]] = defaultdict(list)
         for path in code.files:
             self._unread[path.rpartition("/")[0]].append(path)
 
-    def users(self, node: str, next_nodes: Iterable[str] = ()) -> list[Tie]:
+    def users(self, node: str, next_nodes: Iterable[str] = ()) -> list[Edge]:
         """If this must read the index, it does so for `next_nodes` too."""
         if node not in self._users:
             if self._unread and self._folder(node) in self._unread:
                 self._read([node, *next_nodes])
-            self._users[node] = list(self._ties_to(node))
+            self._users[node] = self._edges_to(node)
         return self._users[node]
 
     def walk(self, starts: Iterable[Step]) -> Iterator[Step]:
@@ -103,11 +108,26 @@ class Graph:
                 continue
             done.add(step.node)
             yield step
-            for tie in self.users(step.node, (each[2] for each in queue)):
-                cost = step.doubt + DOUBT.get(tie.verb, 0), step.depth + 1
-                if tie.source not in best or cost < best[tie.source]:
-                    best[tie.source] = cost
-                    heapq.heappush(queue, (*cost, tie.source, 0, Step(tie.source, *cost, tie, step)))
+            for _, source, verb, line in self.users(step.node, (each[2] for each in queue)):
+                if source in done:
+                    continue
+                cost = step.doubt + DOUBT.get(verb, 0), step.depth + 1
+                if source not in best or cost < best[source]:
+                    best[source] = cost
+                    heapq.heappush(queue, (*cost, source, 0, Step(source, *cost, Tie(source, verb, line), step)))
+
+    def reached(self, starts: list[Step]) -> set[str]:
+        """What `walk` gives below `WIDENING`, but without its chains, which are most of its cost."""
+        levels = [[step.node for step in starts if step.doubt == doubt] for doubt in range(WIDENING)]
+        found = set[str]()
+        for doubt, nodes in enumerate(levels):
+            for at, node in enumerate(nodes):
+                if node not in found:
+                    found.add(node)
+                    for _, source, verb, _ in self.users(node, islice(nodes, at, None)):
+                        if source not in found and (further := doubt + DOUBT.get(verb, 0)) < WIDENING:
+                            levels[further].append(source)
+        return found
 
     def _folder(self, node: str) -> str:
         part = self._code.parts.get(node)
@@ -116,8 +136,10 @@ class Graph:
 
     def _read(self, nodes: list[str]) -> None:
         self._reads += 1
-        is_all = len(self._code.parts) < _FEW_PARTS or self._reads == _MOST_READS
-        folders = list(self._unread) if is_all else set(map(self._folder, nodes))
+        folders = self._unread.keys() & map(self._folder, nodes)
+        left = sum(len(paths) for folder, paths in self._unread.items() if folder not in folders)
+        if len(self._code.parts) < _FEW_PARTS or self._reads == _MOST_READS or 2 * left < len(self._code.files):
+            folders = set(self._unread)
         paths = [path for folder in folders for path in self._unread.pop(folder, ())]
         self._store("selection_uses", paths=json.dumps(paths), most_namesakes=_MOST_NAMESAKES)
 
@@ -125,16 +147,15 @@ class Graph:
         for row in self._code.db.tuples(sql(f"queries/test_selection/{query}"), **values):
             self._stored[row[0]].append(row)
 
-    def _ties_to(self, node: str) -> Iterator[Tie]:
+    def _edges_to(self, node: str) -> list[Edge]:
         """Of equal ties from one source, a walk takes the first."""
-        part = self._code.parts.get(node)
-        # Such an annotation is what a framework reads to inject a dependency.
-        is_alias = part and part.kind == "variable"
-        for _, source, verb, line in sorted(self._stored.pop(node, ()), key=lambda row: (row[2], row[3] or math.inf)):
-            yield Tie(source, "uses" if is_alias and verb == "uses the type" else verb, line)
+        part, edges = self._code.parts.get(node), self._stored.pop(node, [])
+        edges.sort(key=lambda edge: (edge[2], edge[3] or math.inf))
+        if part and part.kind == "variable":  # Such an annotation is what a framework reads to inject a dependency.
+            edges = [(node, source, "uses" if verb == "uses the type" else verb, at) for _, source, verb, at in edges]
         if part and part.parent and node not in self._tests:
-            yield _holder(self._code, part, self._code.parts[part.parent], self._tests)
-        yield from (Tie(source, verb, None) for _, source, verb in self._implied.pop(node, ()))
+            edges.append((node, *_holder(self._code, part, self._code.parts[part.parent], self._tests)))
+        return edges + self._implied.pop(node, [])
 
 
 def _holder(code: Code, part: Part, outer: Part, tests: set[str]) -> Tie:

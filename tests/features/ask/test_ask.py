@@ -194,7 +194,7 @@ def test_a_correction_is_doubted_once_its_code_changes(shop):
     path = "backend/shop/export.py"
     shop.json("feedback", shop.json("explain", "archive")["id"], "--correction", "It is a stand-in.")
     shop.write({path: (shop.root / path).read_bytes() + b"# Changed\n"})
-    [row, *_] = shop.results("explain", f"{path}:8")
+    [row, *_] = shop.results("explain", f"{path}:8", "--no-refresh")
     shop.git("checkout", path)
     assert [each["kind"] for each in row["defeaters"]] == ["user_override", "file_changed"]
 

@@ -15,7 +15,7 @@ TEXT = "Amounts are in cents"
 
 
 def noted(project, target):
-    [shown] = project.results("show", target)
+    [shown] = project.results("show", target, "--no-refresh")
     return [(n["statement"], n["status"], [e.get("line") for e in n["evidence"]]) for n in shown["domains"]["tribal"]]
 
 
@@ -32,7 +32,7 @@ def test_a_note_is_seen_at_once_follows_its_code_and_is_doubted_when_that_change
 
     project.write({"a.py": CODE.replace("1", "100")})
     assert noted(project, "pay") == [(TEXT, "unverified", [None])]
-    assert "The code that a note cites, then at line 1, has changed." in project.run("show", "pay").err
+    assert "The code that a note cites, then at line 1, has changed." in project.run("show", "pay", "--no-refresh").err
 
     project.commit({"a.py": None, "b.py": CODE.replace("1", "100")})
     project.refresh()

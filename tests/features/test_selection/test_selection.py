@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from librarian.features.test_selection import changes, commands
+from librarian.features.test_selection import changes, commands, ties
 from librarian.features.test_selection.answer import select_tests
 from librarian.features.test_selection.suites import Case, Suite
 from librarian.repositories.reading import Reading
@@ -55,6 +55,13 @@ def run_printed(repo, target, runner):
     done = subprocess.run(line, shell=True, cwd=repo.root, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout + done.stderr
+
+
+def test_reading_calls_by_folder_selects_what_reading_them_all_does(repo, monkeypatch):
+    ids = repo.column("SELECT id FROM entities WHERE name IN ('total', 'connect', 'count') ORDER BY id")
+    whole = select(repo, ids)
+    monkeypatch.setattr(ties, "_FEW_PARTS", 0)
+    assert whole.tests and select(repo, ids) == whole
 
 
 @pytest.mark.parametrize(
