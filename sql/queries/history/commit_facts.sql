@@ -1,12 +1,14 @@
 -- $order has the commits oldest first, each by its number in order of time. $pull_requests is in the same order.
 WITH placed AS (
     SELECT
-        unnest($order::JSON::INTEGER[]) AS number,
-        unnest($pull_requests::JSON::INTEGER[]) AS pull_request,
+        unnest(from_json($order::VARCHAR, '["INTEGER"]')) AS number,
+        unnest(from_json($pull_requests::VARCHAR, '["INTEGER"]')) AS pull_request,
         unnest(range(json_array_length($order)::BIGINT))::INTEGER AS position
 ),
-numbered AS (
-    SELECT id, row_number() OVER (ORDER BY committed_at, id) - 1 AS number FROM commits
+ordered AS (
+    SELECT id, position, pull_request
+    FROM (SELECT id, row_number() OVER (ORDER BY committed_at, id) - 1 AS number FROM commits)
+    JOIN placed USING (number)
 ),
 known AS (
     SELECT id AS person, is_bot, unnest(signatures, recursive := true) FROM people
@@ -18,24 +20,23 @@ others AS (
         FROM (
             SELECT id, unnest(parsed.coauthors, recursive := true), generate_subscripts(parsed.coauthors, 1) AS place
             FROM commits
+            WHERE len(parsed.coauthors) > 0
         )
         JOIN known USING (name, email)
         GROUP BY ALL
     )
     GROUP BY id
 ),
-growth AS (
-    SELECT id, count(*) FILTER (change.status = 'A') AS added, count(*) FILTER (change.status = 'D') AS deleted
-    FROM (SELECT id, unnest(changes) AS change FROM commits)
-    WHERE change.status IN ('A', 'D')
-    GROUP BY id
-),
+-- The commits that change the number of files, and those that may have edited most of them.
 sized AS (
-    SELECT
-        id, position, pull_request, coalesce(added, 0) AS added,
-        $head_files + coalesce(sum(deleted - added) OVER (ORDER BY position DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-            AS tree_files
-    FROM numbered JOIN placed USING (number) LEFT JOIN growth USING (id)
+    SELECT id, added, $head_files + sum(deleted - added) OVER (ORDER BY position DESC) - (deleted - added) AS tree_files
+    FROM (
+        SELECT id, count(*) FILTER (status = 'A') AS added, count(*) FILTER (status = 'D') AS deleted
+        FROM (SELECT id, unnest([change.status FOR change IN changes]) AS status FROM commits)
+        GROUP BY id
+        HAVING added + deleted > 0 OR count(*) >= $sweep_files
+    )
+    JOIN ordered USING (id)
 )
 SELECT
     id AS commit,
@@ -45,7 +46,8 @@ SELECT
     len(changes)::INTEGER AS files,
     -- Very large, listed in .git-blame-ignore-revs, a reformatting, or an edit of most of the tree
     files > $bulk_files OR id IN (SELECT unnest($ignored::JSON::VARCHAR[]))
-        OR (added = 0 AND (parsed.is_mechanical OR (files >= $sweep_files AND 2 * files > tree_files))) AS is_bulk,
+        OR (coalesce(added, 0) = 0 AND (parsed.is_mechanical OR (files >= $sweep_files AND 2 * files > tree_files)))
+        AS is_bulk,
     is_bot AND coalesce(are_bots, true) AS is_bot,  -- Its author and co-authors are all bots
     parsed.is_fix,  -- By its subject
     parsed.reverts,  -- A commit id, which may be abbreviated
@@ -53,7 +55,8 @@ SELECT
     parsed.issues,
     pull_request  -- The one whose merge or squash first brought it in
 FROM commits
-JOIN sized USING (id)
+JOIN ordered USING (id)
 JOIN known ON name = author_name AND email = author_email
 LEFT JOIN others USING (id)
+LEFT JOIN sized USING (id)
 ORDER BY position DESC

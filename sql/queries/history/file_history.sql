@@ -11,11 +11,16 @@ changes AS (
         )))::INTEGER AS age_days,
         unnest(changes, recursive := true), generate_subscripts(changes, 1) AS number
     FROM commits JOIN commit_facts ON commit = id
+),
+followed AS (
+    SELECT file, changes.*
+    FROM changes JOIN names ON names.path = changes.path AND position >= "start" AND position < "end"
+    WHERE status != 'D'
 )
 SELECT
     commit,
-    file AS path,  -- At HEAD
-    changes.path AS path_then,
+    followed.file AS path,  -- At HEAD
+    followed.path AS path_then,
     status,  -- Git's letter: A, M, R or T
     is_edit,  -- False where only the name or the mode changed
     position,  -- This and the rest describe the commit, as in `commit_facts`
@@ -23,8 +28,8 @@ SELECT
     authored_at,
     age_days,  -- Counted back from the head commit, not from today
     files, is_bulk, is_bot, is_fix
-FROM changes JOIN names ON names.path = changes.path AND position >= "start" AND position < "end"
-WHERE status != 'D'
--- A commit may change a file under two of its names.
-QUALIFY row_number() OVER (PARTITION BY file, position ORDER BY number) = 1
-ORDER BY file, position
+FROM followed
+-- A commit may change a file under two of its names. The first counts.
+ANTI JOIN (SELECT file, position, min(number) AS first FROM followed GROUP BY ALL HAVING count(*) > 1) AS twice
+    ON twice.file = followed.file AND twice.position = followed.position AND number > first
+ORDER BY followed.file, followed.position

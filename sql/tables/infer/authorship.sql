@@ -3,13 +3,13 @@
 -- description: How well each person knows each file, by degree of authorship with recency and co-change.
 -- reads: file_history, commit_facts, people, cochange
 WITH credits AS (
-    SELECT position, author AS person, count(*) OVER (PARTITION BY position) AS authors
+    SELECT position, author AS person
     FROM (SELECT position, unnest(list_prepend(person, coauthors)) AS author FROM commit_facts)
     WHERE author NOT IN (SELECT id FROM people WHERE is_bot)
 ),
 changes AS (
-    SELECT * EXCLUDE (person), status = 'A' AND position = min(position) OVER (PARTITION BY path) AS is_creation
-    FROM file_history
+    SELECT * EXCLUDE (person), status = 'A' AND position = first AS is_creation
+    FROM file_history JOIN (SELECT path, min(position) AS first FROM file_history GROUP BY path) USING (path)
 ),
 own AS (
     SELECT
@@ -23,7 +23,9 @@ own AS (
         bool_or(is_creation) AS is_creator,
         arg_max(authored_at, position) AS last_at,
         arg_max(commit, position) AS last_commit
-    FROM changes JOIN credits USING (position)
+    FROM changes
+    JOIN credits USING (position)
+    JOIN (SELECT position, count(*) AS authors FROM credits GROUP BY position) USING (position)
     WHERE is_creation OR (is_edit AND NOT is_bulk)
     GROUP BY path, person
 ),

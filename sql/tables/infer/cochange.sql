@@ -8,14 +8,18 @@ WITH edits AS (
     WHERE is_edit AND NOT is_bulk AND NOT is_bot
 ),
 totals AS (
-    SELECT path, count(*) AS changes, sum(weight) AS total FROM edits GROUP BY path
+    SELECT path, count(*) AS changes, sum(weight) AS total, row_number() OVER (ORDER BY path) AS file FROM edits GROUP BY path
+),
+-- Numbers are grouped and sorted far sooner than paths.
+numbered AS (
+    SELECT position, file, hash(path_then) AS name_then, weight FROM edits JOIN totals USING (path)
 ),
 pairs AS (
-    SELECT one.path, other.path AS other_path, count(*) AS together, sum(one.weight) AS weight, max(position) AS position
-    FROM edits AS one JOIN edits AS other USING (position)
-    WHERE one.path_then != other.path_then  -- The halves of a split file share a past, in which they were one.
-    GROUP BY one.path, other.path
-    QUALIFY row_number() OVER (PARTITION BY one.path ORDER BY sum(one.weight) DESC, other.path) <= 50
+    SELECT one.file, other.file AS other_file, count(*) AS together, sum(one.weight) AS weight, max(position) AS position
+    FROM numbered AS one JOIN numbered AS other USING (position)
+    WHERE one.name_then != other.name_then  -- The halves of a split file share a past, in which they were one.
+    GROUP BY one.file, other.file
+    QUALIFY row_number() OVER (PARTITION BY one.file ORDER BY sum(one.weight) DESC, other.file) <= 50
 )
 SELECT
     path,
@@ -25,5 +29,8 @@ SELECT
     weight::DOUBLE AS weight,  -- `together`, with each commit weighted by recency
     round(weight / total, 4) AS share,  -- Of the changes to `path`, weighted likewise
     commit AS last_commit
-FROM pairs JOIN totals USING (path) JOIN (SELECT DISTINCT position, commit FROM edits) USING (position)
-ORDER BY path, other_path
+FROM pairs
+JOIN totals USING (file)
+JOIN (SELECT file AS other_file, path AS other_path FROM totals) USING (other_file)
+JOIN (SELECT DISTINCT position, commit FROM edits) USING (position)
+ORDER BY file, other_file
