@@ -103,7 +103,8 @@ def largest(table: Floats, most: int, digits: int) -> Indexes:
     """The columns of each row's largest cells when rounded, in order. Of equal cells, the first comes first."""
     width = table.shape[1]
     keys = np.rint(table * -(10.0**digits)).astype(np.int64) * width + np.arange(width)
-    return np.sort(np.partition(keys, most, axis=1)[:, :most] if most < width else keys, axis=1) % width
+    best = np.partition(keys, most, axis=1)[:, :most] if most < width else keys
+    return np.asarray(np.sort(best, axis=1) % width)
 
 
 def row_numbers(lists: Sequence[Sized]) -> Indexes:

@@ -2,13 +2,11 @@
 
 import json
 
-from librarian.digest import digest
 from librarian.engine.context import Context
 from librarian.engine.step import Stage, step
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
 from librarian.shipped import sql
-from librarian.store.cache import pack
 
 
 @step(Stage.VALIDATE, Domain.RISK, reads=("ledger", "file_roles"), sources=(Source.GIT,))
@@ -20,10 +18,6 @@ def outcomes(context: Context) -> None:
     if gone := context.db.column(sql("queries/history/vanished_outcome_paths")):
         from librarian.features.history.moved_paths import moved_paths
 
-        key = digest(context.observed.refs, gone)
-        if (moved := context.cache.get("moved", key)) is None:
-            moved, is_whole = moved_paths(context, set(gone))
-            if is_whole:
-                context.cache.put("moved", [("outcomes", key, pack(moved))])
+        moved = moved_paths(context, set(gone))
     pairs = [{"path_then": old, "path": new} for old, new in moved]
     context.db.replace_with_query("outcomes", sql("queries/history/outcomes"), moved=json.dumps(pairs))
