@@ -2,12 +2,12 @@
 --   touches more than one file, with the reasons.
 -- domain: relationships
 -- evidence: Calls, imports, tests, co-change, shared rare names
--- reads: impact_pairs, impact_model, file_links, cochange, files
+-- reads: impact_pairs, impact_model, file_links, cochange, file_roles
 -- gaps: history, impact
--- order: subject NOT IN (SELECT path FROM files WHERE is_code AND role = 'source'), chance DESC, subject, other_path
+-- order: subject NOT IN (SELECT path FROM file_roles WHERE is_source), chance DESC, subject, other_path
 -- view: yes
 WITH shown AS (
-    SELECT path, role FROM files WHERE skipped IS NULL
+    SELECT path, role FROM file_roles WHERE is_indexed
 )
 SELECT
     pair.path AS subject,
