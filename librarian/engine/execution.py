@@ -2,11 +2,13 @@
 
 import time
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from librarian.digest import digest
 from librarian.engine import graph
 from librarian.engine.context import Context
+from librarian.engine.per_file import replace_changed_files
 from librarian.engine.step import Check, Step
 from librarian.model.reply import Row, plain
 from librarian.store.database import Database, quoted
@@ -25,7 +27,7 @@ class Result:
     preview: list[Row] = field(default_factory=list)  # A map's first rows, in a build for Dagster.
 
 
-def execute(step: Step, context: Context, stored: str | None = None) -> Result:
+def execute(step: Step, context: Context, stored: str | None, inputs: Mapping[str, str]) -> Result:
     """`stored` is the version that it had. What is not a table has no content to take one from, and gets none."""
     db, started = context.db, time.perf_counter()
     db.begin()
@@ -36,6 +38,8 @@ def execute(step: Step, context: Context, stored: str | None = None) -> Result:
         elif step.is_view:
             db.replace_with_view(step.name, step.sql)
             items = db.value(f"SELECT count(*) FROM {quoted(step.name)}")
+        elif step.per_file:
+            replace_changed_files(db, step, inputs)
         else:
             db.replace_with_query(step.name, step.sql)
         columns = db.columns(step.name) if step.has_table else {}

@@ -90,6 +90,7 @@ def _sql_step(file: Path) -> Step:
         is_map=is_map,
         is_view=header.get("view") == "yes",
         order=header.get("order", ""),
+        per_file=header.get("per_file", ""),
     )
 
 

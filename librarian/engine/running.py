@@ -109,7 +109,7 @@ class Runner:
         # Wherever this stops, the old line must not vouch for what it has written.
         stored = self.log.pop(step.name, {}).get("version")
         with collector_paused() if step.function else ExitStack():
-            result = execute(step, context, stored)
+            result = execute(step, context, stored, {name: self.results[name].version for name in step.reads})
         # Only now, as a file may have changed between scan and read.
         fingerprint = self._fingerprint(step, self.results)
         result = replace(result, version=result.version or fingerprint, work=context.work - before)

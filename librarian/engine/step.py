@@ -39,6 +39,7 @@ class Step:
     order: str = ""  # An ORDER BY clause that puts a map's most useful rows first.
     has_table: bool = True
     is_view: bool = False  # For a large join that only queries read: it costs a refresh nothing to write.
+    per_file: str = ""  # `COLUMN from TABLE, ...`. See `per_file.py`.
     ahead: Ahead | None = None
     prepare: Callable[[Context], None] | None = None  # Runs before any step of a build, so it may add to a source.
     module: str = ""  # That declares a Python step. See `outline.py`.
