@@ -42,7 +42,8 @@ def _tables_of_map(name: str, target: str | None, limit: int) -> list[Part]:
         return []
     gaps = tables_behind(names_in(header_of(sql(f"maps/{name}")).get("gaps", "")))
     groups = ["components", "discoveries"] * (name == "architecture")
-    return [name, *gaps, *groups, *([targets.resolve, "components"] if target else [])]
+    scope: list[Part] = [targets.resolve, "components"] if target else []
+    return [name, *gaps, *groups, *scope]
 
 
 @reads("branches", "commits", "reports", "routes", "models", "framework_scores", also=_tables_of_map)

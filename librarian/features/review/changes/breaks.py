@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from librarian.digest import digest
-from librarian.features.code.resolution.memory import CACHE_SPACE, Memory, Resolving, Source, cache_key
+from librarian.features.code.resolution.memory import Resolving, Source, StoredMemory
 from librarian.features.code.resolution.rows import Row
 from librarian.features.review.changes.deleted_definitions import DeletedDefinitions, find_deleted, module_word
 from librarian.features.review.changes.files import Text
@@ -192,7 +192,7 @@ class _Search:
             hashes.setdefault(path, None)
             sources[path] = Source(catalog.family(self._file(path).source.language) or "", digest(declarations.digest))
         # The last build's memory spares loading every file. This copy of it is never stored.
-        memory = self._cache.get(CACHE_SPACE, cache_key(self._slot)) or Memory()
+        memory = StoredMemory(self._cache, self._slot).memory
         return Resolving(memory, sources, hashes, self._text, self._facts)
 
     def _facts(self, paths: list[str]) -> Iterator[tuple[str, FileFacts]]:

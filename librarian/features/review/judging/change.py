@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from librarian.features.code.resolution.memory import CACHE_SPACE, Memory, cache_key
+from librarian.features.code.resolution.memory import StoredMemory
 from librarian.features.code.resolution.project import listing
 from librarian.features.review.changes.deleted_definitions import module_word
 from librarian.features.review.changes.files import Text
@@ -182,7 +182,7 @@ class Judgement:
     def _head(self) -> Codebase:
         cache = self._comparison.cache
         # The last build's memory spares loading every file.
-        memory = cache.get(CACHE_SPACE, cache_key(self._comparison.reading.repository.name)) or Memory()
+        memory = StoredMemory(cache, self._comparison.reading.repository.name).memory
 
         def file(path: str) -> Parsed:
             return self._new.get(path) or Parsed.of(Text(path, self._text(path)), cache)
