@@ -1,4 +1,4 @@
-"""Asset checks on freshness, rebuilds and LLM output. Checks on a table's rows are in sql/checks."""
+"""Asset checks on freshness and LLM output. Checks on a table's rows are in sql/checks."""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -9,11 +9,11 @@ from librarian.features.llm.audit import audit
 from librarian.model.staleness import STALENESS, duration
 from librarian.store.ledger import Ledger
 from librarian.store.snapshots import open_snapshot
-from librarian_assets.assets import NARRATIVES, SNAPSHOT, domains
+from librarian_assets.assets import domains
+from librarian_assets.jobs import LLM_MANDATE
 from librarian_assets.runs import PARTITION_TAG
 from librarian_assets.status.delays import Delay, find_delays
 from librarian_resources.repositories import Repositories
-from librarian_resources.store import Store
 
 BEHIND = "behind"
 # Time for the sensors to notice a change and build it. Without it, every edit would briefly fail dozens of checks.
@@ -22,9 +22,9 @@ _VIOLATIONS_SHOWN = 20
 _REPOSITORIES_NAMED = 20  # Every asset has this check, and a new fleet can have a thousand unbuilt repositories.
 
 
-def behind_result(asset: str, delays: Sequence[Delay]) -> dg.AssetCheckResult:
+def behind_result(asset: str, delays: Sequence[Delay], off: str | None = None) -> dg.AssetCheckResult:
     """Fails as a warning within the asset's staleness limit, and as an error beyond it."""
-    late = sorted((each for each in delays if each.age > GRACE), key=lambda each: each.repository)
+    late = sorted((each for each in delays if each.is_stuck or each.age > GRACE), key=lambda each: each.repository)
     is_stale = bool(late and STALENESS[domains()[asset]].severity(max(each.age for each in late)))
     late, others = late[:_REPOSITORIES_NAMED], late[_REPOSITORIES_NAMED:]
     described = "; ".join(f"{each.repository} is behind by {duration(each.age)} ({each.cause})" for each in late)
@@ -34,7 +34,7 @@ def behind_result(asset: str, delays: Sequence[Delay]) -> dg.AssetCheckResult:
         check_name=BEHIND,
         passed=not late,
         severity=dg.AssetCheckSeverity.ERROR if is_stale else dg.AssetCheckSeverity.WARN,
-        description=described or "No repository is behind.",
+        description=described or off or "No repository is behind.",
         metadata={"repositories": ", ".join(each.repository for each in late)},
     )
 
@@ -47,26 +47,14 @@ def behind_result(asset: str, delays: Sequence[Delay]) -> dg.AssetCheckResult:
     can_subset=True,
 )
 def behind(context: dg.AssetCheckExecutionContext, repositories: Repositories) -> Iterator[dg.AssetCheckResult]:
-    delays = find_delays(repositories.all().values()).by_asset
+    found = find_delays(repositories.all().values())
     for asset in sorted(key.asset_key.to_user_string() for key in context.selected_asset_check_keys):
-        yield behind_result(asset, delays[asset])
+        yield behind_result(asset, found.by_asset[asset], found.off.get(asset))
 
 
-@dg.multi_asset_check(
-    specs=[
-        dg.AssetCheckSpec(
-            "rebuild_matches", asset=SNAPSHOT, description="A full rebuild equals the incrementally built index."
-        )
-    ],
-    can_subset=True,  # Lets a run that did not rebuild skip the check.
+@dg.asset_check(
+    asset=LLM_MANDATE.asset_key, description="`librarian audit`: all LLM text comes from a recorded LLM call."
 )
-def rebuild_matches(store: Store) -> Iterator[dg.AssetCheckResult]:
-    if (differing := store.rebuild_differences()) is not None:
-        description = f"These steps differed, and were replaced: {', '.join(differing)}" if differing else None
-        yield dg.AssetCheckResult(passed=not differing, description=description, metadata={"steps": differing})
-
-
-@dg.asset_check(asset=NARRATIVES, description="`librarian audit`: all LLM text comes from a recorded LLM call.")
 def llm_mandate(context: dg.AssetCheckExecutionContext, repositories: Repositories) -> dg.AssetCheckResult:
     """Attached to the last slow step, because it reads every recorded call and builds should not wait for that."""
     name = context.run.tags.get(PARTITION_TAG)

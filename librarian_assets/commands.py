@@ -10,7 +10,6 @@ from librarian.api import admin
 from librarian.api.replies import typed_reply
 from librarian.cli.command import Json, Repo
 from librarian.cli.output import emit
-from librarian.engine.builder import Builder
 from librarian.engine.observation import Observation
 from librarian.engine.refresh import refresh
 from librarian.errors import BadInput, LibrarianError
@@ -71,10 +70,9 @@ def _build(repository: Repository, complete: bool, as_json: bool) -> None:
     say(f"Indexing {repository.name} ({repository.origin or repository.root})")
     started = time.monotonic()
     Observation(repository).project  # noqa: B018 (a broken librarian.toml is refused at once, with no run)
-    with Builder(repository, say) as builder:
-        from librarian_assets.launch import run_index  # The build is under way while Dagster loads.
+    from librarian_assets.launch import run_index
 
-        work, gaps = run_index(builder, complete)
+    work, gaps = run_index(repository, complete)
     with open_reading(repository.home, repository.name, say) as opened:
         reply = summary(opened, admin.cost(work, started))
         emit(typed_reply(replace(reply, gaps=(*gaps, *reply.gaps))), as_json, write_built)

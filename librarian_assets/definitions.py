@@ -4,12 +4,13 @@ import dagster as dg
 
 from librarian.store.home import Home
 from librarian_assets import jobs
-from librarian_assets.assets import ASSETS
-from librarian_assets.checks import behind, llm_mandate, rebuild_matches
+from librarian_assets.build import build_index
+from librarian_assets.checks import behind, llm_mandate
 from librarian_assets.evaluation import evaluation
 from librarian_assets.sensors.changes import SENSORS
 from librarian_assets.sensors.recalibration import recalibration
 from librarian_assets.sensors.verification import verify
+from librarian_assets.slow_steps import slow_assets
 from librarian_resources.embeddings import Embeddings
 from librarian_resources.llm import Llm
 from librarian_resources.repositories import Repositories
@@ -19,9 +20,9 @@ from librarian_resources.store import Store
 def definitions(home: Home, progress: bool = False) -> dg.Definitions:
     repositories = Repositories(home=str(home.path))
     return dg.Definitions(
-        assets=[*ASSETS, evaluation],
-        asset_checks=[behind, rebuild_matches, llm_mandate],
-        jobs=[jobs.build, jobs.embed, jobs.summarize, jobs.narrate, jobs.review_docs, jobs.rebuild, jobs.evaluate],
+        assets=[build_index, *slow_assets(home.settings), evaluation],
+        asset_checks=[behind, llm_mandate],
+        jobs=jobs.JOBS,
         sensors=[*SENSORS, verify, recalibration],
         schedules=[jobs.nightly_schedule(home.settings.nightly.hour)],
         resources={
@@ -30,7 +31,7 @@ def definitions(home: Home, progress: bool = False) -> dg.Definitions:
             "embedder": Embeddings(),
             "llm": Llm(),
         },
-        executor=dg.in_process_executor,  # With a process for each asset, each would have to import Dagster.
+        executor=dg.in_process_executor,  # With a process for each op, each would have to import Dagster.
     )
 
 

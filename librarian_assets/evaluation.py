@@ -1,6 +1,6 @@
 """The `evaluation` asset: it runs `librarian eval`, and shows the figures as metadata."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import dagster as dg
@@ -11,29 +11,35 @@ from librarian.model.reply import Row
 from librarian.model.staleness import Domain
 from librarian.repositories.reading import Reading
 from librarian.store.snapshots import open_snapshot
-from librarian_assets.assets import SNAPSHOT, repository_asset
-from librarian_resources.repositories import Repositories
+from librarian_assets.assets import EVALUATION, spec
+from librarian_assets.materializations import tags_of
+from librarian_resources.store import Store
 
-EVALUATION = "evaluation"
 DOMAIN = Domain.QUALITY
 _TREND_ROWS = 20
+_DESCRIPTION = "Recall, precision, nDCG, latency and calibration, measured on the repository's commits."
 
 
-@repository_asset(EVALUATION, Stage.SERVE, [SNAPSHOT], {"python"}, domain=DOMAIN)
-def evaluation(context: dg.AssetExecutionContext, repositories: Repositories) -> dg.MaterializeResult:  # type: ignore[type-arg]
-    """Recall, precision, nDCG, latency and calibration, measured on the repository's commits. Saved to the ledger."""
-    repository = repositories.named(context.partition_key)
-    with open_snapshot(repository) as snapshot:
-        reply = runs.evaluate(Reading(repository, snapshot), runs.COMMITS, None, context.log.info)
+@dg.multi_asset(name=EVALUATION, specs=[spec(EVALUATION, Stage.SERVE, DOMAIN, {"python"}, _DESCRIPTION)])
+def evaluation(context: dg.AssetExecutionContext, store: Store) -> Iterator[Any]:
+    with store.one_line_failures():
+        repository = store.repositories.named(context.partition_key)
+        with open_snapshot(repository) as snapshot:
+            reply = runs.evaluate(Reading(repository, snapshot), runs.COMMITS, None, context.log.info)
     gaps = {"gaps": " ".join(gap.missing for gap in reply.gaps)} if reply.gaps else {}
-    metadata = result_metadata(runs.recorded_runs(repository), reply.extra["triggers"])
-    return dg.MaterializeResult(metadata=metadata | gaps)
+    if recorded := runs.recorded_runs(repository):
+        metadata = result_metadata(recorded, reply.extra["triggers"])
+        yield dg.MaterializeResult(metadata=metadata | gaps, tags=result_tags(recorded))
+    else:
+        yield dg.AssetObservation(EVALUATION, "There was nothing to measure.", gaps, repository.name)
+
+
+def result_tags(recorded: Sequence[Row]) -> dict[str, str]:
+    return tags_of(EVALUATION, {EVALUATION: str(recorded[-1]["id"])})
 
 
 def result_metadata(recorded: Sequence[Row], fired: Sequence[Row]) -> dict[str, Any]:
     """The latest figures, which Dagster plots. Old events get deleted, so a table adds the trend from the ledger."""
-    if not recorded:
-        return {}
     metadata: dict[str, Any] = {"entry": recorded[-1]["id"], "triggers": dg.MetadataValue.json(list(fired))}
     for result in recorded[-1]["results"]:
         latency = {f"{name} ms": time for name, time in result["latency_ms"].items()}

@@ -1,20 +1,24 @@
-"""Reads Dagster's run history: which repositories are busy, which runs have died, and what was last reported."""
+"""Reads Dagster's run history: which repositories are busy, which runs died or failed, and what was last reported."""
 
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import dagster as dg
 
 from librarian.store.files import Busy, exclusive_lock
 from librarian.store.home import Home
+from librarian_assets import jobs
+from librarian_assets.build import BUILD_OP, REBUILD
 from librarian_assets.instance.home import is_owned
-from librarian_assets.instance.internals import AUTO_RETRY_RUN_ID_TAG, WILL_RETRY_TAG
+from librarian_assets.instance.internals import AUTO_RETRY_RUN_ID_TAG, UI_JOB, WILL_RETRY_TAG
 from librarian_resources.store import lease_file
 
 PARTITION_TAG = "dagster/partition"
 TASK_TAG = "dagster-celery/task_id"
 WORKER_TAG = "librarian/worker"
-JOBS = frozenset({"build", "embed", "summarize", "narrate", "rebuild", "__ASSET_JOB"})  # The UI's runs use the last.
+JOB_NAMES = frozenset({*(job.name for job in jobs.JOBS), UI_JOB})
+_FAILURE_DAYS = 7  # A repository that stays broken fails again every hour, so no older run matters.
 _STARTING_SECONDS = 180  # How long a run may take to lock its lease file. Dagster's run monitoring allows the same.
 _RETRY_SECONDS = 300  # Dagster retries within seconds. If it has not by now, the sensors take over.
 _STATUS = dg.DagsterRunStatus
@@ -27,13 +31,13 @@ def busy_repositories(instance: dg.DagsterInstance, home: Home) -> set[str]:
     Dagster would show such a run as running for ever. The statuses are queried in the order that a run passes through
     them, so a run that advances between two queries is still seen.
     """
-    busy = set()
-    for job in sorted(JOBS - {"rebuild"}):  # A queued nightly rebuild must not delay a commit's build.
-        if instance.get_runs_count(queued := dg.RunsFilter(job_name=job, statuses=[_STATUS.QUEUED])):
-            busy |= {run.partition for run in instance.get_run_partition_data(queued)}  # Slower than counting.
+    busy = set[str]()
+    if instance.get_runs_count(dg.RunsFilter(statuses=[_STATUS.QUEUED])):
+        for job in sorted(JOB_NAMES - {REBUILD}):  # A queued nightly rebuild must not delay a commit's build.
+            busy |= _latest(instance, job, [_STATUS.QUEUED]).keys()
     for record in instance.get_run_records(dg.RunsFilter(statuses=_IN_PROGRESS)):
         run = record.dagster_run
-        if run.job_name not in JOBS or PARTITION_TAG not in run.tags:
+        if run.job_name not in JOB_NAMES or PARTITION_TAG not in run.tags:
             continue
         if TASK_TAG in run.tags and _lost_while_starting(instance, run):
             fail_unless_finished(instance, run.run_id, "The worker's lease lapsed before the run started.")
@@ -43,6 +47,39 @@ def busy_repositories(instance: dg.DagsterInstance, home: Home) -> set[str]:
         else:
             busy.add(run.tags[PARTITION_TAG])
     return busy | _being_retried(instance)
+
+
+def failed_builds(instance: dg.DagsterInstance) -> dict[str, str]:
+    """The repositories whose assets a failed run has left red, each with the job that will make them green again."""
+    since = datetime.now(UTC) - timedelta(days=_FAILURE_DAYS)
+    if not instance.get_runs_count(dg.RunsFilter(statuses=[_STATUS.FAILURE], updated_after=since)):
+        return {}
+    built, failed = dict[str, float](), {}
+    for job in (jobs.build.name, REBUILD):
+        for name, run in _latest(instance, job, [_STATUS.SUCCESS], since).items():
+            built[name] = max(built.get(name, 0.0), run.end_time or 0.0)
+    for job in (jobs.build.name, UI_JOB):
+        for name, run in _latest(instance, job, [_STATUS.FAILURE], since).items():
+            if name not in built or built[name] < (run.end_time or 0.0):
+                failed[name] = jobs.build.name
+    for name, run in _latest(instance, REBUILD, None, since).items():
+        if run.status == _STATUS.FAILURE and not _has_published(instance, run.run_id):
+            failed[name] = REBUILD
+    return failed
+
+
+def _latest(
+    instance: dg.DagsterInstance, job: str, statuses: list[dg.DagsterRunStatus] | None, since: datetime | None = None
+) -> dict[str, Any]:
+    """By repository. This reads a few columns of each run, and not its whole record."""
+    wanted = dg.RunsFilter(job_name=job, statuses=statuses, updated_after=since)
+    return {run.partition: run for run in instance.get_run_partition_data(wanted)}
+
+
+def _has_published(instance: dg.DagsterInstance, run_id: str) -> bool:
+    """If so, it was a slow step that failed, and another rebuild would not help."""
+    wanted = dg.DagsterEventType.STEP_SUCCESS
+    return any(event.step_key == BUILD_OP for event in instance.all_logs(run_id, wanted))
 
 
 def fail_unless_finished(instance: dg.DagsterInstance, run_id: str, cause: str) -> None:

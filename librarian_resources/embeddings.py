@@ -3,9 +3,10 @@
 import dagster as dg
 
 from librarian.features.search.embeddings import Embedded, embed
-from librarian_resources.store import COMPLETE_TAG, Store
+from librarian.progress import Say
+from librarian.store.home import Repository
 
 
 class Embeddings(dg.ConfigurableResource["Embeddings"]):
-    def embed(self, context: dg.AssetExecutionContext, store: Store) -> Embedded:
-        return embed(store.unlocked_repository(context), COMPLETE_TAG in context.run.tags, store.say)
+    def embed(self, repository: Repository, complete: bool, say: Say) -> Embedded:
+        return embed(repository, complete, say)

@@ -26,7 +26,7 @@ SYSTEM = Path(__file__).parent / "system"
 SLOWEST = (
     "test_purity.py",
     "test_fleet.py",
-    "test_dagster.py",
+    "test_dagster_ui.py",
     "test_crashes.py",
     "test_up.py",
     "test_vectors.py",

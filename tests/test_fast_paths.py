@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 
-import dagster as dg
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,9 +10,7 @@ from hypothesis import strategies as st
 from librarian import settings
 from librarian.cli.shortcut import shortcut
 from librarian.sources.secrets import mask
-from librarian.store.home import Home
 from librarian.store.terms import ascii_words, terms
-from librarian_assets.instance.home import open_instance
 from tests.sources.test_secrets import GITHUB, PEM, PIECES
 
 
@@ -77,21 +74,3 @@ def test_plain_settings_are_read_as_pydantic_reads_them(key, value):
 def _by_pydantic(values):
     with suppress(ValueError):
         yield settings._adapter(settings.Settings).validate_python(values)
-
-
-@pytest.mark.system
-def test_the_event_log_remembers_only_until_an_event_changes_the_answer(tmp_path):
-    def latest():
-        (record,) = instance.get_asset_records([dg.AssetKey("a")])
-        return record
-
-    def materialize(description):
-        instance.report_runless_asset_event(dg.AssetMaterialization("a", description))
-
-    with open_instance(Home(tmp_path)) as instance:
-        materialize("first")
-        with instance.event_log_storage.cached_for_run():
-            assert latest() is latest()
-            materialize("second")
-            assert latest().asset_entry.last_materialization.asset_materialization.description == "second"
-        assert latest() is not latest()

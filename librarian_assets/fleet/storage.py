@@ -13,7 +13,7 @@ import sqlalchemy
 from dagster_postgres import DagsterPostgresStorage, PostgresEventLogStorage
 
 from librarian_assets.instance.internals import replace_connections
-from librarian_assets.instance.query_cache import QueryCache
+from librarian_assets.instance.schema_cache import SchemaCache
 
 _CONNECTIONS_KEPT = 2  # In each process. Dagster nests some statements, and so uses two at once.
 
@@ -34,7 +34,7 @@ def _commit_without_waiting(connection: Any, _record: object) -> None:
         cursor.execute("SET synchronous_commit = off")
 
 
-class _EventLog(QueryCache, PostgresEventLogStorage):
+class _EventLog(SchemaCache, PostgresEventLogStorage):
     pass
 
 

@@ -9,13 +9,12 @@ import dagster as dg
 
 from librarian.repositories import checkouts
 from librarian_assets import jobs
-from librarian_assets.assets import PARTITIONS, REPOSITORY
-from librarian_assets.runs import busy_repositories
+from librarian_assets.assets import PARTITIONS, REPOSITORY, SUMMARIES
+from librarian_assets.build import BUILD_OP
+from librarian_assets.runs import busy_repositories, failed_builds
 from librarian_assets.sensors.fetching import fetch_due
 from librarian_assets.status.cache import INSPECT_SECONDS, Need, statuses_of
-from librarian_resources.llm import SECONDS_TAG
 from librarian_resources.repositories import Repositories
-from librarian_resources.store import FETCH_TAG
 
 # The daemon polls sensors every 5 s. With an interval of exactly 5 s, a tick that began late would miss the next poll.
 TICK_SECONDS = 3
@@ -24,6 +23,8 @@ UNSETTLED_SECONDS = 120  # Build after this long anyway, so that a file that kee
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 30, 3600
 LLM_SECONDS = 30  # The length of one LLM run. A repository has one run at a time, so a long one would block builds.
 RUNS_A_TICK = 2  # Creating a run lengthens the tick. benchmarks/fleet.py measures by how much.
+_BUILT_FOR = {Need.FETCH, Need.COMMITS, Need.EDITS, Need.STORED}
+_NO_FETCH = {BUILD_OP: {"config": {"fetch": False}}}
 
 
 class Pending(NamedTuple):
@@ -48,13 +49,15 @@ def advance(pending: Pending | None, state: str, now: float) -> tuple[Pending, b
     return pending._replace(due=now + back_off(pending.attempts + 1), attempts=pending.attempts + 1), True
 
 
-def _watch(name: str, job: Any, needs: Mapping[Need, dict[str, str]], description: str) -> dg.SensorDefinition:
-    """`needs` maps each need that the sensor handles, most urgent first, to the tags of the run that it starts."""
+def _watch(
+    name: str, targets: list[Any], needs: Mapping[Need, dict[str, Any]], description: str
+) -> dg.SensorDefinition:
+    """`needs` maps each need that the sensor handles, most urgent first, to the config of its run's ops."""
 
     @dg.sensor(
         name=name,
         description=description,
-        job=job,
+        jobs=targets,
         minimum_interval_seconds=TICK_SECONDS,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
@@ -66,30 +69,37 @@ def _watch(name: str, job: Any, needs: Mapping[Need, dict[str, str]], descriptio
         idle = [each for name, each in repositories.all().items() if name in partitions and name not in busy]
         if Need.FETCH in needs:
             fetch_due(idle)
-        due, now = [], time.time()
+        due, now, failed = [], time.time(), failed_builds(context.instance) if Need.FAILED in needs else {}
         for name, status in statuses_of(idle, Need.EDITS in needs, INSPECT_SECONDS).items():
             if not status.is_current:
                 continue
-            if need := next((need for need in needs if need in status.needs), None):
-                after, is_due = advance(pending.get(name), status.needs[need], now)
+            found = status.needs
+            if name in failed and not found.keys() & _BUILT_FOR:  # The cause has passed, and left nothing to build.
+                found = {Need.FAILED: failed[name]}
+            if need := next((need for need in needs if need in found), None):
+                after, is_due = advance(pending.get(name), found[need], now)
                 if is_due:
-                    due.append((after.attempts, after.first_seen, name, after, needs[need]))
+                    due.append((after.attempts, after.first_seen, name, after, need))
                 else:
                     pending[name] = after
             else:
                 pending.pop(name, None)
         requests = []
-        for _, _, name, after, tags in sorted(due)[:RUNS_A_TICK]:  # Retries sort last. The rest stay due.
+        for _, _, name, after, need in sorted(due)[:RUNS_A_TICK]:  # Retries sort last. The rest stay due.
             pending[name] = after
-            requests.append(dg.RunRequest(partition_key=name, tags=tags))
+            job = failed[name] if need == Need.FAILED else targets[0].name
+            requests.append(dg.RunRequest(job_name=job, partition_key=name, run_config={"ops": needs[need]}))
         return dg.SensorResult(requests, cursor=json.dumps(pending))
 
     return watch
 
 
-@dg.sensor(minimum_interval_seconds=TICK_SECONDS, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(
+    description="Keeps one partition for each registered repository, and deletes the indexes of removed worktrees.",
+    minimum_interval_seconds=TICK_SECONDS,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+)
 def registered_repositories(context: dg.SensorEvaluationContext, repositories: Repositories) -> dg.SensorResult:
-    """Keeps one partition for each registered repository, and deletes the indexes of removed worktrees."""
     checkouts.prune_worktrees(repositories.open_home())
     partitions = set(context.instance.get_dynamic_partitions(REPOSITORY))
     names = set(repositories.all())
@@ -105,32 +115,33 @@ SENSORS = [
     registered_repositories,
     _watch(
         "new_commits",
-        jobs.build,
-        {Need.FETCH: {FETCH_TAG: "true"}, Need.COMMITS: {}},
-        "Builds a repository when HEAD, a branch or a tag moves, or it has no snapshot. Also fetches registered URLs.",
+        [jobs.build, jobs.rebuild],
+        {Need.FETCH: {}, Need.COMMITS: _NO_FETCH, Need.FAILED: _NO_FETCH},
+        "Builds a repository when HEAD, a branch or a tag moves, it has no snapshot, or its last build failed."
+        " Also fetches registered URLs.",
     ),
     _watch(
         "settled_edits",
-        jobs.build,
-        {Need.EDITS: {}},
+        [jobs.build],
+        {Need.EDITS: _NO_FETCH},
         "Builds a repository after its working tree or documents change, once two ticks in a row see the same state.",
     ),
     _watch(
         "stored_changes",
-        jobs.build,
-        {Need.STORED: {}},
+        [jobs.build],
+        {Need.STORED: _NO_FETCH},
         "Builds a repository after its ledger (notes, reports, LLM results) or its stored vectors change.",
     ),
     _watch(
         "waiting_texts",
-        jobs.embed,
+        [jobs.embed],
         {Need.TEXTS: {}},
         "Embeds the texts that a commit added. Uncommitted edits wait for a commit or for the nightly rebuild.",
     ),
     _watch(
         "waiting_summaries",
-        jobs.summarize,
-        {Need.SUMMARIES: {SECONDS_TAG: str(LLM_SECONDS)}},
+        [jobs.summarize],
+        {Need.SUMMARIES: {SUMMARIES: {"config": {"seconds": LLM_SECONDS}}}},
         "If the LLM is enabled, has it summarize what a commit changed. Uncommitted edits do not start it.",
     ),
 ]

@@ -9,12 +9,10 @@ import dagster as dg
 
 from librarian.store import registry
 from librarian.store.home import Home
-from librarian_assets.assets import domains
-from librarian_assets.evaluation import EVALUATION
+from librarian_assets.assets import EVALUATION, domains
 from librarian_assets.instance.home import is_owned
 from librarian_assets.instance.pruning import delete_run, prune_events
-from librarian_assets.jobs import evaluate
-from librarian_assets.runs import JOBS
+from librarian_assets.runs import JOB_NAMES
 
 RUN_DAYS = 7
 RUNS_KEPT = 100  # A build's run takes about 3 MB.
@@ -37,7 +35,7 @@ def clean_up(instance: dg.DagsterInstance, home: Home) -> bool:
         for age, record in enumerate(records)
         if age >= RUNS_KEPT or record.update_timestamp.timestamp() < oldest
     ]
-    to_delete = [run.run_id for run in old if run.job_name in {*JOBS, evaluate.name} and run.run_id not in in_use]
+    to_delete = [run.run_id for run in old if run.job_name in JOB_NAMES and run.run_id not in in_use]
     started = time.monotonic()
     while to_delete and time.monotonic() - started < _DELETE_SECONDS:
         delete_run(instance, home, to_delete.pop())

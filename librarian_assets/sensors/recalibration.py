@@ -15,8 +15,8 @@ from librarian.repositories.reading import Reading
 from librarian.shipped import code_version
 from librarian.store.home import Repository
 from librarian.store.snapshots import open_snapshot
-from librarian_assets.assets import REPOSITORY, window
-from librarian_assets.evaluation import DOMAIN, EVALUATION, result_metadata
+from librarian_assets.assets import EVALUATION, REPOSITORY, window
+from librarian_assets.evaluation import DOMAIN, result_metadata, result_tags
 from librarian_assets.jobs import evaluate
 from librarian_assets.runs import last_materialization
 from librarian_assets.sensors.changes import RUNS_A_TICK
@@ -27,14 +27,16 @@ _MARGIN_SECONDS = 5 * TICK_SECONDS  # Report this long before the freshness poli
 _BUDGET_SECONDS = 3  # For one tick, which opens and samples the snapshot of each evaluated repository.
 
 
-@dg.sensor(job=evaluate, minimum_interval_seconds=TICK_SECONDS, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(
+    description="Reports `librarian eval`'s results, and evaluates again after a new model, language or large change.",
+    job=evaluate,
+    minimum_interval_seconds=TICK_SECONDS,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+)
 def recalibration(context: dg.SensorEvaluationContext, repositories: Repositories) -> dg.SensorResult:
-    """Reports `librarian eval`'s results. Evaluates again after a new model, language or framework, or large changes.
-
-    It never starts a repository's first evaluation. While none is due, it repeats a result to keep the asset fresh.
-    """
+    """Never starts a repository's first evaluation. While none is due, it repeats a result to keep the asset fresh."""
     partitions = set(context.instance.get_dynamic_partitions(REPOSITORY))
-    requests, events, still_valid = list[dg.RunRequest](), list[Any](), list[tuple[str, Row]]()
+    requests, events, still_valid = list[dg.RunRequest](), list[Any](), list[tuple[str, Row, dict[str, str]]]()
     started, first, cursor = time.monotonic(), json.loads(context.cursor or '""'), ""
     for name, repository in sorted(repositories.all().items()):
         if name < first:
@@ -45,18 +47,19 @@ def recalibration(context: dg.SensorEvaluationContext, repositories: Repositorie
         with suppress(LibrarianError):  # A build will hit the same error, and its run will show it.
             if name in partitions and (recorded := runs.recorded_runs(repository)):
                 fired, last = _fired_triggers(repository, recorded), recorded[-1]["id"]
+                metadata, versions = result_metadata(recorded, fired), result_tags(recorded)
                 reported = last_materialization(context.instance, EVALUATION, name)
                 if not (reported and "entry" in reported.metadata and reported.metadata["entry"].value == last):
-                    events.append(dg.AssetMaterialization(EVALUATION, None, result_metadata(recorded, fired), name))
+                    events.append(dg.AssetMaterialization(EVALUATION, None, metadata, name, versions))
                 # Drift starts no run: it is a result of the last evaluations, and another would only repeat it.
                 if causes := [each["trigger"] for each in fired if each["trigger"] != triggers.DRIFT]:
                     tags = {"librarian/triggers": ".".join(causes)}
                     requests.append(dg.RunRequest(f"{name}:{last}", partition_key=name, tags=tags))
                 else:
-                    still_valid.append((name, result_metadata(recorded, fired) | {"verified": True}))
+                    still_valid.append((name, metadata | {"verified": True}, versions))
     if still_valid and not (requests or events) and _is_report_due(context.instance):
-        name, metadata = still_valid[0]
-        events.append(dg.AssetMaterialization(EVALUATION, "The last evaluation is still valid.", metadata, name))
+        name, metadata, versions = still_valid[0]
+        events.append(dg.AssetMaterialization(EVALUATION, "The last evaluation still holds.", metadata, name, versions))
     return dg.SensorResult(requests, cursor=json.dumps(cursor), asset_events=events)
 
 

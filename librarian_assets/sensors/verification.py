@@ -1,7 +1,7 @@
 """The `verify` sensor, which tells Dagster which assets are fresh without starting a run.
 
 A freshness policy sees only an asset's last materialization, in any partition. So while an asset is up to date in every
-repository, the sensor reports a materialization marked `verified`, just often enough to keep the policy passing.
+repository, the sensor repeats its materializations, marked `verified`, just often enough to keep the policy passing.
 """
 
 import json
@@ -15,12 +15,14 @@ import dagster as dg
 from librarian.engine.execution import first_rows
 from librarian.errors import NotIndexed
 from librarian.store.home import Repository
-from librarian.store.snapshots import open_snapshot
-from librarian_assets.assets import SLOW, domains, published, window
+from librarian.store.snapshots import Snapshot, open_snapshot
+from librarian_assets.assets import DOC_REVIEW, NARRATIVES, SLOW, SNAPSHOT, domains, window
 from librarian_assets.checks import BEHIND, behind_result
-from librarian_assets.preview import preview
+from librarian_assets.instance.internals import last_check_results
+from librarian_assets.materializations import materialization, snapshot_metadata, step_metadata, versions_in
 from librarian_assets.runs import last_materialization
 from librarian_assets.sensors.cleanup import clean_up
+from librarian_assets.slow_steps import off_observation, why_off
 from librarian_assets.status.cache import INSPECT_SECONDS
 from librarian_assets.status.delays import Delays, find_delays
 from librarian_resources.repositories import Repositories
@@ -28,13 +30,15 @@ from librarian_resources.repositories import Repositories
 TICK_SECONDS = 8  # The daemon polls every 5 s, so this ticks on every second poll.
 MARGIN_SECONDS = 30  # Report this long before a policy's window ends. It allows for two ticks and their duration.
 CLEANUP_SECONDS = 3600
-REFRESHES_A_TICK = 2  # Reporting a refresh writes an event for every asset, which lengthens the tick.
-_VERSION_TAG = "dagster/data_version"
+REPOSITORIES_A_TICK = 2  # Each costs up to an event for every asset. Any others get their turn in later ticks.
 
 
-@dg.sensor(minimum_interval_seconds=TICK_SECONDS, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(
+    description="Reports which assets are up to date, behind their sources or off, and what `librarian refresh` built.",
+    minimum_interval_seconds=TICK_SECONDS,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+)
 def verify(context: dg.SensorEvaluationContext, repositories: Repositories) -> dg.SensorResult:
-    """Reports which assets are up to date, which are behind their sources, and what `librarian refresh` built."""
     instance, now, registered = context.instance, time.time(), repositories.all()
     # The times of the last reported refresh and the last cleanup. Existing instances have stored these keys.
     cursor = json.loads(context.cursor or json.dumps({"looked_at": 0, "tidied_at": now}))
@@ -44,63 +48,88 @@ def verify(context: dg.SensorEvaluationContext, repositories: Repositories) -> d
     found = find_delays(registered.values(), INSPECT_SECONDS)
     events: list[Any] = list(_changed_checks(instance, found, was_cleaned))
     if found.is_complete and found.built:
-        refreshed, cursor["looked_at"] = _unreported_refreshes(found, cursor["looked_at"], now)
-        for name in refreshed:
-            events += _from_snapshot(registered[name], [asset for asset in domains() if asset not in SLOW], "refresh")
-        example, due = min(found.built), _due(instance, found)
-        events += [_repeat_last(instance, asset, example) for asset in due if asset in SLOW]
-        if not refreshed and (steps := [asset for asset in due if asset not in SLOW]):
-            events += _from_snapshot(registered[example], steps, "verified")
+        names, cursor["looked_at"] = _unreported_refreshes(found, cursor["looked_at"], now)
+        how, assets = "refresh", [asset for asset in domains() if asset not in SLOW]
+        if not names and (assets := _due(instance, found)):
+            in_turn = sorted(found.built, key=lambda name: (name <= cursor.get("verified", ""), name))
+            how, names = "verified", in_turn[:REPOSITORIES_A_TICK]
+            cursor["verified"] = names[-1]
+        for repository in map(registered.__getitem__, names):
+            with suppress(NotIndexed), open_snapshot(repository) as snapshot:  # It may just have been removed.
+                events += _steps(repository, snapshot, [asset for asset in assets if asset not in SLOW], how)
+                events += _slow_steps(instance, repository, snapshot, assets)
     return dg.SensorResult(asset_events=events, cursor=json.dumps(cursor))
 
 
 def _unreported_refreshes(found: Delays, since: float, now: float) -> tuple[list[str], float]:
     """Returns the next few repositories that were built outside Dagster, and the `since` for the next call."""
     times = {name: status.published_at for name, status in found.built.items() if not status.by_dagster}
-    until = max(sorted(at for at in times.values() if at > since)[:REFRESHES_A_TICK], default=since)
+    until = max(sorted(at for at in times.values() if at > since)[:REPOSITORIES_A_TICK], default=since)
     return [name for name, at in times.items() if since < at <= until], min(until, now)
 
 
 def _due(instance: dg.DagsterInstance, found: Delays) -> list[str]:
     """The assets that are up to date in every repository, but whose freshness policy is about to fail."""
-    current = {asset: domain for asset, domain in domains().items() if not found.by_asset[asset]}
+    current = {
+        asset: domain for asset, domain in domains().items() if not (found.by_asset[asset] or asset in found.off)
+    }
     latest = instance.get_latest_materialization_events([dg.AssetKey(asset) for asset in current]) if current else {}
     return [
         asset
         for asset, domain in current.items()
-        if not (last := latest.get(dg.AssetKey(asset)))
-        or time.time() - last.timestamp >= window(domain).total_seconds() - MARGIN_SECONDS
+        if (
+            time.time() - last.timestamp >= window(domain).total_seconds() - MARGIN_SECONDS
+            if (last := latest.get(dg.AssetKey(asset)))
+            else asset not in SLOW
+        )
     ]
 
 
-def _from_snapshot(repository: Repository, assets: Sequence[str], how: str) -> Iterator[dg.AssetMaterialization]:
-    description = "Built by `librarian refresh`." if how == "refresh" else "Verified against its sources."
-    with suppress(NotIndexed), open_snapshot(repository) as snapshot:  # The repository may just have been removed.
-        for asset in assets:
-            version, metadata = published(snapshot.manifest, asset)
-            if (step := snapshot.manifest.steps.get(asset)) and step.is_map:
-                metadata["preview"] = preview(first_rows(snapshot.db, asset, step.order))
-            tags = {_VERSION_TAG: version}
-            yield dg.AssetMaterialization(asset, description, metadata | {how: True}, repository.name, tags)
+def _steps(repository: Repository, snapshot: Snapshot, assets: Sequence[str], how: str) -> Iterator[Any]:
+    description = (
+        "Built outside Dagster, as by `librarian refresh`." if how == "refresh" else "Verified: it still holds."
+    )
+    manifest, versions = snapshot.manifest, versions_in(snapshot.manifest)
+    for asset in assets:
+        if asset == SNAPSHOT:
+            metadata = snapshot_metadata(manifest)
+        else:
+            step = manifest.steps[asset]
+            rows = first_rows(snapshot.db, asset, step.order) if step.is_map and step.rows else []
+            metadata = step_metadata(asset, step.rows, step.columns, rows)
+        yield materialization(asset, repository.name, versions, description, {how: True} | metadata)
 
 
-def _repeat_last(instance: dg.DagsterInstance, asset: str, repository: str) -> dg.AssetMaterialization:
-    """Repeats the last materialization, if there is one, of a slow step that is disabled or has no work pending."""
-    last = last_materialization(instance, asset, repository)
-    metadata: dict[str, Any] = {key: value for key, value in last.metadata.items() if key != "work"} if last else {}
-    tags = {_VERSION_TAG: (last.tags or {}).get(_VERSION_TAG, "none") if last else "none"}
-    return dg.AssetMaterialization(asset, "No work is pending.", metadata | {"verified": True}, repository, tags)
+def _slow_steps(
+    instance: dg.DagsterInstance, repository: Repository, snapshot: Snapshot, due: Sequence[str]
+) -> Iterator[Any]:
+    """Says once that a step is off. Repeats the last materialization of one that is due, if it had any here."""
+    for asset in SLOW:
+        if off := why_off(asset, repository.home.settings, repository):
+            wanted = dg.AssetRecordsFilter(dg.AssetKey(asset), asset_partitions=[repository.name])
+            said, made = (
+                ask(wanted, 1).records for ask in (instance.fetch_observations, instance.fetch_materializations)
+            )
+            if not said or (made and made[0].storage_id > said[0].storage_id):
+                yield off_observation(asset, repository.name, off)
+        elif asset in due and (last := last_materialization(instance, asset, repository.name)):
+            # No sensor knows whether these two have work waiting, so they hold only for the commit that they ran on.
+            commit = last.metadata["commit"].value if "commit" in last.metadata else None
+            if commit and (asset not in (NARRATIVES, DOC_REVIEW) or commit == (snapshot.manifest.commit or "none")):
+                metadata: dict[str, Any] = {key: value for key, value in last.metadata.items() if key != "work"}
+                yield dg.AssetMaterialization(
+                    asset, "Verified: it still holds.", metadata | {"verified": True}, repository.name, last.tags
+                )
 
 
 def _changed_checks(instance: dg.DagsterInstance, found: Delays, repeat: bool) -> Iterator[dg.AssetCheckEvaluation]:
     """The `behind` results that changed, so an idle deployment writes no events. With `repeat`, also all failures."""
     keys = {asset: dg.AssetCheckKey(dg.AssetKey(asset), BEHIND) for asset in domains()}
-    latest = instance.event_log_storage.get_latest_asset_check_execution_by_key(list(keys.values()))
+    latest = last_check_results(instance, keys.values())
     for asset, key in keys.items():
-        result = behind_result(asset, found.by_asset[asset])
-        last = latest[key].evaluation if key in latest else None
-        before = (last.severity, last.metadata) if isinstance(last, dg.AssetCheckEvaluation) else None
-        if before != (result.severity, result.metadata) or (repeat and not result.passed):
+        result, last = behind_result(asset, found.by_asset[asset], found.off.get(asset)), latest.get(key)
+        is_same = last and (last.severity, last.description) == (result.severity, result.description)
+        if not is_same or (repeat and not result.passed):
             yield dg.AssetCheckEvaluation(
                 key.asset_key,
                 BEHIND,

@@ -26,7 +26,7 @@ from librarian.sources.reports.files import configured
 from librarian.sources.tree import IGNORE_FILE
 from librarian.store.files import write_atomically
 from librarian.store.home import Repository
-from librarian.store.snapshots import Manifest, current_manifest, published_at
+from librarian.store.snapshots import Manifest, current_manifest, open_snapshot
 from librarian_assets.assets import EMBEDDINGS, SNAPSHOT, SUMMARIES
 from librarian_assets.status import watched_files
 from librarian_assets.status.watched_files import fingerprint
@@ -34,6 +34,7 @@ from librarian_assets.status.watched_files import fingerprint
 INSPECT_SECONDS = 1.0  # The time that one tick may spend on inspections. Those left over go first in the next tick.
 MIN_INSPECTIONS = 4  # In one tick, however slow they are.
 MAX_AGE_SECONDS = 600  # Catches the changes that no fingerprint covers, such as to git's global ignore file.
+UNBUILT = "this version of Librarian has not indexed it"
 _FILE = "look.json"  # Existing homes have a file of this name, which another name would leave behind.
 _HISTORY = (Source.GIT, Source.REFS)
 _EDITED = (Source.TREE, Source.SETTINGS, Source.DOCUMENTS)
@@ -45,6 +46,7 @@ _lock = threading.Lock()
 class Need(StrEnum):
     FETCH = "fetch"
     COMMITS = "commits"
+    FAILED = "failed"  # Known from Dagster's runs, and never part of a status.
     EDITS = "edits"
     STORED = "stored"
     TEXTS = "texts"
@@ -56,7 +58,8 @@ class Status:
     at: float
     needs: dict[str, str] = field(default_factory=dict)  # From a `Need` to a state that changes when there is new work.
     problem: str | None = None  # Why there is no usable snapshot.
-    published_at: float = 0.0
+    problem_since: float = 0.0
+    published_at: float = 0.0  # Of the last complete snapshot. Those that queries publish do not count.
     by_dagster: bool = False
     behind: list[tuple[float, str, list[str]]] = field(default_factory=list)  # Since when, why, and which assets.
     # The files that the status depends on. A fingerprint is empty if its list of files changed during the inspection.
@@ -111,7 +114,9 @@ def _update(repository: Repository, last: Status, is_second: bool = False) -> St
         _inspect(repository, status)
     except (LibrarianError, OSError) as error:  # Request a run, which will fail where users can see the error.
         status.problem, status.needs = str(error), {Need.COMMITS: digest(str(error))}
+        status.problem_since = last.problem_since or _lost_at(repository, last) or status.at
     else:  # After an error the fingerprints stay empty, so every tick checks whether the error has passed.
+        status.problem_since = (last.problem_since or status.at) if status.problem else 0.0
         has_same_paths = (status.paths, status.report_patterns) == (last.paths, last.report_patterns)
         status.fingerprint = before if has_same_paths else ""
         status.tree_fingerprint = tree_before if status.tree_paths == last.tree_paths else ""
@@ -124,14 +129,22 @@ def _update(repository: Repository, last: Status, is_second: bool = False) -> St
     return status
 
 
+def _lost_at(repository: Repository, last: Status) -> float | None:
+    """Moving or deleting a folder changes its parent, which tells when that was even if no sensor was running."""
+    with suppress(OSError):
+        return None if repository.root.exists() else max(last.at, repository.root.parent.stat().st_ctime)
+    return None
+
+
 def _inspect(repository: Repository, status: Status) -> None:
     observed, manifest = Observation(repository), current_manifest(repository)
     status.paths = watched_files.stored_paths(repository) + watched_files.history_paths(observed)
     history = [observed.digest(source) for source in _HISTORY]
     if not manifest or manifest.code != code_version():
-        status.problem, status.needs = "this version of Librarian has not indexed it", {Need.COMMITS: digest(history)}
+        status.problem, status.needs = UNBUILT, {Need.COMMITS: digest(history)}
         return
-    status.published_at, status.by_dagster = published_at(repository), manifest.by_dagster
+    with open_snapshot(repository) as snapshot:
+        status.published_at, status.by_dagster = snapshot.folder.stat().st_mtime, snapshot.manifest.by_dagster
     texts_wait, summaries_wait = embeddings.is_due(repository), describing.is_due(repository)
     changes = {Need.EDITS: _change(observed, manifest, _EDITED), Need.STORED: _change(observed, manifest, _STORED)}
     if history != [manifest.sources[source] for source in _HISTORY]:
@@ -147,7 +160,8 @@ def _inspect(repository: Repository, status: Status) -> None:
     try:
         status.tree_paths = watched_files.tree_paths(observed)
         status.report_patterns = list(observed.project.reports.paths)
-    except LibrarianError:  # A settings file is broken, so builds fail. Watch for it to be fixed.
+    except LibrarianError as error:  # A settings file is broken, so builds fail. Watch for it to be fixed.
+        status.behind = [(since, str(error), assets) for since, _, assets in status.behind]
         status.tree_paths += [str(repository.root / IGNORE_FILE)]
 
 

@@ -1,6 +1,5 @@
 """What runs side by side gives what one thread would, and fails as cleanly."""
 
-import multiprocessing
 import threading
 
 import pytest
@@ -8,20 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from librarian.engine import context
-from librarian.engine.builder import Builder
 from librarian.engine.refresh import refresh
 from librarian.engine.schedule import Schedule
 from librarian.engine.step import Stage, Step
-from librarian.errors import BadInput, LibrarianError
 from librarian.features.code.resolution import worker_inputs
 from librarian.features.code.steps import resolution
 from librarian.model.staleness import Domain
 from librarian.repositories import checkouts
 from librarian.store import text_index
-from librarian.store.files import exclusive_lock
 from librarian.store.home import Home
 from librarian.store.text_index import Corpus, shards_of, write_corpus
-from tests.harness import ONE_FUNCTION, Project
+from tests.harness import Project
 
 
 def steps_of(reads):
@@ -115,18 +111,3 @@ def test_workers_and_shards_give_the_tables_and_the_ranking_of_one_thread(own_se
     project.write({"gen/m0.py": "def renamed(): pass\n"})
     assert refresh(project.repository, lambda _: None).work["resolved"] == 2
     assert not project.rows("FROM call_edges WHERE source = 'gen/m1.py::f1'")
-
-
-@pytest.mark.system
-def test_a_builder_passes_on_a_refusal_and_reports_its_own_death(project):
-    project.commit(ONE_FUNCTION | {"librarian.toml": "[broken"})
-    repository = checkouts.register(Home(project.home), str(project.root), vectors=False)
-    with Builder(repository, print) as builder, pytest.raises(BadInput, match=r"librarian\.toml"):
-        builder.run("files")
-
-    before = set(multiprocessing.active_children())
-    with exclusive_lock(repository.lock_file), Builder(repository, print) as builder:
-        (process,) = set(multiprocessing.active_children()) - before
-        process.kill()
-        with pytest.raises(LibrarianError, match="The build of project died"):
-            builder.publish()

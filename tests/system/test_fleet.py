@@ -30,8 +30,8 @@ from librarian_assets.runs import PARTITION_TAG, TASK_TAG, WORKER_TAG, busy_repo
 from librarian_assets.sensors import cleanup
 from librarian_resources.store import lease_file
 from tests import servers
+from tests.dagster_deployment import submitted
 from tests.harness import Project
-from tests.system.test_dagster import submitted
 from tests.system.test_up import eventually
 
 MISSING = [
@@ -124,7 +124,7 @@ def test_two_workers_build_six_repositories_and_a_killed_workers_run_is_retried(
             assert writer.execute("PRAGMA journal_mode").fetchone() == ("delete",)
             for place in places.values():  # Meanwhile.
                 local.json("refresh", "--repo", place)
-            eventually(lambda: list(lost.repository.folder.glob("work-*")))
+            eventually(lambda: list(lost.repository.folder.glob("work")))
             (killed,) = runs_of(instance, "lost")
             assert killed.status == STATUS.STARTED
             servers.kill_family(workers[killed.tags[WORKER_TAG]])

@@ -16,8 +16,8 @@ from librarian_assets.sensors import changes, fetching
 from librarian_assets.status import cache
 from librarian_assets.status.cache import Need, statuses_of
 from librarian_assets.status.delays import Delay
+from tests.dagster_deployment import Deployment, submitted
 from tests.harness import ONE_FUNCTION, Project
-from tests.system.test_dagster import Deployment, submitted
 from tests.system.test_up import eventually
 
 

@@ -1,9 +1,10 @@
--- SQLite or Postgres, in Dagster's event log. The events of no run, but for each partition's last materialization.
+-- SQLite or Postgres, in Dagster's event log. The events of no run, but for each partition's last materialization and
+-- last observation.
 SELECT id
 FROM event_logs
 WHERE run_id = ''
 EXCEPT
 SELECT max(id)
 FROM event_logs
-WHERE dagster_event_type = 'ASSET_MATERIALIZATION' AND "partition" IN :repositories
-GROUP BY asset_key, "partition"
+WHERE dagster_event_type IN ('ASSET_MATERIALIZATION', 'ASSET_OBSERVATION') AND "partition" IN :repositories
+GROUP BY dagster_event_type, asset_key, "partition"

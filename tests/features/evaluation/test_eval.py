@@ -18,6 +18,7 @@ from librarian_assets.assets import PARTITIONS
 from librarian_assets.evaluation import evaluation
 from librarian_assets.sensors.recalibration import recalibration
 from librarian_resources.repositories import Repositories
+from librarian_resources.store import Store
 from tests.harness import Project
 
 CART, MAIL = "def total(cart):\n    return sum(cart)\n", "def send(letter):\n    return letter\n"
@@ -118,7 +119,9 @@ def test_no_history_is_a_gap_and_changed_code_triggers_a_run_in_dagster(project,
             return recalibration(dg.build_sensor_context(instance=instance, resources=resources))
 
         assert (tick().run_requests, tick().asset_events) == ([], [])
-        done = dg.materialize([evaluation], instance=instance, resources=resources, partition_key=name)
+        done = dg.materialize(
+            [evaluation], instance=instance, resources={"store": Store(**resources)}, partition_key=name
+        )
         assert done.asset_materializations_for_node("evaluation")[0].metadata["search recall@5"].value == 1
         assert (tick().run_requests, tick().asset_events) == ([], [])
 
