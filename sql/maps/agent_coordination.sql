@@ -1,4 +1,14 @@
 -- question: What work is in progress on other branches, where does it overlap, and which agent instructions apply?
+-- column subject: A branch, or a file's path
+-- column kind: branch, worktree, overlap (a file that rival branches change), file, or instructions for agents
+-- column state: active, idle, landed, or unread (beyond a limit)
+-- column branches: For a branch, those that it overlaps. For a file, those that change it
+-- column paths: The files that it changes, or that the instructions mention
+-- column commits: How many of its commits the default branch lacks
+-- column authors: Who wrote those commits
+-- column last_at: The time of its latest commit
+-- column worktree: The other folder in which it is checked out
+-- column summary: The subject of its latest commit, or the instructions' text
 -- domain: history
 -- evidence: Branches, worktrees, AGENTS.md and similar files
 -- reads: branches, records

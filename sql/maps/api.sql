@@ -1,6 +1,12 @@
 -- question: What does the code expose, and who uses it? HTTP routes, RPCs, programs, commands, types shared with
 --   clients and public symbols, each with its handler, its declaration in an API schema and its clients in any
 --   language.
+-- column subject: The handler or symbol, or else the file that declares it
+-- column kind: route, rpc, graphql, operation (only in a schema), program, command, shared type, export or symbol
+-- column name: As a client calls it, such as `GET /users`
+-- column clients: The code that requests it, or mirrors the type
+-- column used_by: How many other source files use the symbol
+-- column spec: Where an API schema declares it
 -- domain: relationships
 -- evidence: Routes and their mounts, requests in code, exports, manifests, OpenAPI, protobuf and GraphQL files
 -- reads: routes, route_clients, shared_types, entry_points, declared_sites, sites, entities, resolutions, file_roles,

@@ -1,5 +1,20 @@
 -- question: What are the parts, and how do they fit? Each component with its layer, interface, neighbours and cycles;
 --   then layers, hotspots, debt clusters, team boundaries and embedding clusters.
+-- column subject: A component's id, or that of a group of files
+-- column kind: component, layer, hotspot, debt_cluster, team_boundary or embedding_cluster
+-- column layer: The layer that most of the component's files are in
+-- column files: How many files it has
+-- column source_files: How many of them are source code
+-- column interface: The ten names that other components use most
+-- column uses: The components that it depends on, the most used first
+-- column used_by: The components that depend on it
+-- column cycle_with: The components that it uses along a cycle
+-- column changes_with: The components that change with it in history, though no code links them
+-- column cohesion: The share of its files' links that stay inside it
+-- column modularity: Of the whole division into components
+-- column discovered_by: The methods that found this boundary
+-- column components: For a group of files, the components that it spans
+-- column summary: What ties a group of files together
 -- domain: relationships
 -- evidence: Imports, calls, directories, co-change, names, authorship, vectors
 -- reads: components, component_files, file_roles, file_ranks, file_layers, file_edges, cross_file_uses, cochange,

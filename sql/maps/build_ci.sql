@@ -1,5 +1,14 @@
 -- question: How is it built, tested and shipped? Each CI job, make target, script and image stage, and which invokes
 --   which.
+-- column subject: The file that defines the job
+-- column name: The job, target, script or stage
+-- column tool: github, gitlab, make, docker, script or tox
+-- column triggers: The events that start it
+-- column needs: What must run before it
+-- column runs: The jobs that its commands invoke
+-- column run_by: The jobs that invoke it
+-- column commands: Its commands, as written
+-- column uses: The actions and images that it uses
 -- domain: structure
 -- evidence: GitHub Actions, GitLab CI, Makefiles, Dockerfiles, package scripts, tox
 -- reads: jobs, file_roles

@@ -1,5 +1,9 @@
 -- question: What changes with this file? The probability that each other file changes too, given that the change
 --   touches more than one file, with the reasons.
+-- column subject: The file that changes
+-- column other_path: A file that may change with it
+-- column chance: The probability of that, from 0 to 1
+-- column reasons: What links the two files
 -- domain: relationships
 -- evidence: Calls, imports, tests, co-change, shared rare names
 -- reads: impact_pairs, impact_model, file_links, cochange, file_roles

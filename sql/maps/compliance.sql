@@ -1,5 +1,10 @@
 -- question: Are the project's policies followed? Each policy in librarian.toml with its violations, and two built-in
 --   checks: that licences agree, and that logs have no personal data fields.
+-- column subject: The file or entity that was judged
+-- column policy: The policy's name in librarian.toml, or a built-in one
+-- column kind: The kind of policy, such as forbid_dependency or licenses
+-- column verdict: pass, fail or unknown
+-- column detail: What was found
 -- domain: quality
 -- evidence: `[[policy]]` in librarian.toml, licence files, manifests, lock files, imports, calls, CODEOWNERS, coverage, logs
 -- reads: policies, license_files, packages, directories, declared_dependencies, package_uses, file_links, file_roles,

@@ -1,5 +1,13 @@
 -- question: What can be set? Each setting, with where it is defined, read, overridden and documented. Values that may be
 --   secret are left out.
+-- column subject: The setting's name
+-- column kind: The kind of setting, such as an environment variable
+-- column fallback: Its value where nothing overrides it, unless that may be secret
+-- column example: Its value in an example file
+-- column defined: The places that define it
+-- column read: The places that read it
+-- column overridden: The places that override it
+-- column documented: The places in the docs that mention it
 -- domain: structure
 -- evidence: Reads in code and through helpers, schemas, settings classes, .env files, Compose, Dockerfiles, Kubernetes, Helm,
 --   properties, TOML and YAML

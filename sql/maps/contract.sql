@@ -1,5 +1,12 @@
 -- question: What does each function require? Those with a guard clause, an assertion or an exception, with their declared
 --   types and the nearest tests that reach them.
+-- column subject: The function's id
+-- column refuses: The conditions of its guard clauses
+-- column asserts: What it asserts
+-- column raises: The exceptions that it raises itself
+-- column callers: How many confident calls it gets from outside the tests
+-- column tests: The nearest tests that reach it
+-- column types: Its signature, if that declares types
 -- domain: semantics
 -- evidence: Signatures, guards, assertions and raises in the function itself; the call graph from tests
 -- reads: entities, sites, file_roles, call_edges, test_reach

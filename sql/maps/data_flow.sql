@@ -1,5 +1,14 @@
 -- question: Where does data come in and go out? Each source with the shortest call path to each kind of sink, and the
 --   unconnected sinks and sources. This is call reachability, not taint tracking: values are not followed.
+-- column subject: The function in which the path starts, or that has the lone source or sink
+-- column kind: path, or a source or sink that is on no path
+-- column source: Where the data comes from, such as a request or a file
+-- column sink: Where it may go, such as a database write or a process
+-- column what: The route, command or call at the start
+-- column via: The functions called on the way to the sink
+-- column sink_code: The call at the end of the path
+-- column sources: How many sources reach this sink
+-- column is_nearest: Whether this is the sink's best source: an entry point first, then the shortest path
 -- domain: relationships
 -- evidence: IO calls, routes and commands, the call graph
 -- reads: flows, sites, file_roles, resolutions

@@ -1,5 +1,14 @@
 -- question: What is stored, and who touches it? Each table with its columns, keys and migrations, and the code that
 --   reads and writes it.
+-- column subject: The model's id, or the file that defines the table
+-- column name: The table's name
+-- column framework: What defines it, such as an ORM or plain SQL
+-- column columns: Its columns
+-- column primary_key: The columns of its primary key
+-- column foreign_keys: Its references to other tables
+-- column readers: The code that reads it
+-- column writers: The code that writes it
+-- column migrations: The migrations that change it
 -- domain: structure
 -- evidence: SQL in files and strings, migrations, and the models and queries of Prisma, Django, SQLAlchemy, SQLModel,
 --   ActiveRecord, Eloquent, JPA, GORM, TypeORM and Drizzle

@@ -1,4 +1,15 @@
 -- question: What depends on what? Packages that are declared, unused or undeclared, then edges between files, with cycles.
+-- column subject: The manifest or file that has the dependency
+-- column target: The package or file that it depends on
+-- column kind: package (in a manifest), package_import, or an import, call or reference between files
+-- column status: used, unused, undeclared, named (but not imported), unchecked or cycle
+-- column role: The role of the code that depends on it, such as source or test
+-- column scope: The package's scope in the manifest, such as dev
+-- column range: The versions that the manifest allows
+-- column locked: The version in the lock file
+-- column uses: How many imports of the package, or names from the file, there are
+-- column cycle: Identifies the cycle of imports that this edge is on
+-- column cycle_files: How many files that cycle has
 -- domain: relationships
 -- evidence: Imports, calls, manifests, lock files
 -- reads: file_links, file_ranks, file_roles, call_rules, package_uses, unimported_packages, declared_dependencies, manifests

@@ -1,5 +1,12 @@
 -- question: What is documented, and what is stale? Broken links and mentions of removed code; then pages that mention
 --   code named in later commits; then public entities, the most used undocumented ones first.
+-- column subject: A page's path, or a public entity's id
+-- column kind: page, or the entity's kind
+-- column status: A page is gone, broken_link, behind or unchecked. An entity is documented, mentioned, inherited or undocumented
+-- column commits_since: How many commits since the page's last change name code that it mentions
+-- column used_by: How many other source files use the entity
+-- column file_rank: How much its file is depended on. 1 is the most
+-- column detail: The broken mention, or the latest of those commits
 -- domain: quality
 -- evidence: Docstrings, Markdown, reStructuredText, history
 -- reads: page_facts, page_problems, mention_targets, entities, file_roles, file_ranks, inheritance, file_changes, records,

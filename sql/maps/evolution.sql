@@ -1,4 +1,19 @@
 -- question: How has the code changed? Commits, authors, trend and hotspots, counted back from the head commit.
+-- column subject: A file's path, or a component's id
+-- column kind: file or component
+-- column hotspot: Its rank by churn times size. 1 is the hottest of its kind
+-- column commits: How many commits changed it
+-- column last_quarter: Those in the 90 days before the head commit
+-- column last_year: Those in the year before the head commit
+-- column year_before: Those in the year before that
+-- column trend: new, dormant, steady, rising or falling
+-- column fixes: How many of its commits are fixes
+-- column authors: How many people changed it
+-- column first_on: The date of its first commit
+-- column last_on: The date of its last commit
+-- column first_release: The first release that had it
+-- column last_release: The release of its last change, or NULL if that is not released
+-- column former_paths: The paths that it had before renames
 -- domain: history
 -- evidence: History with renames followed, tags
 -- reads: files, component_files, activity

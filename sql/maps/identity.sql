@@ -1,4 +1,14 @@
 -- question: What exists? Each entity with its kind, language, parser, role and package. The most central files come first.
+-- column subject: The entity's id
+-- column kind: Such as file, class, function or method
+-- column language: The language that it is written in
+-- column parser: What found it. `text` means that its language has no grammar
+-- column role: Its file's role, such as source, test or docs
+-- column package: The package that it belongs to
+-- column package_name: That package's name in its manifest
+-- column frameworks: The frameworks that its file imports
+-- column path: Its file
+-- column file_rank: How much its file is depended on. 1 is the most
 -- domain: identity
 -- evidence: The tree, manifests, imports
 -- reads: files, entities, imports, parse_problems, directories, file_ranks

@@ -1,5 +1,13 @@
 -- question: What does Librarian not know? For each component and each of twelve domains (such as history, risk and
 --   testing), the share that is known and how to raise it.
+-- column subject: A component's id
+-- column domain: The kind of knowledge, such as history, risk or testing
+-- column share_known: How much of it the index has, from 0 to 1
+-- column measure: What that share counts
+-- column source_files: How many files the share is taken over
+-- column doubts: How many defeaters of medium severity those files have
+-- column gaps: The categories of gap that bear on the domain
+-- column next: What to do to raise the share
 -- domain: history
 -- evidence: The other maps, and the gaps
 -- reads: files, component_files, parse_problems, entity_facts, call_counts, evolution, ownership, risk,

@@ -1,5 +1,17 @@
 -- question: How well is each language understood? Its files, lines, depth of support, parse errors, share of calls
 --   resolved, and skipped files.
+-- column subject: The language
+-- column depth: How far it is understood: resolved, outlined, or only as text
+-- column files: How many of its files are indexed
+-- column lines: Their lines
+-- column entities: The definitions found in them
+-- column parse_errors: How many files were parsed only in part
+-- column share_resolved: Resolved calls, as a share of resolved and unresolved ones
+-- column resolved_calls: Calls with a confident target
+-- column unresolved_calls: Calls with only guesses, or no target
+-- column outside_calls: Calls to code outside the repository
+-- column skipped: How many of its files were not indexed
+-- column skip_reasons: Why they were not
 -- domain: identity
 -- evidence: Parsing and call resolution
 -- reads: files, entity_facts, parse_problems, call_counts

@@ -1,5 +1,10 @@
 -- question: What would you see when it fails? Handlers that swallow a failure, jobs and routes that act on the outside
 --   and report nothing, and each alert, metric, span and log call with its location.
+-- column subject: The function, or the file of an alert
+-- column kind: alert, silent handler, silent entry point, metric, span or log
+-- column what: Its name or message, or what makes it silent
+-- column level: A log call's level, or an alert's severity
+-- column traced: How many spans of this name the imported traces have
 -- domain: quality
 -- evidence: Logging, metrics and tracing calls, error handlers, the call graph, Prometheus rules; imported traces
 -- reads: sites, declared_sites, entry_points, flows, spans, file_roles, resolutions

@@ -1,4 +1,12 @@
 -- question: Who is responsible, and who knows the code? Declared owners, experts and the bus factor.
+-- column subject: A file, a directory or a component
+-- column kind: file, directory or component
+-- column declared: Its owners in CODEOWNERS
+-- column experts: Who knows it best by its history, each with their share
+-- column bus_factor: How few people hold over half of the knowledge of it
+-- column departed: The experts with no commit in the last year
+-- column source_files: How many source files it has
+-- column changes: How many changes its authors made to its files
 -- domain: history
 -- evidence: CODEOWNERS, history, .mailmap
 -- reads: file_roles, directories, component_files, code_owners, authorship, people, head

@@ -1,5 +1,14 @@
 -- question: Where does the time go? Profiled functions and traced spans; then unmeasured suspects, such as IO in a
 --   loop, and the benchmarks that could measure them.
+-- column subject: The function, or else the file or service
+-- column kind: profiled, traced, suspect (not measured) or benchmark
+-- column self_share: Its share of a profile's samples, without what it calls
+-- column total_share: Its share with what it calls
+-- column calls: How many spans were traced
+-- column median_ms: Their median duration in milliseconds
+-- column p95_ms: Their 95th percentile
+-- column in_request: True if a route is known to reach the suspect
+-- column what: The profile, the span's name, or the suspect call
 -- domain: quality
 -- evidence: IO calls in loops, benchmark names; imported profiles and traces
 -- reads: entities, file_roles, profile_frames, spans, routes, sites, flows

@@ -1,4 +1,11 @@
 -- question: What is the product meant to do? Each requirement, scenario and feature, with the code and tests tied to it.
+-- column subject: The page that states it
+-- column kind: requirement, scenario, feature or release_note
+-- column label: Its id, title or release
+-- column status: tested, code_only, named_alike or untraced
+-- column code: The source code tied to it
+-- column tests: The tests tied to it
+-- column text: Its text, as written
 -- domain: tribal
 -- evidence: Requirement ids, Gherkin, lists of features, what changelogs say was added, commits
 -- reads: page_facts, records, record_links, mention_targets, contents, entities, file_roles, test_reach, commit_facts,

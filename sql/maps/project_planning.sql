@@ -1,4 +1,14 @@
 -- question: What work is planned or done, and which code does it touch?
+-- column subject: The code or page that it is about, or `#number`
+-- column kind: issue, pull_request, task, or a comment's marker such as todo
+-- column role: The role of a comment's file, such as source or test
+-- column state: Such as open, closed, merged or unknown
+-- column number: The issue or pull request
+-- column milestone: Its milestone, or its heading in a roadmap
+-- column assignees: Who is to do it
+-- column last_on: The date of its last commit, or else of its closing or creation
+-- column paths: The files that it touches
+-- column title: Its title or text
 -- domain: tribal
 -- evidence: TODO comments, roadmaps, issue numbers in commits, imported issues and pull requests
 -- reads: comments, comment_places, records, record_links, commits, commit_facts, file_history, file_roles, work_items

@@ -1,5 +1,17 @@
 -- question: Where is the technical debt? Functions that are complex, long, deeply nested, duplicated or unused, or have
 --   old TODOs or linter findings. A file's or component's score is the share of its function lines with none of these.
+-- column subject: A function, a file, a component, or `.` for the whole
+-- column kind: The function's kind, or file, component or system
+-- column score: The share of its function lines that have no issue
+-- column issues: complex, long, deeply nested, copied, no known caller, old TODO or findings
+-- column complexity: Cyclomatic. A parent has the highest of its functions
+-- column lines: Its function lines
+-- column nesting: The deepest nesting of blocks
+-- column todos: How many TODO comments it has
+-- column todo_days: The age of the oldest, at the head commit
+-- column findings: The linter rules that it breaks, from imported reports
+-- column copied_in: Up to five functions with the same body
+-- column doubts: How many defeaters of medium severity its parts have
 -- domain: quality
 -- evidence: The syntax tree, the call graph, history; imported SARIF
 -- reads: entities, file_roles, component_files, function_bodies, resolutions, inheritance, contents, files, comments,

@@ -1,4 +1,13 @@
 -- question: Why is the code as it is? Decisions and reasons, quoted as written, each linked to the code it concerns.
+-- column subject: The code that the reason concerns, or else its page
+-- column kind: decision, design, revert, comment, pull_request, commit or changelog
+-- column role: The role of the subject's file, such as source or test
+-- column status: A decision's status, or `reverted`
+-- column superseded_by: The decision or commit that replaced it
+-- column made_on: The date of the commit or pull request
+-- column title: The title of the record, commit or pull request
+-- column quote: The reason, as written
+-- column file_rank: How much the subject's file is depended on. 1 is the most
 -- domain: tribal
 -- evidence: ADRs, design documents, changelogs, commit bodies, reverts, comments, imported pull requests
 -- reads: records, record_links, comments, comment_places, commits, commit_facts, file_history, file_roles, work_items,

@@ -1,5 +1,11 @@
 -- question: Is it ready to release? A checklist for the commits since the last tag. Each item passes, fails or is
 --   unknown, and missing evidence is never a pass.
+-- column subject: An item of the checklist
+-- column verdict: pass, fail or unknown
+-- column since: The last release, which changes are counted from
+-- column count: How many things stand in the way
+-- column reason: Why the verdict is unknown
+-- column items: Up to 100 of the things that stand in the way
 -- domain: risk
 -- evidence: Tags, the maps of risk, ownership and test coverage, changelogs, the documentation tier; imported test results and scans
 -- reads: last_release, release_changes, head, file_roles, entities, imports, inheritance, records, risk, ownership,

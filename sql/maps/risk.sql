@@ -1,4 +1,17 @@
 -- question: Where is a change most likely to go wrong? A level for each source file and component, with its causes.
+-- column subject: A file's path, or a component's id
+-- column kind: file or component. A component has the factors of its riskiest file
+-- column level: low, medium, high or unknown
+-- column score: The weighted sum of the factors' logarithms
+-- column causes: Each factor's share of the score, the largest first
+-- column churn: Its commits, with recent ones counting more
+-- column fixes: Its fixes, with recent ones counting more
+-- column complexity: The sum of its functions' cyclomatic complexity
+-- column fan_in: How many files depend on it
+-- column untested: The share of its lines that no test ran, from a coverage report
+-- column bus_factor: How few people hold over half of the knowledge of it
+-- column findings: Errors and warnings in imported reports
+-- column suspicion: How well failing tests or recorded failures point at it, from 0 to 1
 -- domain: risk
 -- evidence: History, complexity, the graph of files, ownership; imported coverage, test results and findings; outcomes
 -- reads: files, entities, activity, file_ranks, ownership, component_files, file_edges, coverage_lines, test_results,

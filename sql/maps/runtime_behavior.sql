@@ -1,5 +1,15 @@
 -- question: What runs, and what does it do? Each program, service, route, command, worker and scheduled task, with the
 --   effects that it can reach. With traces: its calls, latency and errors.
+-- column subject: The entry point's function, or the file or service that declares it
+-- column kind: Such as service, program, scheduled, worker, command, route, or traced if only a trace shows it
+-- column name: Its name, or its method and path
+-- column effects: What it can reach, such as a database write or the network
+-- column runs: Its schedule or command
+-- column requests: How many times it was traced
+-- column errors: How many of those failed
+-- column median_ms: Their median duration in milliseconds
+-- column p95_ms: Their 95th percentile
+-- column calls: The spans directly under it in the traces
 -- domain: semantics
 -- evidence: Entry points, the call graph, manifests, Compose, Kubernetes and Procfiles; imported traces
 -- reads: entry_points, flows, declared_sites, spans, programs

@@ -1,5 +1,12 @@
 -- question: Where could it be attacked? Unsafe settings, dangerous calls and the entry points that reach them, routes and
 --   their guards, secrets by place and kind, and what scanners reported. A row is a place to look, not a vulnerability.
+-- column subject: The function, file or package to look at
+-- column kind: unsafe setting, dangerous call, route, secret, advisory or finding
+-- column what: The setting, call, route, kind of secret, or scanner's message
+-- column severity: As a scanner reported it
+-- column guards: The checks found on a route
+-- column reached_from: The entry points that reach a dangerous call
+-- column role: Where it is, such as in source, test, example or development files
 -- domain: risk
 -- evidence: Routes, settings and their defaults, patterns, the call graph, masked secrets; imported SARIF and OSV reports
 -- reads: routes, sites, setting_places, flows, contents, file_roles, findings, advisories

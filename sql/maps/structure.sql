@@ -1,4 +1,15 @@
 -- question: How is the code organized? Each directory, package and workspace with its size, languages and entry points.
+-- column subject: The directory
+-- column kind: workspace, package or directory
+-- column name: The package's name in its manifest
+-- column version: The package's version in its manifest
+-- column workspace: The workspace that the package belongs to
+-- column parent: The directory above it
+-- column files: How many files it has, with those of its subdirectories
+-- column lines: Their lines
+-- column source_lines: The lines of source code, without tests and docs
+-- column languages: Its languages, the most lines first
+-- column entry_points: The files in which its programs start
 -- domain: structure
 -- evidence: The tree, manifests
 -- reads: files, entities, directories, packages, file_edges

@@ -1,5 +1,18 @@
 -- question: What do the tests cover? For each function, the tests that can reach it in the call graph, and its line
 --   coverage from imported reports. Totals are given for files, components and the system.
+-- column subject: A function, a file, a component, or `.` for the whole
+-- column kind: The function's kind, or file, component or system
+-- column status: From a report: run, partly run or not run. Otherwise: reached, named or no known test. A parent sums these up
+-- column complexity: The function's cyclomatic complexity
+-- column functions: How many functions a parent has
+-- column tested: How many of them have a known test
+-- column share_tested: The share that has one
+-- column lines_measured: Its lines in a coverage report, or NULL if none measured it
+-- column lines_run: How many of those ran
+-- column distance: How many calls away the nearest test is
+-- column reached_by: The nearest tests in the call graph
+-- column run_by: Up to 20 tests that ran it, by a coverage report
+-- column doubts: How many defeaters of medium severity its parts have
 -- domain: testing
 -- evidence: The call graph, test names; imported coverage
 -- reads: entities, file_roles, component_files, file_edges, test_reach, coverage_lines, reports, files,
