@@ -5,4 +5,6 @@
 -- reads: contents
 SELECT path, text, skipped
 FROM contents
-WHERE regexp_full_match(path, '\.mailmap|\.git-blame-ignore-revs|(\.github/|docs/|\.gitlab/)?CODEOWNERS')  -- With IN, every text is read
+WHERE path IN (SELECT unnest([  -- With a plain list, DuckDB reads every file's text.
+    '.mailmap', '.git-blame-ignore-revs', '.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'
+]))
