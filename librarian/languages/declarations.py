@@ -44,7 +44,7 @@ def _declare(lower: Lowering, draft: Draft) -> Declaration:
     enclosing = [ex.instance((ex.DEFINITION, parent.key))] if parent and "extends_enclosing" in modifiers else []
     receiver = lower.type(draft.receiver) if draft.receiver else None
     extended = (receiver,) if receiver and EXTENDING in modifiers else ()
-    is_interface = draft.kind in ("interface", "trait")
+    members = scope.members.items() if draft.kind in ("interface", "trait") else None
     return Declaration(
         key=draft.key,
         name=draft.name,
@@ -52,12 +52,12 @@ def _declare(lower: Lowering, draft: Draft) -> Declaration:
         parent=parent.key if parent else None,
         modifiers=tuple(sorted(modifiers)),
         value=_value(lower, draft),
-        parameters=(*extended, *(lower.type(parameter.type) for parameter in scope.parameters)),
+        parameters=(*extended, *[lower.type(parameter.type) for parameter in scope.parameters]),
         required=scope.required + len(extended),
         bases=(*enclosing, *_bases(lower, scope)),
         type_parameters=tuple(scope.type_parameters),
         receiver=None if extended else receiver,
-        methods=tuple(name for name, one in scope.members.items() if is_interface and one.kind in FUNCTION_KINDS),
+        methods=tuple(name for name, one in members if one.kind in FUNCTION_KINDS) if members else (),
     )
 
 
@@ -74,6 +74,8 @@ def _value(lower: Lowering, draft: Draft) -> Expr:
 
 
 def _bases(lower: Lowering, scope: Scope) -> tuple[Expr, ...]:
+    if not scope.bases:
+        return ()
     with lower.inside(scope.header()):
         return tuple(map(lower.type, scope.bases))
 
@@ -124,8 +126,8 @@ def sites(lower: Lowering) -> list[tuple[object, ...]]:
     """Each with the fields of a `Site`."""
     lines = _unparsed_sites(lower)
     for kind, name, expr, number, _ in located_sites(lower):
-        found = lines.setdefault((kind, lower.scope.owner, name, expr), [])
-        if not found or found[-1] != number:
+        found = lines.setdefault((kind, lower.scope.owner, name, expr), [number])
+        if found[-1] != number:
             found.append(number)
     shared = dict[object, object]().setdefault  # Equal parts become one object, which a pickle stores once.
     return [

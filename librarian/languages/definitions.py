@@ -85,6 +85,8 @@ def _doc(outline: Outline, node: Node) -> str:
 
 
 def _comment_text(comments: list[Node]) -> str:
+    if not comments:
+        return ""
     return cleandoc(_COMMENT_MARKER.sub("", "\n".join(text(node).rstrip() for node in comments))).strip()
 
 

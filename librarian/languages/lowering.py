@@ -1,8 +1,7 @@
 """Lowers syntax nodes to expressions, replacing each local variable with what it is bound to."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from tree_sitter import Node
@@ -197,8 +196,8 @@ class Lowering:
                 expr = ex.first(expr, declared) if self.syntax.self_parameter else ex.first(declared, expr)
             # A variable outside any function is used by its name, so its value is never copied into another's.
             is_store = (
-                binding.scope.home() is self.outline.file
-                and _comes_from_factory(expr)
+                _comes_from_factory(expr)
+                and binding.scope.home() is self.outline.file
                 and ex.fits(expr, MAX_STORE_PARTS)
             )
             binding.expr = expr if is_store else _bounded(expr)
@@ -269,13 +268,21 @@ class Lowering:
         scope = self.outline.scopes.get(node.id)
         return (ex.DEFINITION, scope.draft.key) if scope and scope.draft else None
 
-    @contextmanager
-    def inside(self, scope: Scope) -> Iterator[None]:
-        outer, self.scope = self.scope, scope
-        try:
-            yield
-        finally:
-            self.scope = outer
+    def inside(self, scope: Scope) -> "_Inside":
+        return _Inside(self, scope)
+
+
+@dataclass(slots=True)
+class _Inside:
+    """Swaps the scopes on entry and on exit. A generator would take three times as long."""
+
+    lower: Lowering
+    other: Scope
+
+    def __enter__(self, *_: object) -> None:
+        self.lower.scope, self.other = self.other, self.lower.scope
+
+    __exit__ = __enter__
 
 
 def as_instance(named: Expr) -> Expr:

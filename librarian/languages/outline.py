@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, insort
 from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -35,6 +36,7 @@ _MODIFIERS = words(
     """abstract async cached_property classmethod const default deleter export extern final fixture get internal open
     overload override partial private property protected pub public set setter static staticmethod virtual"""
 )
+_WITH_BODIES = FUNCTION_KINDS - {"macro"}
 _HEADER_WORD = re.compile(rb'"[^"]*"|\([^()]*\)|//.*|#[^\[].*|(\w+)')
 _LONGEST_HEADER = 2000  # Bytes before a name that are searched for modifiers.
 _LONGEST_NAME = 200
@@ -50,6 +52,9 @@ class Match(NamedTuple):
     def one(self, name: str) -> Node | None:
         nodes = self.captures.get(name)
         return nodes[0] if nodes else None
+
+
+_match = partial(tuple.__new__, Match)  # Its own constructor is written in Python.
 
 
 class Outline:
@@ -87,14 +92,14 @@ class Outline:
         events, uses = ordered(parsed, self.syntax)
         scope, done = self.file, 0
         for event in events:
-            start, _, _, _, node, role, detail, captures, settings = event
+            start = event[0]
             if done < len(uses) and uses[done][0] <= start:
                 before = bisect_left(uses, event[:3], done)
                 self._add_sites(uses[done:before], scope)
                 done = before
             while start >= scope.end and scope.parent:
                 scope = scope.parent
-            scope = handlers[role](Match(node, role, detail, captures, settings), scope) or scope
+            scope = handlers[event[5]](_match(event[4:]), scope) or scope
         self._add_sites(uses[done:], scope)
 
     def _add_sites(self, uses: list[Use], scope: Scope) -> None:
@@ -205,11 +210,13 @@ class Outline:
             self._bind(scope, binding.name, binding)
 
     def _on_local(self, match: Match, scope: Scope) -> None:
-        for name, binding in self._bindings(match, scope):
-            self.not_references.add(name.end_byte)
-            home = scope.home()
-            binding.declared = None if "shadows" in match.settings else _declared(home.names.get(text(name)))
-            self._bind(home, text(name), binding)
+        home = scope.home()
+        for node, binding in self._bindings(match, scope):
+            self.not_references.add(node.end_byte)
+            name = text(node)
+            if name in home.names and "shadows" not in match.settings:
+                binding.declared = _declared(home.names[name])
+            self._bind(home, name, binding)
 
     def _on_assignment(self, match: Match, scope: Scope) -> None:
         """Gives a new value to a variable of this scope or of one around it."""
@@ -344,7 +351,7 @@ class Outline:
         found = set(map(bytes.decode, _HEADER_WORD.findall(self.source[start : name.start_byte])))
         found &= _MODIFIERS if self.syntax.modifiers is None else self.syntax.modifiers
         found.update((match.settings.get("modifiers") or "").split())
-        if match.detail in FUNCTION_KINDS - {"macro"} and ("body" not in match.captures or "overload" in found):
+        if match.detail in _WITH_BODIES and ("body" not in match.captures or "overload" in found):
             found.add("bodiless")
         return frozenset(found)
 
@@ -356,7 +363,8 @@ class Outline:
     def _bindings(self, match: Match, scope: Scope) -> list[tuple[Node, Binding]]:
         value, declared = match.one("value"), match.one("type")
         start = 0 if "hoisted" in match.settings else (value or match.node).end_byte
-        before = tuple((step,) for step in (match.settings.get("steps") or "").split())
+        listed = match.settings.get("steps")
+        before = tuple((step,) for step in listed.split()) if listed else ()
         return [(name, Binding(scope, start, declared, value, before + steps)) for name, steps in self._names(match)]
 
     def _bind(self, home: Scope, name: str, binding: Binding) -> None:
@@ -367,9 +375,11 @@ class Outline:
         self.bindings.append(binding)
 
 
-def _declared(bindings: list[Binding] | None) -> Binding | None:
-    last = next((binding for binding in reversed(bindings or ()) if binding.visible_until is None), None)
-    return last and (last if last.type else last.declared)
+def _declared(bindings: list[Binding]) -> Binding | None:
+    for last in reversed(bindings):
+        if last.visible_until is None:
+            return last if last.type else last.declared
+    return None
 
 
 def _kind(captured: str, name: str, home: Scope, receiver: Node | None) -> str:
@@ -390,5 +400,5 @@ def _scope_kind(kind: str) -> str:
 
 def _simple_name(written: str) -> str:
     """`Tree` for `*pkg.Tree[T]` and `&mut a::Tree<T>`."""
-    names = re.findall(r"[\w$]+", re.split(r"(?<=\w)[<\[(]", written, maxsplit=1)[0])
+    names = re.findall(r"[\w$]+", re.split(r"(?<=\w)[<\[(]", written, maxsplit=1)[0]) if written else ()
     return names[-1] if names else ""

@@ -46,10 +46,12 @@ def write_corpus(
     keys: Sequence[str],
     produce: Callable[[list[int]], Iterable[tuple[int, Documents]]],
     threads: int = 1,
+    meanwhile: Callable[[], object] = int,
 ) -> int:
     """Writes the shards whose key has changed, and returns how many documents there are in all.
 
     A shard's key must cover its documents. `produce` gives those of the shards that it is asked for, by number.
+    `meanwhile` is called once, while the last shards are being written.
     """
     try:
         stored = json.loads((folder / _SHARDS).read_bytes())
@@ -64,10 +66,12 @@ def write_corpus(
                 if len(written) > threads:  # So that only a few shards' documents are held.
                     written[-threads - 1][1].result()
                 written.append((number, pool.submit(_write_shard, folder, fields, documents)))
+            meanwhile()
         for number, shard in written:
             listing = shard.result()
             segments[keys[number]] = listing["segments"]
     else:
+        meanwhile()
         listing = json.loads((folder / _LISTING).read_bytes())
     listed = [segment for key in dict.fromkeys(keys) for segment in segments[key]]
     write_atomically(folder / _LISTING, json.dumps(listing | {"segments": listed}))

@@ -76,7 +76,8 @@ def text_index(context: Context) -> int:
     db, chunk_keys = context.db, _chunk_keys(context)
     said = dict(db.tuples("SELECT path, sum(hash(entity_id, terms)) FROM librarian_understanding GROUP BY path"))
     files = chunk_keys | {path: f"{chunk_keys[path]} {said[path]}" for path in said.keys() & chunk_keys.keys()}
-    shards = shards_of(files, db.value("SELECT count(*) FROM chunks"))
+    count: int = db.value("SELECT count(*) FROM chunks")
+    shards = shards_of(files, count)
     keys = [digest("".join(map(files.__getitem__, paths))) for paths in shards]
 
     def documents(paths: list[str], of_file: Callable[[str, list[Chunk], dict[str, str]], Documents]) -> Documents:
@@ -88,13 +89,14 @@ def text_index(context: Context) -> int:
         found = _chunks_of(context, chunk_keys, paths)
         return [one for path, pieces in found for one in of_file(path, pieces, summaries[path])]
 
-    def write(name: str, fields: tuple[str, ...], of_file: Callable[..., Documents]) -> int:
+    def write(name: str, fields: tuple[str, ...], of_file: Callable[..., Documents], then: Callable[[], int]) -> int:
         def produce(wanted: list[int]) -> Iterator[tuple[int, Documents]]:
             return ((number, documents(shards[number], of_file)) for number in wanted)
 
-        return write_corpus(db.text_folder / name, fields, keys, produce, context.workers.count)
+        return write_corpus(db.text_folder / name, fields, keys, produce, context.workers.count, then)
 
-    return write("files", ("path", "names", "body"), _whole_file) + write("chunks", ("name", "body"), _each_chunk)
+    write_chunks = partial(write, "chunks", ("name", "body"), _each_chunk, int)
+    return write("files", ("path", "names", "body"), _whole_file, write_chunks) + count
 
 
 def _whole_file(path: str, pieces: list[Chunk], summaries: dict[str, str]) -> Documents:

@@ -39,6 +39,7 @@ FUNCTIONS = words(
     """lambda arrow_function function_expression func_literal lambda_expression closure_expression anonymous_function
     lambda_literal"""
 )
+_CALL = re.compile("call|invocation|new_|creation")
 _OPENING = re.compile(r"""[A-Za-z@$]{0,3}#*("{3}|'{3}|["'`])""")
 _FORMATTERS = re.compile(r"(?:fmt\.Sprintf|String\.format)$")
 _PLACEHOLDER = re.compile(r"%[sdvq]")
@@ -53,7 +54,10 @@ def code(node: Node | None) -> str:
 
 
 def child(node: Node, *fields: str) -> Node | None:
-    return next((found for name in fields if (found := node.child_by_field_name(name))), None)
+    for name in fields:
+        if found := node.child_by_field_name(name):
+            return found
+    return None
 
 
 def bare(node: Node) -> Node:
@@ -71,6 +75,8 @@ def is_string(node: Node) -> bool:
 
 def member(node: Node) -> tuple[Node | None, Node]:
     """What is before the last dot, and the name after it."""
+    if not node.child_count:
+        return None, node
     holder = child(node, "object", "operand", "receiver", "scope", "package", "path", "expression", "value", "argument")
     name = child(node, "attribute", "property", "field", "method", "name")
     if holder and name:
@@ -89,7 +95,7 @@ def argument_list(call: Node) -> Node | None:
 
 def callee(call: Node) -> tuple[Node | None, Node] | None:
     """A call's receiver and name. None for a node that is no call."""
-    if not any(word in call.type for word in ("call", "invocation", "new_", "creation")) or not call.named_child_count:
+    if not _CALL.search(call.type) or not call.named_child_count:
         return None
     if call.child_by_field_name("method") or call.child_by_field_name("name"):
         return member(call)

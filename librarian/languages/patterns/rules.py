@@ -42,9 +42,12 @@ class Patterns:
             for entry in entries
         ]
         self.rules = sorted(rules, key=lambda rule: (bool(rule.not_also), rule.last))
-        words = dict.fromkeys(word for rule in self.rules for word in rule.words)
-        self._any = re.compile("|".join(translate(word) for word in words if _GLOB.search(word)) or "(?!)")
-        self._words = frozenset(words)
+        self._places: dict[str, list[int]] = {}  # Of the rules that have each word.
+        for place, rule in enumerate(self.rules):
+            for word in rule.words:
+                self._places.setdefault(word, []).append(place)
+        self._globs = list(filter(_GLOB.search, self._places))
+        self._any_glob = re.compile("|".join(map(translate, self._globs)))
         self.by_word: dict[bytes, tuple[Rule, ...]] = {}
 
     def learn(self, word: bytes) -> tuple[Rule, ...]:
@@ -52,8 +55,10 @@ class Patterns:
         if len(self.by_word) > _REMEMBERED_WORDS:
             self.by_word.clear()
         name = word.decode(errors="replace")
-        is_known = name in self._words or self._any.match(name)
-        found = tuple(rule for rule in self.rules if _is_among(name, rule.words)) if is_known else ()
+        words = [one for one in self._globs if fnmatchcase(name, one)] if self._any_glob.match(name) else []
+        words += [name] if name in self._places and name not in self._globs else []
+        places = sorted({place for one in words for place in self._places[one]}) if words else ()
+        found = tuple(map(self.rules.__getitem__, places))
         self.by_word[word] = found
         return found
 
@@ -62,10 +67,6 @@ class Patterns:
 def patterns_of(folder: str) -> Patterns | None:
     documents = rule_files(folder)
     return Patterns(documents) if documents else None
-
-
-def _is_among(name: str, words: tuple[str, ...]) -> bool:
-    return any(fnmatchcase(name, word) if _GLOB.search(word) else name == word for word in words)
 
 
 def _rule(kind: str, entry: dict[str, Any]) -> Rule:
