@@ -7,6 +7,7 @@ import marshal
 import pickle
 import zlib
 from array import array
+from functools import cache
 from typing import NamedTuple
 
 from librarian.digest import digest_bytes
@@ -29,11 +30,8 @@ class Outcome(NamedTuple):
 class Solver:
     def __init__(self, project: Project) -> None:
         self.project = project
+        self.hash = cache(_hashed)
         self.answers: dict[str, bytes] = {}
-
-    @staticmethod
-    def hash(question: Question) -> int:
-        return zlib.crc32(marshal.dumps(question, _UNSHARED))
 
     def solve(self, path: str, facts: FileFacts) -> Outcome:
         resolution, asked = resolve(self.project, path, facts)
@@ -47,6 +45,10 @@ class Solver:
             pairs = [self.hash(one) << 64 | _fingerprint(answer) for one, answer in self.project.answered_by(path)]
             self.answers[path] = pickle.dumps(pairs)
         return self.answers[path]
+
+
+def _hashed(question: Question) -> int:
+    return zlib.crc32(marshal.dumps(question, _UNSHARED))
 
 
 def _fingerprint(answer: object) -> int:
