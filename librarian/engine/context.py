@@ -88,7 +88,7 @@ class Context:
     def _submit(
         self, work: str, keys: Mapping[str, str], function: Callable[..., object], calls: Calls, paths: list[str]
     ) -> list[Job]:
-        places = self.workers.start(function, calls(paths)) if paths else []
+        places = self.workers.start(function, calls(paths), compress=True) if paths else []
         self._started[work].update(zip(map(keys.__getitem__, paths), places, strict=True))
         return list({job: None for job, _ in places})
 

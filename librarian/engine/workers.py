@@ -43,15 +43,18 @@ class Workers:
     def is_worth(self, calls: int) -> bool:
         return self.count > 1 and calls >= WORTH_A_POOL
 
-    def submit(self, function: Callable[..., object], *calls: Arguments) -> Job:
+    def submit(self, function: Callable[..., object], *calls: Arguments, compress: bool = False) -> Job:
+        """Compressing pays only for results that are cached."""
         with _deaths(), safe_spawning():  # The pool starts a process when a job finds none idle.
             if self._pool is None:
                 # A fork would inherit the build's lock, and DuckDB's threads in whatever state they were.
                 self._pool = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _begin)
-            self._last = self._pool.submit(packed_results, function, calls)
+            self._last = self._pool.submit(packed_results, function, calls, compress)
         return self._last
 
-    def start(self, function: Callable[..., object], calls: Sequence[Arguments]) -> list[tuple[Job, int]]:
+    def start(
+        self, function: Callable[..., object], calls: Sequence[Arguments], compress: bool = False
+    ) -> list[tuple[Job, int]]:
         """For each call, the job that has its packed result, and where in that. The longest texts go first."""
         sizes = [_BYTES_A_CALL + sum(len(one) for one in call if isinstance(one, str | bytes)) for call in calls]
         places: dict[int, tuple[Job, int]] = {}
@@ -60,7 +63,7 @@ class Workers:
             group.append(number)
             size += sizes[number]
             if size >= _BYTES_A_JOB or len(places) + len(group) == len(calls):
-                job = self.submit(function, *(calls[each] for each in group))
+                job = self.submit(function, *(calls[each] for each in group), compress=compress)
                 places |= {each: (job, at) for at, each in enumerate(group)}
                 group, size = [], 0
         return [places[number] for number in range(len(calls))]
@@ -77,8 +80,8 @@ class Workers:
             self._pool = None
 
 
-def packed_results(function: Callable[..., object], calls: Sequence[Arguments]) -> list[bytes]:
-    return [pack(function(*call)) for call in calls]
+def packed_results(function: Callable[..., object], calls: Sequence[Arguments], compress: bool = True) -> list[bytes]:
+    return [pack(function(*call), compress) for call in calls]
 
 
 def result_of(job: Job, at: int) -> bytes:

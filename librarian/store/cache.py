@@ -23,9 +23,10 @@ _OUTSIDE_FAULTS = frozenset(
 )
 
 
-def pack(value: object) -> bytes:
+def pack(value: object, compress: bool = True) -> bytes:
     data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-    return data if len(data) < _WORTH_COMPRESSING or hasattr(value, "is_compressed") else zlib.compress(data, 1)
+    is_worth = compress and len(data) >= _WORTH_COMPRESSING and not hasattr(value, "is_compressed")
+    return zlib.compress(data, 1) if is_worth else data
 
 
 def unpack(data: bytes) -> Any:
