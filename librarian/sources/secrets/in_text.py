@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import cycle
+from operator import attrgetter
 
 from librarian.regex import lazy
 from librarian.sources.documents import MAX_NESTING
@@ -102,12 +103,12 @@ class _Reader:
         self._next_name = (0, "")  # A key whose value is a table, and where that must start.
 
     def read(self) -> None:
-        position = 0
-        while token := _TOKEN.search(self._text, position):
-            position = token.end()
+        tokens = self._tokens(0)
+        while token := next(tokens, None):
             match token.lastgroup:
                 case "sign":
-                    position = self._entry(token)
+                    if (position := self._entry(token)) != token.end():
+                        tokens = self._tokens(position)
                 case "section":
                     self._open = [(Table(token["section"]), "")]
                 case "string":
@@ -120,6 +121,10 @@ class _Reader:
                     self._leave()
                 case "content":
                     self._content(*token.span("content"))
+
+    def _tokens(self, position: int) -> Iterator[re.Match[str]]:
+        """But for plain words, which are matched only to be passed over."""
+        return filter(attrgetter("lastgroup"), _TOKEN.finditer(self._text, position))
 
     @property
     def _table(self) -> Table:
