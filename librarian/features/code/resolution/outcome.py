@@ -8,7 +8,7 @@ import pickle
 import zlib
 from array import array
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from librarian.digest import digest_bytes
 from librarian.features.code.resolution.project import LOCATE, SUBMODULE, Project, Question
@@ -51,5 +51,5 @@ def _hashed(question: Question) -> int:
     return zlib.crc32(marshal.dumps(question, _UNSHARED))
 
 
-def _fingerprint(answer: object) -> int:
+def _fingerprint(answer: Any) -> int:
     return int(digest_bytes(marshal.dumps(answer, _UNSHARED))[:16], 16)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cache, partial
-from operator import concat
 from typing import Any, NamedTuple
 
 from librarian.features.code.resolution import linking, operators, overloads
@@ -108,7 +107,7 @@ class _Lines:
 
     def rows(self, row_type: type[Any]) -> tuple[Any, ...]:
         self._lines |= {key: tuple(sorted(more.union(self._lines[key]))) for key, more in self._further.items()}
-        return named_rows(row_type, map(concat, self._lines, zip(self._lines.values(), strict=True)))
+        return named_rows(row_type, [(*key, lines) for key, lines in self._lines.items()])
 
 
 class _Resolver:
