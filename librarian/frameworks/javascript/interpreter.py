@@ -1,5 +1,6 @@
 """Interprets lowered JavaScript. An unknown condition takes both branches, and a loop runs over a known list."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator
@@ -48,6 +49,7 @@ class Interpreter(ABC):
     def __init__(self) -> None:
         self.frame, self.steps, self._depth = Frame(0), 0, 0
         self.throws, self._left = 0, _MAX_STEPS
+        self._operators = {name[1:]: getattr(self, name) for name in vars(Interpreter) if re.match("_[a-z]+$", name)}
         self.unfinished: set[str] = set()  # The files in which a limit was reached, as is usual away from routes.
         self.closures: list[Closure] = []  # In the order that they were made.
         self.declared: dict[str, list[Closure | Class]] = defaultdict(list)  # By file: those made outside any call.
@@ -65,28 +67,23 @@ class Interpreter(ABC):
 
     def evaluate(self, form: Form, scope: Scope) -> Value:
         self.steps += 1
-        if form[0] == "constant":
+        if (operator := form[0]) == "constant":
             value: Value = form[1]
-        elif self._depth > _MAX_DEPTH or self.steps > min(self.frame.limit, self._left):
+        elif self._depth > _MAX_DEPTH or self.steps > self.frame.limit or self.steps > self._left:
             value = self._stopped(scope)
         else:
             self._depth += 1
-            value = getattr(self, f"_{form[0]}")(scope, *form[1:])
+            value = self._operators[operator](scope, *form[1:])
             self._depth -= 1
         return value
-
-    @contextmanager
-    def within(self, frame: Frame) -> Iterator[Frame]:
-        outer, self.frame = self.frame, frame
-        yield frame
-        self.frame = outer
 
     @contextmanager
     def fresh(self, stack: tuple[Place, ...] = ()) -> Iterator[None]:
         """A frame with steps of its own, which the frames around it are not charged for."""
         self._depth, start = self._depth + 2, self.steps
-        with self.within(Frame(start + STEPS, stack)):
-            yield
+        outer, self.frame = self.frame, Frame(start + STEPS, stack)
+        yield
+        self.frame = outer
         self._depth, self._left, self.steps = self._depth - 2, self._left - (self.steps - start), start
 
     def bind(self, pattern: Form, value: Value, scope: Scope) -> None:
@@ -118,6 +115,8 @@ class Interpreter(ABC):
         return self._keyed(self.evaluate(holder, scope), self.evaluate(key, scope))
 
     def _keyed(self, holder: Value, key: Value) -> Value:
+        if isinstance(key, str):
+            return either([self.member(holder, key)])
         return either([self.member(holder, one) if isinstance(one, str) else Thing() for one in options(key)])
 
     def _call(self, scope: Scope, callee: Form, given: tuple[Form, ...], line: int, end_line: int, code: str) -> Value:
@@ -141,8 +140,10 @@ class Interpreter(ABC):
         found: list[Value] = []
         for form in forms:
             value = self.evaluate(form, scope)
-            for one in options(value) if form[0] == "spread" else [[value]]:
-                found += one if isinstance(one, list) else [one]
+            if form[0] == "spread":
+                found += [item for one in options(value) for item in (one if isinstance(one, list) else [one])]
+            else:
+                found.append(value)
         return found[:MAX_ITEMS]
 
     def _spread(self, scope: Scope, form: Form) -> Value:

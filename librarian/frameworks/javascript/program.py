@@ -106,8 +106,9 @@ class Program(Interpreter):
 
     def field(self, holder: Value, *names: str) -> Value:
         """The first of some options that an object literal sets."""
+        if not (known := [one for one in options(holder) if isinstance(one, Thing) and one.is_known]):
+            return None
         with self.fresh():
-            known = [one for one in options(holder) if isinstance(one, Thing) and one.is_known]
             for one in known:
                 bases = (each for base in one.bases for each in options(forced(base)))
                 known += [each for each in bases if is_record(each) and len(known) < MAX_OPTIONS]
@@ -125,8 +126,10 @@ class Program(Interpreter):
             return self._construct(callee, call.holder if is_super else None, call)
         if isinstance(callee, Closure):
             self.called.add(callee.place)
-            with self.within(Frame(min(self.frame.limit, self.steps + self.allowance(callee)), self.frame.stack)):
-                found = self._run(callee, call.holder, call.arguments, (*self.frame.stack, call.place))
+            outer = self.frame
+            self.frame = Frame(min(outer.limit, self.steps + self.allowance(callee)), outer.stack)
+            found = self._run(callee, call.holder, call.arguments, (*outer.stack, call.place))
+            self.frame = outer
             return replace(found, made=call) if isinstance(found, Closure) else found
         callee = callee if isinstance(callee, Thing) else Thing()
         found = self._watch(callee, call) if self._watch else None
@@ -149,22 +152,24 @@ class Program(Interpreter):
         return found
 
     def _run(self, closure: Closure, this: Value, given: list[Value] | None, stack: tuple[Place, ...]) -> Value:
-        if len(stack) > _MAX_CALLS or self._running.count(closure.place) > 1:
+        if len(stack) > _MAX_CALLS or self._running.count(place := closure.place) > 1:
             return Thing()
         scope, function = Scope(closure.scope.path, closure.scope), closure.function
         this = this if isinstance(this, Thing) and (this.of or not closure.this) else closure.this
         if not function.is_arrow and this is not None:
             scope.names["this"] = this
-        self._running.append(closure.place)
-        with self.within(Frame(self.frame.limit, stack)) as frame:
-            for index, parameter in enumerate(function.parameters):
-                pattern = parameter.pattern
-                rest = [self._parameter(parameter, scope, not stack)] if given is None else given[index:]
-                is_rest = pattern[0] == "spread"
-                self.bind(pattern[1] if is_rest else pattern, rest if is_rest else next(iter(rest), None), scope)
-            if isinstance(this, Thing) and any(one.is_field for one in function.parameters):
-                this.fields |= {name: value for name, value in scope.names.items() if name != "this"}
-            self.evaluate(function.body, scope)
+        self._running.append(place)
+        outer, frame = self.frame, Frame(self.frame.limit, stack)
+        self.frame = frame
+        for index, parameter in enumerate(function.parameters):
+            pattern = parameter.pattern
+            rest = [self._parameter(parameter, scope, not stack)] if given is None else given[index:]
+            is_rest = pattern[0] == "spread"
+            self.bind(pattern[1] if is_rest else pattern, rest if is_rest else next(iter(rest), None), scope)
+        if isinstance(this, Thing) and any(one.is_field for one in function.parameters):
+            this.fields |= {name: value for name, value in scope.names.items() if name != "this"}
+        self.evaluate(function.body, scope)
+        self.frame = outer
         self._running.pop()
         return either(frame.results)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from librarian.frameworks.wiring.inflection import underscored
@@ -21,6 +21,7 @@ class Action(NamedTuple):
 class Application:
     def __init__(self, project: Project) -> None:
         self._project, self._lookup = project, project.lookup
+        self.method = cache(self._method)
 
     @cached_property
     def _classes(self) -> dict[str, list[str]]:
@@ -72,7 +73,7 @@ class Application:
         )
         return [one for one in map(self._lookup.entity, ids) if one]
 
-    def method(self, holder: str, name: str) -> Entity | None:
+    def _method(self, holder: str, name: str) -> Entity | None:
         members = (one for each in self._lookup.lineage(holder) for one in self._lookup.members(each))
         found = [one for one in members if one.name == name and one.kind == "method"]
         return min(found, key=lambda one: one.signature.startswith("def self."), default=None)

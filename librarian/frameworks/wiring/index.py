@@ -13,7 +13,7 @@ from librarian.shipped import sql
 T = TypeVar("T")
 Rows = list[tuple[Any, ...]]
 
-_FILES_A_QUERY = 40  # A query costs about as much as the rows of this many files.
+_LINES_A_QUERY = 15_000  # A query costs about as much as the rows for this many lines of code.
 
 
 class Index:
@@ -28,6 +28,10 @@ class Index:
         """Each file's language, role and hash, and whether it is parsed. In the order of their paths."""
         query = "SELECT path, language, role, text_hash, skipped IS NULL FROM files ORDER BY path"
         return {row[0]: row[1:] for row in self.context.db.tuples(query)}
+
+    @cached_property
+    def lines(self) -> int:
+        return int(self.context.db.value("SELECT coalesce(sum(lines), 0) FROM files WHERE is_code AND skipped IS NULL"))
 
     @cached_property
     def roles(self) -> dict[str, str]:
@@ -89,7 +93,7 @@ class FileRows(Generic[T]):
         """All the rest, once single queries have cost as much as that would."""
         self._queries += 1
         files = self._index.files
-        wanted = files.keys() if self._queries * _FILES_A_QUERY > len(files) else {path, *self._expected}
+        wanted = files.keys() if self._queries * _LINES_A_QUERY > self._index.lines else {path, *self._expected}
         paths = sorted(wanted - self._made.keys() - self._fetched.keys())
         found = defaultdict(list)
         for row in self._index.context.db.tuples(self._query, paths=json.dumps(paths), first=paths[0], last=paths[-1]):

@@ -121,6 +121,7 @@ class Lookup:
     def __init__(self, index: Index, reads: Reads) -> None:
         self._index, self._reads, self.note = index, reads, reads.paths.add
         self._files: _Files = index.once(_Files)
+        self._lineages: dict[str, list[str]] = {}
 
     def read_each(self, read: Callable[[str, str], T], paths: Iterable[str]) -> dict[str, T]:
         """What a pure, top-level function makes of each file's language and text. Results are cached by content."""
@@ -196,11 +197,13 @@ class Lookup:
 
     def lineage(self, id: str) -> list[str]:
         """A type, then its ancestors in the repository."""
-        found = [id]
-        for each in found:
-            if self.entity(each) and len(found) < _MOST_ANCESTORS:
-                found += [base for _, base in self._bases(each) if base and base not in found]
-        return found
+        if id not in self._lineages:
+            found = [id]
+            for each in found:
+                if self.entity(each) and len(found) < _MOST_ANCESTORS:
+                    found += [base for _, base in self._bases(each) if base and base not in found]
+            self._lineages[id] = found
+        return self._lineages[id][:]
 
     def base_names(self, id: str) -> list[str]:
         return [name for each in self.lineage(id) for name, _ in self._bases(each)]

@@ -19,7 +19,6 @@ _NESTED_WRITES = ("create", "createMany", "update", "updateMany", "upsert", "del
 class Arguments:
     def __init__(self, code: Code, catalog: Catalog) -> None:
         self._code, self._catalog = code, catalog
-        self._calls: dict[str, dict[tuple[int, str], Term]] = {}
 
     def of_call(self, path: str, call: Term, table: Table, queries: Queries, operation: str) -> None:
         is_named = call.name in queries.naming
@@ -55,10 +54,7 @@ class Arguments:
             yield path, term.holder
         if term.kind is Kind.VARIABLE and term.position is not None:
             for file, line, name in self._code.lookup.calls_of(entity_id(path, term.owner))[:_MOST_CALLERS]:
-                if file not in self._calls:
-                    calls = (one for one in self._code.terms(file).used if one.kind is Kind.CALL)
-                    self._calls[file] = {(one.line, one.name): one for one in calls}
-                if call := self._calls[file].get((line, name)):
+                if call := self._code.call_at(file, line, name):
                     yield file, call.get(term.position)
         elif term.kind in (Kind.NAME, Kind.CALL):
             for found in self._code.named(path, term)[:1]:

@@ -1,12 +1,11 @@
 """Looks up tables and columns by the names that code has for them, and records their uses."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 
 from librarian.digest import digest
 from librarian.frameworks.wiring.lookup import nearness
-from librarian.frameworks.wiring.tables.code import Code
 from librarian.frameworks.wiring.tables.replay import MOST_NAMESAKES
 from librarian.frameworks.wiring.tables.table import Column, Table, Use
 from librarian.frameworks.wiring.tables.term import Term
@@ -20,7 +19,8 @@ _MOST_SHARING = (
 
 
 class Catalog:
-    def __init__(self, tables: list[Table], code: Code) -> None:
+    def __init__(self, tables: list[Table], ancestors: Mapping[str, list[str]]) -> None:
+        """`ancestors` are those of each model's class."""
         self.tables = tables
         self.by_holder = {holder: table for table in tables for holder in table.holders}
         self._by_name: dict[str, list[Table]] = defaultdict(list)
@@ -33,7 +33,7 @@ class Catalog:
                 *(holder.rpartition("::")[2].rpartition(".")[2] for holder in table.holders),
             }:
                 self._by_model[name.lower()] += [table] if name else []
-            for base in code.lookup.lineage(table.model)[1:] if table.model else ():
+            for base in ancestors[table.model] if table.model else ():
                 heirs[base].append(table)
         for base, own in heirs.items():
             if len(own) <= _MOST_SHARING:

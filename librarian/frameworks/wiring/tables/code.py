@@ -29,6 +29,10 @@ class _File:
         for one in self.terms.definitions:
             self.members[f"{path}::{one.parent}"].append(one)
 
+    @cached_property
+    def calls(self) -> dict[tuple[int, str], Term]:
+        return {(one.line, one.name): one for one in self.terms.used if one.kind is Kind.CALL}
+
 
 class Code:
     def __init__(self, project: Project, files: dict[str, _File] | None = None) -> None:
@@ -77,6 +81,9 @@ class Code:
 
     def terms(self, path: str) -> Terms:
         return self._file(path).terms
+
+    def call_at(self, path: str, line: int, name: str) -> Term | None:
+        return self._file(path).calls.get((line, name))
 
     def definitions(self, paths: list[str]) -> list[Definition]:
         self.load(paths)

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
+from librarian.digest import digest
 from librarian.frameworks.wiring.hooks import frameworks_with, hook
 from librarian.frameworks.wiring.project import Project
 from librarian.frameworks.wiring.tables.catalog import Catalog
@@ -54,7 +55,9 @@ def _found_by(framework: str, function: str, code: Code) -> list[Any]:
 
 
 def _catalog(tables: list[Table], code: Code) -> Catalog:
-    catalog = Catalog(tables, code)
+    models = sorted({table.model for table in tables if table.model})
+    ancestors = code.part("ancestors", lambda own: {id: own.lookup.lineage(id)[1:] for id in models}, digest(models))
+    catalog = Catalog(tables, ancestors)
     for table in tables:
         for one in [one for one in table.columns.values() if one.references]:
             target = catalog.related(one.references, table)
