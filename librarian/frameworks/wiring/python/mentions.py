@@ -5,6 +5,7 @@ import re
 from librarian.frameworks.wiring.project import Project
 
 _STRING = re.compile(r"""(["'])([A-Za-z_][\w/-]{0,150}(?:[.:][\w-]{1,80}){1,12})\1""")
+_MAY_HAVE_ONE = r"""["'][A-Za-z_][^\s"'.:]*[.:][^\s"']+["']"""  # For RE2.
 _LONGEST_LINE = 1000
 
 
@@ -16,5 +17,6 @@ def mentions(language: str, text: str) -> list[tuple[int, str]]:
 
 def mentioned(project: Project) -> dict[str, list[tuple[int, str]]]:
     """By file. A test names what it mocks or expects, and a migration what once was, so they are left out."""
-    paths = (path for path, role in project.roles.items() if path.endswith(".py") and role != "test")
-    return project.lookup.read_each(mentions, (path for path in paths if "/migrations/" not in path))
+    found = project.scan("files_matching", endings=r"\.py$", pattern=_MAY_HAVE_ONE)
+    paths = (path for path, is_test in found if not is_test and "/migrations/" not in path)
+    return project.lookup.read_each(mentions, paths)
