@@ -52,7 +52,6 @@ class Reader:
             self.verify()
             policy = CatchUp.NEVER if self.repository.home.is_read_only else catch_up or self.policy
             snapshot = self._any_with(tables, early and policy != CatchUp.ALWAYS, policy)
-            snapshot.start_opening()
             drift = measure_drift(self.repository, snapshot.manifest)
             if policy != CatchUp.NEVER and not drift.problem and _is_behind(snapshot, drift, tables):
                 snapshot, drift = self._caught_up(snapshot, drift, tables, policy)
@@ -99,6 +98,7 @@ class Reader:
         while True:
             with suppress(NotIndexed):
                 snapshot = self._opened(tables, early)
+                snapshot.start_opening()  # While the code is digested, and the tree scanned.
                 if snapshot.manifest.code == code_version() and not self._should_mend(snapshot, policy):
                     return snapshot
             self.close()  # So that the build can delete the old snapshot.

@@ -25,14 +25,14 @@ def selections(types: Types, rows: Rows) -> Iterator[tuple[str, dict[str, str]]]
     Arrow is no quicker, and importing it takes longer than the rest of a small build. A struct may be a tuple or a
     dict, and a timestamp may be in microseconds.
     """
-    query = "SELECT " + ", ".join(_column(f"$c{number}", kind) for number, kind in enumerate(types.values()))
+    columns = ", ".join(_column(f"$c{number}", kind) for number, kind in enumerate(types.values()))
     converters, remaining, size = list(map(_converter, types.values())), iter(rows), _FIRST_ROWS
     while batch := list(itertools.islice(remaining, size)):
         values = {
             f"c{number}": _to_json(list(map(convert, column)) if convert else column)
             for number, (convert, column) in enumerate(zip(converters, zip(*batch, strict=True), strict=True))
         }
-        yield query, values
+        yield f"SELECT {columns}", values
         size = max(1, min(_MOST_ROWS, size * 16, len(batch) * _BATCH_CHARACTERS // sum(map(len, values.values()))))
 
 

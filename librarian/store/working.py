@@ -29,7 +29,7 @@ class WorkingDatabase(Database):
         """`parts` are in the folder. Each is given with its number of rows, the newest first."""
         self.folder, self.parts, self.places = folder, dict(parts), dict(places)
         self._written: dict[str, Place] = {}  # In this connection's transaction.
-        limits = {"memory_limit": MEMORY_LIMIT, "threads": threads, "temp_directory": str(folder / "spilled")}
+        limits = dict[str, Any](memory_limit=MEMORY_LIMIT, threads=threads, temp_directory=str(folder / "spilled"))
         super().__init__(duckdb.connect(config=CONFIG | limits), self.places)
         try:
             attach(self.connection, folder, parts)
@@ -176,8 +176,9 @@ class WorkingDatabase(Database):
         is_whole = not old or len(outdated.union(old.records)) > _WHOLE_BEYOND * len(keys)
         target = _new(f"{table} rewritten" if is_whole and old else table if is_whole else _edits(table))
         write(target, stale)
-        totals = f"SELECT {quoted(column)}, count(*), sum({row_hash(self._types(f'FROM {target}'))}) FROM {target}"
-        found = {part: (count, hashes) for part, count, hashes in self.tuples(f"{totals} GROUP BY ALL")}
+        hashed = row_hash(self._types(f"FROM {target}"))
+        totals = self.tuples(f"SELECT {quoted(column)}, count(*), sum({hashed}) FROM {target} GROUP BY ALL")
+        found = {part: (count, hashes) for part, count, hashes in totals}
         records = dict.fromkeys(outdated) | {part: (keys[part], *found.get(part, (0, 0))) for part in stale}
         if not old:
             self._keep_records(table, records)
@@ -238,8 +239,8 @@ class WorkingDatabase(Database):
         return found | {part: record[field] for part, record in place.records.items() if record}
 
     def _unchanged_records(self, table: str, place: Place) -> str:
-        changed = f"AND part NOT IN (SELECT unnest({literal(json.dumps(list(place.records)))}::JSON::VARCHAR[]))"
-        return f"FROM {place.part}.build.parts WHERE name = {literal(table)} {changed if place.records else ''}"
+        is_unchanged = f"part NOT IN ({_listed(place.records)})" if place.records else "true"
+        return f"FROM {place.part}.build.parts WHERE name = {literal(table)} AND {is_unchanged}"
 
     def _keep_records(self, table: str, records: Mapping[str, Record | None]) -> None:
         rows = ((table, part, one[0], one[1], str(one[2])) for part, one in sorted(records.items()) if one)
