@@ -118,8 +118,9 @@ def options(value: Value) -> tuple[Value, ...]:
 
 
 def either(values: Iterable[Value]) -> Value:
-    if type(values) is list and len(values) == 1 and type(values[0]) is not Either:
-        return values[0]
+    if isinstance(values, list) and len(values) == 1 and not isinstance(values[0], Either):
+        only: Value = values[0]
+        return only
     found = {one if isinstance(one, str) else id(one): one for value in values for one in options(value)}
     return Either(tuple(islice(found.values(), MAX_OPTIONS))) if len(found) > 1 else next(iter(found.values()), None)
 

@@ -14,6 +14,7 @@ T = TypeVar("T")
 Rows = list[tuple[Any, ...]]
 
 _LINES_A_QUERY = 15_000  # A query costs about as much as the rows for this many lines of code.
+_MOST_LINES = 1_000_000  # Whose rows may be in memory without being needed.
 
 
 class Index:
@@ -93,7 +94,8 @@ class FileRows(Generic[T]):
         """All the rest, once single queries have cost as much as that would."""
         self._queries += 1
         files = self._index.files
-        wanted = files.keys() if self._queries * _LINES_A_QUERY > self._index.lines else {path, *self._expected}
+        is_time = self._index.lines < min(self._queries * _LINES_A_QUERY, _MOST_LINES)
+        wanted = files.keys() if is_time else {path, *self._expected}
         paths = sorted(wanted - self._made.keys() - self._fetched.keys())
         found = defaultdict(list)
         for row in self._index.context.db.tuples(self._query, paths=json.dumps(paths), first=paths[0], last=paths[-1]):
