@@ -32,12 +32,12 @@ def execute(step: Step, context: Context, stored: str | None, inputs: Mapping[st
     db, started = context.db, time.perf_counter()
     db.begin()
     try:
-        items = 0
+        items, checks = 0, graph.checks_of(step.name)
         if step.function:
             items = step.function(context) or 0
         elif step.is_view:
             db.replace_with_view(step.name, step.sql)
-            items = db.value(f"SELECT count(*) FROM {quoted(step.name)}")
+            items, checks = _count_view(db, step.name, checks)
         elif step.per_file:
             replace_changed_files(db, step, inputs)
         else:
@@ -47,7 +47,7 @@ def execute(step: Step, context: Context, stored: str | None, inputs: Mapping[st
         if step.has_table and not step.is_view:
             content, items = db.version(step.name)
             version = digest(columns, content)
-        failed = {check.name: bad for check in graph.checks_of(step.name) if (bad := _bad_rows(db, check))}
+        failed = {check.name: bad for check in checks if (bad := _bad_rows(db, check))}
         db.commit(is_unchanged=version == stored)
     except BaseException:
         db.rollback()
@@ -60,6 +60,15 @@ def first_rows(db: Database, name: str, order: str) -> list[Row]:
     order = order or "subject"
     query = f"SELECT * EXCLUDE (evidence, confidence, defeaters) FROM {quoted(name)} ORDER BY {order}, subject LIMIT $n"
     return db.rows(query, n=_EXAMPLES)
+
+
+def _count_view(db: Database, name: str, checks: list[Check]) -> tuple[int, list[Check]]:
+    """Its number of rows and the checks that it fails, from one run of its query."""
+    view = quoted(name)
+    once = f"WITH {view} AS MATERIALIZED (FROM {view})" if checks else ""
+    counts = (f"(SELECT count(*) FROM (\n{query}\n))" for query in (f"FROM {view}", *(check.sql for check in checks)))
+    [(rows, *bad)] = db.tuples(f"{once} SELECT {', '.join(counts)}")
+    return rows, [check for check, count in zip(checks, bad, strict=True) if count]
 
 
 def _bad_rows(db: Database, check: Check) -> Row | None:

@@ -15,7 +15,7 @@ from typing import Any
 import duckdb
 
 from librarian.digest import digest
-from librarian.shipped import sql
+from librarian.shipped import SQL, sql
 from librarian.store.database import CONFIG, TEXT_FOLDER, Database, attach, literal, look_in, part_file, quoted
 from librarian.store.places import NEW, TYPES, Place, Record, parts_in_use, parts_to_empty
 from librarian.store.rows import Rows, Types, row_hash, selections
@@ -221,13 +221,20 @@ class WorkingDatabase(Database):
             self.connection.execute(f"CREATE TABLE {_new(table)} AS FROM {place.part}.data.{quoted(table)}")
             self._written[table] = replace(place, part=NEW)
         elif is_whole:
-            self.connection.execute(f"CREATE TABLE {_new(f'{table} rewritten')} AS FROM {quoted(table)}")
+            self._copy(table, _new(f"{table} rewritten"), quoted(table))
             self.connection.execute(f"DROP VIEW IF EXISTS {_new(table)}; DROP TABLE IF EXISTS {_new(_edits(table))}")
             self._settle(table, place)
         else:
-            edits = f"{place.edits}.data.{quoted(_edits(table))}"
-            self.connection.execute(f"CREATE TABLE {_new(_edits(table))} AS FROM {edits}")
+            self._copy(table, _new(_edits(table)), f"{place.edits}.data.{quoted(_edits(table))}")
             self._overlay(table, place)
+
+    def _copy(self, table: str, target: str, source: str) -> None:
+        """By its schema if it has one, as CREATE TABLE AS would compress the columns that must not be."""
+        if (SQL / "schema" / f"{table}.sql").exists():
+            self._create(table, target)
+            self.connection.execute(f"INSERT INTO {target} FROM {source}")
+        else:
+            self.connection.execute(f"CREATE TABLE {target} AS FROM {source}")
 
     def _place(self, table: str) -> Place:
         return self._written.get(table) or self.places[table]

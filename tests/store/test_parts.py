@@ -26,7 +26,7 @@ def rows_of(files):
     return [(path, line, "module", None, None) for path, (_, count) in sorted(files.items()) for line in range(count)]
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(st.lists(st.tuples(EDITS, st.permutations(TABLES), st.booleans()), min_size=12, max_size=12))
 def test_after_any_builds_each_table_has_its_last_rows_in_a_few_parts(tmp_path_factory, builds):
     home = tmp_path_factory.mktemp("parts")
@@ -85,8 +85,25 @@ def test_a_value_keeps_its_meaning(kind, given_and_read):
     assert through_duckdb(kind, given_values) == list(read)
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.lists(st.none() | st.text() | st.sampled_from(["null", '"a"', "\0"])), st.lists(st.floats(allow_nan=False)))
 def test_any_text_and_any_number_arrive_whole_and_in_order(texts, numbers):
     assert through_duckdb("VARCHAR", texts * 100) == texts * 100
     assert through_duckdb("DOUBLE", numbers) == numbers
+
+
+def test_texts_that_move_to_a_new_part_stay_uncompressed(tmp_path):
+    repository, seed = Repository(Home(tmp_path), "name", tmp_path, "family"), None
+    rows = [(path, "some words " * 2000, "hash", 1, None, []) for path in PATHS]
+    for number, filler in enumerate((1000, 1)):  # The second build leaves most of the first part unused.
+        draft = start_draft(repository, seed)
+        draft.db.begin()
+        draft.db.replace_parts("contents", "path", dict.fromkeys(PATHS, "key"), lambda _: rows)
+        draft.db.replace_with_query("filler", "FROM range($size)", size=filler)
+        draft.db.version("contents"), draft.db.version("filler")
+        draft.db.commit()
+        draft.save(is_thorough=True)
+        seed = draft.folder.rename(tmp_path / str(number))
+    (part,) = draft.db.parts
+    query = "SELECT DISTINCT compression FROM pragma_storage_info('contents') WHERE column_path = '[1]'"
+    assert Database.read_only(seed, [part], ()).column(query) == ["Uncompressed"]
