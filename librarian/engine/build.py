@@ -57,20 +57,19 @@ class Build:
         steps: Tables = None,
         patience: float | None = None,
     ) -> None:
-        """`observed` stands in for the working tree. Without it, the tree is looked at once the lock is held.
+        """`observed` is what the caller has seen of the sources. It is renewed if another build has come between.
 
         Only `steps` and their inputs are built. If the lock is not free within `patience` seconds, entry raises Busy.
         """
         self.repository, self._observed, self._steps, self._patience = repository, observed, steps, patience
         self.work: Counter[str] = Counter()
         self._say, self._by_dagster, self._threads = say, by_dagster, threads or cores()
-        self._held = ExitStack()
+        self._held, self._has_waited = ExitStack(), False
 
     def __enter__(self) -> "Build":
         repository = self.repository
         with ExitStack() as stack, self._storage_errors():
-            waiting = f"Waiting for another build of {repository.name}"
-            stack.enter_context(exclusive_lock(repository.lock_file, self._patience, lambda: self._say(waiting)))
+            stack.enter_context(exclusive_lock(repository.lock_file, self._patience, self._wait))
             if repository.name not in registry.registered(repository.home):
                 raise BadInput(f"{repository.name} was removed while this build waited")
             seed, self._last = self._seed(stack)
@@ -79,6 +78,8 @@ class Build:
             cache = Cache(repository.cache_file, repository.home.is_shared)
             stack.callback(cache.close)
             observed = self._observed or Observation(repository)
+            if self._has_waited or (self._last and self._last.observed_at > observed.at):
+                observed.look_again()
             observed.project  # noqa: B018 (a broken librarian.toml is refused before any step runs)
             observed.forget_ledger()
             # On a few files, DuckDB's own threads only add to the cost of each statement.
@@ -145,6 +146,10 @@ class Build:
                 purge(self.repository, self._say)
             self._held.close()
         return manifest
+
+    def _wait(self) -> None:
+        self._has_waited = True
+        self._say(f"Waiting for another build of {self.repository.name}")
 
     def _seed(self, stack: ExitStack) -> tuple[Path | None, Manifest | None]:
         """The snapshot to start from, with its manifest if it is this checkout's own. A newer format is refused."""

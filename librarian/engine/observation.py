@@ -30,6 +30,7 @@ class Observation:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self.at = time.time()
+        self._tree_digests: dict[int, str] = {}  # By the number of its corrections.
         if not repository.root.is_dir():
             raise BadInput(f"{repository.root} is gone. Restore it, or run: librarian repos remove {repository.name}")
 
@@ -98,6 +99,12 @@ class Observation:
     def doc_feedback(self) -> Stored:
         return read_feedback(self.repository.root)
 
+    def look_again(self) -> None:
+        self.at, self._tree_digests = time.time(), {}
+        for name, member in vars(Observation).items():
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)
+
     def forget_ledger(self) -> None:
         """For a build, which may add reports to it."""
         vars(self).pop("ledger_number", None)
@@ -105,7 +112,9 @@ class Observation:
     def digest(self, source: Source) -> str:
         match source:
             case Source.TREE:
-                return digest(self.tree.content_hashes())
+                if (count := self.tree.corrections) not in self._tree_digests:
+                    self._tree_digests[count] = digest(self.tree.content_hashes())
+                return self._tree_digests[count]
             case Source.GIT:
                 return digest(self.refs)
             case Source.REFS:

@@ -29,10 +29,11 @@ def refresh(
     patience: float | None = None,
 ) -> Refreshed:
     """Brings these tables up to date. The last three arguments are those of `Build`."""
+    observed = observed or Observation(repository)
     with suppress(NotIndexed), open_snapshot(repository, ()) as snapshot:
         manifest = snapshot.manifest
         is_usable = manifest.code == code_version() and manifest.has(tables)
-        is_current = is_usable and manifest.sources == (observed or Observation(repository)).digests()
+        is_current = is_usable and manifest.sources == observed.digests()
         if is_current and is_intact(snapshot.folder, is_thorough=tables is None):
             return Refreshed(manifest)
 

@@ -24,7 +24,7 @@ from librarian.store.marks import mark_of
 from librarian.store.snapshots import Snapshot, Tables, newest_manifest, open_snapshot, published
 
 _POLL_SECONDS = 0.05
-_LOOK_HOLDS_SECONDS = 1.0  # After a longer catch-up, the checkout is compared again.
+_LOOK_HOLDS_SECONDS = 3.0  # After a longer catch-up, the checkout is compared again.
 _ALWAYS_SHOWN = {Source.TREE, Source.GIT}  # Every reply names its commit, and the files that have changed.
 
 
@@ -77,9 +77,7 @@ class Reader:
             refresh(self.repository, say, tables=tables, observed=observed, patience=patience)
 
     def _caught_up(self, last: Snapshot, drift: Drift, tables: Tables, policy: CatchUp) -> tuple[Snapshot, Drift]:
-        # What was just seen will do, unless this waits or another build has seen something newer.
-        is_recent = policy != CatchUp.ALWAYS and published(self.repository) == self._published
-        observed = drift.observed if is_recent else None
+        observed = drift.observed
         try:
             self._refresh(tables, observed, None if policy == CatchUp.ALWAYS else 0)
         except Busy:
@@ -89,7 +87,7 @@ class Reader:
                 raise
             return last, replace(drift, failure=str(error).partition("\n")[0])
         snapshot = self._any_with(tables, False, policy)
-        holds = observed and time.time() - observed.at < _LOOK_HOLDS_SECONDS
+        holds = observed and snapshot.manifest.observed_at == observed.at > time.time() - _LOOK_HOLDS_SECONDS
         return snapshot, measure_drift(self.repository, snapshot.manifest, observed if holds else None)
 
     def _any_with(self, tables: Tables, early: bool, policy: CatchUp) -> Snapshot:

@@ -39,6 +39,7 @@ class Tree:
         self.root = root
         self.entries: dict[str, Entry] = {}
         self.hashes: dict[str, tuple[Stat, str]] = {}
+        self.corrections = 0  # Of entries, by `read`.
         self._git_options = (f"--git-dir={git_dir}", f"--work-tree={root}") if git_dir else ()
         self._raw_root = os.fsencode(root)
         self._max_bytes = max_bytes
@@ -65,8 +66,11 @@ class Tree:
             data = _read_regular(self._full(entry.raw_path), self._max_bytes)
         except OSError as error:
             self.entries[path] = _skipped(entry.raw_path, f"unreadable: {error.strerror}", entry.changed_at)
+            self.corrections += 1
             return None
-        entry.content_hash, entry.size = digest_bytes(data), len(data)
+        if entry.content_hash != (found := digest_bytes(data)):
+            entry.content_hash, entry.size = found, len(data)
+            self.corrections += 1
         return data
 
     def attributes(self, names: Iterable[str]) -> dict[str, set[str]]:

@@ -1,10 +1,10 @@
 """The marker file of a saved index: it names the code version that wrote the index, and holds its checksums."""
 
+import glob
 import json
-import os
 import zlib
-from collections.abc import Iterator
 from contextlib import suppress
+from os.path import exists, getsize, samefile
 from pathlib import Path
 
 from librarian.shipped import engine_version
@@ -20,9 +20,11 @@ def mark_of(folder: Path) -> Path:
 def write_mark(folder: Path, seed: Path | None) -> None:
     """A file that is a link to one of the snapshot in `seed` is not read again."""
     known = json.loads(mark_of(seed).read_bytes()) if seed and mark_of(seed).exists() else {}
+    patterns = (BUILD_FILE, f"*{PART_SUFFIX}", f"{TEXT_FOLDER}/*/*")  # Not the hidden lock file that readers leave.
     sums = {
-        name: known[name] if name in known and _is_linked(folder / name, seed, name) else _sums(folder / name)
-        for name in _files(folder)
+        name: known[name] if name in known and _is_same(f"{folder}/{name}", f"{seed}/{name}") else _sums(folder, name)
+        for pattern in patterns
+        for name in glob.glob(pattern, root_dir=folder)
     }
     mark_of(folder).write_text(json.dumps(sums))
 
@@ -38,27 +40,18 @@ def is_intact(folder: Path, is_thorough: bool = True) -> bool:
     """Unless `is_thorough`, the text index is judged by its sizes, as reading it costs an edit too much."""
     try:
         return all(
-            _sums(folder / name) == sums if is_thorough or name == BUILD_FILE else _size(folder / name) == sums[0]
+            sums == _sums(folder, name) if is_thorough or name == BUILD_FILE else sums[0] == getsize(f"{folder}/{name}")
             for name, sums in json.loads(mark_of(folder).read_bytes()).items()
         )
     except (OSError, ValueError):
         return False
 
 
-def _files(folder: Path) -> Iterator[str]:
-    """Readers of the text index leave a hidden lock file."""
-    for pattern in (BUILD_FILE, f"*{PART_SUFFIX}", f"{TEXT_FOLDER}/*/[!.]*"):
-        yield from (str(file.relative_to(folder)) for file in folder.glob(pattern))
+def _is_same(file: str, other: str) -> bool:
+    return exists(other) and samefile(file, other)
 
 
-def _is_linked(file: Path, seed: Path | None, name: str) -> bool:
-    return seed is not None and (seed / name).exists() and os.path.samefile(file, seed / name)
-
-
-def _sums(file: Path) -> list[int]:
+def _sums(folder: Path, name: str) -> list[int]:
     """DuckDB checks each block as it reads it, so a part's size is enough. Tantivy checks nothing."""
-    return [_size(file)] if file.suffix == PART_SUFFIX else [_size(file), zlib.crc32(file.read_bytes())]
-
-
-def _size(file: Path) -> int:
-    return file.stat().st_size
+    size = getsize(file := folder / name)
+    return [size] if name.endswith(PART_SUFFIX) else [size, zlib.crc32(file.read_bytes())]
