@@ -167,11 +167,12 @@ class WorkingDatabase(Database):
         self, table: str, column: str, keys: Mapping[str, str], write: Callable[[str, list[str]], None]
     ) -> None:
         old = self.places.get(table)
-        old = old if old and old.column else None
-        stored = self._stored(table, "key", 0) if old else {}
-        if old and stored == keys:
-            return
+        stored = self._stored(table, "key", 0) if old and old.column else {}
         stale = [part for part, key in keys.items() if stored.get(part) != key]
+        if len(stale) == len(keys):  # No row is kept, and after a change to the query its columns may differ.
+            old, stored = None, {}
+        elif stored == keys:
+            return
         outdated = {*stale, *(stored.keys() - keys.keys())}
         is_whole = not old or len(outdated.union(old.records)) > _WHOLE_BEYOND * len(keys)
         target = _new(f"{table} rewritten" if is_whole and old else table if is_whole else _edits(table))

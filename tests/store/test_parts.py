@@ -61,6 +61,20 @@ def test_after_any_builds_each_table_has_its_last_rows_in_a_few_parts(tmp_path_f
         read.close()
 
 
+@pytest.mark.parametrize("paths", [[], ["a.py"]])
+def test_a_table_that_is_replaced_by_file_takes_the_columns_of_its_new_query(tmp_path, paths):
+    repository, seed = Repository(Home(tmp_path), "name", tmp_path, "family"), None
+    for column, more in (("path", ""), ("added", ", 1 AS added")):
+        draft = start_draft(repository, seed)
+        query = f"SELECT unnest($parts::JSON::VARCHAR[]) AS path{more}"
+        draft.db.begin()
+        draft.db.replace_parts_with_query("listed", "path", dict.fromkeys(paths, query), query)
+        draft.db.commit()
+        assert (list(draft.db.columns("listed"))[-1], draft.db.column("FROM listed")) == (column, paths)
+        draft.save(is_thorough=True)
+        seed = draft.folder.rename(tmp_path / column)
+
+
 def through_duckdb(kind, values):
     connection = duckdb.connect()
     types = {"value": connection.sql(f"SELECT NULL::{kind}").types[0]}
