@@ -91,8 +91,8 @@ class Repository:
         """Show what is fresh, what has changed, and what was skipped."""
         from librarian.repositories.status import status
 
-        has_index = current_manifest(self._reader.repository)
-        with self._reader.reading(None, CatchUp.NEVER if has_index else None) as reading:
+        may_build = self._reader.policy != CatchUp.IF_FREE and not current_manifest(self._reader.repository)
+        with self._reader.reading(None, None if may_build else CatchUp.NEVER) as reading:
             return typed_reply(status(reading, limit))
 
     @checked

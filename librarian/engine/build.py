@@ -142,7 +142,7 @@ class Build:
             last = self._last if self._draft.seed else None
             if self._runner.has_worked or not last or _content(last) != _content(manifest):
                 manifest = self._publish(self._runner, manifest)[1]
-            if not is_purged(self.repository) and manifest.is_complete:
+            if not is_purged(self.repository):
                 purge(self.repository, self._say)
             self._held.close()
         return manifest

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from librarian.engine.sides import Side
+from librarian.errors import NotIndexed
 from librarian.shipped import engine_version
 from librarian.store import registry
 from librarian.store.embedding_model import known_model
@@ -33,7 +34,7 @@ def purge(repository: Repository, say: Callable[[str], None]) -> None:
             if other.name != repository.name:
                 with exclusive_lock(other.lock_file, patience=0):
                     _purge_indexes(other)
-    except Busy:
+    except (Busy, NotIndexed):  # Only a complete snapshot tells which vectors to keep.
         return
     except VectorsUnavailable as error:
         say(f"Vectors from an earlier version of Librarian stay until the next build: {error}")

@@ -14,7 +14,7 @@ from librarian.store import registry
 from librarian.store.home import Home, Repository
 from librarian.store.identity import Identity, read_identity
 from librarian.store.ledger import Ledger
-from librarian.store.snapshots import Manifest, current_manifest
+from librarian.store.snapshots import Manifest, newest_manifest
 
 _SAMPLED_FILES = 50
 
@@ -49,7 +49,7 @@ class Family:
     @cached_property
     def manifest(self) -> Manifest | None:
         with suppress(LibrarianError):  # An index that cannot be read can still be removed.
-            return next(filter(None, map(current_manifest, self.checkouts)), None)
+            return next(filter(None, map(newest_manifest, self.checkouts)), None)
         return None
 
     @cached_property

@@ -40,7 +40,7 @@ class Reader:
 
     def __init__(self, repository: Repository, say: Say, catch_up: CatchUp = CatchUp.NEVER) -> None:
         self.repository, self.say, self.policy = repository, say, catch_up
-        self._turn = threading.RLock()  # A connection serves one query at a time.
+        self._turn = threading.Condition()  # A connection serves one query at a time.
         self._held = ExitStack()
         self._snapshot: Snapshot | None = None
         self._published: list[Path] = []  # When that was opened.
@@ -108,7 +108,7 @@ class Reader:
             elif not is_waiting:
                 self.say(f"Waiting for another build of {self.repository.name}")
                 is_waiting = True
-            time.sleep(_POLL_SECONDS)
+            self._turn.wait(_POLL_SECONDS)  # Meanwhile other threads may ask for what is already there.
 
     def _should_mend(self, snapshot: Snapshot, policy: CatchUp) -> bool:
         if policy == CatchUp.NEVER or mark_of(snapshot.folder).exists():

@@ -29,11 +29,12 @@ def write_mark(folder: Path, seed: Path | None) -> None:
     mark_of(folder).write_text(json.dumps(sums))
 
 
-def remove_marks(checkout: Path) -> None:
-    """The next build starts from nothing, as snapshots share files. In a read-only home there is no next build."""
-    with suppress(OSError):
-        for mark in checkout.glob("snapshots/*/saved-*"):
-            mark.unlink()
+def remove_marks(folder: Path) -> None:
+    """Of a checkout and its sides, given the folder of any. Their snapshots share files, so all start from nothing."""
+    checkout = folder.parents[1] if folder.parent.name == "sides" else folder
+    with suppress(OSError):  # In a read-only home there is no next build.
+        for mark in [*checkout.glob("snapshots/*/saved-*"), *checkout.glob("sides/*/snapshots/*/saved-*")]:
+            mark.unlink(missing_ok=True)
 
 
 def is_intact(folder: Path, is_thorough: bool = True) -> bool:

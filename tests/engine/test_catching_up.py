@@ -2,7 +2,10 @@
 
 import os
 import random
+import shutil
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -10,7 +13,9 @@ from librarian import api, progress
 from librarian.engine import graph, outline
 from librarian.engine.build import Build
 from librarian.engine.workers import WORTH_A_POOL
+from librarian.repositories.opening import CatchUp, Reader
 from librarian.store.files import exclusive_lock
+from librarian.store.ledger import NOTE, Ledger
 from librarian.store.marks import remove_marks
 from librarian.store.snapshots import newest_manifest, open_snapshot, published
 from tests.engine.test_purity import CHANGES
@@ -177,3 +182,52 @@ def test_steps_that_are_recalled_from_the_file_are_those_that_are_declared(tmp_p
     for name, step in declared.items():
         assert vars(recalled[name]) == vars(step) | dict.fromkeys(("function", "ahead", "prepare"))
         assert outline.loaded(recalled[name]).function is step.function
+
+
+def test_a_query_that_waits_for_a_first_build_holds_up_no_other_and_status_starts_none(project):
+    project.commit(SHOP | {f"notes/{number}.txt": f"Note {number}\n" for number in range(WORTH_A_POOL)})
+    project.run("index", "--no-build")
+    repository, is_waiting = project.repository, threading.Event()
+    old_cache = repository.family_folder / "cache-older.sqlite"
+    old_cache.write_text("A secret that an older version did not mask")
+    served = api.Repository(Reader(repository, lambda _: is_waiting.set(), CatchUp.SERVING))
+    with served, ThreadPoolExecutor() as pool:
+        with Build(repository, lambda _: None) as build:
+            next(build.each())
+            history = pool.submit(served.history, "core.js")
+            assert is_waiting.wait(60)
+            assert pool.submit(served.callers, "f1").result(10).results[0]["name"] == "f2"
+        assert "Change things" in str(history.result().results)
+    assert not old_cache.exists()
+    before, outcome = published(repository), project.run("status")
+    assert (outcome.status, "has not ended" in outcome.err, published(repository)) == (3, True, before)
+
+
+def test_what_a_query_has_caught_up_with_counts_elsewhere(shop, tmp_path):
+    shop.json("note", "f1", "Must stay cheap")
+    shop.write(NEW_CALLER).git("add", "-A")
+    shop.git("commit", "--amend", "-m", "The indexed commit is gone")
+    assert names(shop.json("search", "brand_new"))[0] == "brand_new"
+    assert names(everywhere := shop.json("search", "--all", "brand_new"))[0] == "brand_new"
+    assert everywhere["defeaters"] == []
+    assert shop.json("notes", "export", "--out", tmp_path / "notes.jsonl")["commit"] == shop.git("rev-parse", "HEAD")
+
+    shop.git("clone", "-q", shop.root.as_uri(), tmp_path / "again")
+    shutil.rmtree(shop.root)
+    again = shop.at(tmp_path / "again")
+    again.git("remote", "remove", "origin")
+    assert again.run("index", "--no-build").status == 0
+    assert [entry.body["text"] for entry in Ledger(again.repository).entries(kind=NOTE)] == ["Must stay cheap"]
+
+
+def test_damage_that_a_review_finds_is_not_handed_to_it_again(shop):
+    shop.write(NEW_CALLER).git("add", "-A")
+    shop.write({"unstaged.txt": "So that the review needs a side.\n"})
+    blocks = shop.column("SELECT DISTINCT block_id FROM pragma_storage_info('contents') WHERE block_id >= 0")
+    part = newest_manifest(shop.repository).tables["contents"].partition(".")[0]
+    with open(published(shop.repository)[0] / f"{part}.duckdb", "r+b") as file:
+        for block in blocks:
+            file.seek(3 * 4096 + block * 2**18 + 100)  # After DuckDB's three headers.
+            file.write(b"damage")
+    assert shop.run("check", "--staged").status == 4
+    assert shop.run("check", "--staged").status == 0

@@ -63,7 +63,7 @@ def test_nothing_that_older_rules_let_through_stays_and_other_vectors_do(project
     old(project, program=[sys.executable, "-P", "-c", EMBED])
     old(project.at(tmp_path / "linked"), "refresh")
     project.write({"more.py": "def more(): pass\n"}).git("add", "more.py")
-    old(project, "check", "--staged")
+    old(project.write({"more.py": "def unstaged(): pass\n"}), "check", "--staged")
     space = vector_space(project.repository)
     texts = dict(project.rows("SELECT text_hash, text FROM embedding_texts"))
     leaked = {key for key, text in texts.items() if SECRET in text}

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from librarian.shipped import code_version
 from librarian.sources.secrets import MASK
 from librarian.store import registry
 from librarian.store.home import Home, Repository
-from librarian.store.snapshots import Snapshot, open_snapshot
+from librarian.store.snapshots import Snapshot, Tables, open_snapshot
 
 EVERY = "*"  # A reply's `repo`. No repository can have this name.
 MOST_CHECKED = 20  # Working trees compared with their index for one reply. Each takes a few calls of git.
@@ -46,8 +46,8 @@ class Outdated(LibrarianError):
 
 
 @contextmanager
-def usable_snapshot(repository: Repository) -> Iterator[Snapshot]:
-    with open_snapshot(repository) as snapshot:
+def usable_snapshot(repository: Repository, tables: Tables = None) -> Iterator[Snapshot]:
+    with open_snapshot(repository, tables) as snapshot:
         if snapshot.manifest.code != code_version():
             raise Outdated
         yield snapshot
@@ -79,8 +79,8 @@ def _left_out(cause: str, action: str) -> Gap:
 class RepositorySet:
     """One checkout of each repository. It holds nothing open, as there may be more of them than a process has files."""
 
-    def __init__(self, home: Home) -> None:
-        self.home = home
+    def __init__(self, home: Home, tables: Tables = None) -> None:
+        self.home, self._tables = home, tables
         self._members: dict[str, Repository] = {}
         self._gaps: dict[Gap, list[str]] = defaultdict(list)
         self._defeaters: list[Defeater] = []
@@ -97,6 +97,10 @@ class RepositorySet:
     @property
     def members(self) -> list[Repository]:
         return [self._members[name] for name in sorted(self._members)]
+
+    def snapshot_of(self, repository: Repository) -> AbstractContextManager[Snapshot]:
+        """The newest that has the query's tables."""
+        return usable_snapshot(repository, self._tables)
 
     def leave_out(self, name: str, gap: Gap) -> None:
         self._members.pop(name, None)
@@ -165,7 +169,7 @@ class RepositorySet:
                 if not repository.root.is_dir():
                     self.leave_out(repository.name, _left_out("the folder is gone", "librarian repos remove NAME"))
                     continue
-                with usable_snapshot(repository):
+                with self.snapshot_of(repository):
                     self._members[repository.name] = repository
                 break
         for other in remaining:

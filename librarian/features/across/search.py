@@ -10,7 +10,7 @@ from typing import Literal
 
 from librarian.errors import BadInput
 from librarian.features.across.relevance import Scale, corpora_of, may_define
-from librarian.features.across.repository_set import MOST_CHECKED, RepositorySet, usable_snapshot
+from librarian.features.across.repository_set import MOST_CHECKED, RepositorySet
 from librarian.features.search import answer, reranking
 from librarian.features.search.catalog import catalog_of
 from librarian.features.search.matches import DEPTH, Filters, Matches
@@ -19,6 +19,7 @@ from librarian.features.search.query import Query, parse
 from librarian.model.command import Command
 from librarian.model.gap import Gap
 from librarian.model.reply import Reply, Row
+from librarian.repositories.declarations import tables_of
 from librarian.repositories.deprecated import deprecation_doubts
 from librarian.repositories.reading import Reading
 from librarian.store.home import Home, Repository
@@ -65,7 +66,7 @@ class _Search:
     def add(self, candidate: _Candidate) -> None:
         repository = candidate.repository
         with self.repo_set.excusing(repository), ExitStack() as stack:
-            reading = Reading(repository, stack.enter_context(usable_snapshot(repository)))
+            reading = Reading(repository, stack.enter_context(self.repo_set.snapshot_of(repository)))
             if self.filters.language:
                 languages = {file.language for file in catalog_of(reading).files.values()}
                 self.languages |= languages
@@ -133,7 +134,7 @@ def search_all(
     explain: bool = False,
     rerank: bool = False,
 ) -> Reply:
-    query, repo_set = parse(text), RepositorySet(home)
+    query, repo_set = parse(text), RepositorySet(home, tables_of(answer.search))
     scale = Scale(query)
     candidates = _candidates(repo_set, query, scale)
     search = _Search(repo_set, query, scale, by, filters, max(limit, reranking.RESULTS) if rerank else limit)
@@ -160,12 +161,12 @@ def _candidates(repo_set: RepositorySet, query: Query, scale: Scale) -> list[_Ca
     """Those that may have a hit."""
     candidates, matching = [], []
     for repository in repo_set.members:
-        with repo_set.excusing(repository), usable_snapshot(repository) as snapshot:
+        with repo_set.excusing(repository), repo_set.snapshot_of(repository) as snapshot:
             corpora = corpora_of(snapshot)
             candidates.append(_Candidate(repository, may_define(corpora, query)))
             matching += candidates[-1:] if scale.count(corpora) else []
     for candidate in matching:
-        with repo_set.excusing(candidate.repository), usable_snapshot(candidate.repository) as snapshot:
+        with repo_set.excusing(candidate.repository), repo_set.snapshot_of(candidate.repository) as snapshot:
             candidate.by_text = scale.measure(corpora_of(snapshot))
     if not any(each.may_define for each in candidates):  # A name that is there needs no embedding model.
         _add_meaning(repo_set, query, candidates)
@@ -176,7 +177,7 @@ def _add_meaning(repo_set: RepositorySet, query: Query, candidates: list[_Candid
     """A cosine compares as it is. Where there is none, the text stands in, so that having vectors is no advantage."""
     embedded = [each for each in candidates if each.repository.wants_vectors]
     for each in sorted(embedded, key=lambda each: -each.by_text)[:_SHORTLIST]:
-        with repo_set.excusing(each.repository), usable_snapshot(each.repository) as snapshot:
+        with repo_set.excusing(each.repository), repo_set.snapshot_of(each.repository) as snapshot:
             each.nearness = nearest(Reading(each.repository, snapshot), query)
             if not each.nearness.gap:
                 each.by_meaning = max((text.score for text in each.nearness.texts), default=0.0)
@@ -205,7 +206,7 @@ def _refuse_unknown(language: str, known: set[str], repo_set: RepositorySet) -> 
     for repository in repo_set.members:
         if language.lower() in known:
             return
-        with repo_set.excusing(repository), usable_snapshot(repository) as snapshot:
+        with repo_set.excusing(repository), repo_set.snapshot_of(repository) as snapshot:
             known |= {file.language for file in catalog_of(Reading(repository, snapshot)).files.values()}
     if known and language.lower() not in known:
         raise BadInput(f"No file in any repository is in {language}. The languages are: {', '.join(sorted(known))}")

@@ -10,7 +10,7 @@ from librarian.model.reply import Reply, Row
 from librarian.repositories.declarations import tables_of
 from librarian.repositories.opening import CatchUp, Reader
 from librarian.store.ledger import Ledger
-from librarian.store.snapshots import current_manifest
+from librarian.store.snapshots import newest_manifest
 
 
 def note(reader: Reader, target: str, text: str, cite: list[str], within: str | None) -> Reply:
@@ -86,6 +86,6 @@ def _erase_traces(reader: Reader) -> None:
 
 
 def _reply(reader: Reader, row: Row, gaps: list[Gap]) -> Reply:
-    repository, manifest = reader.repository, current_manifest(reader.repository)
+    repository, manifest = reader.repository, newest_manifest(reader.repository)
     commit = manifest.commit if manifest else None
     return Reply(repository.name, str(repository.root), commit, [row], 1, deterministic(), gaps=tuple(gaps))
