@@ -38,7 +38,7 @@ def _ledger(family: Family, counts: dict[str, int] | None) -> Row:
 
 
 def _row(repository: Repository) -> Row:
-    manifest = current_manifest(repository)
+    manifest = current_manifest(repository, ())  # As far as any query has caught up.
     return {
         "name": repository.name,
         "root": str(repository.root),

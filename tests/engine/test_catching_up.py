@@ -199,6 +199,7 @@ def test_a_query_that_waits_for_a_first_build_holds_up_no_other_and_status_start
             assert pool.submit(served.callers, "f1").result(10).results[0]["name"] == "f2"
         assert "Change things" in str(history.result().results)
     assert not old_cache.exists()
+    assert [row["state"] for row in project.results("repos")] == ["indexed"]
     before, outcome = published(repository), project.run("status")
     assert (outcome.status, "has not ended" in outcome.err, published(repository)) == (3, True, before)
 
