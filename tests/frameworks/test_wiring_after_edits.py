@@ -6,7 +6,7 @@ from librarian.store.home import Home
 from librarian.store.snapshots import open_snapshot
 from tests.harness import Project
 
-TABLES = ("route_search", "route_clients", "entry_points", "framework_links", "models", "setting_places")
+TABLES = ("route_search", "routes", "route_clients", "entry_points", "framework_links", "models", "setting_places")
 FILES = {
     "requirements.txt": "flask\ndjango\n",
     "web.py": """
@@ -40,11 +40,34 @@ FILES = {
     "mail.py": 'from aliases import setting\ndef send():\n    return setting("MAIL_HOST")\n',
     "receipt.py": "def show(order):\n    return order.note\n",
     "static/widget.js": "function widget() {}\n",
+    "lookups.py": """
+        from shop.models import Order
+        def sorted_by(name):
+            return Order.objects.order_by(name)
+    """,
+    "pages.py": """
+        from late import LATE
+        from web import app
+        @app.route(LATE)
+        def late(): ...
+        @app.route("/<any>/one")
+        def one(any): ...
+        @app.route("/<any>/two")
+        def two(any): ...
+        @app.route("/shop/<id>")
+        def item(id): ...
+    """,
+    "ui/urls.js": 'export function url() {\n  return "/v1/none";\n}\nexport function unused() {\n  return 1;\n}\n',
+    "ui/index.js": "".join(f'export * from "./part{number}";\n' for number in range(5)) + 'export * from "./urls";\n',
+    **{f"ui/part{number}.js": f"export const part{number} = 1;\n" for number in range(5)},
+    "ui/load.js": 'import { url } from "./index";\nexport function load() {\n  return fetch(url());\n}\n',
+    "ui/save.js": 'import axios from "axios";\nexport function save() {\n  return axios.get("/7");\n}\n',
     # So many that the resolver stores an edit apart from the rest of its memory.
     **{f"plain_{number}.py": f"def plain():\n    return {number}\n" for number in range(60)},
 }
 USES = "SELECT source || ' ' || split_part(target, ':', -1) FROM (SELECT unnest(uses, recursive := true) FROM models)"
 SETTINGS = "SELECT name FROM setting_places"
+ASKED = "SELECT client || ' ' || url FROM route_clients"
 
 
 def replaced(path, old, new):
@@ -78,6 +101,27 @@ EDITS = {
         "Rush",
     ),
     "paths": ({"templates/orders.html": "<p></p>"}, "SELECT target FROM framework_links", "templates/orders.html"),
+    "a caller's argument": (
+        {"plain_5.py": 'from lookups import sorted_by\ndef cheapest():\n    return sorted_by("total")\n'},
+        USES,
+        "plain_5.py::cheapest shop_order.total",
+    ),
+    "a script's function": (replaced("ui/urls.js", "none", "one"), ASKED, "ui/load.js::load /{any}/one"),
+    "a script's exports": (
+        {"ui/part0.js": 'export const url = () => "/v1/two";\n'},
+        ASKED,
+        "ui/load.js::load /{any}/two",
+    ),
+    "a script that sets up a client": (
+        {"ui/app.js": 'import axios from "axios";\naxios.defaults.baseURL = "/shop";\naxios.get("/one");\n'},
+        ASKED,
+        "ui/save.js::save /shop/{id}",
+    ),
+    "a missing file": (
+        {"late.py": 'LATE = "/late"\n'},
+        "SELECT url FROM routes",
+        "/late",
+    ),
     "a banner": ({"static/widget.js": "/*! Widget v1.2.3, MIT license */\n"}, "SELECT role FROM files", "vendored"),
 }
 
@@ -105,6 +149,9 @@ def test_an_edit_runs_only_the_readers_that_it_can_affect_and_all_of_those(tmp_p
     project.commit(FILES)
     registered(project)
     assert wired(project.write({"plain_0.py": "def plain():\n    print(1)\n    return 0\n"})) == 0
+    # The search for scripts' requests starts again, but it runs none of them.
+    assert wired(project.write(replaced("ui/urls.js", "return 1", "alert(1);\n  return 1"))) == 1
+    assert wired(project.write({"notes.md": "A new file.\n"})) == 0
 
     for read, (files, query, added) in EDITS.items():
         assert (added,) not in answer(project, query), read

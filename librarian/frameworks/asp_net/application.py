@@ -33,7 +33,7 @@ class Application:
 
     @cached_property
     def _projects(self) -> set[str]:
-        return {path[: path.rfind("/") + 1] for path in self.project.roles if path.endswith(".csproj")}
+        return {path[: path.rfind("/") + 1] for path in self.project.paths(r"\.csproj$")}
 
     def folder_of(self, path: str) -> str:
         """That of a file's project, with a closing slash."""

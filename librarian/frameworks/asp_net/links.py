@@ -16,7 +16,7 @@ _PART = re.compile(r'(?:<partial\s+name=|\b(?:Render)?Partial(?:Async)?\(|\bLayo
 
 def links(project: Project) -> Iterator[Link]:
     app = Application(project)
-    files = [path for path in project.roles if path.endswith(".cshtml")] if app.sites else []
+    files = [*project.paths(r"\.cshtml$")] if app.sites else []
     if not files:
         return
     for page in pages(app):

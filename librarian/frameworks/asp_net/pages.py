@@ -27,7 +27,9 @@ class Page(NamedTuple):
 
 def pages(app: Application) -> Iterator[Page]:
     files = {
-        path: found for path, role in app.project.roles.items() if role != "test" and (found := _FILE.search(path))
+        path: found
+        for path, role in app.project.paths(_FILE).items()
+        if role != "test" and (found := _FILE.search(path))
     }
     app.lookup.load({f"{path}.cs" for path in files})
     for path, text in sorted(app.project.texts(list(files)).items()) if files else ():

@@ -21,7 +21,7 @@ def entry_points(project: Project) -> Iterator[EntryPoint]:
 def commands(project: Project) -> Iterator[tuple[str, Entity, Entity]]:
     """Each with its name, its class and what runs: the class itself, if a library's class has the handler."""
     lookup = project.lookup
-    paths = (path for path, role in project.roles.items() if "management/commands/" in path and role != "test")
+    paths = (path for path, role in project.paths("management/commands/").items() if role != "test")
     names = {path: found[1] for path in paths if (found := _COMMAND.search(path))}
     lookup.load(set(names))
     for path, name in names.items():

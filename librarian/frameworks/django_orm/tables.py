@@ -21,6 +21,7 @@ _INHERITED = {
     "PermissionsMixin": "is_superuser",
 }
 _SHORTCUTS = {"get_object_or_404": Shape.ROW, "aget_object_or_404": Shape.ROW, "get_list_or_404": Shape.LIST}
+_MARKS_APP = r"/(?:apps\.py|migrations/__init__\.py)$"
 
 
 def tables(code: Code) -> list[Table]:
@@ -69,7 +70,7 @@ def _meta(code: Code, model: Definition, option: str) -> Term:
 
 def _labels(code: Code) -> dict[str, str]:
     """Each application's, by its folder."""
-    ends = (re.fullmatch(r"(.*)/(?:apps\.py|migrations/__init__\.py)", path) for path in code.project.roles)
+    ends = (re.fullmatch(f"(.*){_MARKS_APP}", path) for path in code.project.paths(_MARKS_APP))
     labels = {found[1]: found[1].rpartition("/")[2] for found in ends if found}
     for one in code.definitions(code.files(("/apps.py",), r"\blabel\s*=")):
         if one.name == "label" and one.value.text:

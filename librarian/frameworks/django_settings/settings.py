@@ -16,7 +16,7 @@ _GUARDING = re.compile(
 
 
 def places(project: Project) -> Iterator[Place]:
-    paths = [path for path, role in project.roles.items() if role != "test" and _MODULE.search(path)]
+    paths = [path for path, role in project.paths(_MODULE).items() if role != "test"]
     keys = {site.name for site in project.sites("setting") if site.category == "key"} if paths else set()
     is_framework = bool(paths and (project.folders_using("django") or project.folders_using("flask")))
     if not keys and not is_framework:

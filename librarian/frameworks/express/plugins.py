@@ -45,7 +45,7 @@ class Plugins:
             return
         self._loaded.add(root)
         base = self._branch(router, settled(field(field(settings, "options"), "prefix")), call)
-        files = (one for one in self._project.roles if one.startswith(f"{root}/") and SCRIPT.search(one))
+        files = (one for one in self._project.paths("^" + re.escape(f"{root}/")) if SCRIPT.search(one))
         stems = {SCRIPT.sub("", one[len(root) :]): one for one in files if not _NOT_LOADED.search(one[len(root) :])}
         hooks = {posixpath.dirname(stem): one for stem, one in stems.items() if _HOOKS.search(stem)}
         for stem, path in stems.items():

@@ -25,7 +25,7 @@ _FUNCTIONS = words(
     "fetch $fetch ofetch useFetch useLazyFetch fetchJson fetchText fetchBlob EventSource ajax getJSON sendBeacon"
 )
 # By origin: the packages whose functions and instances send requests.
-_CLIENT = re.compile(
+CLIENT = re.compile(
     r"(?:axios|redaxios|ky|got|superagent|supertest|ofetch|\$fetch|openapi-fetch|(?:node|cross|isomorphic)-(?:un)?fetch"
     r"|@angular/common/http\.HttpClient|@nestjs/axios\.HttpService|useRequestFetch|chai\.request)(?![\w-])"
 )
@@ -47,7 +47,7 @@ def is_named_as_client(call: Call) -> bool:
 
 def sent_by(program: Program, callee: Thing, call: Call) -> Iterator[Sent]:
     name, first, second = call.name, call.argument(0), call.argument(1)
-    is_client = bool(_CLIENT.match(callee.origin))
+    is_client = bool(CLIENT.match(callee.origin))
     if is_client and (own := callee.origin.rpartition(".")[2]).upper() in METHODS:
         name = own  # It may be called by another.
     if name.upper() in METHODS and (is_client or is_named_as_client(call)):

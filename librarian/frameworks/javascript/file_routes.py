@@ -35,7 +35,7 @@ class FileRoutes:
     def roots(self, package: str, config: str) -> Iterator[str]:
         """Each application's folder, as the start of a path. In a monorepo, one manifest can serve several."""
         found = {"" if one == "." else f"{one}/" for one in self._project.folders_using(package)}
-        for path in self._project.roles if found else ():
+        for path in self._project.paths(re.escape(config)) if found else ():
             folder, name = posixpath.split(path)
             if folder and _EXTENSION.sub("", name) == config and self.program.sources.is_in(path, package):
                 found.add(f"{folder}/")
@@ -43,7 +43,7 @@ class FileRoutes:
 
     def under(self, folder: str, names: tuple[str, ...] = ()) -> dict[str, str]:
         """The scripts in a folder, or those with some names. Keyed by the rest of the path, with no extension."""
-        paths = (one for one in self._project.roles if one.startswith(f"{folder}/") and _EXTENSION.search(one))
+        paths = (one for one in self._project.paths("^" + re.escape(f"{folder}/")) if _EXTENSION.search(one))
         stems = {_EXTENSION.sub("", one[len(folder) :]): one for one in paths}
         found = {stem: one for stem, one in stems.items() if not _NOT_SERVED.search(stem)}
         found = {stem: one for stem, one in found.items() if not names or posixpath.basename(stem) in names}

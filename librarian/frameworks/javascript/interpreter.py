@@ -14,6 +14,7 @@ from librarian.frameworks.javascript.values import (
     Call,
     Class,
     Closure,
+    Either,
     Lazy,
     Place,
     Scope,
@@ -29,7 +30,7 @@ from librarian.frameworks.javascript.values import (
 
 _MAX_DEPTH = 170  # Of forms within forms, across calls and imports. Each takes a few frames of Python's stack.
 STEPS = 400_000  # For a file's top level, or a function that is explored.
-_MAX_STEPS = 5_000_000  # For a whole repository.
+MAX_STEPS = 5_000_000  # For a whole repository.
 
 
 @dataclass(slots=True)
@@ -48,8 +49,7 @@ class Interpreter(ABC):
 
     def __init__(self) -> None:
         self.frame, self.steps, self._depth = Frame(0), 0, 0
-        self.throws, self._left = 0, _MAX_STEPS
-        self._operators = {name[1:]: getattr(self, name) for name in vars(Interpreter) if re.match("_[a-z]+$", name)}
+        self.throws, self._left = 0, MAX_STEPS
         self.unfinished: set[str] = set()  # The files in which a limit was reached, as is usual away from routes.
         self.closures: list[Closure] = []  # In the order that they were made.
         self.declared: dict[str, list[Closure | Class]] = defaultdict(list)  # By file: those made outside any call.
@@ -65,15 +65,22 @@ class Interpreter(ABC):
     @abstractmethod
     def instance(self, type: Value, code: str) -> Value: ...
 
+    def assigned(self, holder: Scope | Thing, name: str, value: Value, scope: Scope) -> None:  # noqa: B027
+        """Told of each assignment that the code in `scope` makes."""
+
+    @property
+    def spent(self) -> int:
+        return MAX_STEPS - self._left
+
     def evaluate(self, form: Form, scope: Scope) -> Value:
-        self.steps += 1
+        self.steps = steps = self.steps + 1
         if (operator := form[0]) == "constant":
             value: Value = form[1]
-        elif self._depth > _MAX_DEPTH or self.steps > self.frame.limit or self.steps > self._left:
+        elif self._depth > _MAX_DEPTH or steps > self.frame.limit or steps > self._left:
             value = self._stopped(scope)
         else:
             self._depth += 1
-            value = self._operators[operator](scope, *form[1:])
+            value = _OPERATORS[operator](self, scope, *form[1:])
             self._depth -= 1
         return value
 
@@ -108,15 +115,19 @@ class Interpreter(ABC):
         return Thing()
 
     def _name(self, scope: Scope, name: str) -> Value:
-        names = scope.holding(name).names
-        return forced(names[name]) if name in names else self.undeclared(name, scope.path)
+        outer: Scope | None = scope
+        while outer is not None:
+            if name in outer.names:
+                return forced(held) if isinstance(held := outer.names[name], Lazy) else held
+            outer = outer.parent
+        return self.undeclared(name, scope.path)
 
     def _member(self, scope: Scope, holder: Form, key: Form) -> Value:
         return self._keyed(self.evaluate(holder, scope), self.evaluate(key, scope))
 
     def _keyed(self, holder: Value, key: Value) -> Value:
         if isinstance(key, str):
-            return either([self.member(holder, key)])
+            return either([found]) if isinstance(found := self.member(holder, key), Either) else found
         return either([self.member(holder, one) if isinstance(one, str) else Thing() for one in options(key)])
 
     def _call(self, scope: Scope, callee: Form, given: tuple[Form, ...], line: int, end_line: int, code: str) -> Value:
@@ -126,15 +137,19 @@ class Interpreter(ABC):
             function, name, receiver = self._keyed(holder, key), key if isinstance(key, str) else "", callee[1]
         else:
             function, name, receiver = self.evaluate(callee, scope), callee[1] if callee[0] == "name" else "", NOTHING
-        if "super" in (name, written_as(receiver)):
+        if "super" in (name, held_by := written_as(receiver)):
             holder = self._name(scope, "this")
         arguments: list[Value] = []
         written: list[str] = []
         for form in given:
-            arguments += (values := self._list(scope, form))
-            written += [written_as(form)] * len(values)
+            if form[0] == "spread":
+                arguments += (values := self._list(scope, form))
+                written += [""] * len(values)
+            else:
+                arguments.append(self.evaluate(form, scope))
+                written.append(written_as(form))
         place = Place(scope.path, line, end_line)
-        return self.call(function, Call(place, code, name, holder, arguments, written, written_as(receiver)))
+        return self.call(function, Call(place, code, name, holder, arguments, written, held_by))
 
     def _list(self, scope: Scope, *forms: Form) -> list[Value]:
         found: list[Value] = []
@@ -256,12 +271,14 @@ class Interpreter(ABC):
     def _assign(self, scope: Scope, target: Form, form: Form) -> Value:
         value = self.evaluate(form, scope)
         if target[0] == "name":
-            slots = [(scope.holding(target[1]).names, target[1])]
+            slots: list[tuple[Scope | Thing, str]] = [(scope.holding(target[1]), target[1])]
         elif target[0] == "member" and isinstance(key := self.evaluate(target[2], scope), str):
-            slots = [(one.fields, key) for one in options(self.evaluate(target[1], scope)) if isinstance(one, Thing)]
+            slots = [(one, key) for one in options(self.evaluate(target[1], scope)) if isinstance(one, Thing)]
         else:
             slots = []
-        for held, name in slots:
+        for holder, name in slots:
+            self.assigned(holder, name, value, scope)
+            held = holder.names if isinstance(holder, Scope) else holder.fields
             old = options(forced(held.get(name))) if self.frame.doubt else ()
             held[name] = either(
                 [*(one for one in old if not isinstance(one, Thing) or one.is_known or one.made), value]
@@ -281,8 +298,12 @@ class Interpreter(ABC):
 
     def _export(self, scope: Scope, name: str, form: Form) -> Value:
         is_late = form[0] in ("name", "imported")
-        value = Lazy(partial(self.evaluate, form, scope)) if is_late else self.evaluate(form, scope)
+        module = (scope.path, form[1]) if name == "*" and form[0] == "imported" and form[2] == "*" else None
+        value = Lazy(partial(self.evaluate, form, scope), None, module) if is_late else self.evaluate(form, scope)
         if isinstance(exports := scope.holding("").names["exports"], Thing):
             exports.bases += [value] if name == "*" else []
             exports.fields[name] = value
         return None
+
+
+_OPERATORS = {name[1:]: method for name, method in vars(Interpreter).items() if re.match("_[a-z]+$", name)}

@@ -42,24 +42,26 @@ class Program(Interpreter):
         self.sources, self._watch = Sources(project), watch
         self.relevant: set[str] = set()  # The files in which what is looked for happens.
         self.called: set[Place] = set()  # The functions that other code has called.
+        self.ran: set[Place] = set()  # Those, and the ones that were explored.
+        self.constructing = 0  # How many constructors are running.
         self.explored: Place | None = None  # The function that is being run with no caller.
-        self._modules: dict[str, Thing] = {}
-        self._unknown: dict[tuple[str, str], Thing] = {}
+        self.modules: dict[str, Thing] = {}
+        self.unknown: dict[tuple[str, str], Thing] = {}
         self._injected: dict[Class, Lazy] = {}
         self._running: list[Place] = []
 
     def exports(self, path: str) -> Value:
         """Runs a file's top level, once."""
-        if path not in self._modules:
+        if path not in self.modules:
             exports = Thing(is_known=True)
-            module = self._modules[path] = Thing(fields={"exports": exports}, is_known=True)
+            module = self.modules[path] = Thing(fields={"exports": exports}, is_known=True)
             folder = f"/{posixpath.dirname(path)}"
             outer, self.explored, self._running = (self.explored, self._running), None, []
             with self.fresh():
                 names: dict[str, Value | Lazy] = {"module": module, "exports": exports, "__dirname": folder}
                 self.evaluate(self.sources.lowered(path), Scope(path, None, names))
             self.explored, self._running = outer
-        return forced(self._modules[path].fields["exports"])
+        return forced(self.modules[path].fields["exports"])
 
     def export(self, path: str, name: str) -> Value:
         with self.fresh():
@@ -71,14 +73,14 @@ class Program(Interpreter):
     def imported(self, path: str, module: str, name: str) -> Value:
         if target := self.sources.resolved(path, module):
             return self.export(target, name)
-        package = self._unknown.setdefault(("import", module), Thing(module, module.removeprefix("node:")))
+        package = self.unknown.setdefault(("import", module), Thing(module, module.removeprefix("node:")))
         return package if name in ("*", "default") else self.member(package, name)
 
     def undeclared(self, name: str, path: str) -> Value:
         if found := self.sources.auto_imported(name, path):
             return self.export(*found)
         # Those of one file are the same value, so that a global router's routes stay together.
-        return self._unknown.setdefault((path, name), Thing(name, name))
+        return self.unknown.setdefault((path, name), Thing(name, name))
 
     def member(self, holder: Value, name: str, depth: int = 0) -> Value:
         self.steps += 1
@@ -91,7 +93,7 @@ class Program(Interpreter):
         if name in holder.fields:
             return forced(holder.fields[name])
         unknown = None
-        for base in holder.bases if depth < _MAX_BASES and self.steps < self.frame.limit else ():
+        for base in self.bases(holder, name) if depth < _MAX_BASES and self.steps < self.frame.limit else ():
             found = self.member(forced(base), name, depth + 1) if forced(base) is not None else None
             if isinstance(found, Thing) and not found.is_known and name not in getattr(forced(base), "fields", ()):
                 unknown = unknown or found
@@ -103,6 +105,10 @@ class Program(Interpreter):
         code = f"{holder.code}.{name}"[-_LONGEST_NAME:]
         made = holder.fields[name] = Thing(code, origin, holder=holder, is_open=holder.is_open)
         return made
+
+    def bases(self, holder: Thing, name: str) -> list[Value | Lazy]:
+        """Those that may have a member."""
+        return holder.bases
 
     def field(self, holder: Value, *names: str) -> Value:
         """The first of some options that an object literal sets."""
@@ -159,6 +165,7 @@ class Program(Interpreter):
         if not function.is_arrow and this is not None:
             scope.names["this"] = this
         self._running.append(place)
+        self.ran.add(place)
         outer, frame = self.frame, Frame(self.frame.limit, stack)
         self.frame = frame
         for index, parameter in enumerate(function.parameters):
@@ -198,10 +205,12 @@ class Program(Interpreter):
         owner, member = next(owners, (type, None))
         if member and member.value[0] == "function":
             constructor = Closure(function=member.value[1], scope=owner.scope, this=this)
+            self.constructing += 1
             if call:
                 self.call(constructor, call._replace(holder=this))
             else:
                 self.explore(constructor)
+            self.constructing -= 1
         return this
 
     def _add_members(self, type: Class, this: Thing) -> None:

@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
+from librarian.digest import digest
 from librarian.frameworks.javascript.forms import NOTHING, Form
 from librarian.frameworks.javascript.lowering import lower
 from librarian.frameworks.javascript.values import Class, Closure, Place, Thing, Value
+from librarian.frameworks.javascript.versions import Versions, versions_of
 from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity, Site, nearness
 from librarian.frameworks.wiring.project import Project
@@ -25,6 +27,8 @@ class Sources:
     def __init__(self, project: Project) -> None:
         self._project, self._lookup = project, project.lookup
         self._lowered: dict[str, Form] = {}
+        self._versions: dict[str, Versions] = {}
+        self.passed_on = cache(self._passed_on)
         self._roots: dict[str, tuple[str, ...]] = {}
         self._innermost: dict[str, dict[int, Entity]] = {}
 
@@ -37,16 +41,43 @@ class Sources:
             self.load([path])
         return self._lowered.get(path, NOTHING)
 
+    def versions(self, paths: Iterable[str]) -> dict[str, Versions]:
+        """Of these files, among others. That of a top level also covers the files that its imports name."""
+        if new := {one for one in paths if one not in self._versions}:
+            found = self._lookup.read_each(versions_of, new)
+            for path in new:
+                own = found.get(path, Versions())
+                self._versions[path] = own._replace(top=digest(own.top, self._modules.get(path)))
+        return self._versions
+
+    def _passed_on(self, imports: tuple[tuple[str, str] | None, ...]) -> tuple[list[str], dict[str | None, list[int]]]:
+        """The files that some imports name, and the positions of those that export each name. Under None, any name."""
+        paths = [self.resolved(*one) if one else None for one in imports]
+        versions, positions = self.versions(filter(None, paths)), defaultdict(list)
+        for position, path in enumerate(paths):
+            names = versions[path].exports if path else None
+            for name in [None] if names is None else names:
+                positions[name].append(position)
+        return [*filter(None, paths)], positions
+
     @cached_property
-    def _modules(self) -> dict[tuple[str, str], str]:
+    def auto_imports_version(self) -> str:
+        return digest(sorted(self._auto_imports.items()))
+
+    @cached_property
+    def _modules(self) -> dict[str, dict[str, str]]:
         rows = self._project.db.tuples(sql("queries/maps/script_imports"), script=SCRIPT.pattern)
-        return {(path, module): target for path, module, target in rows if target in self._project.roles}
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for path, module, target in rows:
+            if target in self._project.roles:
+                found[path][module] = target
+        return found
 
     def resolved(self, path: str, module: str) -> str | None:
-        return self._modules.get((path, module))
+        return self._modules.get(path, {}).get(module)
 
     def importers(self, paths: set[str]) -> set[str]:
-        return {path for (path, _), target in self._modules.items() if target in paths}
+        return {path for path, targets in self._modules.items() if not paths.isdisjoint(targets.values())}
 
     def uses(self, ids: set[str]) -> set[tuple[str, int]]:
         """The lines that use any of some entities."""
@@ -61,7 +92,8 @@ class Sources:
     @cached_property
     def _auto_imports(self) -> dict[str, list[tuple[str, str]]]:
         found = defaultdict(list)
-        paths = [one for one in self._project.roles if self.is_in(one, "nuxt") and _AUTO_IMPORTED.search(one)]
+        candidates = self._project.paths(_AUTO_IMPORTED) if self._project.folders_using("nuxt") else {}
+        paths = [one for one in candidates if self.is_in(one, "nuxt")]
         self._lookup.load(set(paths))
         for path in paths:
             for one in self._lookup.members(path):

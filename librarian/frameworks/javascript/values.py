@@ -102,6 +102,7 @@ class Lazy:
 
     make: Callable[[], Value] | None
     value: Value = None
+    module: tuple[str, str] | None = None  # For `export * from`: the file that says so, and what it names.
 
 
 def forced(held: Value | Lazy) -> Value:

@@ -18,7 +18,9 @@ _MOST_FILES = 8  # For one name: themes override each other, and a computed name
 
 class Templates:
     def __init__(self, project: Project) -> None:
-        found = [path for path in project.roles if path.endswith(_OWN_ENDINGS) or _is_in_folder(path)]
+        found = [
+            path for path in project.paths(r"templates/|j2|jinja") if path.endswith(_OWN_ENDINGS) or _is_in_folder(path)
+        ]
         self.paths = found if found and uses_framework(project) else []
         self._project = project
         self._exact: dict[str, list[str]] = defaultdict(list)

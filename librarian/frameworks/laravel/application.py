@@ -24,7 +24,7 @@ def namespace_of(language: str, text: str) -> str:
 class Application:
     def __init__(self, project: Project) -> None:
         self.project, self.lookup = project, project.lookup
-        self.paths = [path for path in project.roles if path.endswith(".php") and not path.endswith(".blade.php")]
+        self.paths = [path for path in project.paths(r"\.php$") if not path.endswith(".blade.php")]
         self._programs: dict[str, s.Term] = {}
 
     def holding(self, pattern: str) -> list[str]:

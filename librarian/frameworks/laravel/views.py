@@ -18,7 +18,7 @@ def view_links(application: Application) -> Iterator[Link]:
     if not (sites := project.sites("laravel_view", with_tests=True)):
         return
     files: dict[tuple[bool, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for path in project.roles:
+    for path in project.paths("(?i)views/|/pages/"):
         if found := _VIEW.search(path) or _PAGE.search(path):
             folder, _, name = found[1].rpartition("/")
             files[found.re is _PAGE, folder][name].append(path)

@@ -18,7 +18,7 @@ _MAX_KEYS = 5000
 def places(project: Project) -> Iterator[Place]:
     """Only the keys that the project reads are listed. The framework's own are known by their variables."""
     reads = any(site.category == "key" and site.path.endswith(".php") for site in project.sites("setting"))
-    files = {path: found[1] for path in (project.roles if reads else ()) if (found := _FILE.search(path))}
+    files = {path: found[1] for path in (project.paths(_FILE) if reads else ()) if (found := _FILE.search(path))}
     for path, keys in project.lookup.read_each(returned_keys, files).items():
         yield from (Place(f"{files[path]}.{key}", "", "define", path, at, path, value) for key, at, value in keys)
 

@@ -25,9 +25,8 @@ def reaching(requests: list[Request], routes: list[Route], project: Project) -> 
         return requests
     program, matcher, lookup = Program(project), Matcher(routes), project.lookup
     packages = defaultdict(list)
-    for path in project.roles:
-        if path.endswith("_test.go"):
-            packages[path.rpartition("/")[0]].append(path)
+    for path in project.paths(r"_test\.go$"):
+        packages[path.rpartition("/")[0]].append(path)
     lookup.load({path for test in tests for path in packages[test.rpartition("/")[0]]})
     local = set(project.db.column("SELECT DISTINCT path FROM imports WHERE module = 'net/http/httptest'"))
 

@@ -8,7 +8,7 @@ from librarian.frameworks.wiring.links import Link, LinkRule
 from librarian.frameworks.wiring.lookup import nearness
 from librarian.frameworks.wiring.project import Project
 
-_ENDINGS = (".html", ".tmpl", ".gohtml", ".tpl", ".gotmpl")
+_ENDINGS = re.compile(r"\.(?:html|tmpl|gohtml|tpl|gotmpl)$")
 _ACTION = re.compile(r'\{\{-?\s*(define|template)\s+"([^"\n]+)"')
 _LAST_FOLDERS = 3  # That a template's name can have.
 _MOST_NAMESAKES = 20
@@ -16,7 +16,7 @@ _MOST_NAMESAKES = 20
 
 def links(project: Project) -> Iterator[Link]:
     sites = project.sites("go_template")
-    files = [path for path in project.roles if path.endswith(_ENDINGS)] if sites else []
+    files = [*project.paths(_ENDINGS)] if sites else []
     if not files:
         return
     named: dict[str, set[str]] = defaultdict(set)

@@ -21,7 +21,7 @@ class Action(NamedTuple):
 class Application:
     def __init__(self, project: Project) -> None:
         self._project, self._lookup = project, project.lookup
-        self.method = cache(self._method)
+        self.method, self._methods = cache(self._method), cache(self._methods_by_name)
 
     @cached_property
     def _classes(self) -> dict[str, list[str]]:
@@ -40,8 +40,8 @@ class Application:
     @cached_property
     def _views(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for path in self._project.roles:
-            if "app/views/" in path and (view := _VIEW.match(path)):
+        for path in self._project.paths("app/views/"):
+            if view := _VIEW.match(path):
                 found[_folded(view[2])].append(path)
         return found
 
@@ -54,7 +54,8 @@ class Application:
 
     @cached_property
     def controller_folders(self) -> set[str]:
-        return {path.partition("app/controllers/")[2].partition("/")[0] for path in self._project.roles}
+        paths = self._project.paths("app/controllers/")
+        return {"", *(path.partition("app/controllers/")[2].partition("/")[0] for path in paths)}
 
     def named(self, name: str, near: str) -> Entity | None:
         """The class `Admin::APIKeysController`, by that name or as `admin/api_keys_controller`."""
@@ -73,9 +74,15 @@ class Application:
         )
         return [one for one in map(self._lookup.entity, ids) if one]
 
+    def _methods_by_name(self, holder: str) -> dict[str, list[Entity]]:
+        found = defaultdict(list)
+        for one in (one for each in self._lookup.lineage(holder) for one in self._lookup.members(each)):
+            if one.kind == "method":
+                found[one.name].append(one)
+        return found
+
     def _method(self, holder: str, name: str) -> Entity | None:
-        members = (one for each in self._lookup.lineage(holder) for one in self._lookup.members(each))
-        found = [one for one in members if one.name == name and one.kind == "method"]
+        found = self._methods(holder).get(name, ())
         return min(found, key=lambda one: one.signature.startswith("def self."), default=None)
 
     def action(self, controller: Entity, name: str) -> Action:

@@ -32,7 +32,7 @@ def drawn_routes(project: Project) -> list[Drawn]:
     sets = {site.path for site in project.sites("rails_routes")}
     if not sets:
         return []
-    programs = project.lookup.read_each(ruby_program, sets | set(filter(_ROUTE_FILES.search, project.roles)))
+    programs = project.lookup.read_each(ruby_program, sets | set(project.paths(_ROUTE_FILES)))
     drawing = Drawing(programs)
     for path in sorted(sets & programs.keys()):
         if path not in drawing.included:

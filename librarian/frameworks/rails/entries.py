@@ -15,14 +15,14 @@ _ENTRY = re.compile(r"""( *)['"]?([\w:-]+?)['"]?:(?: +['"]?([^#'"]*)|$)""")
 
 
 def entry_points(project: Project) -> Iterator[EntryPoint]:
-    lookup, roles = project.lookup, project.roles
-    files = [path for path in roles if path.endswith((".rake", "Rakefile")) and roles[path] != "test"]
+    lookup = project.lookup
+    files = [path for path, role in project.paths(r"\.rake$|Rakefile$").items() if role != "test"]
     for path, program in lookup.read_each(ruby_program, files).items():
         rake = _Rake(project)
         rake.run(program, path)
         yield from rake.tasks
     application = Application(project)
-    schedules = [path for path in roles if path.endswith(".yml") and _SCHEDULES.search(path)]
+    schedules = [path for path in project.paths(r"\.yml$") if _SCHEDULES.search(path)]
     for path, entries in lookup.read_each(scheduled_jobs, schedules).items():
         for line, name, job, when in {one[1:]: one for one in reversed(entries)}.values():  # Once for all environments.
             if (holder := application.named(job, path)) and (method := application.method(holder.id, "perform")):

@@ -13,7 +13,7 @@ _COMMENT = ("-#", "/")
 
 
 def markup_sites(project: Project, kind: str) -> list[Site]:
-    paths = [path for path in project.roles if path.endswith((".haml", ".slim")) and "app/views/" in path]
+    paths = [path for path in project.paths(r"\.(?:haml|slim)$") if "app/views/" in path]
     return [
         Site(path, line, line, path, kind, "", operation, name, "", False, {})
         for path, found in project.lookup.read_each(spelled_calls, paths).items()

@@ -17,7 +17,7 @@ from librarian.frameworks.wiring.routes import Route
 def routes(project: Project, guards: Guards) -> Iterator[Route]:
     if not (drawn := drawn_routes(project)):
         return
-    project.lookup.load({path for path in project.roles if "app/controllers/" in path})
+    project.lookup.load(set(project.paths("app/controllers/")))
     application = Application(project)
     filters = Filters(project, application)
     # A helper gives a URL, whichever method it is then asked with.

@@ -26,7 +26,8 @@ def links(project: Project) -> Iterator[Link]:
     if not controllers.sites:
         return
     lookup = project.lookup
-    templates = {(module_of(path), found[1]): path for path in project.roles if (found := _TEMPLATE.fullmatch(path))}
+    paths = project.paths("/resources/templates/|/WEB-INF/")
+    templates = {(module_of(path), found[1]): path for path in paths if (found := _TEMPLATE.fullmatch(path))}
     before = defaultdict(list)
     for site in controllers.sites:
         # On a parameter, the annotation is after the method's name.

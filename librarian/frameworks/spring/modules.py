@@ -31,7 +31,7 @@ class Properties:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._files = [path for path in project.roles if _DEFAULTS.fullmatch(path)]
+        self._files = [path for path in project.paths("src/main/resources/") if _DEFAULTS.fullmatch(path)]
         self._of = cache(self._read)
 
     def base_path(self, path: str) -> str:

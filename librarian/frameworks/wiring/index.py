@@ -1,8 +1,9 @@
 """The tables as the framework steps of one build share them: each query runs once, and each file is fetched once."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
@@ -21,7 +22,11 @@ class Index:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.rows, self.version, self.changed_since = cache(self._rows), cache(self._version), cache(self._changed)
-        self.site_versions = cache(self._site_versions)
+        self.site_versions, self.paths = cache(self._site_versions), cache(self._paths)
+        self._code: FileRows[dict[str, str]] = FileRows(
+            self, sql("queries/maps/code_texts"), lambda _, rows: dict(rows)
+        )
+        self.likely: set[str] = set()  # The files that the reader now running read last time.
         self.once: Callable[[Callable[[Index], Any]], Any] = cache(lambda make: make(self))
 
     @cached_property
@@ -39,8 +44,17 @@ class Index:
         return {path: role for path, (_, role, _, is_read) in self.files.items() if is_read and role != "vendored"}
 
     @cached_property
-    def roles_version(self) -> str:
-        return digest("\0".join(self.roles), " ".join(self.roles.values()))
+    def folders(self) -> set[str]:
+        found = {""} if self.roles else set()
+        for path in self.roles:
+            while (path := path.rpartition("/")[0]) not in found:
+                found.add(path)
+        return found
+
+    def _paths(self, pattern: re.Pattern[str]) -> tuple[dict[str, str], str]:
+        """The roles of those that match, and a digest of that."""
+        found = {path: self.roles[path] for path in filter(pattern.search, self.roles)}
+        return found, digest("\0".join(found), " ".join(found.values()))
 
     @cached_property
     def state(self) -> str:
@@ -50,6 +64,10 @@ class Index:
             f"{language},{role},{text_hash},{is_read},{resolved.get(path)} {path}"
             for path, (language, role, text_hash, is_read) in self.files.items()
         )
+
+    def texts(self, paths: Sequence[str]) -> dict[str, str]:
+        """Interpreters ask for one file of code after another."""
+        return (len(paths) == 1 and {**self._code[paths[0]]}) or (self.context.texts(paths) if paths else {})
 
     def _changed(self, state: str) -> frozenset[str]:
         different = set(state.split("\0")).symmetric_difference(self.state.split("\0"))
@@ -95,7 +113,7 @@ class FileRows(Generic[T]):
         self._queries += 1
         files = self._index.files
         is_time = self._index.lines < min(self._queries * _LINES_A_QUERY, _MOST_LINES)
-        wanted = files.keys() if is_time else {path, *self._expected}
+        wanted = files.keys() if is_time else {path, *self._expected, *self._index.likely}
         paths = sorted(wanted - self._made.keys() - self._fetched.keys())
         found = defaultdict(list)
         for row in self._index.context.db.tuples(self._query, paths=json.dumps(paths), first=paths[0], last=paths[-1]):

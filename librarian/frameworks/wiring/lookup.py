@@ -132,7 +132,7 @@ class Lookup:
         keys = {path: digest(engine_version(), file[0], file[2]) for path, file in files.items()}
 
         def arguments(missing: list[str]) -> list[tuple[str, str]]:
-            texts = context.texts(missing)
+            texts = self._index.texts(missing)
             return [(files[path][0], texts[path]) for path in missing]
 
         found = dict(context.cached(work, keys, read, arguments)) if keys else {}

@@ -15,7 +15,7 @@ from librarian.store.cache import pack, unpack
 
 T = TypeVar("T")
 Question = tuple[Any, ...]  # A topic, then its arguments.
-ROWS, SCAN, SITES, ROLES = "rows", "scan", "sites", "roles"
+ROWS, SCAN, SITES, ROLE, PATHS, FOLDER = "rows", "scan", "sites", "role", "paths", "folder"
 
 _CACHE_SPACE = "wiring"
 _MOST_CHANGED = 30  # Files that are looked at again in every build, before the memory is written anew.
@@ -95,16 +95,20 @@ class Memory:
         kept = self._old.get(name)
         return kept is not None and kept.given == given and self._holds(kept.reads)
 
-    def part(self, name: Hashable, given: str, compute: Callable[[Reads], T], outer: Reads) -> T:
-        """`given` covers what it depends on, other than its reads."""
+    def part(
+        self, name: Hashable, given: str, compute: Callable[[Reads], T], outer: Reads, holds: Callable[[T], bool] | None
+    ) -> T:
+        """`given` and `holds` cover what it depends on, other than its reads."""
         if self.has_part(name, given):
-            kept = self._old[name]
-            result: T = pickle.loads(kept.result)
-        else:
-            result = compute(reads := Reads())
-            kept = self._new[name] = _Kept(given, reads, pickle.dumps(result))
-            self.index.context.work["wired"] += 1
-        outer.add(name, kept.reads)
+            result: T = pickle.loads(self._old[name].result)
+            if not holds or holds(result):
+                outer.add(name, self._old[name].reads)
+                return result
+        self.index.likely = self._old[name].reads.paths if name in self._old else set()
+        result = compute(reads := Reads())
+        self._new[name] = _Kept(given, reads, pickle.dumps(result))
+        self.index.context.work["wired"] += 1
+        outer.add(name, reads)
         return result
 
     def scan(self, question: Question) -> Rows:
@@ -119,11 +123,15 @@ class Memory:
         return self._scans[question]
 
     def version(self, question: Question) -> object:
+        if question[0] == ROLE:
+            return self.index.roles.get(question[1])
+        if question[0] == FOLDER:
+            return question[1] in self.index.folders
         if question[0] == SITES:
             return self.index.site_versions(question[1]).get(question[2:])
         if question[0] == ROWS:
             return self.index.version(*question[1:])
-        return digest(self.scan(question)) if question[0] == SCAN else self.index.roles_version
+        return digest(self.scan(question)) if question[0] == SCAN else self.index.paths(question[1])[1]
 
     def _holds(self, reads: Reads) -> bool:
         return (

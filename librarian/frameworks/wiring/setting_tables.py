@@ -27,8 +27,8 @@ def tables(project: Project) -> Iterator[Place]:
     folders = {dirname(site.path) for site in project.sites("whole_environment setting") if _searches(site)}
     paths = [
         path
-        for path, role in project.roles.items()
-        if dirname(path) in folders and role in ("source", "config") and _ABOUT_SETTINGS.search(path)
+        for path, role in project.paths(_ABOUT_SETTINGS).items()
+        if dirname(path) in folders and role in ("source", "config")
     ]
     for path, found in project.lookup.read_each(options_in, paths).items():
         yield from (Place(name, "environment", operation, path, at, "", value) for name, operation, at, value in found)

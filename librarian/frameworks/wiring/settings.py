@@ -42,7 +42,7 @@ def rows(project: Project) -> list[Place]:
     found += found_by("settings", "places", project)
     # Tests are full of names that look like settings, so they only add to one that is known.
     found = [
-        one._replace(category="", value=None) if project.roles[one.path] == "test" else one
+        one._replace(category="", value=None) if project.roles.get(one.path) == "test" else one
         for one in found
         if _NAME.fullmatch(one.name) and one.path in project.roles
     ]

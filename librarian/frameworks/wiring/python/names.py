@@ -20,7 +20,7 @@ class DottedNames:
     def _modules(self) -> dict[str, list[str]]:
         """By each name that a file can be imported by: those that start above its outermost package."""
         found, roles = defaultdict(list), self._project.roles
-        for path in (path for path in roles if path.endswith(".py")):
+        for path in self._project.paths(r"\.py$"):
             words = path.removesuffix(".py").removesuffix("/__init__").split("/")
             for start in range(len(words)):
                 if not start or "/".join([*words[:start], "__init__.py"]) not in roles or words[start - 1] == "src":

@@ -1,6 +1,6 @@
 """Loads a repository's modules, and runs the files and functions that look like wiring."""
 
-import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -28,7 +28,6 @@ from librarian.frameworks.wiring.python.values import (
 )
 from librarian.languages.parsing import syntax_tree
 from librarian.languages.python.semantics import SEMANTICS
-from librarian.languages.semantics import directories_above
 from librarian.languages.syntax import line, text
 from librarian.shipped import sql
 
@@ -54,14 +53,12 @@ def program_of(project: Project) -> "Program":
 class _Files:
     """What the language's rules for finding a module ask about."""
 
-    def __init__(self, paths: list[str]) -> None:
-        self._paths = paths
-        self.exists = set(paths).__contains__
-        self.is_directory = {folder for path in paths for folder in directories_above(path)}.__contains__
+    def __init__(self, project: Project) -> None:
+        self._paths, self.exists, self.is_directory = project.paths, project.roles.__contains__, project.is_folder
         self._once = cache(lambda read, *arguments: read(self, *arguments))
 
     def named(self, name: str) -> tuple[str, ...]:
-        return tuple(one for one in self._paths if posixpath.basename(one) == name)
+        return tuple(self._paths(f"(?:^|/){re.escape(name)}$"))
 
     def once(self, read: Callable[..., T], *arguments: str) -> T:
         return self._once(read, *arguments)  # type: ignore[no-any-return]
@@ -71,7 +68,7 @@ class Program(Calls):
     def __init__(self, project: Project) -> None:
         self.lookup, self._db, self._read = project.lookup, project.db, project.texts
         self.wiring, self.defined, self.calls, self.entered, self.active = defaultdict(list), [], [], set(), []
-        self._files, self._roles = _Files(list(project.roles)), project.roles
+        self._files = _Files(project)
         self._modules: dict[str, Scope] = {}
         self._libraries: dict[str, Thing] = {}
         self._spent, self.unfinished = 0, project.unfinished

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from librarian.frameworks.wiring.tables.catalog import Catalog
 from librarian.frameworks.wiring.tables.code import Code
@@ -16,9 +17,23 @@ _MOST_CALLERS, _MOST_STEPS = 100, 2000
 _NESTED_WRITES = ("create", "createMany", "update", "updateMany", "upsert", "delete", "deleteMany")  # Prisma's.
 
 
+class Parameter(NamedTuple):
+    """One that a function passes on to a query."""
+
+    function: str
+    position: int
+    table: Table
+    operation: str
+    is_name: bool
+
+
+Left = list[tuple[Parameter, Queries]]
+
+
 class Arguments:
     def __init__(self, code: Code, catalog: Catalog) -> None:
         self._code, self._catalog = code, catalog
+        self.left: Left = []  # For `of_callers`, so that a file's own result does not rest on every caller.
 
     def of_call(self, path: str, call: Term, table: Table, queries: Queries, operation: str) -> None:
         is_named = call.name in queries.naming
@@ -26,6 +41,14 @@ class Arguments:
             (path, one, table, operation, is_named or (index == 0 and call.name in queries.naming_first))
             for index, one in enumerate(call.items)
         ]
+        self._follow(pending, queries, self.left)
+
+    def of_callers(self, left: Parameter, queries: Queries) -> None:
+        function, position, table, operation, is_name = left
+        given = self._given(function, position)
+        self._follow([(*one, table, operation, is_name) for one in given], queries, None)
+
+    def _follow(self, pending: list[tuple[str, Term, Table, str, bool]], queries: Queries, left: Left | None) -> None:
         seen = set()
         for file, term, own, doing, is_name in islice(pending, _MOST_STEPS):
             if (file, term, own) in seen:
@@ -45,6 +68,9 @@ class Arguments:
                 pending += [(file, one, own, doing, term.name in queries.naming) for one in term.items]
             elif term.kind in (Kind.RECORD, Kind.LIST, Kind.OTHER):
                 pending += [(file, one, own, doing, is_name) for one in term.items]
+            elif left is not None and term.kind is Kind.VARIABLE and term.position is not None:
+                left.append((Parameter(entity_id(file, term.owner), term.position, own, doing, is_name), queries))
+                pending += [(file, term.holder, own, doing, is_name)] if term.holder else []
             else:
                 pending += [(*source, own, doing, is_name) for source in self.sources(file, term)]
 
@@ -53,14 +79,19 @@ class Arguments:
         if term.kind is Kind.VARIABLE and term.holder:
             yield path, term.holder
         if term.kind is Kind.VARIABLE and term.position is not None:
-            for file, line, name in self._code.lookup.calls_of(entity_id(path, term.owner))[:_MOST_CALLERS]:
-                if call := self._code.call_at(file, line, name):
-                    yield file, call.get(term.position)
+            yield from self._given(entity_id(path, term.owner), term.position)
         elif term.kind in (Kind.NAME, Kind.CALL):
             for found in self._code.named(path, term)[:1]:
                 is_literal = (Kind.RECORD, Kind.LIST, Kind.TEXT)
                 if "assigned" not in found.modifiers:
                     yield from ((found.path, one) for one in found.values if one.plain.kind in is_literal)
+
+    def _given(self, function: str, position: int) -> Iterator[tuple[str, Term]]:
+        calls = self._code.lookup.calls_of(function)[:_MOST_CALLERS]
+        self._code.load({file for file, _, _ in calls})
+        for file, line, name in calls:
+            if call := self._code.call_at(file, line, name):
+                yield file, call.get(position)
 
     def _key(
         self, path: str, term: Term, table: Table, queries: Queries, operation: str, key: str = ""

@@ -40,6 +40,7 @@ class Catalog:
                 self.by_holder.setdefault(base, _shared(own))
         self.fields = cache(_fields)
         self._numbers = {table: number for number, table in enumerate(tables)}
+        self._shared = {table: holder for holder, table in self.by_holder.items()}
         self._used: set[Used] = set()
 
     @cached_property
@@ -55,6 +56,13 @@ class Catalog:
 
     def _numbered(self, table: Table) -> list[int]:
         return [self._numbers[one] for one in table.stands_for or [table]]
+
+    def key(self, table: Table) -> int | str:
+        """For `keyed`, in any catalog of this version."""
+        return self._numbers[table] if table in self._numbers else self._shared[table]
+
+    def keyed(self, key: int | str) -> Table:
+        return self.tables[key] if isinstance(key, int) else self.by_holder[key]
 
     def table(self, name: str, near: str) -> Table | None:
         """By its own name, or else by its model's."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from librarian.frameworks.wiring.project import Project
+from librarian.frameworks.wiring.project import Project, Roles
 from librarian.frameworks.wiring.tables.finding import find_tables
 from librarian.frameworks.wiring.tables.table import Table
 
@@ -16,7 +16,7 @@ def rows(project: Project) -> list[tuple[object, ...]]:
     return [_row(table, lines, project.roles) for table in tables]
 
 
-def _row(table: Table, lines: Mapping[str, list[str]], roles: Mapping[str, str]) -> tuple[object, ...]:
+def _row(table: Table, lines: Mapping[str, list[str]], roles: Roles) -> tuple[object, ...]:
     id, columns = f"{table.path}::table:{table.name}", table.columns.values()
     uses = sorted(use for use in table.uses if not use.column or use.column in table.columns)
     sure = [use for use in uses if use.rule != "column_name" and roles.get(use.path) != "test"]

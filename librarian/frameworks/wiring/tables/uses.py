@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import partial
 
 from librarian.digest import digest
+from librarian.frameworks.wiring.tables.arguments import Arguments, Parameter
 from librarian.frameworks.wiring.tables.catalog import Catalog, Used
 from librarian.frameworks.wiring.tables.code import Code
 from librarian.frameworks.wiring.tables.flow import Flow
@@ -15,6 +16,8 @@ from librarian.frameworks.wiring.tables.replay import is_migration, is_step
 from librarian.frameworks.wiring.tables.statements import add_uses_in_file, add_uses_in_strings
 from librarian.frameworks.wiring.tables.table import Column, Table, Use
 from librarian.shipped import sql
+
+_Passed = tuple[str, int, int | str, str, bool, int]  # A `Parameter` with its table's key, then the ORM's number.
 
 _LONGEST_PATTERN = 20_000  # So many names are in every file, and RE2 refuses a pattern that is too large.
 _SEEDS = re.compile(r"(?i)(?:data|dump|seeds?|fixtures?|import|init|schema)(?:\b|_)[^/]*$|/seeds?/")
@@ -40,22 +43,32 @@ def add_uses(code: Code, catalog: Catalog, queries: list[Queries], revisions: se
     searched = dict.fromkeys(path for path in paths if not is_step(path) and path not in revisions)
     given = digest(catalog.version, [sorted(one.frameworks) for one in queries], sorted(revisions))
 
-    def in_code(path: str, own: Code) -> tuple[set[Used], set[Used], set[Used]]:
+    def in_code(path: str, own: Code) -> tuple[set[Used], set[Used], set[Used], set[_Passed]]:
         # Whether another file is searched rests on its text, which the flow has read, and on what is `given`.
         flow = Flow(own, catalog, queries, lambda other: other != path and other in searched)
         for term in own.terms(path).used:
             flow.rows(path, term)
         _add_listed(flow, path, queries)
         flow.finish()
-        return catalog.taken(), *guesses.in_file(path, flow)
+        sure, guessed = catalog.taken(), guesses.in_file(path, flow)
+        left = {(*one[:2], catalog.key(one.table), *one[3:], queries.index(orm)) for one, orm in flow.arguments.left}
+        return sure, *guessed, left
+
+    def in_callers(passed: _Passed, own: Code) -> set[Used]:
+        function, position, table, operation, is_name, orm = passed
+        parameter = Parameter(function, position, catalog.keyed(table), operation, is_name)
+        Arguments(own, catalog).of_callers(parameter, queries[orm])
+        return catalog.taken()
 
     code.load(path for path in searched if not code.project.has_part(("flow", path), given))
     found = [code.part(("flow", path), partial(in_code, path), given) for path in searched]
-    catalog.add(use for sure, _, _ in found for use in sure)
+    catalog.add(use for sure, *_ in found for use in sure)
+    for passed in {one for *_, left in found for one in left}:
+        catalog.add(code.part(("callers", passed), partial(in_callers, passed), given))
     _add_resolved_fields(code, catalog)
     known = {(use.path, use.line, use.column) for table in catalog.tables for use in table.uses}
     known |= {(one.path, one.line, one.name) for table in catalog.tables for one in table.columns.values()}
-    for _, by_members, by_strings in found:
+    for _, by_members, by_strings, _ in found:
         catalog.add([*by_members, *(one for one in by_strings if (one[1], one[2], one[4]) not in known)])
 
 
