@@ -1,5 +1,6 @@
 """The interpreter of Python's wiring reads untrusted code, so nothing may make it fail or run on."""
 
+import re
 import textwrap
 from types import SimpleNamespace
 
@@ -31,6 +32,12 @@ class Files:
             for path, text in files.items()
             for line in range(1, min(text.count("\n"), 200) + 4)
         ]
+
+    def paths(self, pattern):
+        return {path: role for path, role in self.roles.items() if re.search(pattern, path)}
+
+    def is_folder(self, folder):
+        return not folder or any(path.startswith(f"{folder}/") for path in self.roles)
 
     def sites(self, _):
         return self._sites

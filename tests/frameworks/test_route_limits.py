@@ -131,7 +131,7 @@ def test_odd_code_keeps_the_routes_after_it_and_only_what_is_too_deep_is_a_gap(p
 
 
 def test_a_reached_limit_or_a_failed_reader_is_a_high_gap_of_the_api_map(tmp_path, monkeypatch):
-    for limit in ("javascript.interpreter._MAX_STEPS", "net_http.expressions.MAX_STEPS", "wiring.scripts.MAX_STEPS"):
+    for limit in ("javascript.interpreter.MAX_STEPS", "net_http.expressions.MAX_STEPS", "wiring.scripts.MAX_STEPS"):
         monkeypatch.setattr(f"librarian.frameworks.{limit}", 3)
     monkeypatch.setattr("librarian.frameworks.wiring.python.program._STEPS", 3)
     monkeypatch.setattr(flask, "program_of", lambda _: [][0])
