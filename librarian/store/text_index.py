@@ -116,7 +116,7 @@ def _writable(folder: Path) -> Iterator[Path]:
     if os.access(folder, os.W_OK):
         yield folder
         return
-    with tempfile.TemporaryDirectory() as links:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as links:  # Its watcher may still be writing.
         for file in folder.glob("[!.]*"):
             Path(links, file.name).symlink_to(file)
         yield Path(links)

@@ -92,5 +92,6 @@ def test_an_open_repository_follows_a_refresh_and_the_manuals_example_runs(proje
         project.write({"b.py": "def order_total(): pass\n"})
         assert [each["subject"] for each in kept.show("one").defeaters if each["kind"] == "file_changed"] == ["b.py"]
         exec(example, {"print": lambda *values: printed.append(values)})
+        project.refresh()
         assert kept.show("order_total").defeaters == []
     assert (printed[0], printed[-1]) == (("b.py", 1), ("proceed",))

@@ -47,7 +47,8 @@ def open_for(
     needs = needs_of(connection, query)
     # Only a view can be listed. Without one, a table is found all the same, but a misspelling gets no suggestion.
     if needs.reads_catalog or not needs.tables.keys() <= set(tables):
-        look_in(connection, parts, before=["memory.main"])
+        connection.execute("ATTACH ':memory:' AS librarian")
+        look_in(connection, parts, before=["librarian.main"])
         connection.execute("".join(f"CREATE VIEW {quoted(t)} AS FROM {tables[t]}.{quoted(t)};" for t in tables))
     return connection
 

@@ -121,7 +121,8 @@ def test_a_bare_template_has_more_placeholders_than_lines_of_its_own(text, is_ba
 
 
 def readiness(project):
-    return project.rows("SELECT verdict, items FROM release_readiness WHERE subject = 'documents are ready'")[0]
+    [row] = project.results("sql", "SELECT verdict, items FROM release_readiness WHERE subject = 'documents are ready'")
+    return row["verdict"], row["items"]
 
 
 def test_another_tools_file_is_shown_ages_and_is_kept_without_a_model(project, commit_and_index):

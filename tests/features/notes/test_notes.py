@@ -14,8 +14,8 @@ CODE = "def pay():\n    return 1\n\ndef refund():\n    return 2\n"
 TEXT = "Amounts are in cents"
 
 
-def noted(project, target):
-    [shown] = project.results("show", target, "--no-refresh")
+def noted(project, target, refresh=False):
+    [shown] = project.results("show", target, *([] if refresh else ["--no-refresh"]))
     return [(n["statement"], n["status"], [e.get("line") for e in n["evidence"]]) for n in shown["domains"]["tribal"]]
 
 
@@ -133,7 +133,7 @@ def test_a_note_follows_its_function_through_moves_and_renames_committed_or_not(
     ]:
         billing.write(files)
         assert listed(billing) == [(subject, status)]
-        assert [row[:2] for row in noted(billing, subject)] == [(TEXT, status)]
+        assert [row[:2] for row in noted(billing, subject, refresh=True)] == [(TEXT, status)]
         assert noted(billing, "refund") == []
     billing.commit()
     billing.refresh()
