@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from librarian.digest import digest_files
 from librarian.engine.step import Stage, Step
 from librarian.model.source import Source
 from librarian.model.staleness import Domain
@@ -40,7 +39,7 @@ def imported_steps() -> Iterator[Step]:
 def recalled_steps(file: Path) -> list[Step]:
     """With no functions until they are `loaded`. Empty if the file is missing, damaged or from other code."""
     with suppress(OSError, ValueError, KeyError, TypeError):
-        if (stored := json.loads(file.read_bytes()))["code"] == [engine_version(), digest_files(_files())]:
+        if (stored := json.loads(file.read_bytes()))["code"] == engine_version():
             return [Step(**{key: read(row[key]) for key, read in _KEPT.items()}) for row in stored["steps"]]
     return []
 
@@ -48,7 +47,7 @@ def recalled_steps(file: Path) -> list[Step]:
 def remember(file: Path, steps: Iterable[Step]) -> None:
     rows = [{key: getattr(step, key) for key in _KEPT} for step in steps if step.module]
     with suppress(OSError):
-        write_atomically(file, json.dumps({"code": [engine_version(), digest_files(_files())], "steps": rows}))
+        write_atomically(file, json.dumps({"code": engine_version(), "steps": rows}))
 
 
 def loaded(step: Step) -> Step:

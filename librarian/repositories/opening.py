@@ -10,7 +10,7 @@ from pathlib import Path
 
 from librarian.engine.observation import Observation
 from librarian.engine.refresh import refresh
-from librarian.errors import LibrarianError, NotIndexed
+from librarian.errors import NotIndexed, is_interrupt
 from librarian.model.source import Source
 from librarian.progress import Say, once_slow
 from librarian.repositories import checkouts
@@ -82,8 +82,8 @@ class Reader:
             self._refresh(tables, observed, None if policy == CatchUp.ALWAYS else 0)
         except Busy:
             return last, drift
-        except LibrarianError as error:
-            if policy == CatchUp.ALWAYS:
+        except Exception as error:  # Also a step's own fault, which must not take the last answers away.
+            if policy == CatchUp.ALWAYS or is_interrupt(error):
                 raise
             return last, replace(drift, failure=str(error).partition("\n")[0])
         snapshot = self._any_with(tables, False, policy)

@@ -226,7 +226,9 @@ print(*{name.partition(".")[0] for name in sys.modules})
 
 
 def test_a_command_loads_only_its_own_feature(shop):
-    program = "import sys; from librarian.cli.main import run; run(['callers', 'Cart', '--depth=1']); print(*sys.modules)"
+    program = (
+        "import sys; from librarian.cli.main import run; run(['callers', 'Cart', '--depth=1']); print(*sys.modules)"
+    )
     printed = subprocess.check_output(
         [sys.executable, "-c", program], cwd=shop.root, env=os.environ | shop.env, text=True
     )

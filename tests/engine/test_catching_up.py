@@ -128,7 +128,10 @@ def test_an_edit_writes_only_its_own_rows_and_shares_the_rest(shop):
     assert changed(shop.json("callers", "f3", "--no-refresh")) == []
 
 
-def test_where_it_cannot_catch_up_a_query_answers_from_the_last_snapshot_and_says_why(shop):
+def test_where_it_cannot_catch_up_a_query_answers_from_the_last_snapshot_and_says_why(shop, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("librarian.engine.running.execute", lambda *_: 1 / 0)
+        assert "could not be updated: division by zero" in str(shop.write(NEW_CALLER).json("callers", "f1"))
     reply = shop.write(NEW_CALLER | {"librarian.toml": "not = [toml"}).json("callers", "f1")
     assert names(reply) == ["f2", "f3"]
     assert any("could not be updated: librarian.toml" in each["description"] for each in reply["defeaters"])

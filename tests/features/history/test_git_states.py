@@ -90,10 +90,10 @@ def clone(origin, folder, *options):
 def built(project, *steps):
     with project.environment():
         repository = checkouts.register(Home.from_environment(), str(project.root), say=lambda _: None)
-        with Build(repository, lambda _: None) as build:
-            for step in steps:
-                build.run(step)
+        with Build(repository, lambda _: None, steps=steps) as build:
+            build.run_all()
             yield build
+            build.publish()
 
 
 def experts(project, path):
