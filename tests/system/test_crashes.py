@@ -213,3 +213,13 @@ def test_no_process_of_a_build_imports_a_module_from_the_repository(project, tmp
     for command in ("refresh", "index"):
         subprocess.run([script, command], cwd=project.root, env=os.environ | project.env, check=True)
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_workers_do_not_run_the_users_script_again(project, tmp_path):
+    project.commit({f"m{number}.txt": f"{number}\n" for number in range(WORTH_A_POOL)})
+    script = tmp_path / "script.py"
+    script.write_text("from librarian import api\nprint(api.open(refresh=True).search('m7.txt').results[0]['path'])\n")
+    done = subprocess.run(
+        [sys.executable, script], cwd=project.root, env=os.environ | project.env, capture_output=True, timeout=300
+    )
+    assert done.stdout == b"m7.txt\n", done.stderr
