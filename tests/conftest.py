@@ -27,6 +27,7 @@ SLOWEST = (
     "test_purity.py",
     "test_fleet.py",
     "test_dagster_ui.py",
+    "test_dagster.py",
     "test_crashes.py",
     "test_up.py",
     "test_vectors.py",

@@ -16,14 +16,14 @@ from librarian_assets.sensors.fetching import fetch_due
 from librarian_assets.status.cache import INSPECT_SECONDS, Need, statuses_of
 from librarian_resources.repositories import Repositories
 
-# The daemon polls sensors every 5 s. With an interval of exactly 5 s, a tick that began late would miss the next poll.
-TICK_SECONDS = 3
+POLL_SECONDS = 5  # The daemon starts ticks only this often.
 SETTLE_SECONDS = 4  # Just under one poll, so a change has settled once two ticks in a row see the same state.
 UNSETTLED_SECONDS = 120  # Build after this long anyway, so that a file that keeps changing cannot block builds.
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 30, 3600
 LLM_SECONDS = 30  # The length of one LLM run. A repository has one run at a time, so a long one would block builds.
-RUNS_A_TICK = 2  # Creating a run lengthens the tick. benchmarks/fleet.py measures by how much.
+RUNS_A_POLL = 2  # Creating a run lengthens the tick. benchmarks/fleet.py measures by how much.
 _BUILT_FOR = {Need.FETCH, Need.COMMITS, Need.EDITS, Need.STORED}
+_SETTLED = {Need.TEXTS, Need.SUMMARIES}  # These follow from a snapshot, which no longer changes.
 _NO_FETCH = {BUILD_OP: {"config": {"fetch": False}}}
 
 
@@ -34,23 +34,31 @@ class Pending(NamedTuple):
     attempts: int = 0
 
 
+def every(polls: int) -> int:
+    """A sensor's interval. It is a little short, or a tick that began late would miss its next poll.
+
+    Even a tick that finds nothing costs Dagster tens of milliseconds, so only commits and edits get every poll.
+    """
+    return polls * POLL_SECONDS - 2
+
+
 def back_off(attempts: int) -> float:
     return float(min(LONGEST_RETRY_SECONDS, FIRST_RETRY_SECONDS * 2 ** min(attempts - 1, 20)))
 
 
-def advance(pending: Pending | None, state: str, now: float) -> tuple[Pending, bool]:
+def advance(pending: Pending | None, state: str, now: float, settle: float = SETTLE_SECONDS) -> tuple[Pending, bool]:
     """Returns the new cursor entry of a repository that is behind, and whether to start a run for it now."""
     if pending is None or (pending.state != state and pending.attempts):
-        pending = Pending(state, now, now + SETTLE_SECONDS)
+        pending = Pending(state, now, now + settle)
     elif pending.state != state:
-        pending = Pending(state, pending.first_seen, min(now + SETTLE_SECONDS, pending.first_seen + UNSETTLED_SECONDS))
+        pending = Pending(state, pending.first_seen, min(now + settle, pending.first_seen + UNSETTLED_SECONDS))
     if now < pending.due:
         return pending, False
     return pending._replace(due=now + back_off(pending.attempts + 1), attempts=pending.attempts + 1), True
 
 
 def _watch(
-    name: str, targets: list[Any], needs: Mapping[Need, dict[str, Any]], description: str
+    name: str, targets: list[Any], needs: Mapping[Need, dict[str, Any]], description: str, polls: int = 1
 ) -> dg.SensorDefinition:
     """`needs` maps each need that the sensor handles, most urgent first, to the config of its run's ops."""
 
@@ -58,7 +66,7 @@ def _watch(
         name=name,
         description=description,
         jobs=targets,
-        minimum_interval_seconds=TICK_SECONDS,
+        minimum_interval_seconds=every(polls),
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def watch(context: dg.SensorEvaluationContext, repositories: Repositories) -> dg.SensorResult:
@@ -77,7 +85,7 @@ def _watch(
             if name in failed and not found.keys() & _BUILT_FOR:  # The cause has passed, and left nothing to build.
                 found = {Need.FAILED: failed[name]}
             if need := next((need for need in needs if need in found), None):
-                after, is_due = advance(pending.get(name), found[need], now)
+                after, is_due = advance(pending.get(name), found[need], now, 0 if need in _SETTLED else SETTLE_SECONDS)
                 if is_due:
                     due.append((after.attempts, after.first_seen, name, after, need))
                 else:
@@ -85,7 +93,7 @@ def _watch(
             else:
                 pending.pop(name, None)
         requests = []
-        for _, _, name, after, need in sorted(due)[:RUNS_A_TICK]:  # Retries sort last. The rest stay due.
+        for _, _, name, after, need in sorted(due)[: RUNS_A_POLL * polls]:  # Retries sort last. The rest stay due.
             pending[name] = after
             job = failed[name] if need == Need.FAILED else targets[0].name
             requests.append(dg.RunRequest(job_name=job, partition_key=name, run_config={"ops": needs[need]}))
@@ -96,7 +104,7 @@ def _watch(
 
 @dg.sensor(
     description="Keeps one partition for each registered repository, and deletes the indexes of removed worktrees.",
-    minimum_interval_seconds=TICK_SECONDS,
+    minimum_interval_seconds=every(polls=2),
     default_status=dg.DefaultSensorStatus.RUNNING,
 )
 def registered_repositories(context: dg.SensorEvaluationContext, repositories: Repositories) -> dg.SensorResult:
@@ -131,17 +139,20 @@ SENSORS = [
         [jobs.build],
         {Need.STORED: _NO_FETCH},
         "Builds a repository after its ledger (notes, reports, LLM results) or its stored vectors change.",
+        polls=2,
     ),
     _watch(
         "waiting_texts",
         [jobs.embed],
         {Need.TEXTS: {}},
         "Embeds the texts that a commit added. Uncommitted edits wait for a commit or for the nightly rebuild.",
+        polls=3,
     ),
     _watch(
         "waiting_summaries",
         [jobs.summarize],
         {Need.SUMMARIES: {SUMMARIES: {"config": {"seconds": LLM_SECONDS}}}},
         "If the LLM is enabled, has it summarize what a commit changed. Uncommitted edits do not start it.",
+        polls=3,
     ),
 ]

@@ -19,7 +19,7 @@ from librarian_assets.assets import EVALUATION, REPOSITORY, window
 from librarian_assets.evaluation import DOMAIN, result_metadata, result_tags
 from librarian_assets.jobs import evaluate
 from librarian_assets.runs import last_materialization
-from librarian_assets.sensors.changes import RUNS_A_TICK
+from librarian_assets.sensors.changes import RUNS_A_POLL
 from librarian_resources.repositories import Repositories
 
 TICK_SECONDS = 60
@@ -41,7 +41,7 @@ def recalibration(context: dg.SensorEvaluationContext, repositories: Repositorie
     for name, repository in sorted(repositories.all().items()):
         if name < first:
             continue
-        if len(requests) >= RUNS_A_TICK or (still_valid and time.monotonic() - started > _BUDGET_SECONDS):
+        if len(requests) >= RUNS_A_POLL or (still_valid and time.monotonic() - started > _BUDGET_SECONDS):
             cursor = name  # The next tick continues from here.
             break
         with suppress(LibrarianError):  # A build will hit the same error, and its run will show it.

@@ -12,30 +12,32 @@ from typing import Any
 
 import dagster as dg
 
+from librarian.digest import digest
 from librarian.engine.execution import first_rows
 from librarian.errors import NotIndexed
 from librarian.store.home import Repository
 from librarian.store.snapshots import Snapshot, open_snapshot
-from librarian_assets.assets import DOC_REVIEW, NARRATIVES, SLOW, SNAPSHOT, domains, window
+from librarian_assets.assets import DOC_REVIEW, NARRATIVES, SHORTEST_WINDOW, SLOW, SNAPSHOT, domains, window
 from librarian_assets.checks import BEHIND, behind_result
 from librarian_assets.instance.internals import last_check_results
 from librarian_assets.materializations import materialization, snapshot_metadata, step_metadata, versions_in
 from librarian_assets.runs import last_materialization
+from librarian_assets.sensors.changes import every
 from librarian_assets.sensors.cleanup import clean_up
 from librarian_assets.slow_steps import off_observation, why_off
 from librarian_assets.status.cache import INSPECT_SECONDS
 from librarian_assets.status.delays import Delays, find_delays
 from librarian_resources.repositories import Repositories
 
-TICK_SECONDS = 8  # The daemon polls every 5 s, so this ticks on every second poll.
 MARGIN_SECONDS = 30  # Report this long before a policy's window ends. It allows for two ticks and their duration.
 CLEANUP_SECONDS = 3600
 REPOSITORIES_A_TICK = 2  # Each costs up to an event for every asset. Any others get their turn in later ticks.
+_LONGEST_WAIT = SHORTEST_WINDOW.total_seconds() - MARGIN_SECONDS
 
 
 @dg.sensor(
     description="Reports which assets are up to date, behind their sources or off, and what `librarian refresh` built.",
-    minimum_interval_seconds=TICK_SECONDS,
+    minimum_interval_seconds=every(polls=2),
     default_status=dg.DefaultSensorStatus.RUNNING,
 )
 def verify(context: dg.SensorEvaluationContext, repositories: Repositories) -> dg.SensorResult:
@@ -46,14 +48,22 @@ def verify(context: dg.SensorEvaluationContext, repositories: Repositories) -> d
     if was_cleaned:
         cursor["tidied_at"] = now
     found = find_delays(registered.values(), INSPECT_SECONDS)
-    events: list[Any] = list(_changed_checks(instance, found, was_cleaned))
+    results = {asset: behind_result(asset, found.by_asset[asset], found.off.get(asset)) for asset in domains()}
+    # Reading every asset's last events is most of a tick, so that waits until something has changed or can be due.
+    state = digest([(each.severity.value, each.description) for each in results.values()])
+    is_quiet = state == cursor.get("state") and 0 < cursor.get("due_at", 0) - now <= _LONGEST_WAIT and not was_cleaned
+    events: list[Any] = [] if is_quiet else list(_changed_checks(instance, results, was_cleaned))
+    cursor["state"] = state
     if found.is_complete and found.built:
         names, cursor["looked_at"] = _unreported_refreshes(found, cursor["looked_at"], now)
         how, assets = "refresh", [asset for asset in domains() if asset not in SLOW]
-        if not names and (assets := _due(instance, found)):
-            in_turn = sorted(found.built, key=lambda name: (name <= cursor.get("verified", ""), name))
-            how, names = "verified", in_turn[:REPOSITORIES_A_TICK]
-            cursor["verified"] = names[-1]
+        if not (names or is_quiet):
+            times = _due_times(instance, found)
+            cursor["due_at"] = min([now + _LONGEST_WAIT, *(at for at in times.values() if at > now)])
+            if assets := [asset for asset, at in times.items() if at <= now]:
+                in_turn = sorted(found.built, key=lambda name: (name <= cursor.get("verified", ""), name))
+                how, names = "verified", in_turn[:REPOSITORIES_A_TICK]
+                cursor["verified"] = names[-1]
         for repository in map(registered.__getitem__, names):
             with suppress(NotIndexed), open_snapshot(repository) as snapshot:  # It may just have been removed.
                 events += _steps(repository, snapshot, [asset for asset in assets if asset not in SLOW], how)
@@ -68,21 +78,15 @@ def _unreported_refreshes(found: Delays, since: float, now: float) -> tuple[list
     return [name for name, at in times.items() if since < at <= until], min(until, now)
 
 
-def _due(instance: dg.DagsterInstance, found: Delays) -> list[str]:
-    """The assets that are up to date in every repository, but whose freshness policy is about to fail."""
-    current = {
-        asset: domain for asset, domain in domains().items() if not (found.by_asset[asset] or asset in found.off)
-    }
+def _due_times(instance: dg.DagsterInstance, found: Delays) -> dict[str, float]:
+    """For each asset that is up to date in every repository, when its freshness policy will be about to fail."""
+    current = {name: domain for name, domain in domains().items() if not (found.by_asset[name] or name in found.off)}
     latest = instance.get_latest_materialization_events([dg.AssetKey(asset) for asset in current]) if current else {}
-    return [
-        asset
+    return {
+        asset: last.timestamp + window(domain).total_seconds() - MARGIN_SECONDS if last else 0.0
         for asset, domain in current.items()
-        if (
-            time.time() - last.timestamp >= window(domain).total_seconds() - MARGIN_SECONDS
-            if (last := latest.get(dg.AssetKey(asset)))
-            else asset not in SLOW
-        )
-    ]
+        if (last := latest.get(dg.AssetKey(asset))) or asset not in SLOW
+    }
 
 
 def _steps(repository: Repository, snapshot: Snapshot, assets: Sequence[str], how: str) -> Iterator[Any]:
@@ -122,12 +126,14 @@ def _slow_steps(
                 )
 
 
-def _changed_checks(instance: dg.DagsterInstance, found: Delays, repeat: bool) -> Iterator[dg.AssetCheckEvaluation]:
+def _changed_checks(
+    instance: dg.DagsterInstance, results: dict[str, dg.AssetCheckResult], repeat: bool
+) -> Iterator[dg.AssetCheckEvaluation]:
     """The `behind` results that changed, so an idle deployment writes no events. With `repeat`, also all failures."""
     keys = {asset: dg.AssetCheckKey(dg.AssetKey(asset), BEHIND) for asset in domains()}
     latest = last_check_results(instance, keys.values())
     for asset, key in keys.items():
-        result, last = behind_result(asset, found.by_asset[asset], found.off.get(asset)), latest.get(key)
+        result, last = results[asset], latest.get(key)
         is_same = last and (last.severity, last.description) == (result.severity, result.description)
         if not is_same or (repeat and not result.passed):
             yield dg.AssetCheckEvaluation(

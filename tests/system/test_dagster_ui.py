@@ -161,6 +161,8 @@ def test_a_slow_step_that_is_off_says_so_and_is_never_materialized(ui, nodes):
 
 
 def test_verify_repeats_every_partition_and_leaves_none_unsynced(ui):
+    ui.deployment.cursors.pop("verify", None)
+    ui.deployment.verify(store=["quality"])  # It reports what `refresh` built.
     made, _ = ui.deployment.verify(35, store=["files"])
     assert {partition for asset, partition in made if asset == "files"} == {"other", "project"}
     latest = ui.asset("files", f"assetMaterializations(limit: 2) {{ partition {METADATA} }}")["assetMaterializations"]

@@ -107,7 +107,7 @@ def many(project):
 def test_ticks_that_are_out_of_time_still_reach_every_repository_once(many, monkeypatch):
     monkeypatch.setattr(changes, "INSPECT_SECONDS", 0)
     ticks = [[run.partition_key for run in many.tick("new_commits", 5).run_requests] for _ in range(6)]
-    assert max(map(len, ticks)) == changes.RUNS_A_TICK
+    assert max(map(len, ticks)) == changes.RUNS_A_POLL
     assert sorted(name for tick in ticks for name in tick) == [f"r{number}" for number in range(6)]
 
 
