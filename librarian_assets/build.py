@@ -11,7 +11,6 @@ from librarian.engine import graph
 from librarian.engine.execution import Result
 from librarian.engine.step import Check, Stage, Step
 from librarian.store.snapshots import current_manifest
-from librarian.text import counted
 from librarian_assets.assets import SNAPSHOT, domains, spec
 from librarian_assets.materializations import (
     materialization,
@@ -23,7 +22,7 @@ from librarian_assets.materializations import (
 from librarian_resources.store import Store
 
 BUILD_OP = "build_index"
-REBUILD = "rebuild"  # The job. Its name tells its steps what to do, as every way to launch it keeps that.
+BUILD, REBUILD = "build", "rebuild"  # Jobs. A job's name tells its ops what to do, as the UI drops a job's tags.
 REBUILD_MATCHES = dg.AssetCheckKey(dg.AssetKey(SNAPSHOT), "rebuild_matches")
 
 
@@ -61,30 +60,38 @@ def build_index(context: dg.AssetExecutionContext, config: BuildConfig, store: S
     It reports the selected steps, and any others that changed.
     """
     selected, checks = {key.to_user_string() for key in context.selected_asset_keys}, context.selected_asset_check_keys
-    repository, versions, ran = context.partition_key, dict[str, str](), 0
+    # Another op can wait only for an output, which costs three times as much as a plain materialization.
+    awaited = selected & {BUILD: set(), REBUILD: {SNAPSHOT}}.get(context.job_name, selected)
+    versions, ran = dict[str, str](), dict[str, float]()
+
+    def report(name: str, description: str, metadata: dict[str, Any]) -> Iterator[Any]:
+        if name in awaited:
+            version, tags = dg.DataVersion(versions[name]), tags_of(name, versions)
+            yield dg.MaterializeResult(asset_key=name, metadata=metadata, data_version=version, tags=tags)
+        elif name in selected or versions[name] != before.get(name):
+            yield materialization(name, repository.name, versions, description, metadata)
+
     with store.one_line_failures():
-        build = store.build(repository, config.fetch)
-        before = versions_in(last) if (last := current_manifest(build.repository)) else {}
+        build = store.build(repository := store.repository(context), config.fetch)
+        before = versions_in(last) if (last := current_manifest(repository)) else {}
         is_rebuild = context.job_name == REBUILD or (REBUILD_MATCHES in checks and not selected)
         if is_rebuild:
             refreshed = build.run_all()
             build.start_again()
         for name, result in build.each():
-            versions[name], ran = result.version, ran + (result.seconds is not None)
-            if name in selected or result.version != before.get(name):
-                yield materialization(name, repository, versions, *_described(name, result))
+            versions[name] = result.version
+            ran |= {} if result.seconds is None else {name: result.seconds}
+            yield from report(name, *_described(name, result))
             for check in graph.checks_of(name):
                 if dg.AssetCheckKey(dg.AssetKey(name), check.name) in checks:
-                    yield _check_result(check, result, repository)
+                    yield _check_result(check, result, repository.name)
         manifest = build.publish()
-    published = versions_in(manifest)
-    metadata = snapshot_metadata(manifest) | {"steps_run": ran, "steps_reused": len(versions) - ran}
-    if SNAPSHOT in selected:  # An output, because the slow steps wait for it.
-        yield dg.MaterializeResult(asset_key=SNAPSHOT, metadata=metadata, tags=tags_of(SNAPSHOT, published))
-    elif published != before:
-        yield materialization(SNAPSHOT, repository, published, f"Published after {counted(ran, 'step')} ran.", metadata)
+    versions[SNAPSHOT] = versions_in(manifest)[SNAPSHOT]
+    times = ", ".join(f"{name} {ran[name]:.2f} s" for name in sorted(ran, key=ran.__getitem__, reverse=True))
+    work = {"steps_reused": len(manifest.steps) - len(ran), "steps_run": times or "none"}
+    yield from report(SNAPSHOT, "Published.", snapshot_metadata(manifest) | work)
     if is_rebuild and REBUILD_MATCHES in checks:
-        yield _comparison([name for name, version in versions.items() if version != refreshed[name]], repository)
+        yield _comparison([name for name, version in refreshed.items() if version != versions[name]], repository.name)
 
 
 def _described(name: str, result: Result) -> tuple[str, dict[str, Any]]:

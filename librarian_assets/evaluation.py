@@ -23,7 +23,7 @@ _DESCRIPTION = "Recall, precision, nDCG, latency and calibration, measured on th
 @dg.multi_asset(name=EVALUATION, specs=[spec(EVALUATION, Stage.SERVE, DOMAIN, {"python"}, _DESCRIPTION)])
 def evaluation(context: dg.AssetExecutionContext, store: Store) -> Iterator[Any]:
     with store.one_line_failures():
-        repository = store.repositories.named(context.partition_key)
+        repository = store.repository(context)
         with open_snapshot(repository) as snapshot:
             reply = runs.evaluate(Reading(repository, snapshot), runs.COMMITS, None, context.log.info)
     gaps = {"gaps": " ".join(gap.missing for gap in reply.gaps)} if reply.gaps else {}

@@ -7,7 +7,7 @@ from functools import partial
 import dagster as dg
 
 from librarian_assets.assets import DOC_REVIEW, EMBEDDINGS, EVALUATION, NARRATIVES, REPOSITORY, SLOW, SUMMARIES
-from librarian_assets.build import REBUILD, REBUILD_MATCHES, build_index
+from librarian_assets.build import BUILD, REBUILD, REBUILD_MATCHES, build_index
 from librarian_resources.repositories import Repositories
 
 LLM_MANDATE = dg.AssetCheckKey(dg.AssetKey(NARRATIVES), "llm_mandate")
@@ -24,7 +24,7 @@ def _only(*assets: str | dg.AssetsDefinition) -> dg.AssetSelection:
 _checks = dg.AssetSelection.checks
 
 build = _job(
-    "build",
+    BUILD,
     _only(build_index) | _checks(*build_index.check_keys - {REBUILD_MATCHES}),
     description="Brings one repository's snapshot up to date.",
 )

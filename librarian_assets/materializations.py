@@ -1,5 +1,6 @@
 """The materializations of steps and snapshots, as both runs and the `verify` sensor report them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,7 +17,8 @@ from librarian_assets.preview import preview
 
 
 def table_metadata(rows: int, columns: Mapping[str, str], described: Mapping[str, str] | None = None) -> dict[str, Any]:
-    schema = [dg.TableColumn(name, kind, (described or {}).get(name)) for name, kind in columns.items()]
+    kinds = {name: re.sub(r"^STRUCT\(.*\)", "STRUCT", kind) for name, kind in columns.items()}  # Or it fills the page.
+    schema = [dg.TableColumn(name, kind, (described or {}).get(name)) for name, kind in kinds.items()]
     return {"dagster/row_count": rows, "dagster/column_schema": dg.TableSchema(schema)}
 
 

@@ -19,9 +19,10 @@ def preview(rows: list[Row]) -> dg.MetadataValue:
 def _cell(value: object) -> str:
     if isinstance(value, list):
         shown = [*map(_cell, value[:_ITEMS]), *[f"and {len(value) - _ITEMS:,} more"] * (len(value) > _ITEMS)]
-        return ("; " if value and isinstance(value[0], dict) else ", ").join(shown)
-    if isinstance(value, dict):
-        return ", ".join(f"{name}: {text}" for name, each in value.items() if (text := _cell(each)))
+        return ", ".join(shown)
+    if isinstance(value, dict):  # Its first field names it. All of them would not fit.
+        share = f" ({value['share']:.0%})" if value.get("share") is not None else ""
+        return _cell(next(iter(value.values()), None)) + share
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):

@@ -9,7 +9,7 @@ import dagster as dg
 from librarian.store.files import Busy, exclusive_lock
 from librarian.store.home import Home
 from librarian_assets import jobs
-from librarian_assets.build import BUILD_OP, REBUILD
+from librarian_assets.build import BUILD, BUILD_OP, REBUILD
 from librarian_assets.instance.home import is_owned
 from librarian_assets.instance.internals import AUTO_RETRY_RUN_ID_TAG, UI_JOB, WILL_RETRY_TAG
 from librarian_resources.store import lease_file
@@ -55,13 +55,13 @@ def failed_builds(instance: dg.DagsterInstance) -> dict[str, str]:
     if not instance.get_runs_count(dg.RunsFilter(statuses=[_STATUS.FAILURE], updated_after=since)):
         return {}
     built, failed = dict[str, float](), {}
-    for job in (jobs.build.name, REBUILD):
+    for job in (BUILD, REBUILD):
         for name, run in _latest(instance, job, [_STATUS.SUCCESS], since).items():
             built[name] = max(built.get(name, 0.0), run.end_time or 0.0)
-    for job in (jobs.build.name, UI_JOB):
+    for job in (BUILD, UI_JOB):
         for name, run in _latest(instance, job, [_STATUS.FAILURE], since).items():
             if name not in built or built[name] < (run.end_time or 0.0):
-                failed[name] = jobs.build.name
+                failed[name] = BUILD
     for name, run in _latest(instance, REBUILD, None, since).items():
         if run.status == _STATUS.FAILURE and not _has_published(instance, run.run_id):
             failed[name] = REBUILD

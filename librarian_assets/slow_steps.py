@@ -88,7 +88,7 @@ def _unless_off(
 ) -> Iterator[Any]:
     asset = context.asset_key.to_user_string()
     with store.one_line_failures():
-        repository = store.repositories.named(context.partition_key)
+        repository = store.repository(context)
         if off := why_off(asset, repository.home.settings, repository):
             yield off_observation(asset, repository.name, off)
             return

@@ -9,11 +9,11 @@ import dagster as dg
 from pydantic import Field, PrivateAttr
 
 from librarian.engine.build import Build
-from librarian.errors import LibrarianError
+from librarian.errors import BadInput, LibrarianError
 from librarian.progress import Passing, say
 from librarian.repositories import checkouts
 from librarian.store.files import exclusive_lock
-from librarian.store.home import Home
+from librarian.store.home import Home, Repository
 from librarian_resources.repositories import Repositories
 
 
@@ -36,9 +36,14 @@ class Store(dg.ConfigurableResource["Store"]):
                 self._until_run_ends.enter_context(exclusive_lock(lease))
             yield self
 
-    def build(self, name: str, fetch: bool) -> Build:
+    def repository(self, context: dg.AssetExecutionContext) -> Repository:
+        if not context.has_partition_key:  # The launchpad allows that.
+            raise BadInput("This run has no repository. Launch it with one as its partition")
+        return self.repositories.named(context.partition_key)
+
+    def build(self, repository: Repository, fetch: bool) -> Build:
         """It holds the repository's lock until it publishes, or until the run ends in any other way."""
-        repository = checkouts.verified(self.repositories.named(name), self.say)
+        repository = checkouts.verified(repository, self.say)
         if fetch:
             checkouts.fetch(repository)
         return self._until_run_ends.enter_context(Build(repository, self.say, by_dagster=True))

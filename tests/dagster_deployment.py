@@ -145,7 +145,7 @@ class Ui:
         if assets is not None:
             selector["assetSelection"] = [{"path": [name]} for name in assets]
             selector["assetCheckSelection"] = [{"assetKey": {"path": [on]}, "name": name} for on, name in checks or []]
-        tags = [{"key": "dagster/partition", "value": repository}]
+        tags = [{"key": "dagster/partition", "value": repository}] if repository else []
         options = {"selector": selector, "runConfigData": json.dumps(config or {}), "executionMetadata": {"tags": tags}}
         mutation = (
             "mutation($options: ExecutionParams!) { launchPipelineExecution(executionParams: $options) { __typename } }"

@@ -2,8 +2,11 @@
 
 import ast
 import importlib
+import inspect
 import re
+import zlib
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
@@ -51,6 +54,8 @@ def test_only_the_instance_package_uses_dagsters_private_attributes():
     ("module", "name", "needs"),
     [
         ("librarian_assets.event_log", "EventLog", "dagster"),
+        ("librarian_assets.instance.sqlite", "PooledSqliteRuns", "dagster"),
+        ("librarian_assets.instance.sqlite", "PooledSqliteSchedules", "dagster"),
         ("librarian_assets.fleet.storage", "Storage", "dagster_postgres"),
         ("librarian_assets.fleet.launcher", "Launcher", "dagster_celery"),
     ],
@@ -66,3 +71,29 @@ def test_no_step_reads_from_a_later_stage():
     steps, order = graph.steps(), list(Stage)
     edges = [(steps[name], step) for step in steps.values() for name in step.reads]
     assert [(a.name, b.name) for a, b in edges if order.index(a.stage) > order.index(b.stage)] == []
+
+
+# The methods that instance/ replaces or relies on. dagster_internals.txt has a checksum of the source of each.
+RELIED_ON = {
+    "storage.event_log.sqlite.sqlite_event_log:SqliteEventLogStorage": "_connect _initdb has_table dispose store_event",
+    "storage.event_log.sql_event_log:SqlEventLogStorage": "has_secondary_index _has_asset_key_col_on_connection",
+    "storage.runs.sqlite.sqlite_run_storage:SqliteRunStorage": "__init__ from_local connect",
+    "storage.schedules.sqlite.sqlite_schedule_storage:SqliteScheduleStorage": "__init__ from_local connect",
+    "definitions.data_version:DataProvenance": "from_tags",
+    "definitions.data_version:CachingStaleStatusResolver": "_is_dep_updated",
+}
+PRUNED_TABLES = ("event_logs", "asset_event_tags", "asset_check_executions")
+
+
+def internals():
+    for owner, names in RELIED_ON.items():
+        for name in names.split():
+            source = inspect.getsource(getattr(resolve_name(f"dagster._core.{owner}"), name))
+            yield f"{owner.partition(':')[2]}.{name} {zlib.crc32(source.encode()):08x}"
+    tables = resolve_name("dagster._core.storage.event_log.schema:SqlEventLogStorageMetadata").tables
+    yield from (f"{name} {' '.join(tables[name].columns.keys())}" for name in PRUNED_TABLES)
+
+
+def test_the_parts_of_dagster_that_the_instance_package_relies_on_are_unchanged():
+    """After an upgrade, read what changed in those that differ, adapt instance/, and then update the file."""
+    assert list(internals()) == Path(__file__).with_name("dagster_internals.txt").read_text().splitlines()

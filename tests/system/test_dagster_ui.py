@@ -89,7 +89,8 @@ def test_a_run_says_which_steps_worked_and_its_maps_are_readable(project, ui):
         (True, False),
         {(False, True), (True, False)},
     )
-    assert run.made["snapshot"]["steps_reused"] == sum(reused for reused, _ in steps.values())
+    listed = re.findall(r"(\w+) [\d.]+ s", run.made["snapshot"]["steps_run"])
+    assert set(listed) == {name for name, (reused, _) in steps.items() if not reused}
 
     def rows(name):
         return list(map(json.loads, run.made[name]["preview"]["records"]))
@@ -97,7 +98,7 @@ def test_a_run_says_which_steps_worked_and_its_maps_are_readable(project, ui):
     (cut,) = [row["subject"] for row in rows("identity") if row["subject"].endswith("/last.py::two")]
     assert cut.startswith("…")
     assert rows("structure")[0]["languages"] == "python"
-    assert rows("ownership")[0]["experts"].startswith("name: Author One, email: one@example.com, share: 1.0")
+    assert rows("ownership")[0]["experts"] == "Author One (100%)"
     for name in (name for name, step in graph.steps().items() if step.is_map):
         columns = {each["name"]: each["description"] for each in run.made[name]["dagster/column_schema"]["columns"]}
         assert all(columns.values()), name
@@ -109,8 +110,8 @@ def test_a_run_says_which_steps_worked_and_its_maps_are_readable(project, ui):
 
 def test_materializing_or_backfilling_one_map_publishes_it(project, other, ui):
     commit = project.commit({"a.py": "def three(): pass\n"})
-    run = ui.launch(BY_HAND, "project", ["identity"], [("identity", "rows_are_grounded")])
-    assert (run.status, ui.check("identity", "rows_are_grounded")[0]) == ("SUCCESS", "SUCCEEDED")
+    run = ui.launch(BY_HAND, "project", ["identity"], [("identity", "rows_are_grounded"), ("identity", "behind")])
+    assert [ui.check("identity", name)[0] for name in ("rows_are_grounded", "behind")] == ["SUCCEEDED"] * 2
     assert (
         {"identity", "entities", "snapshot"} < run.made.keys() - {"call_rules"} == run.made.keys()
     )  # All that changed.
@@ -146,6 +147,10 @@ def test_rebuild_needs_no_tag_notices_a_difference_and_keeps_the_ledger(project,
 
     assert ui.launch(BY_HAND, "project", [], [("snapshot", "rebuild_matches")]).status == "SUCCESS"
     assert ui.check("snapshot", "rebuild_matches")[0] == "SUCCEEDED"
+
+
+def test_a_run_with_no_partition_asks_for_one(ui):
+    assert "This run has no repository" in ui.launch("embed", None).errors[0]["message"]
 
 
 def test_a_slow_step_that_is_off_says_so_and_is_never_materialized(ui, nodes):
