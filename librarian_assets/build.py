@@ -10,6 +10,7 @@ from pydantic import Field
 from librarian.engine import graph
 from librarian.engine.execution import Result
 from librarian.engine.step import Check, Stage, Step
+from librarian.model.reply import Row
 from librarian.store.snapshots import current_manifest
 from librarian_assets.assets import SNAPSHOT, domains, spec
 from librarian_assets.materializations import (
@@ -84,7 +85,7 @@ def build_index(context: dg.AssetExecutionContext, config: BuildConfig, store: S
             yield from report(name, *_described(name, result))
             for check in graph.checks_of(name):
                 if dg.AssetCheckKey(dg.AssetKey(name), check.name) in checks:
-                    yield _check_result(check, result, repository.name)
+                    yield check_result(check, result.failed_checks, repository.name)
         manifest = build.publish()
     versions[SNAPSHOT] = versions_in(manifest)[SNAPSHOT]
     times = ", ".join(f"{name} {ran[name]:.2f} s" for name in sorted(ran, key=ran.__getitem__, reverse=True))
@@ -104,8 +105,8 @@ def _described(name: str, result: Result) -> tuple[str, dict[str, Any]]:
     )
 
 
-def _check_result(check: Check, result: Result, repository: str) -> dg.AssetCheckResult:
-    failure = result.failed_checks.get(check.name)
+def check_result(check: Check, failed: dict[str, Row], repository: str) -> dg.AssetCheckResult:
+    failure = failed.get(check.name)
     return dg.AssetCheckResult(
         asset_key=check.step,
         check_name=check.name,

@@ -71,12 +71,12 @@ class Deployment:
         return [(name, run.partition_key) for name in BUILDERS for run in self.tick(name).run_requests]
 
     def verify(self, after=0, store=()):
-        """The materializations and checks reported. Only those of the assets in `store` are kept, as that is slow."""
+        """The materializations and `behind` results reported. Only the events of the assets in `store` are kept."""
         events = self.tick("verify", after).asset_events
         for event in events:
             if event.asset_key.to_user_string() in store:
                 self.instance.report_runless_asset_event(event)
-        checks = {e.asset_key.to_user_string(): e for e in events if isinstance(e, dg.AssetCheckEvaluation)}
+        checks = {e.asset_key.to_user_string(): e for e in events if getattr(e, "check_name", "") == "behind"}
         made = {
             (e.asset_key.to_user_string(), e.partition): e for e in events if isinstance(e, dg.AssetMaterialization)
         }
@@ -133,10 +133,10 @@ class Ui:
         return tuple(map(sorted, self.asset(name, fields)["assetPartitionStatuses"].values()))
 
     def check(self, asset, name):
-        query = """query($key: AssetKeyInput!, $name: String!) {
-            assetCheckExecutions(assetKey: $key, checkName: $name, limit: 1) { status evaluation { description } }
-        }"""
-        (last,) = self.ask(query, key={"path": [asset]}, name=name)
+        """The result that the asset's page shows."""
+        fields = "name executionForLatestMaterialization { status evaluation { description } }"
+        found = self.asset(asset, f"assetChecksOrError {{ ... on AssetChecks {{ checks {{ {fields} }} }} }}")
+        last = dict(map(dict.values, found["assetChecksOrError"]["checks"]))[name]
         return last["status"], last["evaluation"] and last["evaluation"]["description"]
 
     def launch(self, job, repository, assets=None, checks=None, config=None):

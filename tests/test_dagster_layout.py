@@ -79,6 +79,7 @@ RELIED_ON = {
     "storage.event_log.sql_event_log:SqlEventLogStorage": "has_secondary_index _has_asset_key_col_on_connection",
     "storage.runs.sqlite.sqlite_run_storage:SqliteRunStorage": "__init__ from_local connect",
     "storage.schedules.sqlite.sqlite_schedule_storage:SqliteScheduleStorage": "__init__ from_local connect",
+    "storage.asset_check_execution_record:AssetCheckExecutionRecord": "targets_latest_materialization",
     "definitions.data_version:DataProvenance": "from_tags",
     "definitions.data_version:CachingStaleStatusResolver": "_is_dep_updated",
 }

@@ -1,7 +1,7 @@
 """The private parts of Dagster that code outside this package needs."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import dagster as dg
 from dagster._core.definitions import data_version
@@ -34,12 +34,21 @@ def version_tags(version: str, inputs: Mapping[str, str]) -> dict[str, str]:
     return tags
 
 
+class LastResult(NamedTuple):
+    evaluation: dg.AssetCheckEvaluation
+    run_id: str  # Empty if no run reported it.
+    at: float
+
+
 def last_check_results(
     instance: dg.DagsterInstance, keys: Iterable[dg.AssetCheckKey]
-) -> dict[dg.AssetCheckKey, dg.AssetCheckEvaluation]:
+) -> dict[dg.AssetCheckKey, LastResult]:
+    """Without the checks whose last run has not evaluated them."""
     latest = instance.event_log_storage.get_latest_asset_check_execution_by_key(list(keys))
     return {
-        key: last.evaluation for key, last in latest.items() if isinstance(last.evaluation, dg.AssetCheckEvaluation)
+        key: LastResult(last.evaluation, last.run_id, last.create_timestamp)
+        for key, last in latest.items()
+        if isinstance(last.evaluation, dg.AssetCheckEvaluation)
     }
 
 

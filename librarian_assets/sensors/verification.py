@@ -18,11 +18,11 @@ from librarian.errors import NotIndexed
 from librarian.store.home import Repository
 from librarian.store.snapshots import Snapshot, open_snapshot
 from librarian_assets.assets import DOC_REVIEW, NARRATIVES, SHORTEST_WINDOW, SLOW, SNAPSHOT, domains, window
-from librarian_assets.checks import BEHIND, behind_result
-from librarian_assets.instance.internals import last_check_results
+from librarian_assets.checks import behind_result
 from librarian_assets.materializations import materialization, snapshot_metadata, step_metadata, versions_in
 from librarian_assets.runs import last_materialization
 from librarian_assets.sensors.changes import every
+from librarian_assets.sensors.check_results import behind_results, held_results
 from librarian_assets.sensors.cleanup import clean_up
 from librarian_assets.slow_steps import off_observation, why_off
 from librarian_assets.status.cache import INSPECT_SECONDS
@@ -52,13 +52,14 @@ def verify(context: dg.SensorEvaluationContext, repositories: Repositories) -> d
     # Reading every asset's last events is most of a tick, so that waits until something has changed or can be due.
     state = digest([(each.severity.value, each.description) for each in results.values()])
     is_quiet = state == cursor.get("state") and 0 < cursor.get("due_at", 0) - now <= _LONGEST_WAIT and not was_cleaned
-    events: list[Any] = [] if is_quiet else list(_changed_checks(instance, results, was_cleaned))
+    latest = {} if is_quiet else _last_materializations(instance)
+    events: list[Any] = [] if is_quiet else list(behind_results(instance, results, latest, was_cleaned))
     cursor["state"] = state
     if found.is_complete and found.built:
         names, cursor["looked_at"] = _unreported_refreshes(found, cursor["looked_at"], now)
         how, assets = "refresh", [asset for asset in domains() if asset not in SLOW]
         if not (names or is_quiet):
-            times = _due_times(instance, found)
+            times = _due_times(latest, found)
             cursor["due_at"] = min([now + _LONGEST_WAIT, *(at for at in times.values() if at > now)])
             if assets := [asset for asset, at in times.items() if at <= now]:
                 in_turn = sorted(found.built, key=lambda name: (name <= cursor.get("verified", ""), name))
@@ -66,8 +67,10 @@ def verify(context: dg.SensorEvaluationContext, repositories: Repositories) -> d
                 cursor["verified"] = names[-1]
         for repository in map(registered.__getitem__, names):
             with suppress(NotIndexed), open_snapshot(repository) as snapshot:  # It may just have been removed.
-                events += _steps(repository, snapshot, [asset for asset in assets if asset not in SLOW], how)
-                events += _slow_steps(instance, repository, snapshot, assets)
+                steps = _steps(repository, snapshot, [asset for asset in assets if asset not in SLOW], how)
+                reported = [*steps, *_slow_steps(instance, repository, snapshot, assets)]
+                made = {e.asset_key.to_user_string() for e in reported if isinstance(e, dg.AssetMaterialization)}
+                events += [*reported, *held_results(instance, repository.name, snapshot, made)]
     return dg.SensorResult(asset_events=events, cursor=json.dumps(cursor))
 
 
@@ -78,14 +81,17 @@ def _unreported_refreshes(found: Delays, since: float, now: float) -> tuple[list
     return [name for name, at in times.items() if since < at <= until], min(until, now)
 
 
-def _due_times(instance: dg.DagsterInstance, found: Delays) -> dict[str, float]:
+def _last_materializations(instance: dg.DagsterInstance) -> dict[str, dg.EventLogEntry]:
+    latest = instance.get_latest_materialization_events([dg.AssetKey(asset) for asset in domains()])
+    return {key.to_user_string(): event for key, event in latest.items() if event}
+
+
+def _due_times(latest: dict[str, dg.EventLogEntry], found: Delays) -> dict[str, float]:
     """For each asset that is up to date in every repository, when its freshness policy will be about to fail."""
-    current = {name: domain for name, domain in domains().items() if not (found.by_asset[name] or name in found.off)}
-    latest = instance.get_latest_materialization_events([dg.AssetKey(asset) for asset in current]) if current else {}
     return {
-        asset: last.timestamp + window(domain).total_seconds() - MARGIN_SECONDS if last else 0.0
-        for asset, domain in current.items()
-        if (last := latest.get(dg.AssetKey(asset))) or asset not in SLOW
+        asset: latest[asset].timestamp + window(domain).total_seconds() - MARGIN_SECONDS if asset in latest else 0.0
+        for asset, domain in domains().items()
+        if not (found.by_asset[asset] or asset in found.off) and (asset in latest or asset not in SLOW)
     }
 
 
@@ -124,23 +130,3 @@ def _slow_steps(
                 yield dg.AssetMaterialization(
                     asset, "Verified: it still holds.", metadata | {"verified": True}, repository.name, last.tags
                 )
-
-
-def _changed_checks(
-    instance: dg.DagsterInstance, results: dict[str, dg.AssetCheckResult], repeat: bool
-) -> Iterator[dg.AssetCheckEvaluation]:
-    """The `behind` results that changed, so an idle deployment writes no events. With `repeat`, also all failures."""
-    keys = {asset: dg.AssetCheckKey(dg.AssetKey(asset), BEHIND) for asset in domains()}
-    latest = last_check_results(instance, keys.values())
-    for asset, key in keys.items():
-        result, last = results[asset], latest.get(key)
-        is_same = last and (last.severity, last.description) == (result.severity, result.description)
-        if not is_same or (repeat and not result.passed):
-            yield dg.AssetCheckEvaluation(
-                key.asset_key,
-                BEHIND,
-                result.passed,
-                result.metadata,
-                severity=result.severity,
-                description=result.description,
-            )

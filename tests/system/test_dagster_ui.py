@@ -147,10 +147,13 @@ def test_rebuild_needs_no_tag_notices_a_difference_and_keeps_the_ledger(project,
 
     assert ui.launch(BY_HAND, "project", [], [("snapshot", "rebuild_matches")]).status == "SUCCESS"
     assert ui.check("snapshot", "rebuild_matches")[0] == "SUCCEEDED"
+    ui.deployment.verify(store=["snapshot", "entities"])  # Its materializations must not hide the checks' results.
+    shown = [("snapshot", "rebuild_matches"), ("entities", "entity_ids_are_unique"), ("entities", "behind")]
+    assert [ui.check(*each)[0] for each in shown] == ["SUCCEEDED"] * 3
 
 
 def test_a_run_with_no_partition_asks_for_one(ui):
-    assert "This run has no repository" in ui.launch("embed", None).errors[0]["message"]
+    assert "This run has no repository" in ui.launch("build", None).errors[0]["message"]
 
 
 def test_a_slow_step_that_is_off_says_so_and_is_never_materialized(ui, nodes):
