@@ -46,7 +46,7 @@ def register(home, source, count):
     """Returns the clones."""
     clones, repositories = [home.path.with_name(f"r{number:04}") for number in range(count)], []
     for number, clone in enumerate(clones):
-        git.run(home.path.parent, "clone", "--quiet", str(source), str(clone))
+        subprocess.run(["git", "clone", "--quiet", source, clone], check=True)
         repositories.append(checkouts.register(home, clone.as_uri() if number % 2 else str(clone), say=lambda _: None))
     built, cases = repositories[0], home.path.with_name("cases.jsonl")
     cases.write_text(json.dumps({"query": "main", "files": [next(iter(Observation(built).tree.entries))]}))
@@ -130,6 +130,7 @@ def main():
         clones = register(home, arguments.repository.resolve(), arguments.repositories)
         hold_runs(home)
         with open_instance(home) as instance:
+            instance.all_instigator_state()  # Creates its tables before the daemon can.
             report(home, instance, watch(home, instance, clones))
 
 

@@ -22,7 +22,8 @@ def serve(home: Home, host: str, port: int, say: Callable[[str], None]) -> None:
     """Runs until the process gets SIGINT, SIGTERM or SIGHUP."""
     home.settings  # noqa: B018 (reports broken settings now, instead of in Dagster's log)
     _require_free(host, port)
-    open_instance(home).dispose()
+    with open_instance(home) as instance:
+        instance.all_instigator_state()  # Creates its tables, or the webserver and the daemon would race to.
     stops: list[int] = []
     with ExitStack() as stack:
         try:

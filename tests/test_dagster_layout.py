@@ -76,7 +76,9 @@ def test_no_step_reads_from_a_later_stage():
 # The methods that instance/ replaces or relies on. dagster_internals.txt has a checksum of the source of each.
 RELIED_ON = {
     "storage.event_log.sqlite.sqlite_event_log:SqliteEventLogStorage": "_connect _initdb has_table dispose store_event",
-    "storage.event_log.sql_event_log:SqlEventLogStorage": "has_secondary_index _has_asset_key_col_on_connection",
+    "storage.event_log.sql_event_log:SqlEventLogStorage": (
+        "has_secondary_index _has_asset_key_col_on_connection _store_asset_event"
+    ),
     "storage.runs.sqlite.sqlite_run_storage:SqliteRunStorage": "__init__ from_local connect",
     "storage.schedules.sqlite.sqlite_schedule_storage:SqliteScheduleStorage": "__init__ from_local connect",
     "storage.asset_check_execution_record:AssetCheckExecutionRecord": "targets_latest_materialization",

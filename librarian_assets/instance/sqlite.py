@@ -13,10 +13,12 @@ from typing import Any, Self
 
 import sqlalchemy
 from dagster._core.storage.event_log import SqliteEventLogStorage
+from dagster._core.storage.event_log.schema import AssetKeyTable
 from dagster._core.storage.event_log.sqlite.sqlite_event_log import INDEX_SHARD_NAME
 from dagster._core.storage.runs import SqliteRunStorage
 from dagster._core.storage.schedules import SqliteScheduleStorage
-from dagster._core.storage.sqlite import SQLITE_BUSY_TIMEOUT_SECONDS
+from dagster._core.storage.sqlite import SQLITE_BUSY_TIMEOUT_SECONDS, create_db_conn_string
+from sqlalchemy.dialects import sqlite
 
 _ENGINES_KEPT = 12  # One for each database file: runs, ticks, the index, and the runs being written or watched.
 _SHARED_SHARDS = (INDEX_SHARD_NAME, "")  # The second has the events of no run.
@@ -49,12 +51,18 @@ class PooledSqliteRuns(SqliteRunStorage):
 
 
 class PooledSqliteSchedules(SqliteScheduleStorage):
+    """Its tables are created on first use, which `index` never makes."""
+
+    _folder: str
+
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> Self:
-        return cls(_created(SqliteScheduleStorage, config_value["base_dir"]), inst_data)
+        storage = cls(create_db_conn_string(config_value["base_dir"], "schedules"), inst_data)
+        storage._folder = config_value["base_dir"]
+        return storage
 
     def connect(self) -> Any:
-        return _engine(self._conn_string).begin()
+        return _engine(_created(SqliteScheduleStorage, self._folder)).begin()
 
 
 class PooledSqliteEventLog(SqliteEventLogStorage):
@@ -72,6 +80,12 @@ class PooledSqliteEventLog(SqliteEventLogStorage):
         for shard in self._initialized_dbs.difference(_SHARED_SHARDS):  # Closing a run's file removes its WAL file.
             _engine(self.conn_string_for_shard(shard)).dispose()
 
+    def _store_asset_event(self, conn: sqlalchemy.Connection, event: Any, event_id: int) -> None:
+        """One prepared statement. The original builds an insert, lets it fail, and builds an update."""
+        key, is_indexed = event.dagster_event.asset_key, self._has_asset_key_index_cols_on_connection(conn)
+        if key and (values := self._get_asset_entry_values(event, event_id, is_indexed)):
+            conn.execute(_asset_upsert(*values), {"asset_key": key.to_string(), **values})
+
     @contextmanager
     def _connect(self, shard: str) -> Iterator[sqlalchemy.Connection]:
         with self._db_lock:
@@ -87,6 +101,12 @@ class PooledSqliteEventLog(SqliteEventLogStorage):
                 # The UI watches the database file for new events, but the write only changed the WAL file.
                 with suppress(FileNotFoundError):
                     os.utime(self.path_for_shard(shard))
+
+
+@functools.cache
+def _asset_upsert(*columns: str) -> sqlalchemy.Executable:
+    insert = sqlite.insert(AssetKeyTable)
+    return insert.on_conflict_do_update(["asset_key"], set_={name: insert.excluded[name] for name in columns})
 
 
 def _is_stamped(engine: sqlalchemy.Engine) -> bool:
