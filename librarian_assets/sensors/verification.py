@@ -31,7 +31,7 @@ from librarian_resources.repositories import Repositories
 
 MARGIN_SECONDS = 30  # Report this long before a policy's window ends. It allows for two ticks and their duration.
 CLEANUP_SECONDS = 3600
-REPOSITORIES_A_TICK = 2  # Each costs up to an event for every asset. Any others get their turn in later ticks.
+REFRESHES_A_TICK = 2  # Reporting a refresh writes an event for every asset, which lengthens the tick.
 _LONGEST_WAIT = SHORTEST_WINDOW.total_seconds() - MARGIN_SECONDS
 
 
@@ -62,9 +62,9 @@ def verify(context: dg.SensorEvaluationContext, repositories: Repositories) -> d
             times = _due_times(latest, found)
             cursor["due_at"] = min([now + _LONGEST_WAIT, *(at for at in times.values() if at > now)])
             if assets := [asset for asset, at in times.items() if at <= now]:
-                in_turn = sorted(found.built, key=lambda name: (name <= cursor.get("verified", ""), name))
-                how, names = "verified", in_turn[:REPOSITORIES_A_TICK]
-                cursor["verified"] = names[-1]
+                # Repositories take turns, so an idle deployment writes no more events for having more of them.
+                cursor["verified"] = min(found.built, key=lambda name: (name <= cursor.get("verified", ""), name))
+                how, names = "verified", [cursor["verified"]]
         for repository in map(registered.__getitem__, names):
             with suppress(NotIndexed), open_snapshot(repository) as snapshot:  # It may just have been removed.
                 steps = _steps(repository, snapshot, [asset for asset in assets if asset not in SLOW], how)
@@ -77,7 +77,7 @@ def verify(context: dg.SensorEvaluationContext, repositories: Repositories) -> d
 def _unreported_refreshes(found: Delays, since: float, now: float) -> tuple[list[str], float]:
     """Returns the next few repositories that were built outside Dagster, and the `since` for the next call."""
     times = {name: status.published_at for name, status in found.built.items() if not status.by_dagster}
-    until = max(sorted(at for at in times.values() if at > since)[:REPOSITORIES_A_TICK], default=since)
+    until = max(sorted(at for at in times.values() if at > since)[:REFRESHES_A_TICK], default=since)
     return [name for name, at in times.items() if since < at <= until], min(until, now)
 
 

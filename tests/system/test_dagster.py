@@ -16,7 +16,7 @@ from librarian.store.ledger import Ledger
 from librarian_assets.assets import domains
 from librarian_assets.definitions import definitions
 from librarian_assets.instance.home import open_instance
-from librarian_assets.sensors import cleanup, fetching, verification
+from librarian_assets.sensors import cleanup, fetching
 from librarian_assets.sensors.changes import SETTLE_SECONDS, UNSETTLED_SECONDS, advance
 from librarian_resources.store import lease_file
 from tests.dagster_deployment import Deployment, submitted
@@ -218,13 +218,6 @@ def test_a_failed_rebuild_is_repeated_unless_only_a_slow_step_failed(project, de
         return [run.job_name for _ in range(2) for run in deployment.tick("new_commits", 5).run_requests]
 
     assert (requested_after("build_index"), requested_after()) == ([], ["rebuild"])
-
-
-def test_repositories_take_turns_to_be_verified(project, deployment, other, monkeypatch):
-    deployment.verify()
-    monkeypatch.setattr(verification, "REPOSITORIES_A_TICK", 1)
-    turns = [{partition for _, partition in deployment.verify(40)[0]} for _ in range(3)]
-    assert turns == [{"other"}, {"project"}, {"other"}]
 
 
 def test_a_querys_own_snapshot_is_not_reported_and_does_not_stand_in_for_a_build(project, deployment):

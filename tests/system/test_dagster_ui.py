@@ -158,8 +158,8 @@ def test_a_run_with_no_partition_asks_for_one(ui):
 
 def test_a_slow_step_that_is_off_says_so_and_is_never_materialized(ui, nodes):
     assert ui.launch("embed", "project").made == {}
-    for _ in range(2):
-        ui.deployment.verify(4000, store=SLOW)
+    for _ in range(3):
+        ui.deployment.verify(1000, store=SLOW)
     for name in SLOW:
         how = f"Off. To turn it on, set `{'vectors' if name == 'embeddings' else 'llm'}.enabled = true`"
         assert (nodes[name]["description"][: len(how)], nodes[name]["internalFreshnessPolicy"]) == (how, None)
@@ -171,8 +171,8 @@ def test_a_slow_step_that_is_off_says_so_and_is_never_materialized(ui, nodes):
 def test_verify_repeats_every_partition_and_leaves_none_unsynced(ui):
     ui.deployment.cursors.pop("verify", None)
     ui.deployment.verify(store=["quality"])  # It reports what `refresh` built.
-    made, _ = ui.deployment.verify(35, store=["files"])
-    assert {partition for asset, partition in made if asset == "files"} == {"other", "project"}
+    for _ in range(2):
+        ui.deployment.verify(40, store=["files"])
     latest = ui.asset("files", f"assetMaterializations(limit: 2) {{ partition {METADATA} }}")["assetMaterializations"]
     assert {each["partition"]: values(each)["verified"] for each in latest} == {"other": True, "project": True}
     assert ui.asset("quality", 'staleStatus(partition: "project")') == {"staleStatus": "FRESH"}
@@ -247,7 +247,7 @@ def test_the_model_runs_once_for_a_commit_and_its_check_fails_on_a_planted_resul
         for each in (project, served.at(project.root.with_name("other"))):
             each.refresh()
         ui.deployment.verify()
-        made, _ = ui.deployment.verify(4000)
+        made = ui.deployment.verify(4000)[0] | ui.deployment.verify(40)[0]
     assert {key for key in made if key[0] in SLOW} == {
         ("llm_summaries", "other"),
         ("llm_summaries", "project"),
