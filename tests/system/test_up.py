@@ -52,12 +52,18 @@ def assert_all_end(started):
     eventually(lambda: not any(started & {pid, group} for pid, _, group in processes()))
 
 
+async def find_the_edit(server):
+    while not (reply := await call(server, "find", query="edited"))["results"]:
+        assert "c.py" in str(reply["defeaters"])
+        await asyncio.sleep(0.5)
+    assert reply["results"][0]["id"] == "c.py::edited"
+
+
 async def share_with_two_servers(project):
-    """They and the sensors race to take in an edit."""
+    """They and the sensors race to take in an edit. One that finds another building says what it has not seen."""
     async with over_stdio(project) as first, over_stdio(project) as second:
         project.write({"c.py": "def edited(): pass\n"})
-        for reply in await asyncio.gather(*(call(each, "find", query="edited") for each in (first, second))):
-            assert reply["results"][0]["id"] == "c.py::edited"
+        await asyncio.wait_for(asyncio.gather(*map(find_the_edit, (first, second))), PATIENCE_SECONDS)
 
 
 def test_a_commit_is_found_unasked_servers_share_the_index_and_stopping_leaves_nothing(
