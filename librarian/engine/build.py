@@ -91,7 +91,7 @@ class Build:
             )
             workers = Workers(self._each)
             stack.callback(workers.close)
-            self._draft = start_draft(repository, seed, self._each)
+            self._draft = start_draft(repository, seed, self._each, len(observed.tree.entries))
             self.context = Context(observed, self._draft.db, cache, workers, self.work)
             self._runner = self._new_runner(self.context)
             stack.callback(self._discard)
@@ -173,7 +173,7 @@ class Build:
         self._continue_from(folder, done)
 
     def _continue_from(self, seed: Path | None, earlier: dict[str, Result]) -> None:
-        self._draft = start_draft(self.repository, seed, self._each)
+        self._draft = start_draft(self.repository, seed, self._each, len(self.context.observed.tree.entries))
         self.context.db = self._draft.db
         self._runner = self._new_runner(self.context, earlier)
 

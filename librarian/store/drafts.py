@@ -36,14 +36,14 @@ class Draft:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def start_draft(repository: Repository, seed: Path | None, threads: int = 1) -> Draft:
+def start_draft(repository: Repository, seed: Path | None, threads: int = 1, files: int = 0) -> Draft:
     """From the intact snapshot in the folder `seed`, or from nothing. The caller holds the checkout's lock."""
     for left in repository.folder.glob("work*"):
         shutil.rmtree(left)
     folder = repository.folder / "work"
     folder.mkdir(parents=True)
     if not seed:
-        return Draft(folder, WorkingDatabase(folder, {}, {}, threads))
+        return Draft(folder, WorkingDatabase(folder, {}, {}, threads, files))
     state = json.loads((seed / BUILD_FILE).read_bytes())
     for part in state["parts"]:
         _link_or_copy(str(part_file(seed, part)), str(part_file(folder, part)))
@@ -52,9 +52,9 @@ def start_draft(repository: Repository, seed: Path | None, threads: int = 1) -> 
         shutil.copytree(seed / TEXT_FOLDER, folder / TEXT_FOLDER, ignore=hidden, copy_function=_link_or_copy)
     places = {table: Place(**place) for table, place in state["places"].items()}
     try:
-        return Draft(folder, WorkingDatabase(folder, state["parts"], places, threads), seed, state["log"])
+        return Draft(folder, WorkingDatabase(folder, state["parts"], places, threads, files), seed, state["log"])
     except Damaged:
-        return start_draft(repository, None, threads)
+        return start_draft(repository, None, threads, files)
 
 
 def _link_or_copy(source: str, target: str) -> None:

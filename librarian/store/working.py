@@ -20,16 +20,21 @@ from librarian.store.database import CONFIG, TEXT_FOLDER, Database, attach, lite
 from librarian.store.places import NEW, TYPES, Place, Record, parts_in_use, parts_to_empty
 from librarian.store.rows import Rows, Types, row_hash, selections
 
-MEMORY_LIMIT = "512MB"  # DuckDB spills to disk beyond this. Its default is most of the machine's memory.
+# DuckDB spills to disk beyond its limit, which by default is most of the machine's memory. Not all can be spilled, so
+# the limit grows with the repository: 512 MB was too little for 15,000 files.
+_LEAST_MEGABYTES, _FILES_A_MEGABYTE = 512, 10
 _WHOLE_BEYOND = 1 / 8  # The share of a table's files that may change before the table is written whole again.
 
 
 class WorkingDatabase(Database):
-    def __init__(self, folder: Path, parts: Mapping[str, int], places: Mapping[str, Place], threads: int = 1) -> None:
+    def __init__(
+        self, folder: Path, parts: Mapping[str, int], places: Mapping[str, Place], threads: int, files: int
+    ) -> None:
         """`parts` are in the folder. Each is given with its number of rows, the newest first."""
         self.folder, self.parts, self.places = folder, dict(parts), dict(places)
         self._written: dict[str, Place] = {}  # In this connection's transaction.
-        limits = dict[str, Any](memory_limit=MEMORY_LIMIT, threads=threads, temp_directory=str(folder / "spilled"))
+        memory = f"{max(_LEAST_MEGABYTES, files // _FILES_A_MEGABYTE)}MB"
+        limits = dict[str, Any](memory_limit=memory, threads=threads, temp_directory=str(folder / "spilled"))
         super().__init__(duckdb.connect(config=CONFIG | limits), self.places)
         try:
             attach(self.connection, folder, parts)

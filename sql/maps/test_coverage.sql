@@ -74,7 +74,7 @@ hooks AS (
         OR (kind = 'method' AND parent = path AND language <> 'go')
         -- Go's types fit a library's interfaces without saying so.
         OR (language = 'go' AND (name IN ('init', 'main') OR (kind = 'method' AND visibility = 'public')))
-        OR id IN (SELECT target FROM function_uses UNION ALL SELECT target FROM call_edges)
+        OR id IN (SELECT target FROM function_uses UNION SELECT target FROM call_edges)
 ),
 leaves AS (
     SELECT

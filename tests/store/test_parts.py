@@ -121,3 +121,11 @@ def test_texts_that_move_to_a_new_part_stay_uncompressed(tmp_path):
     (part,) = draft.db.parts
     query = "SELECT DISTINCT compression FROM pragma_storage_info('contents') WHERE column_path = '[1]'"
     assert Database.read_only(seed, [part], ()).column(query) == ["Uncompressed"]
+
+
+def test_the_databases_memory_grows_with_a_large_repository(tmp_path):
+    repository, query = Repository(Home(tmp_path), "name", tmp_path, "family"), "SELECT current_setting('memory_limit')"
+    for files, limit in ((2_000, "488.2 MiB"), (15_000, "1.3 GiB")):
+        draft = start_draft(repository, None, files=files)
+        assert draft.db.value(query) == limit
+        draft.discard()
