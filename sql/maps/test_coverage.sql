@@ -48,13 +48,15 @@ measured AS (
     GROUP BY own_lines.id
 ),
 -- `test_parse` or `TestParse`, in a file that uses the one with `parse`.
+-- Materialized, or tests would be joined by name alone first, and common names grow as a square.
+sought AS MATERIALIZED (
+    SELECT id, target, lower(replace(name[5:], '_', '')) AS tested
+    FROM entities JOIN file_roles USING (path) JOIN file_edges ON source = path
+    WHERE role = 'test' AND complexity > 0 AND name ILIKE 'test%'
+),
 named AS (
     SELECT functions.id, min(test.id, 5) AS tests
-    FROM (
-        SELECT id, path, lower(replace(name[5:], '_', '')) AS tested FROM entities JOIN file_roles USING (path)
-        WHERE role = 'test' AND complexity > 0 AND name ILIKE 'test%'
-    ) AS test
-    JOIN file_edges ON source = test.path
+    FROM sought AS test
     JOIN functions ON functions.path = target AND lower(replace(functions.name, '_', '')) = tested
     GROUP BY functions.id
 ),
