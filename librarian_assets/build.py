@@ -72,8 +72,7 @@ def build_index(context: dg.AssetExecutionContext, config: BuildConfig, store: S
         elif name in selected or versions[name] != before.get(name):
             yield materialization(name, repository.name, versions, description, metadata)
 
-    with store.one_line_failures():
-        build = store.build(repository := store.repository(context), config.fetch)
+    with store.one_line_failures(), store.build(repository := store.repository(context), config.fetch) as build:
         before = versions_in(last) if (last := current_manifest(repository)) else {}
         is_rebuild = context.job_name == REBUILD or (REBUILD_MATCHES in checks and not selected)
         if is_rebuild:

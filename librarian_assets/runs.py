@@ -9,7 +9,7 @@ import dagster as dg
 from librarian.store.files import Busy, exclusive_lock
 from librarian.store.home import Home
 from librarian_assets import jobs
-from librarian_assets.build import BUILD, BUILD_OP, REBUILD
+from librarian_assets.build import BUILD, BUILD_OP, REBUILD, build_index
 from librarian_assets.instance.home import is_owned
 from librarian_assets.instance.internals import AUTO_RETRY_RUN_ID_TAG, UI_JOB, WILL_RETRY_TAG
 from librarian_resources.store import lease_file
@@ -18,6 +18,7 @@ PARTITION_TAG = "dagster/partition"
 TASK_TAG = "dagster-celery/task_id"
 WORKER_TAG = "librarian/worker"
 JOB_NAMES = frozenset({*(job.name for job in jobs.JOBS), UI_JOB})
+_BY_SENSOR = {"dagster/sensor_name": "new_commits"}  # The only sensor that starts a rebuild.
 _FAILURE_DAYS = 7  # A repository that stays broken fails again every hour, so no older run matters.
 _STARTING_SECONDS = 180  # How long a run may take to lock its lease file. Dagster's run monitoring allows the same.
 _RETRY_SECONDS = 300  # Dagster retries within seconds. If it has not by now, the sensors take over.
@@ -35,6 +36,9 @@ def busy_repositories(instance: dg.DagsterInstance, home: Home) -> set[str]:
     if instance.get_runs_count(dg.RunsFilter(statuses=[_STATUS.QUEUED])):
         for job in sorted(JOB_NAMES - {REBUILD}):  # A queued nightly rebuild must not delay a commit's build.
             busy |= _latest(instance, job, [_STATUS.QUEUED]).keys()
+        # A repeated one counts, or its sensor would take the failure for mended and forget to back off.
+        repeated = dg.RunsFilter(job_name=REBUILD, statuses=[_STATUS.QUEUED], tags=_BY_SENSOR)
+        busy |= {run.partition for run in instance.get_run_partition_data(repeated)}
     for record in instance.get_run_records(dg.RunsFilter(statuses=_IN_PROGRESS)):
         run = record.dagster_run
         if run.job_name not in JOB_NAMES or PARTITION_TAG not in run.tags:
@@ -63,7 +67,7 @@ def failed_builds(instance: dg.DagsterInstance) -> dict[str, str]:
             if name not in built or built[name] < (run.end_time or 0.0):
                 failed[name] = BUILD
     for name, run in _latest(instance, REBUILD, None, since).items():
-        if run.status == _STATUS.FAILURE and not _has_published(instance, run.run_id):
+        if run.status == _STATUS.FAILURE and not _only_slow_steps_failed(instance, run.run_id):
             failed[name] = REBUILD
     return failed
 
@@ -76,8 +80,12 @@ def _latest(
     return {run.partition: run for run in instance.get_run_partition_data(wanted)}
 
 
-def _has_published(instance: dg.DagsterInstance, run_id: str) -> bool:
-    """If so, it was a slow step that failed, and another rebuild would not help."""
+def _only_slow_steps_failed(instance: dg.DagsterInstance, run_id: str) -> bool:
+    """Whether the run published, or left the build out, as re-executing from a failure does. No rebuild would help."""
+    if run := instance.get_run_by_id(run_id):
+        ops, assets = run.step_keys_to_execute, run.asset_selection
+        if (ops and BUILD_OP not in ops) or (assets and assets.isdisjoint(build_index.keys)):
+            return True
     wanted = dg.DagsterEventType.STEP_SUCCESS
     return any(event.step_key == BUILD_OP for event in instance.all_logs(run_id, wanted))
 

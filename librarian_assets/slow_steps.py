@@ -25,6 +25,7 @@ from librarian_resources.store import Store
 
 Outcome = tuple[str, dict[str, Any]]  # A data version, and metadata.
 
+_LLM_OFF = "Off. To turn it on, set `llm.enabled = true` in config.toml, in Librarian's home."
 _DESCRIPTIONS = {
     EMBEDDINGS: "Vectors of the snapshot's texts, saved to Qdrant and listed in `vectors` by the next build.",
     SUMMARIES: "LLM summaries and outlines of the code, saved to the ledger and loaded by the next build.",
@@ -54,7 +55,7 @@ def why_off(asset: str, settings: Settings, repository: Repository | None = None
     """If a slow step is turned off, everywhere or for this repository, says so and how to turn it on."""
     if asset != EMBEDDINGS:
         is_on = settings.llm.enabled or (asset == DOC_REVIEW and settings.docs.write_feedback)
-        return None if is_on else "Off. To turn it on, set `llm.enabled = true` in config.toml, in Librarian's home."
+        return None if is_on else _LLM_OFF
     if not settings.vectors.enabled:
         return "Off. To turn it on, set `vectors.enabled = true` in config.toml, in Librarian's home."
     if repository and not repository.vectors:
@@ -84,8 +85,9 @@ def slow_assets(settings: Settings) -> list[dg.AssetsDefinition]:
 
 
 def _unless_off(
-    context: dg.AssetExecutionContext, store: Store, work: Callable[[Repository], Outcome]
+    context: dg.AssetExecutionContext, store: Store, work: Callable[[Repository], Outcome | None]
 ) -> Iterator[Any]:
+    """`work` returns None if it found that it can do nothing while the LLM is off."""
     asset = context.asset_key.to_user_string()
     with store.one_line_failures():
         repository = store.repository(context)
@@ -94,7 +96,10 @@ def _unless_off(
             return
         with open_snapshot(repository) as snapshot:
             manifest = snapshot.manifest
-        version, metadata = work(repository)
+        if not (outcome := work(repository)):
+            yield off_observation(asset, repository.name, _LLM_OFF)
+            return
+    version, metadata = outcome
     tags = tags_of(asset, versions_in(manifest) | {asset: version})
     yield dg.MaterializeResult(metadata=metadata | {"commit": manifest.commit or "none"}, tags=tags)
 
@@ -126,11 +131,13 @@ def _narratives(context: dg.AssetExecutionContext, store: Store, llm: Llm) -> It
 
 
 def _doc_review(context: dg.AssetExecutionContext, store: Store, llm: Llm) -> Iterator[Any]:
-    def review(repository: Repository) -> Outcome:
-        done = llm.review_docs(repository)
+    def review(repository: Repository) -> Outcome | None:
+        done, has_llm = llm.review_docs(repository), repository.home.settings.llm.enabled
+        if not (has_llm or done.is_written):  # Hints are written neither in a URL's clone nor over another review.
+            return None
         with open_snapshot(repository) as snapshot:
             has_documents = any(each["path"] for each in snapshot.db.value("SELECT required FROM doc_feedback"))
-        if has_documents and not (done.provenance or done.is_written):
+        if has_llm and has_documents and not done.provenance:
             raise ModelUnusable(done.gaps[0])
         metadata = table_metadata(len(done.feedback.docs), dict.fromkeys(("name", "one_liner", "paragraph"), "VARCHAR"))
         metadata |= {"review": dg.MetadataValue.json(plain(done.feedback)), "written": done.is_written}

@@ -41,12 +41,15 @@ class Store(dg.ConfigurableResource["Store"]):
             raise BadInput("This run has no repository. Launch it with one as its partition")
         return self.repositories.named(context.partition_key)
 
-    def build(self, repository: Repository, fetch: bool) -> Build:
-        """It holds the repository's lock until it publishes, or until the run ends in any other way."""
+    @contextmanager
+    def build(self, repository: Repository, fetch: bool) -> Iterator[Build]:
+        """Holds the repository's lock until it publishes or fails, as a slow step may follow in the same run."""
         repository = checkouts.verified(repository, self.say)
         if fetch:
             checkouts.fetch(repository)
-        return self._until_run_ends.enter_context(Build(repository, self.say, by_dagster=True))
+        # An interrupted run can leave its op suspended in this block, so the run's end closes the build too.
+        with self._until_run_ends.enter_context(ExitStack()) as held:
+            yield held.enter_context(Build(repository, self.say, by_dagster=True))
 
     @contextmanager
     def one_line_failures(self) -> Iterator[None]:

@@ -83,10 +83,10 @@ class Deployment:
         return made, checks
 
 
-def submitted(instance, job, status, tags):
+def submitted(instance, job, status, tags, **fields):
     """The record of a run that the daemon has made."""
     origin = RemoteJobOrigin(RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("librarian"), "repository"), job)
-    return create_run_for_test(instance, job, status=status, tags=tags, remote_job_origin=origin)
+    return create_run_for_test(instance, job, status=status, tags=tags, remote_job_origin=origin, **fields)
 
 
 def values(event):

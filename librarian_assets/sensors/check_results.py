@@ -5,7 +5,7 @@ or both from none. So a result that still holds is reported again.
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import dagster as dg
 
@@ -38,9 +38,12 @@ def behind_results(
 
 
 def held_results(
-    instance: dg.DagsterInstance, repository: str, snapshot: Snapshot, assets: set[str]
+    instance: dg.DagsterInstance, repository: str, snapshot: Snapshot, assets: set[str], registered: Collection[str]
 ) -> Iterator[dg.AssetCheckEvaluation]:
-    """For assets that are being reported again: data checks as the build recorded them, and other checks."""
+    """For assets that are being reported again: data checks as the build recorded them, and other checks.
+
+    A check has one result for all repositories, so a pass in this one does not replace another's failure.
+    """
     checks = {
         dg.AssetCheckKey(dg.AssetKey(each.step), each.name): each for each in graph.checks() if each.step in assets
     }
@@ -49,7 +52,10 @@ def held_results(
     failed = dict(snapshot.db.tuples("SELECT step, failed_checks FROM build_log")) if checks else {}
     for key, check in checks.items():
         result, last = check_result(check, json.loads(failed[check.step]), repository), recorded.get(key)
-        if not last or last.run_id or last.evaluation.passed != result.passed:
+        where = last and not last.evaluation.passed and last.evaluation.metadata.get("repository")
+        if result.passed and where and where.value != repository and where.value in registered:
+            others.append(key)
+        elif not last or last.run_id or last.evaluation.passed != result.passed:
             yield _runless(result)
     for key in others:
         if (last := recorded.get(key)) and last.run_id:

@@ -70,7 +70,7 @@ def verify(context: dg.SensorEvaluationContext, repositories: Repositories) -> d
                 steps = _steps(repository, snapshot, [asset for asset in assets if asset not in SLOW], how)
                 reported = [*steps, *_slow_steps(instance, repository, snapshot, assets)]
                 made = {e.asset_key.to_user_string() for e in reported if isinstance(e, dg.AssetMaterialization)}
-                events += [*reported, *held_results(instance, repository.name, snapshot, made)]
+                events += [*reported, *held_results(instance, repository.name, snapshot, made, registered)]
     return dg.SensorResult(asset_events=events, cursor=json.dumps(cursor))
 
 

@@ -209,15 +209,20 @@ def test_a_tree_that_never_settles_is_built_all_the_same():
 
 
 def test_a_failed_rebuild_is_repeated_unless_only_a_slow_step_failed(project, deployment):
-    def requested_after(*succeeded):
-        run = submitted(deployment.instance, "rebuild", dg.DagsterRunStatus.STARTED, {"dagster/partition": "project"})
+    tags = {"dagster/partition": "project", "dagster/sensor_name": "new_commits"}
+
+    def requested_after(*succeeded, **selection):
+        run = submitted(deployment.instance, "rebuild", dg.DagsterRunStatus.QUEUED, tags, **selection)
+        assert not deployment.tick("new_commits").run_requests
         for step in succeeded:
             done = dg.DagsterEvent("STEP_SUCCESS", "rebuild", event_specific_data=StepSuccessData(1.0), step_key=step)
             deployment.instance.report_dagster_event(done, run.run_id)
         deployment.instance.report_run_failed(run)
         return [run.job_name for _ in range(2) for run in deployment.tick("new_commits", 5).run_requests]
 
-    assert (requested_after("build_index"), requested_after()) == ([], ["rebuild"])
+    assert requested_after("build_index") == requested_after(step_keys_to_execute=["embeddings"]) == []
+    assert requested_after(asset_selection={dg.AssetKey("embeddings")}) == []
+    assert [requested_after() for _ in range(4)] == [["rebuild"], [], [], ["rebuild"]]  # It backs off for 30 s.
 
 
 def test_a_querys_own_snapshot_is_not_reported_and_does_not_stand_in_for_a_build(project, deployment):

@@ -7,14 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
+import dagster as dg
 import pytest
 
 from librarian.engine import graph
 from librarian.engine.step import Check, Stage
+from librarian.features.llm.describing import Described
 from librarian.features.llm.results import recorded
+from librarian.store import doc_feedback_file
+from librarian.store.files import exclusive_lock
 from librarian.store.ledger import Ledger
 from librarian_assets.assets import SLOW
+from librarian_assets.build import check_result
 from librarian_assets.sensors import fetching
+from librarian_resources.llm import Llm
 from tests.dagster_deployment import BUILDERS, LOCATION, METADATA, Deployment, Ui, values
 from tests.harness import ONE_FUNCTION, Project
 
@@ -178,6 +184,31 @@ def test_verify_repeats_every_partition_and_leaves_none_unsynced(ui):
     assert ui.asset("quality", 'staleStatus(partition: "project")') == {"staleStatus": "FRESH"}
 
 
+def test_verify_keeps_a_failed_check_until_its_own_repository_passes(ui):
+    check, deployment = graph.checks_of("entities")[0], ui.deployment
+
+    def turn():
+        made, _ = deployment.verify(4000, store=["entities"])
+        return next(name for asset, name in made if asset == "entities"), ui.check("entities", check.name)[0]
+
+    failing = turn()[0]
+    metadata = check_result(check, {check.name: {"count": 1}}, failing).metadata
+    failure = dg.AssetCheckEvaluation(dg.AssetKey("entities"), check.name, False, metadata)
+    deployment.instance.report_runless_asset_event(failure)
+    (another,) = {"project", "other"} - {failing}
+    assert [turn(), turn()] == [(another, "FAILED"), (failing, "SUCCEEDED")]
+
+
+def test_a_docs_review_that_has_no_model_and_writes_nothing_is_off_and_no_failure(project, ui):
+    project.write({"README.md": "# One\n", doc_feedback_file.FILE: "[another tool's review"})
+    project.refresh()
+    with mock.patch.dict("os.environ", LIBRARIAN_DOCS__WRITE_FEEDBACK="true"):
+        run = ui.launch("review_docs", "project")
+    assert (run.status, run.made) == ("SUCCESS", {})
+    project.write({"README.md": None, doc_feedback_file.FILE: None})
+    project.refresh()
+
+
 def test_a_moved_repository_is_named_fails_in_one_line_and_is_green_again_once_back(project, ui):
     ui.deployment.ahead = 0
     ui.deployment.requested(0)
@@ -215,8 +246,18 @@ def test_broken_settings_are_the_cause_and_mending_them_is_enough(project, ui):
 def test_a_failed_blocking_check_keeps_the_last_snapshot(project, ui):
     check = Check("no_text", "files", "Text files are bad.", True, "SELECT path FROM files WHERE path LIKE '%.txt'")
     project.write({"b.txt": "bad"})
+    unlocked = []
+
+    def summarize(_, repository, *rest):
+        with exclusive_lock(repository.lock_file, patience=0):
+            unlocked.append(repository.name)
+        return Described()
+
     with mock.patch.multiple(graph, checks=lambda: (check,), checks_of=lambda name: [check] * (name == "files")):
         outcome, run = project.run("refresh"), ui.launch(BY_HAND, "project", ["snapshot"])
+        with mock.patch.object(Llm, "summarize", summarize), mock.patch.dict("os.environ", LIBRARIAN_LLM__ENABLED="1"):
+            ui.launch(BY_HAND, "project", ["files", "llm_summaries"])
+    assert unlocked == ["project"]  # A slow step that follows the failed build does not hold its lock.
     assert (outcome.status, '{"path": "b.txt"}' in outcome.err) == (4, True)
     assert ('{"path": "b.txt"}' in run.errors[0]["message"], "snapshot" in run.made) == (True, False)
     assert "b.txt" not in project.column("SELECT path FROM files")
