@@ -17,7 +17,8 @@ from librarian.features.history import messages
 from librarian.repositories import checkouts
 from librarian.sources import git
 from librarian.sources.blobs import paths_at
-from librarian.sources.history import read_commits
+from librarian.sources.history import log_commits, with_renames
+from librarian.sources.objects import Inventory
 from librarian.sources.refs import Refs
 from librarian.store.home import Home
 
@@ -57,7 +58,7 @@ def fixed_files(clone: Path, start: str, end: str) -> set[str]:
     """By their paths at `start`."""
     ids = git.run(clone, "rev-list", "--reverse", "--topo-order", end, f"^{start}").decode().split()
     old_name, fixed = {path: path for path in paths_at(clone, start)}, set()
-    for commit in read_commits(clone, ids, Refs()):
+    for commit in with_renames(clone, log_commits(clone, ids, Refs()), Inventory(clone, is_filtered=False)):
         old_name |= {each.path: old_name[each.old_path] for each in commit.changes if each.old_path in old_name}
         if messages.is_fix(commit.subject) and len(commit.changes) <= messages.BULK_FILES:
             fixed |= {old_name[each.path] for each in commit.changes if each.is_edit and each.path in old_name}

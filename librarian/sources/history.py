@@ -82,10 +82,6 @@ def unmerged(root: Path, tips: Iterable[str], bases: Iterable[str]) -> dict[str,
     return {commit: (_seconds(at), parents) for at, commit, *parents in lines}
 
 
-def read_commits(root: Path, ids: Sequence[str], refs: Refs) -> list[Commit]:
-    return with_renames(root, log_commits(root, ids, refs), Inventory(root, bool(refs.filtered_packs)))
-
-
 def log_commits(root: Path, ids: Sequence[str], refs: Refs, treeless: bool = False) -> list[Logged]:
     """A shallow clone's boundary commits have no changes: to git they seem to add every file."""
     boundary = set(refs.boundary)

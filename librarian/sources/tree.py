@@ -136,9 +136,14 @@ class Tree:
         return f"too large: over {self._max_bytes:,} bytes" if status.st_size > self._max_bytes else None
 
     def _is_real_folder(self, raw: bytes) -> bool:
-        if raw not in self._real_folders:
-            self._real_folders[raw] = self._is_real_folder(os.path.dirname(raw)) and not os.path.islink(self._full(raw))
-        return self._real_folders[raw]
+        """A loop, as folders can nest deeper than Python's calls can."""
+        unknown = []
+        while (is_real := self._real_folders.get(raw)) is None:
+            unknown.append(raw)
+            raw = raw.rpartition(b"/")[0]
+        for folder in reversed(unknown):
+            is_real = self._real_folders[folder] = is_real and not os.path.islink(self._full(folder))
+        return is_real
 
 
 def read_settings_file(root: Path, name: str) -> bytes:

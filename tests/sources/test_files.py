@@ -2,12 +2,14 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from librarian.sources.roles import usual_role
+from librarian.sources.tree import Tree
 from librarian.text import decode, printable
 from tests.harness import Project
 
@@ -264,3 +266,22 @@ def test_printable_text_is_one_line_with_no_escape(text):
     shown = printable(text)
     assert len(shown.splitlines()) <= 1
     assert "\x1b" not in shown
+
+
+def test_a_file_under_a_thousand_folders_is_listed_unless_a_link_replaces_one(tmp_path):
+    project, path = Project.create(tmp_path / "project", tmp_path / "home"), "a/" * 1100 + "deep.py"
+    root = project.root.resolve()
+
+    def listed():
+        return list(Tree(root, None, {}, 1000, project.home).entries)
+
+    try:
+        subprocess.run(["mkdir", "-p", os.path.dirname(path)], cwd=root, check=True)
+        (root / path).write_text("x = 1\n")
+        project.git("add", ".")
+        assert listed() == [path]
+        (root / "a").rename(tmp_path / "a")
+        (root / "a").symlink_to(tmp_path / "a")
+        assert listed() == ["a"]
+    finally:
+        subprocess.run(["rm", "-rf", root / "a", tmp_path / "a"], check=True)  # Python's `rmtree` would recurse.
