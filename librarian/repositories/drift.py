@@ -13,6 +13,7 @@ from librarian.model.source import Source
 from librarian.repositories.checkouts import last_fetch
 from librarian.settings import PROJECT_FILE
 from librarian.sources.refs import head_moved_at, refs_written_at
+from librarian.sources.tree import IGNORE_FILE
 from librarian.store import doc_feedback_file
 from librarian.store.embedding_model import vector_space
 from librarian.store.home import Repository
@@ -54,7 +55,8 @@ def measure_drift(repository: Repository, manifest: Manifest, observed: Observat
     try:
         drift = _compare(observed or Observation(repository), manifest)
     except LibrarianError as error:
-        lost_at = max(manifest.observed_at, _written_at(repository.root))
+        causes = (repository.root / name for name in ("", PROJECT_FILE, IGNORE_FILE))
+        lost_at = max(manifest.observed_at, *map(_written_at, causes))
         return Drift({}, dict.fromkeys((Source.TREE, Source.GIT), lost_at), manifest.commit, time.time(), str(error))
     if repository.origin and (fetched := last_fetch(repository)).error:
         since = dict.fromkeys((Source.TREE, Source.GIT), fetched.failing_since) | drift.since
