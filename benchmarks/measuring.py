@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 _SAMPLE_SECONDS = 0.25
 _RETURNS = """
     SELECT id, path, end_line, name FROM entities JOIN files USING (path) JOIN contents USING (path)
-    WHERE kind = 'function' AND role = 'source' AND files.lines < 3000 AND path IN (
+    WHERE kind = 'function' AND parent = path AND role = 'source' AND files.lines < 3000 AND path IN (
         SELECT path FROM files WHERE is_code AND role = 'source' ORDER BY md5(path) LIMIT 500
     ) AND starts_with(ltrim(string_split(text, chr(10))[end_line]), 'return ')
     QUALIFY row_number() OVER (PARTITION BY path ORDER BY md5(id)) = 1
