@@ -156,8 +156,9 @@ async def test_outside_git_nothing_is_indexed_and_a_long_wait_is_said(project, c
         assert "give `repo`. Registered: project" in await refusal(client, "find", query="one")
         project.write({"a.py": "def two(): pass\n"})
         with exclusive_lock(project.repository.lock_file), monkeypatch.context() as patch:
+            assert "a.py: Modified" in (await call(client, "find", query="two", repo="project"))["text"]
             patch.setattr(open_repositories, "PATIENCE_SECONDS", 0.2)
-            assert "still being indexed" in await refusal(client, "find", query="two", repo="project")
+            assert "still being indexed" in await refusal(client, "list_notes", repo="project")  # It always waits.
         found = await call(client, "find", query="two", repo="project")
         assert found["next"] == ['read(target="a.py::two", repo="project")']
 
