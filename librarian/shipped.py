@@ -29,6 +29,11 @@ def header_of(query: str) -> dict[str, str]:
     return {key: re.sub(r"\n-- +", " ", value) for key, value in _HEADER_LINE.findall(query)}
 
 
+def columns_in_header(query: str) -> dict[str, str]:
+    """What each column means, from lines such as `-- column lines: Without blank ones`."""
+    return dict(re.findall(r"^-- column (\w+): (.+)", query, re.M))
+
+
 def names_in(listed: str) -> tuple[str, ...]:
     return tuple(sorted(set(listed.replace(",", " ").split())))
 

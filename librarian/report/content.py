@@ -1,72 +1,72 @@
 """Collects the report's data, truncated to fixed limits. Each truncation is listed in `left_out`."""
 
 import json
-from collections import defaultdict
-from typing import Any
 
 from librarian.digest import digest_bytes
 from librarian.features.evaluation.runs import recorded_runs, trend_rows
-from librarian.features.maps import maps
 from librarian.model.reply import Row, plain
+from librarian.report import limits
 from librarian.report.forge import forge_of
-from librarian.repositories.masked_lines import masked_defeaters
+from librarian.report.graph import graph
+from librarian.report.limits import Limits
+from librarian.report.map_rows import map_rows
 from librarian.repositories.reading import Reading
 from librarian.repositories.status import status
 from librarian.shipped import sql
 from librarian.sources import remote
 from librarian.sources.blobs import read_blobs
 from librarian.sources.refs import is_on_a_remote
+from librarian.sources.secrets import MASK
 
-# A browser draws a treemap of this many files, and sorts this many rows, in about a second.
-FILES, ENTITIES, EDGES, MAP_ROWS = 5_000, 40_000, 40_000, 3_000
-MAP_CHARACTERS = 400_000
-_LISTED, _CELL_ITEMS, _CELL_CHARACTERS = 200, 8, 400
+_LISTED = 200
 
 
 def content(reading: Reading, share: float) -> Row:
     """`share` scales every limit."""
-    db, left_out = reading.db, list[str]()
-
-    def limited(query: str, most: int, what: str, **values: Any) -> list[Row]:
-        rows = db.rows(sql(f"queries/report/{query}"), most=max(1, int(most * share)), **values)
-        total = max([row.pop("total") for row in rows], default=0)
-        if total > len(rows):
-            left_out.append(f"{total - len(rows):,} of {total:,} {what}")
-        return rows
-
-    files = limited("files", FILES, "code files, tests and the smallest first")
+    db, room = reading.db, Limits(reading.db, share)
+    doc_characters = room.most(limits.DOC_CHARACTERS)
+    files = room.rows("files", limits.FILES, "files, source code last", doc_characters=doc_characters)
     paths = [file["path"] for file in files]
-    numbers, defined = {path: number for number, path in enumerate(paths)}, defaultdict(list)
-    for row in limited("entities", ENTITIES, "definitions, those in tests and members first", paths=paths):
-        defined[row.pop("path")].append(list(row.values()))
-    edges = limited("edges", EDGES, "links between files, the weakest first", paths=paths)
-    tables = [
-        _map(reading, name, share) for name, step in sorted(reading.snapshot.manifest.steps.items()) if step.is_map
-    ]
-    left_out += [
-        f"{table['total'] - len(table['rows']):,} of {table['total']:,} rows of the map {table['name']}"
-        for table in tables
-        if table["total"] > len(table["rows"])
-    ]
+    numbers = {path: number for number, path in enumerate(paths)}
+    entities = graph(room, paths)
+    edges = room.rows(
+        "file_edges", limits.FILE_EDGES, "links between files, the weakest first", paths=json.dumps(paths)
+    )
+    people = room.rows("people", limits.ROWS, "people, the least active first")
+    components = db.rows(sql("queries/report/components"))
+    standing = _standing(reading, paths, people)
     data: Row = plain(
         {
             "status": status(reading, _LISTED).to_json() | {"root": None, "results": None, "next": None},
             "links": _links(reading),
-            "summary": next(iter(db.rows("SELECT text, origin FROM system_summary")), None),
+            "mask": MASK,
+            "system": next(iter(db.rows(sql("queries/report/system"))), None),
+            "counts": db.rows(sql("queries/report/roles"))[0],
             "languages": db.rows(sql("queries/report/languages")),
-            "components": db.rows(sql("queries/report/components")),
-            "files": [file | {"entities": defined[file["path"]]} for file in files],
-            "edges": [[numbers[edge["source"]], numbers[edge["target"]], edge["weight"]] for edge in edges],
+            "components": [component | standing["component", component["id"]] for component in components],
+            "files": [file | standing["file", file["path"]] for file in files],
+            "file_edges": [[numbers[edge["source"]], numbers[edge["target"]], edge["weight"]] for edge in edges],
+            "risk_levels": db.rows("SELECT level, lowest FROM risk_levels() ORDER BY lowest"),
+            "notes": db.rows("SELECT subject, statement, status, evidence FROM notes ORDER BY subject, id"),
             "periods": db.rows(sql("queries/report/periods")),
-            "people": limited("people", MAP_ROWS, "people, the least active first"),
+            "history_ends": db.value("SELECT max(committed_at)::DATE FROM commits JOIN head ON id = head.commit"),
+            "people": people,
             "releases": db.rows("SELECT name, released_at::DATE AS date FROM releases WHERE NOT is_prerelease"),
             "call_rules": db.rows(sql("queries/report/call_rules")),
             "evaluations": trend_rows(recorded_runs(reading.repository))[:_LISTED],
-            "maps": tables,
-            "left_out": left_out,
+            "maps": map_rows(reading, room),
         }
     )
-    return data
+    return data | {"graph": entities, "left_out": room.left_out}
+
+
+def _standing(reading: Reading, paths: list[str], people: list[Row]) -> dict[tuple[str, str], Row]:
+    """By kind and subject. Each expert's e-mail address gives way to their position in `people`."""
+    positions = {(person["name"], person.pop("email")): position for position, person in enumerate(people)}
+    rows = reading.db.rows(sql("queries/report/standing"), paths=json.dumps(paths))
+    for expert in (expert for row in rows for expert in row["experts"]):
+        expert["person"] = positions.get((expert["name"], expert.pop("email")))
+    return {(row.pop("kind"), row.pop("subject")): row for row in rows}
 
 
 def _links(reading: Reading) -> Row:
@@ -90,24 +90,3 @@ def _uncommitted(reading: Reading, commit: str) -> list[str]:
         for path, blob in zip(paths, blobs, strict=True)
         if blob is None or hashes[path] not in (digest_bytes(blob), digest_bytes(blob.replace(b"\n", b"\r\n")))
     ]
-
-
-def _map(reading: Reading, name: str, share: float) -> Row:
-    step, kept, room = reading.snapshot.manifest.steps[name], [], MAP_CHARACTERS * share
-    for row in plain(maps.first_rows(reading, name, max(1, int(MAP_ROWS * share)))):
-        cells = [_cut(value) for value in row.values()]
-        if (room := room - len(json.dumps(cells))) < 0:
-            break
-        kept.append(cells)
-    described = {"name": name, "question": step.description, "domain": step.domain, "total": step.rows}
-    masked = masked_defeaters(reading.db, [dict(zip(step.columns, cells, strict=True)) for cells in kept])
-    return described | {"columns": list(step.columns), "rows": kept, "masked": masked, "gaps": reading.gaps(step.gaps)}
-
-
-def _cut(value: Any) -> Any:
-    if isinstance(value, str) and len(value) > _CELL_CHARACTERS:
-        return value[:_CELL_CHARACTERS] + "…"
-    if isinstance(value, list):
-        more = len(value) - _CELL_ITEMS
-        return [*map(_cut, value[:_CELL_ITEMS]), *([f"and {more:,} more"] if more > 0 else [])]
-    return value

@@ -17,33 +17,37 @@ from librarian.repositories.reading import Reading
 MOST_BYTES = 9_500_000  # Under the 10 MB that mail and issue trackers commonly allow.
 _SHARES = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 32)
 _STATIC = Path(__file__).with_name("static")
-_SCRIPTS = ("elements", "tables", "charts", "overview", "architecture", "treemap", "evolution", "trust", "maps", "main")
+# They run as one module, in this order, with every script of `pages/` before the last.
+_PARTS = ("theme", "elements", "address", "graph", "links", "measures", "tables", "charts", "diagrams", "search")
 
 
 @reads(EVERYTHING)
 def write_report(reading: Reading, file: Path) -> Reply:
-    if not file.parent.is_dir() or file.is_dir():
-        raise BadInput(f"{file} cannot be written. Give a file in a folder that exists")
-    page, left_out = render(reading)
+    if file.is_dir():
+        raise BadInput(f"{file} is a folder. Give a file, such as {file / 'report.html'}")
+    page, data = render(reading)
     try:
+        file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(page)
     except OSError as error:
         raise BadInput(f"{file} cannot be written: {error.strerror}") from error
-    return reading.reply([{"file": str(file), "bytes": len(page), "left_out": left_out}], step="files")
+    written = {"file": str(file), "bytes": len(page), "left_out": data["left_out"], "notes": len(data["notes"])}
+    return reading.reply([written], step="files")
 
 
-def render(reading: Reading) -> tuple[bytes, list[str]]:
-    """The page, and what it leaves out."""
+def render(reading: Reading) -> tuple[bytes, Row]:
+    """The page, and its data."""
     for share in _SHARES:
         data = content(reading, share)
         if len(page := _page(reading.repository.name, data)) <= MOST_BYTES:
             break
-    return page, data["left_out"]
+    return page, data
 
 
 def _page(name: str, data: Row) -> bytes:
     """Repository text is in the page only as base64, so none of it can end a script or start an element."""
-    script = "\n".join(_static(f"{each}.js") for each in _SCRIPTS)
+    pages = sorted(f"pages/{file.stem}" for file in (_STATIC / "pages").glob("*.js"))
+    script = "\n".join(_static(f"{each}.js") for each in (*_PARTS, *pages, "main"))
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), compresslevel=6, mtime=0)
     return (
         Template(_static("page.html"))

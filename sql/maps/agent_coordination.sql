@@ -9,6 +9,7 @@
 -- column last_at: The time of its latest commit
 -- column worktree: The other folder in which it is checked out
 -- column summary: The subject of its latest commit, or the instructions' text
+-- main: kind, state, summary
 -- domain: history
 -- evidence: Branches, worktrees, AGENTS.md and similar files
 -- reads: branches, records

@@ -7,6 +7,7 @@
 -- column clients: The code that requests it, or mirrors the type
 -- column used_by: How many other source files use the symbol
 -- column spec: Where an API schema declares it
+-- main: kind, name, clients
 -- domain: relationships
 -- evidence: Routes and their mounts, requests in code, exports, manifests, OpenAPI, protobuf and GraphQL files
 -- reads: routes, route_clients, shared_types, entry_points, declared_sites, sites, entities, resolutions, file_roles,

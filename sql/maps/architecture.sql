@@ -15,6 +15,7 @@
 -- column discovered_by: The methods that found this boundary
 -- column components: For a group of files, the components that it spans
 -- column summary: What ties a group of files together
+-- main: kind, layer, source_files, uses
 -- domain: relationships
 -- evidence: Imports, calls, directories, co-change, names, authorship, vectors
 -- reads: components, component_files, file_roles, file_ranks, file_layers, file_edges, cross_file_uses, cochange,

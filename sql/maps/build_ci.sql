@@ -9,6 +9,7 @@
 -- column run_by: The jobs that invoke it
 -- column commands: Its commands, as written
 -- column uses: The actions and images that it uses
+-- main: name, tool, triggers
 -- domain: structure
 -- evidence: GitHub Actions, GitLab CI, Makefiles, Dockerfiles, package scripts, tox
 -- reads: jobs, file_roles

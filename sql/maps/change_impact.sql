@@ -4,6 +4,7 @@
 -- column other_path: A file that may change with it
 -- column chance: The probability of that, from 0 to 1
 -- column reasons: What links the two files
+-- main: other_path, chance, reasons
 -- domain: relationships
 -- evidence: Calls, imports, tests, co-change, shared rare names
 -- reads: impact_pairs, impact_model, file_links, cochange, file_roles

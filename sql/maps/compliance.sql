@@ -5,6 +5,7 @@
 -- column kind: The kind of policy, such as forbid_dependency or licenses
 -- column verdict: pass, fail or unknown
 -- column detail: What was found
+-- main: policy, verdict, detail
 -- domain: quality
 -- evidence: `[[policy]]` in librarian.toml, licence files, manifests, lock files, imports, calls, CODEOWNERS, coverage, logs
 -- reads: policies, license_files, packages, directories, declared_dependencies, package_uses, file_links, file_roles,

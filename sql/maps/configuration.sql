@@ -8,6 +8,7 @@
 -- column read: The places that read it
 -- column overridden: The places that override it
 -- column documented: The places in the docs that mention it
+-- main: kind, fallback, read
 -- domain: structure
 -- evidence: Reads in code and through helpers, schemas, settings classes, .env files, Compose, Dockerfiles, Kubernetes, Helm,
 --   properties, TOML and YAML

@@ -7,6 +7,7 @@
 -- column callers: How many confident calls it gets from outside the tests
 -- column tests: The nearest tests that reach it
 -- column types: Its signature, if that declares types
+-- main: refuses, raises, callers
 -- domain: semantics
 -- evidence: Signatures, guards, assertions and raises in the function itself; the call graph from tests
 -- reads: entities, sites, file_roles, call_edges, test_reach

@@ -9,6 +9,7 @@
 -- column sink_code: The call at the end of the path
 -- column sources: How many sources reach this sink
 -- column is_nearest: Whether this is the sink's best source: an entry point first, then the shortest path
+-- main: what, source, sink
 -- domain: relationships
 -- evidence: IO calls, routes and commands, the call graph
 -- reads: flows, sites, file_roles, resolutions

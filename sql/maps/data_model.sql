@@ -9,6 +9,7 @@
 -- column readers: The code that reads it
 -- column writers: The code that writes it
 -- column migrations: The migrations that change it
+-- main: name, columns, foreign_keys
 -- domain: structure
 -- evidence: SQL in files and strings, migrations, and the models and queries of Prisma, Django, SQLAlchemy, SQLModel,
 --   ActiveRecord, Eloquent, JPA, GORM, TypeORM and Drizzle

@@ -10,6 +10,7 @@
 -- column uses: How many imports of the package, or names from the file, there are
 -- column cycle: Identifies the cycle of imports that this edge is on
 -- column cycle_files: How many files that cycle has
+-- main: target, kind, status
 -- domain: relationships
 -- evidence: Imports, calls, manifests, lock files
 -- reads: file_links, file_ranks, file_roles, call_rules, package_uses, unimported_packages, declared_dependencies, manifests

@@ -7,6 +7,7 @@
 -- column used_by: How many other source files use the entity
 -- column file_rank: How much its file is depended on. 1 is the most
 -- column detail: The broken mention, or the latest of those commits
+-- main: kind, status, detail
 -- domain: quality
 -- evidence: Docstrings, Markdown, reStructuredText, history
 -- reads: page_facts, page_problems, mention_targets, entities, file_roles, file_ranks, inheritance, file_changes, records,

@@ -14,6 +14,7 @@
 -- column first_release: The first release that had it
 -- column last_release: The release of its last change, or NULL if that is not released
 -- column former_paths: The paths that it had before renames
+-- main: kind, hotspot, commits, last_year, trend
 -- domain: history
 -- evidence: History with renames followed, tags
 -- reads: files, component_files, activity

@@ -9,6 +9,7 @@
 -- column frameworks: The frameworks that its file imports
 -- column path: Its file
 -- column file_rank: How much its file is depended on. 1 is the most
+-- main: kind, language, role
 -- domain: identity
 -- evidence: The tree, manifests, imports
 -- reads: files, entities, imports, parse_problems, directories, file_ranks

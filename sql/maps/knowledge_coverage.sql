@@ -8,6 +8,7 @@
 -- column doubts: How many defeaters of medium severity those files have
 -- column gaps: The categories of gap that bear on the domain
 -- column next: What to do to raise the share
+-- main: domain, share_known, measure
 -- domain: history
 -- evidence: The other maps, and the gaps
 -- reads: files, component_files, parse_problems, entity_facts, call_counts, evolution, ownership, risk,

@@ -12,6 +12,7 @@
 -- column outside_calls: Calls to code outside the repository
 -- column skipped: How many of its files were not indexed
 -- column skip_reasons: Why they were not
+-- main: depth, files, lines, share_resolved
 -- domain: identity
 -- evidence: Parsing and call resolution
 -- reads: files, entity_facts, parse_problems, call_counts

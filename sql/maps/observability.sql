@@ -5,6 +5,7 @@
 -- column what: Its name or message, or what makes it silent
 -- column level: A log call's level, or an alert's severity
 -- column traced: How many spans of this name the imported traces have
+-- main: kind, what, level
 -- domain: quality
 -- evidence: Logging, metrics and tracing calls, error handlers, the call graph, Prometheus rules; imported traces
 -- reads: sites, declared_sites, entry_points, flows, spans, file_roles, resolutions

@@ -7,6 +7,7 @@
 -- column departed: The experts with no commit in the last year
 -- column source_files: How many source files it has
 -- column changes: How many changes its authors made to its files
+-- main: kind, experts, bus_factor, declared
 -- domain: history
 -- evidence: CODEOWNERS, history, .mailmap
 -- reads: file_roles, directories, component_files, code_owners, authorship, people, head

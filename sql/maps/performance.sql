@@ -9,6 +9,7 @@
 -- column p95_ms: Their 95th percentile
 -- column in_request: True if a route is known to reach the suspect
 -- column what: The profile, the span's name, or the suspect call
+-- main: kind, what, total_share, median_ms
 -- domain: quality
 -- evidence: IO calls in loops, benchmark names; imported profiles and traces
 -- reads: entities, file_roles, profile_frames, spans, routes, sites, flows

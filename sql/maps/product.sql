@@ -6,6 +6,7 @@
 -- column code: The source code tied to it
 -- column tests: The tests tied to it
 -- column text: Its text, as written
+-- main: kind, status, text
 -- domain: tribal
 -- evidence: Requirement ids, Gherkin, lists of features, what changelogs say was added, commits
 -- reads: page_facts, records, record_links, mention_targets, contents, entities, file_roles, test_reach, commit_facts,

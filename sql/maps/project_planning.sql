@@ -9,6 +9,7 @@
 -- column last_on: The date of its last commit, or else of its closing or creation
 -- column paths: The files that it touches
 -- column title: Its title or text
+-- main: kind, state, title
 -- domain: tribal
 -- evidence: TODO comments, roadmaps, issue numbers in commits, imported issues and pull requests
 -- reads: comments, comment_places, records, record_links, commits, commit_facts, file_history, file_roles, work_items

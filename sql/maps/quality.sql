@@ -12,6 +12,7 @@
 -- column findings: The linter rules that it breaks, from imported reports
 -- column copied_in: Up to five functions with the same body
 -- column doubts: How many defeaters of medium severity its parts have
+-- main: kind, score, issues, complexity
 -- domain: quality
 -- evidence: The syntax tree, the call graph, history; imported SARIF
 -- reads: entities, file_roles, component_files, function_bodies, resolutions, inheritance, contents, files, comments,

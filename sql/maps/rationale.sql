@@ -8,6 +8,7 @@
 -- column title: The title of the record, commit or pull request
 -- column quote: The reason, as written
 -- column file_rank: How much the subject's file is depended on. 1 is the most
+-- main: kind, title, quote
 -- domain: tribal
 -- evidence: ADRs, design documents, changelogs, commit bodies, reverts, comments, imported pull requests
 -- reads: records, record_links, comments, comment_places, commits, commit_facts, file_history, file_roles, work_items,

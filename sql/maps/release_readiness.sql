@@ -6,6 +6,7 @@
 -- column count: How many things stand in the way
 -- column reason: Why the verdict is unknown
 -- column items: Up to 100 of the things that stand in the way
+-- main: verdict, count, reason
 -- domain: risk
 -- evidence: Tags, the maps of risk, ownership and test coverage, changelogs, the documentation tier; imported test results and scans
 -- reads: last_release, release_changes, head, file_roles, entities, imports, inheritance, records, risk, ownership,

@@ -1,6 +1,6 @@
 -- question: Where is a change most likely to go wrong? A level for each source file and component, with its causes.
 -- column subject: A file's path, or a component's id
--- column kind: file or component. A component has the factors of its riskiest file
+-- column kind: file or component. A component has the factors of its riskiest file, and `dependents`
 -- column level: low, medium, high or unknown
 -- column score: The weighted sum of the factors' logarithms
 -- column causes: Each factor's share of the score, the largest first
@@ -8,10 +8,12 @@
 -- column fixes: Its fixes, with recent ones counting more
 -- column complexity: The sum of its functions' cyclomatic complexity
 -- column fan_in: How many files depend on it
+-- column dependents: For a component, how many other components depend on it
 -- column untested: The share of its lines that no test ran, from a coverage report
 -- column bus_factor: How few people hold over half of the knowledge of it
 -- column findings: Errors and warnings in imported reports
 -- column suspicion: How well failing tests or recorded failures point at it, from 0 to 1
+-- main: kind, level, score, causes
 -- domain: risk
 -- evidence: History, complexity, the graph of files, ownership; imported coverage, test results and findings; outcomes
 -- reads: files, entities, activity, file_ranks, ownership, component_files, file_edges, coverage_lines, test_results,
@@ -114,16 +116,25 @@ coupling AS (
 ),
 -- A component's risk is its riskiest file's, plus a penalty for each edge. Ten components that depend on this one
 -- add about as much as a doubling of churn.
-subjects AS (
-    SELECT path AS subject, 'file' AS kind, * FROM scored
-    UNION ALL
-    SELECT component, 'component', scored.* REPLACE (score + 0.055 * coalesce(edges, 0) AS score)
+riskiest AS (
+    SELECT component, scored.*, coalesce(edges, 0)::INTEGER AS dependents, 0.055 * dependents AS penalty
     FROM scored JOIN component_files USING (path) LEFT JOIN coupling USING (component)
     QUALIFY row_number() OVER (PARTITION BY component ORDER BY scored.score DESC, path) = 1
 ),
--- From benchmarks/risk.py: where each level starts, and how many of its held-out files were fixed within a year.
-levels (level, lowest, fixed, samples) AS (
-    VALUES ('low', 0, 0.12, 981), ('medium', 3.5, 0.46, 216), ('high', 5, 0.75, 146)
+subjects AS (
+    SELECT path AS subject, 'file' AS kind, * FROM scored
+    UNION ALL BY NAME
+    SELECT component AS subject, 'component' AS kind, * EXCLUDE (component, penalty) REPLACE (
+        score + penalty AS score,
+        [
+            {name: cause.name, share: round(cause.term / (riskiest.score + penalty), 3)}
+            FOR cause IN list_reverse_sort(list_append(
+                [{term: own.share * riskiest.score, name: own.name} FOR own IN causes], {term: penalty::DOUBLE, name: 'dependents'}
+            ))
+            IF cause.term > 0
+        ] AS causes
+    )
+    FROM riskiest
 )
 SELECT
     subject, kind,
@@ -131,8 +142,8 @@ SELECT
     if(level = 'low' AND lacks_history, 'unknown', level) AS level,
     round(score, 3) AS score,
     causes,
-    round(churn, 2) AS churn, round(fixes, 2) AS fixes, complexity, fan_in, round(untested, 2) AS untested,
-    bus_factor, findings, round(suspicion, 2) AS suspicion,
+    round(churn, 2) AS churn, round(fixes, 2) AS fixes, complexity, fan_in, dependents,
+    round(untested, 2) AS untested, bus_factor, findings, round(suspicion, 2) AS suspicion,
     [whole_file(path)] || if(telling_commit IS NULL, [], [commit_pointer(telling_commit)]) AS evidence,
     CASE
         WHEN lacks_history THEN absent('The history that the back-test relied on is missing here.')
@@ -145,4 +156,4 @@ SELECT
         || repeated_failures(path, streak) AS defeaters
 FROM subjects
 CROSS JOIN (SELECT commit IS NULL OR len(boundary) > 0 OR is_treeless AS lacks_history FROM head)
-ASOF JOIN (SELECT * REPLACE (lowest::DOUBLE AS lowest) FROM levels) ON score >= lowest
+ASOF JOIN (SELECT * REPLACE (lowest::DOUBLE AS lowest) FROM risk_levels()) ON score >= lowest

@@ -10,6 +10,7 @@
 -- column median_ms: Their median duration in milliseconds
 -- column p95_ms: Their 95th percentile
 -- column calls: The spans directly under it in the traces
+-- main: kind, name, effects
 -- domain: semantics
 -- evidence: Entry points, the call graph, manifests, Compose, Kubernetes and Procfiles; imported traces
 -- reads: entry_points, flows, declared_sites, spans, programs

@@ -7,6 +7,7 @@
 -- column guards: The checks found on a route
 -- column reached_from: The entry points that reach a dangerous call
 -- column role: Where it is, such as in source, test, example or development files
+-- main: kind, what, severity, guards
 -- domain: risk
 -- evidence: Routes, settings and their defaults, patterns, the call graph, masked secrets; imported SARIF and OSV reports
 -- reads: routes, sites, setting_places, flows, contents, file_roles, findings, advisories

@@ -10,6 +10,7 @@
 -- column source_lines: The lines of source code, without tests and docs
 -- column languages: Its languages, the most lines first
 -- column entry_points: The files in which its programs start
+-- main: kind, files, lines, languages
 -- domain: structure
 -- evidence: The tree, manifests
 -- reads: files, entities, directories, packages, file_edges

@@ -13,6 +13,7 @@
 -- column reached_by: The nearest tests in the call graph
 -- column run_by: Up to 20 tests that ran it, by a coverage report
 -- column doubts: How many defeaters of medium severity its parts have
+-- main: kind, status, share_tested, lines_run
 -- domain: testing
 -- evidence: The call graph, test names; imported coverage
 -- reads: entities, file_roles, component_files, file_edges, test_reach, coverage_lines, reports, files,

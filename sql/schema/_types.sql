@@ -118,6 +118,10 @@ CREATE MACRO roll_up(leaves) AS TABLE
 CREATE MACRO rolled_kind(component, path) AS
     CASE WHEN path IS NOT NULL THEN 'file' WHEN component IS NOT NULL THEN 'component' ELSE 'system' END;
 
+-- From benchmarks/risk.py: where each level starts, and how many of its held-out files were fixed within a year.
+CREATE MACRO risk_levels() AS TABLE
+    FROM (VALUES ('low', 0, 0.12, 981), ('medium', 3.5, 0.46, 216), ('high', 5, 0.75, 146)) AS levels (level, lowest, fixed, samples);
+
 CREATE MACRO by_pattern() AS absent('Found by pattern matching, whose precision is not measured.');
 
 -- An aggregate over rows of `outcomes`: the share that succeeded, or NULL with none. One success is assumed beside them,

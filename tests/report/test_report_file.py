@@ -1,4 +1,4 @@
-"""Writing the HTML report, and its links to a forge. `tests/system/test_report.py` opens it in a browser."""
+"""Writing the HTML report, and its links to a forge. `tests/system/report/` opens it in a browser."""
 
 import pytest
 from hypothesis import given
@@ -7,8 +7,16 @@ from hypothesis import strategies as st
 from librarian.report.forge import forge_of
 
 
-def test_a_file_that_cannot_be_written_is_bad_input(service, tmp_path):
-    assert service.run("report", "--out", tmp_path / "missing" / "r.html").status == 2
+def test_a_missing_folder_is_made(service, tmp_path):
+    (written,) = service.results("report", "--out", file := tmp_path / "new" / "deeper" / "r.html")
+    assert file.stat().st_size == written["bytes"]
+
+
+@pytest.mark.parametrize(("name", "said"), [(".", "is a folder"), ("file/r.html", "cannot be written")])
+def test_a_file_that_cannot_be_written_is_bad_input(service, tmp_path, name, said):
+    (tmp_path / "file").write_text("kept")
+    outcome = service.run("report", "--out", tmp_path / name)
+    assert (outcome.status, said in outcome.err, (tmp_path / "file").read_text()) == (2, True, "kept")
 
 
 @pytest.mark.parametrize(

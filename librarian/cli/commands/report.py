@@ -11,6 +11,7 @@ from librarian.cli.output import emit
 from librarian.errors import BadInput
 from librarian.model.reply import Row
 from librarian.printout import Printout
+from librarian.text import counted
 
 
 def command(
@@ -32,5 +33,7 @@ def command(
 def _write_report(out: Printout, reply: Row) -> None:
     (row,) = reply["results"]
     out.write(f"Wrote {row['file']} ({row['bytes'] / 1e6:.1f} MB). Open it in a browser.")
+    if row["notes"]:
+        out.write(f"It holds {counted(row['notes'], 'note')} from your ledger, which whoever gets the file can read.")
     if row["left_out"]:
         out.write("It is cut to size, and its Freshness page says what is left out.")

@@ -1,10 +1,10 @@
 // Charts with axes, as SVG. Places are percentages and colours are variables, so they follow the page's size and theme.
 
 const MOST_TICKS = 6;
+const WEEK = 7 * 86_400_000;
 const share = (part) => `${100 * part}%`;
 const tip = (text) => element("title", {}, text);
 const fill = (tone) => `fill: var(--${tone})`;
-const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 // An axis has `at`, which turns a value into a share of its length, and `ticks` of [value, label].
 function countAxis(most) {
@@ -20,23 +20,40 @@ function monthsAfter(time, months) {
   return date.setUTCMonth(date.getUTCMonth() + months);
 }
 
-function timeAxis(from, to) {
-  const monthOf = (time) => new Date(time).getUTCFullYear() * 12 + new Date(time).getUTCMonth();
-  const [first, last] = [monthOf(from - 1) + 1, monthOf(to)];
-  const step = [1, 3, 6, 12, 24, 60, 120].find((each) => (last - first) / each <= 1.5 * MOST_TICKS) ?? 1200;
-  const tick = (time, characters) => [time, new Date(time).toISOString().slice(0, characters)];
-  const ticks = [];
-  for (let month = Math.ceil(first / step) * step; month <= last; month += step) {
-    ticks.push(tick(Date.UTC(Math.floor(month / 12), month % 12), step < 12 ? 7 : 4));
-  }
-  return { at: (time) => (time - from) / (to - from), ticks: ticks.length > 1 ? ticks : [tick(from, 10), tick(to, 10)] };
+const isoDate = (time) => new Date(time).toISOString().slice(0, 10);
+
+// `steps` are how many periods may lie between two labels. Labels fall on periods whose `index` is a multiple of that.
+const PERIODS = {
+  week: {
+    after: (time) => time + WEEK, index: (date) => Math.floor(date / WEEK), steps: [1, 2, 4, 8],
+    label: (date) => isoDate(date), name: (date) => `The week from ${isoDate(date)}`,
+  },
+  month: {
+    after: (time) => monthsAfter(time, 1), index: (date) => 12 * date.getUTCFullYear() + date.getUTCMonth(), steps: [1, 3, 6, 12],
+    label: (date) => date.toLocaleDateString("en", { month: "short", year: "numeric", timeZone: "UTC" }),
+  },
+  quarter: {
+    after: (time) => monthsAfter(time, 3), index: (date) => 4 * date.getUTCFullYear() + date.getUTCMonth() / 3, steps: [1, 2, 4],
+    label: (date) => `${date.getUTCFullYear()} Q${date.getUTCMonth() / 3 + 1}`,
+  },
+};
+
+// Each label is under the middle of the period that it names.
+function periodAxis({ after, index, steps, label }, from, to) {
+  const starts = [];
+  for (let time = from; time < to; time = after(time)) starts.push(time);
+  const least = starts.length / (1.5 * MOST_TICKS);
+  const step = steps.find((each) => each >= least) ?? steps.at(-1) * Math.ceil(least / steps.at(-1));
+  const ticks = starts.filter((time) => index(new Date(time)) % step === 0).map((time) => [(time + after(time)) / 2, label(new Date(time))]);
+  return { at: (time) => (time - from) / (to - from), ticks, isNames: true };
 }
 
-// `series` are the key's entries, each with a name and a tone. An axis with `isNames` has no grid lines.
+// `series` are the key's entries, each with a name and a tone, or no tone for what is unfinished. An axis with `isNames` has no grid lines.
 function chart(label, { x, y, series, height = 240 }, ...marks) {
-  const across = x.ticks.map(([value, text]) => [
-    element("line", { x1: share(x.at(value)), x2: share(x.at(value)), y2: "100%" }),
-    element("text", { x: share(x.at(value)), y: "100%", dy: 20, "text-anchor": "middle" }, text),
+  const narrowStep = Math.ceil(x.ticks.length / 3); // A small screen has room for three labels.
+  const across = x.ticks.map(([value, text], index) => [
+    !x.isNames && element("line", { x1: share(x.at(value)), x2: share(x.at(value)), y2: "100%" }),
+    element("text", { x: share(x.at(value)), y: "100%", dy: 20, "text-anchor": "middle", class: index % narrowStep > 0 && "when-wide" }, text),
   ]);
   const upward = y.ticks.map(([value, text]) => [
     !y.isNames && element("line", { y1: share(1 - y.at(value)), y2: share(1 - y.at(value)), x2: "100%" }),
@@ -44,7 +61,7 @@ function chart(label, { x, y, series, height = 240 }, ...marks) {
   ]);
   const margin = Math.max(0, ...y.ticks.map(([, text]) => text.length)) + 1;
   return element("div", { class: "chart" },
-    element("div", { class: "controls" }, series.map(({ name, tone }) => element("span", {}, swatch(tone), name))),
+    element("div", { class: "controls" }, series.map(({ name, tone }) => element("span", {}, tone ? swatch(tone) : element("span", { class: "swatch unfinished" }), name))),
     y.title && quiet(y.title),
     element("div", { class: "plot", style: `padding-left: ${margin}ch` },
       element("svg", { role: "img", "aria-label": label, height }, across, upward, marks)),
@@ -54,11 +71,11 @@ function chart(label, { x, y, series, height = 240 }, ...marks) {
 const stackAxis = (rows, series) => countAxis(Math.max(0, ...rows.map((row) => sum(series.map(({ key }) => row[key])))));
 
 // One row's bar, with a part for each series. `box` gives a part's place from its two ends.
-function stackedBar(name, row, series, box) {
+function stackedBar(name, row, series, box, isUnfinished = false) {
   const said = [name, ...series.map((each) => `${each.name}: ${number(row[each.key])}`)].join("\n");
   let end = 0;
   const parts = series.map(({ key, tone }) => element("rect", { ...box(end, (end += row[key])), style: fill(tone) }));
-  return element("g", {}, tip(said), parts);
+  return element("g", { class: isUnfinished && "unfinished" }, tip(said), parts);
 }
 
 function barsByName(label, rows, nameOf, series) {
@@ -70,23 +87,24 @@ function barsByName(label, rows, nameOf, series) {
     }))));
 }
 
-// Each of `events` has a name and a date, and is marked on the time axis.
-function barsByPeriod(label, rows, series, { height, events = [], eventsName }) {
-  const week = 7 * 86_400_000;
-  const endOf = ({ period, unit }) => (unit === "week" ? Date.parse(period) + week : monthsAfter(period, unit === "month" ? 1 : 3));
-  const last = endOf(rows.at(-1));
+// Each of `events` has a name and a date, and is marked on the time axis. The history stops on the date `ends`.
+function barsByPeriod(label, rows, series, { ends, height, events = [], eventsName }) {
+  const { unit } = rows[0];
+  const { after, label: labelOf, name: nameOf = labelOf } = PERIODS[unit];
+  const startOf = (row) => Date.parse(row.period);
+  const isUnfinished = (row) => after(startOf(row)) > Date.parse(ends);
+  const last = after(startOf(rows.at(-1)));
   // A release may follow the last commit, but a wrong clock must not stretch the axis.
   const later = events.map(({ date }) => Date.parse(date)).filter((time) => time > last && time < monthsAfter(last, 12));
-  const [x, y] = [timeAxis(Date.parse(rows[0].period), Math.max(last, ...later)), stackAxis(rows, series)];
+  const [x, y] = [periodAxis(PERIODS[unit], startOf(rows[0]), Math.max(last, ...later)), stackAxis(rows, series)];
   const bars = rows.map((row) => {
-    const [start, end] = [x.at(Date.parse(row.period)), x.at(endOf(row))];
-    return stackedBar(`The ${row.unit} from ${row.period}`, row, series, (from, to) => ({
-      x: share(start + 0.1 * (end - start)), width: share(0.8 * (end - start)), y: share(1 - y.at(to)), height: share(y.at(to - from)),
-    }));
+    const [start, end] = [x.at(startOf(row)), x.at(after(startOf(row)))];
+    const box = (from, to) => ({ x: share(start + 0.1 * (end - start)), width: share(0.8 * (end - start)), y: share(1 - y.at(to)), height: share(y.at(to - from)) });
+    return stackedBar(`${nameOf(new Date(row.period))}${isUnfinished(row) ? ", unfinished" : ""}`, row, series, box, isUnfinished(row));
   });
   const marks = events.map((event) => ({ ...event, at: x.at(Date.parse(event.date)) })).filter(({ at }) => at >= 0 && at <= 1)
     .map(({ name, date, at }) => element("circle", { cx: share(at), cy: "100%", r: 4, style: fill("text") }, tip(`${name}\n${date}`)));
-  const key = marks.length ? [...series, { name: eventsName, tone: "text" }] : series;
+  const key = present([series, marks.length > 0 && { name: eventsName, tone: "text" }, rows.some(isUnfinished) && { name: `unfinished ${unit}, up to ${ends}` }]);
   return chart(label, { x, y, series: key, height }, bars, marks);
 }
 

@@ -1,48 +1,54 @@
-// The address says which view is shown, so every view can be linked to and the Back button works.
+// Shows the view that the address names.
 
+// `tab` is the label of a view that is in the header, and `under` names the tab of one that is not.
 const VIEWS = {
-  overview: ["Overview", overviewView],
-  architecture: ["Architecture", architectureView],
-  treemap: ["Treemap", treemapView],
-  evolution: ["Evolution", evolutionView],
-  maps: ["Maps", mapsView],
-  freshness: ["Freshness", freshnessView],
-  calibration: ["Calibration", calibrationView],
+  overview: { tab: "Overview", view: overviewView },
+  architecture: { tab: "Architecture", view: architectureView },
+  routes: { tab: routes.length > 0 && "Routes", view: routesView },
+  tables: { tab: storedTables.length > 0 && "Tables", view: tablesView },
+  treemap: { tab: "Treemap", view: treemapView },
+  evolution: { tab: "Evolution", view: evolutionView },
+  maps: { tab: "Maps", view: mapsView },
+  freshness: { tab: "Freshness", view: freshnessView },
+  calibration: { tab: "Calibration", view: calibrationView },
+  definition: { under: "architecture", view: definitionView },
+  people: { under: "evolution", view: peopleView },
+  search: { view: searchView },
 };
-const [main, themeButton] = ["view", "theme"].map((id) => document.getElementById(id));
-const tabs = Object.entries(VIEWS).map(([name, [label]]) => element("a", { href: address(name) }, label));
+const tabs = new Map(Object.entries(VIEWS).filter(([, { tab }]) => tab).map(([name, { tab }]) => [name, link(name, {}, tab)]));
+const scrolled = new Map(); // By entry of the history.
+let shownEntry, laidOutWidth;
+
+function layOut() {
+  laidOutWidth = innerWidth;
+  layouts.forEach((each) => each());
+}
 
 function show() {
-  const [wanted, query] = location.hash.slice(1).split("?");
-  const name = Object.hasOwn(VIEWS, wanted) ? wanted : "overview";
-  const focused = document.activeElement;
-  const hadFocus = main.contains(focused);
-  delete main.dataset.shown;
-  main.dataset.view = name;
-  main.replaceChildren(element("div", {}, VIEWS[name][1](new URLSearchParams(query))));
-  tabs.forEach((tab) => (tab.hash === address(name) ? tab.setAttribute("aria-current", "page") : tab.removeAttribute("aria-current")));
-  if (hadFocus) (document.getElementById(focused.id) ?? main).focus({ preventScroll: true });
-  whenShown.splice(0).forEach((draw) => draw());
+  const { view, values } = currentAddress();
+  const found = Object.hasOwn(VIEWS, view) ? VIEWS[view] : { view: () => notFound("page", view) };
+  const focused = main.contains(document.activeElement) && document.activeElement.id;
+  scrolled.set(shownEntry, scrollY);
+  layouts.length = 0;
+  main.replaceChildren(element("div", {}, found.view(values)));
+  document.title = `${main.querySelector("h1").textContent} · ${data.status.repo}`;
+  tabs.forEach((tab, name) => (name === (found.under ?? view) ? tab.setAttribute("aria-current", "page") : tab.removeAttribute("aria-current")));
+  if (shownEntry) (document.getElementById(focused) ?? main).focus({ preventScroll: true });
+  layOut();
+  if (!history.state) history.replaceState({ entry: Math.random() }, "");
+  shownEntry = history.state.entry;
+  scrollTo(0, scrolled.get(shownEntry) ?? 0);
   main.dataset.shown = location.hash;
 }
 
-function setTheme(isDark) {
-  document.documentElement.dataset.theme = isDark ? "dark" : "light";
-  themeButton.setAttribute("aria-pressed", isDark);
-  show();
-}
-
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
-themeButton.addEventListener("click", () => setTheme(document.documentElement.dataset.theme !== "dark"));
-addEventListener("hashchange", () => {
-  scrollTo(0, 0);
-  show();
-});
-document.getElementById("views").append(...tabs);
-if (data.status.commit) document.getElementById("commit").append("at ", commitLink(data.status.commit));
-document.getElementById("footer").append(
-  `Written by Librarian from an index of ${data.status.built_at.slice(0, 16).replace("T", " ")} UTC. ${data.links.problem ?? ""} `,
-  data.left_out.length ? element("a", { href: address("freshness") }, "Some rows are left out.") : "",
-);
-setTheme(prefersDark.matches);
+history.scrollRestoration = "manual";
+addEventListener("hashchange", show);
+addEventListener("resize", () => innerWidth !== laidOutWidth && layOut());
+document.getElementById("views").append(...tabs.values());
+document.getElementById("footer").append(...present([
+  "Written by Librarian from an index of ", data.status.commit && ["commit ", commitLink(data.status.commit), ", made on "],
+  `${data.status.built_at.slice(0, 16).replace("T", " ")} UTC. ${data.links.problem ?? ""} `,
+  data.left_out.length > 0 && link("freshness", {}, "Some rows are left out."),
+]));
+startSearchBox();
+show();

@@ -9,14 +9,13 @@ WITH links AS (
     GROUP BY ALL
 )
 SELECT
-    id, components.files, components.source_files, risk.level AS risk, ownership.bus_factor,
-    summary.text AS summary, summary.origin,
+    id, components.files, components.source_files, is_product, key_entities, quote, overview, summary.origin, summary.evidence,
+    [each.description FOR each IN said.defeaters] AS doubts,
     (
         SELECT coalesce(list({target: target, weight: weight} ORDER BY weight DESC, target), [])
         FROM links WHERE links.id = components.id
     ) AS uses
 FROM components
 LEFT JOIN component_summaries AS summary USING (id)
-LEFT JOIN risk ON risk.subject = id AND risk.kind = 'component'
-LEFT JOIN ownership ON ownership.subject = id AND ownership.kind = 'component'
-ORDER BY components.source_files DESC, id
+LEFT JOIN librarian_narratives AS said ON narrative_type = 'component' AND subject_id = id AND overview IS NOT NULL
+ORDER BY summary.rank, id

@@ -1,17 +1,11 @@
 SELECT
-    path, files.role, files.lines, component, left(own.doc, 400) AS doc, fan_in.fan_in,
-    (SELECT count(*) FROM entities WHERE entities.path = files.path AND kind <> 'file') AS definitions,
-    risk.level AS risk, risk.score AS risk_score, [cause.name FOR cause IN risk.causes] AS causes,
-    evolution.last_year, tests.share_tested, ownership.bus_factor, ownership.experts[1].name AS expert,
+    path, files.role, files.language, is_code, depth, skipped, files.lines, component, clipped(own.doc, $doc_characters) AS doc,
+    fan_in, coalesce(definitions, 0) AS definitions, path IN (SELECT path FROM parse_problems) AS is_partly_parsed,
     count(*) OVER () AS total
 FROM files
 LEFT JOIN component_files USING (path)
-LEFT JOIN (SELECT path, fan_in FROM file_ranks) AS fan_in USING (path)
+LEFT JOIN (SELECT path, fan_in FROM file_ranks) USING (path)
 LEFT JOIN (SELECT path, doc FROM entities WHERE kind = 'file') AS own USING (path)
-LEFT JOIN risk ON risk.subject = path AND risk.kind = 'file'
-LEFT JOIN evolution ON evolution.subject = path AND evolution.kind = 'file'
-LEFT JOIN test_coverage AS tests ON tests.subject = path AND tests.kind = 'file'
-LEFT JOIN ownership ON ownership.subject = path AND ownership.kind = 'file'
-WHERE is_code AND skipped IS NULL
-ORDER BY files.role <> 'source', files.lines DESC, path
+LEFT JOIN (SELECT path, count(*) AS definitions FROM entities WHERE kind <> 'file' GROUP BY path) USING (path)
+ORDER BY skipped IS NOT NULL, NOT is_code, files.role <> 'source', files.lines DESC, path
 LIMIT $most

@@ -6,9 +6,9 @@ WITH recent AS (
     GROUP BY person
 )
 SELECT
-    name, coalesce(last_year, 0) AS last_year, commits, last_at::DATE AS last_on,
+    name, email, coalesce(last_year, 0) AS last_year, commits, last_at::DATE AS last_on,
     count(recent.id) OVER () AS active_people, count(*) OVER () AS total
 FROM people LEFT JOIN recent USING (id)
 WHERE NOT is_bot
-ORDER BY 2 DESC, commits DESC, id
+ORDER BY 3 DESC, commits DESC, id
 LIMIT $most

@@ -76,14 +76,14 @@ main_components AS (
     (SELECT greatest(400, 700 - coalesce(length(served), 0) // 2) AS room FROM application)
 ),
 entries AS (
-    SELECT list(entry ORDER BY preference, entry) AS entries
+    SELECT list(entry ORDER BY preference, entry) AS entries, list(path ORDER BY preference, entry) AS entry_files
     FROM (
-        SELECT 2 AS preference, min(path) || if(count(*) > 1, format(' (1 of {} programs)', count(*)), '') AS entry
+        SELECT 2 AS preference, min(path) AS path, min(path) || if(count(*) > 1, format(' (1 of {} programs)', count(*)), '') AS entry
         FROM entry_points JOIN product_files USING (path)
         WHERE role = 'source' AND kind = 'main' AND path NOT IN (SELECT unnest(entry_points).path FROM packages)
         GROUP BY kind
         UNION
-        SELECT 1, format('{} in {}', entry.name, entry.path)
+        SELECT 1, entry.path, format('{} in {}', entry.name, entry.path)
         FROM (SELECT unnest(entry_points) AS entry FROM packages) SEMI JOIN product_files ON path = entry.path
         QUALIFY row_number() OVER (ORDER BY length(entry.path), entry) <= 2
     )
@@ -125,7 +125,7 @@ sizes AS (
 ),
 described AS (
     SELECT
-        quote, format(' ({}:{})', pointer.path, pointer.line) AS cited,
+        quote, entry_files, dependencies, guides, format(' ({}:{})', pointer.path, pointer.line) AS cited,
         concat_ws(
             chr(10),
             concat_ws(
@@ -155,7 +155,7 @@ said AS (
     WHERE narrative_type = 'system' AND overview IS NOT NULL
 )
 SELECT
-    '.' AS id, facts, quote,
+    '.' AS id, facts, quote, entry_files, dependencies, guides,
     clipped(concat_ws(chr(10), coalesce(
         clipped(overview, greatest(900, 1999 - length(facts))), in_quotes(quote, greatest(250, least(620, 1999 - length(facts) - length(cited)))) || cited
     ), facts), 2000) AS text,

@@ -9,24 +9,24 @@ function freshnessView() {
   const { domains, changed, changed_total, skipped, skipped_total, gaps, failed_checks } = data.status;
   const timed = (key, name) => ({ ...field(key, name), show: (row) => (row[key] ? duration(row[key]) : "none") });
   const gapColumns = [
-    field("severity"), field("category"), field("missing", "what is missing"),
+    levelColumn("severity", (gap) => gap.severity), field("category"), field("missing", "what is missing"),
     { name: "where", value: (gap) => gap.subjects.join(", ") },
     { ...field("action", "what would fill it"), show: (gap) => code(gap.action) },
   ];
   const titled = (title, rows, total) => `${title} (${rows.length < total ? `${rows.length} of ` : ""}${number(total)})`;
   return [
-    element("h1", {}, "Freshness and gaps"),
+    heading("Freshness and gaps"),
     quiet("As they stood when this report was written. It does not update itself."),
     section("Gaps", quiet("What the index does not know. No evidence is never good news."), table("Gaps", gapColumns, gaps)),
     pair(
-      section("Freshness by domain", table("Freshness", [field("domain"), field("state"), timed("age_seconds", "behind by"), timed("limit_seconds", "allowed")], domains)),
-      section(titled("Skipped files", skipped, skipped_total), table("Skipped files", [field("path"), field("reason")], skipped, 10)),
+      section("Freshness by domain", table("Freshness", [field("domain"), levelColumn("state", (row) => row.state, ["fresh", "behind", "stale"]), timed("age_seconds", "behind by"), timed("limit_seconds", "allowed")], domains)),
+      section(titled("Skipped files", skipped, skipped_total), table("Skipped files", [field("path"), field("reason")], skipped, { pageRows: 10 })),
     ),
-    changed.length > 0 && section(titled("Changed since the index was built", changed, changed_total), table("Changed files", [field("path"), field("change")], changed, 10)),
-    failed_checks.length > 0 && section("Failed data checks", table("Failed checks", Object.keys(failed_checks[0]).map((key) => field(key)), failed_checks)),
+    changed.length > 0 && section(titled("Changed since the index was built", changed, changed_total), table("Changed files", [field("path"), field("change")], changed, { pageRows: 10 })),
+    failed_checks.length > 0 && section("Failed data checks", table("Failed checks", Object.keys(failed_checks[0]).map((key) => ({ name: spaced(key), value: (row) => plainText(row[key]) })), failed_checks)),
     section("Left out of this report",
       data.left_out.length
-        ? [element("ul", {}, data.left_out.map((line) => element("li", {}, line))), quiet("A map keeps its most useful rows. For all of them: ", code("librarian export NAME"))]
+        ? [bullets(data.left_out), quiet("A map keeps its most useful rows. For all of them: ", code("librarian export NAME"))]
         : quiet("Nothing.")),
   ];
 }
@@ -48,17 +48,17 @@ function calibrationView() {
   ];
   const ruleColumns = [
     field("language"), field("rule"), field("calls"),
-    { name: "chance of being right", value: (row) => row.confidence.value ?? row.confidence.low, show: (row) => confidenceText(row.confidence) },
+    { name: "chance of being right", value: chanceOf, show: (row) => confidenceText(row.confidence) },
     { name: "measured on", value: ({ confidence: each }) => (each.samples ? `${counted(each.samples, "call")} in ${each.dataset}` : each.basis ?? each.reason) },
   ];
   return [
-    element("h1", {}, "Calibration"),
+    heading("Calibration"),
     quiet("An answer given with 80% confidence should be right four times in five."),
     latest.length
       ? pair(
         section("On this repository's history", linesOfShares("Stated confidence against the share that was right", [ideal, ...curves], "stated confidence", "share that was right")),
         section("By band of confidence", table("Bands", bandColumns, latest.flatMap((run) => run.bands.map((band) => ({ task: run.task, ...band }))))))
-      : section("On this repository's history", element("p", {}, "Not measured yet. Run ", code("librarian eval"), ", and write the report again.")),
+      : section("On this repository's history", paragraph("Not measured yet. Run ", code("librarian eval"), ", and write the report again.")),
     data.evaluations.length > 0 && section("Evaluations", table("Evaluations", runColumns, data.evaluations)),
     section("Calls, by the rule that resolved them", table("Call rules", ruleColumns, data.call_rules)),
   ];

@@ -1,6 +1,6 @@
 // Code files by folder, sized by lines.
 
-const FOLDER_HEADING = 18, FOLDER_EDGE = 2; // In pixels.
+const FOLDER_HEADING = 18, FOLDER_EDGE = 2, SMALLEST_TILE = 4; // In pixels.
 
 function tileTree(folder, files) {
   const tile = (path, label) => ({ path, label, lines: 0, inside: new Map() });
@@ -52,44 +52,43 @@ function* placed(folder, room) {
 
 function treemap(label, top, drawn) {
   const holder = element("div", { class: "treemap", role: "img", "aria-label": label });
-  whenShown.push(() => {
-    const [width, height] = [holder.clientWidth, holder.clientHeight];
-    const style = (box) => `left: ${share(box.x / width)}; width: ${share(box.width / width)}; top: ${box.y}px; height: ${box.height}px`;
-    holder.append(...[...placed(top, { x: 0, y: 0, width, height })].map(([tile, box]) => drawn(tile, style(box))));
+  layouts.push(() => {
+    const tiles = [...placed(top, { x: 0, y: 0, width: holder.clientWidth, height: holder.clientHeight })];
+    const style = (box) => `left: ${box.x}px; width: ${box.width}px; top: ${box.y}px; height: ${box.height}px`;
+    holder.replaceChildren(...tiles.filter(([, box]) => box.width * box.height >= SMALLEST_TILE).map(([tile, box]) => drawn(tile, style(box))));
   });
   return holder;
 }
 
 function treemapView(values) {
-  const state = { colour: "risk", files: "source", folder: "", ...Object.fromEntries(values) };
-  const measure = Object.hasOwn(MEASURES, state.colour) ? MEASURES[state.colour] : MEASURES.risk;
-  const link = (changes) => address("treemap", { ...state, ...changes });
-  const prefix = state.folder ? `${state.folder}/` : "";
-  const files = data.files.filter((file) => file.lines && file.path.startsWith(prefix) && (state.files === "all" || file.role === "source"));
+  const colour = Object.hasOwn(MEASURES, values.get("colour")) ? values.get("colour") : "risk";
+  const [measure, which, folder] = [MEASURES[colour], values.get("files") === "all" ? "all" : "source", values.get("folder") ?? ""];
+  const inFolder = data.files.filter((file) => !folder || file.path.startsWith(`${folder}/`));
+  if (folder && !inFolder.length) return notFound("folder", folder);
+  const files = inFolder.filter((file) => file.is_code && !file.skipped && file.lines && (which === "all" || !isAside(file)));
 
-  const top = tileTree(state.folder, files);
+  const top = tileTree(folder, files);
   const drawn = ({ path, label, file, lines }, style) => {
     const [grade, tone] = file ? gradeOf(measure, file) : [null, "folder"];
-    return element("a", {
-      href: file ? address("architecture", { file: path }) : link({ folder: path }),
-      title: [path, counted(lines, "line"), file && `${measure.label}: ${grade}`].filter(Boolean).join("\n"),
-      style: `${style}; background: var(--${tone})`, tabindex: -1,
-    }, label);
+    const said = colour === "tests" && file?.tests ? testedText(file) : grade;
+    const title = present([path, counted(lines, "line"), file && `${measure.label}: ${said}`]).join("\n");
+    const attributes = { title, style: `${style}; background: var(--${tone})`, tabindex: -1 };
+    return file ? element("a", { href: nodeAddress(file), ...attributes }, label) : changeLink({ folder: path }, attributes, label);
   };
 
-  const names = state.folder ? state.folder.split("/") : [];
-  const above = names.map((name, index) => element("a", { href: link({ folder: names.slice(0, index + 1).join("/") }) }, name));
+  const names = folder ? folder.split("/") : [];
+  const above = names.map((name, index) => changeLink({ folder: names.slice(0, index + 1).join("/") }, {}, name));
   const folders = [...top.inside.values()].filter((tile) => !tile.file).sort((a, b) => collator.compare(a.path, b.path));
   return [
-    element("h1", {}, "Treemap"),
+    heading(folder ? `Treemap of ${folder}` : "Treemap"),
     section("",
-      choices("Colour", Object.fromEntries(Object.entries(MEASURES).map(([key, each]) => [key, each.label])), state.colour, (key) => link({ colour: key })),
-      choices("Files", { source: "Source", all: "All code" }, state.files, (key) => link({ files: key })),
+      choices("Colour", "colour", Object.fromEntries(Object.entries(MEASURES).map(([key, each]) => [key, each.label])), colour),
+      choices("Files", "files", { source: "Source", all: "All code" }, which),
       quiet(`${measure.about} A tile's area is its lines.`),
       legend(measure),
-      element("nav", { "aria-label": "Path" }, joined([element("a", { href: link({ folder: "" }) }, data.status.repo), ...above], " › ")),
+      trail(changeLink({ folder: "" }, {}, data.status.repo), ...above),
       files.length ? treemap(`Files coloured by ${measure.label}. The table below has the same figures.`, top, drawn) : quiet("There are no such files here."),
-      folders.length > 0 && element("nav", { class: "controls", "aria-label": "Folders" }, "Folders:", folders.map((tile) => element("a", { href: link({ folder: tile.path }) }, tile.label)))),
-    section("Files", fileTable("Files", files)),
+      folders.length > 0 && element("nav", { class: "controls", "aria-label": "Folders" }, "Folders:", folders.map((tile) => changeLink({ folder: tile.path }, {}, tile.label)))),
+    section("Files", fileTable("Files", files, "path lines risk causes churn tests bus expert")),
   ];
 }

@@ -1,0 +1,53 @@
+// Links to the report's own pages, and to the source on the forge.
+
+const uncommitted = new Set(data.links.uncommitted);
+
+function nodeAddress(node) {
+  if (node.kind === "file") return address("architecture", { file: node.path });
+  return address({ route: "routes", table: "tables" }[node.kind] ?? "definition", { id: node.id });
+}
+
+const nodeLink = (node, text = node.label) => element("a", { href: nodeAddress(node) }, breakable(text));
+const placeOf = (node) => (node.kind === "file" ? node.path : `${node.file.path}:${node.line}`);
+const nodeWithFile = (node) => [nodeLink(node), node.kind !== "file" && small(breakable(node.file.path))];
+const idLink = (id) => (nodesById.has(id) ? nodeLink(nodesById.get(id)) : breakable(id));
+
+const componentName = (id) => (id === "." ? "(top level)" : id);
+const componentLink = (id) => link("architecture", { component: id }, breakable(componentName(id)));
+
+// People who share a name are told apart by a number.
+const peopleByKey = new Map([...grouped(data.people, (person) => person.name)].flatMap(([name, namesakes]) =>
+  namesakes.map((person, index) => [(person.key = index ? `${name} (${index + 1})` : name), person])));
+const personLink = (person) => link("people", { name: person.key }, person.key);
+const expertLink = (expert) => (expert.person === null ? expert.name : personLink(data.people[expert.person]));
+
+function forgeLink(template, values, text) {
+  const href = template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  return element("a", { href, target: "_blank", rel: "noopener" }, text);
+}
+
+function commitLink(commit) {
+  const [forge, text] = [data.links.forge, commit.slice(0, 10)];
+  return forge ? forgeLink(forge.commit, { commit: encodeURIComponent(commit) }, text) : text;
+}
+
+function sourceLink(path, line, end, text = line ? `${path}:${line}` : path) {
+  const forge = data.links.forge;
+  if (!forge) return breakable(text);
+  if (uncommitted.has(path)) return element("span", { title: "Not committed, so there is no link" }, breakable(text));
+  const encoded = path.split("/").map(encodeURIComponent).join("/");
+  return forgeLink(forge.file + (line ? forge.lines : ""), { path: encoded, line, end: end ?? line }, breakable(text));
+}
+
+// Where a node is defined.
+const sourceOf = (node) => [sourceLink(node.file.path, node.line, node.end), uncommitted.has(node.file.path) && " (not committed)"];
+
+function lineLinks(file, lines) {
+  const shown = lines.slice(0, data.graph.most_lines).map((line) => sourceLink(file.path, line, line, String(line)));
+  return joined(lines.length > shown.length ? [...shown, "…"] : shown, ", ");
+}
+
+function evidenceLink(pointer) {
+  if (pointer.kind === "commit") return commitLink(pointer.ref);
+  return pointer.path ? sourceLink(pointer.path, pointer.line, pointer.end_line) : pointer.ref;
+}
