@@ -36,4 +36,4 @@ def _write_report(out: Printout, reply: Row) -> None:
     if row["notes"]:
         out.write(f"It holds {counted(row['notes'], 'note')} from your ledger, which whoever gets the file can read.")
     if row["left_out"]:
-        out.write("It is cut to size, and its Freshness page says what is left out.")
+        out.write("Some rows did not fit. Its Freshness page says which.")

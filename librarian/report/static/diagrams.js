@@ -2,6 +2,7 @@
 
 const MANY_BOXES = 20;
 const TIER_BOXES = 6;
+const NARROW_TIERS = 420; // In pixels: too few for two boxes side by side.
 const BENDS = [0, 60, -60, 120, -120, 190, -190, 260, -260];
 const SAMPLES = Array.from({ length: 30 }, (_, index) => index / 30);
 
@@ -61,6 +62,13 @@ function curve(from, to, boxes, width) {
   return `M${x1} ${y1}C${xs[1]} ${ys[1]} ${xs[2]} ${ys[2]} ${x2} ${y2}`;
 }
 
+// On a small screen the boxes are one column, and an arrow is an arc on their right. A longer one swings out further.
+function arc(from, to, width, height) {
+  const [x1, y1, x2, y2] = [from.left + from.width, from.top + 0.6 * from.height, to.left + to.width, to.top + 0.4 * to.height];
+  const x = x1 + (width - x1) * (0.25 + Math.sqrt(Math.abs(y2 - y1) / height));
+  return `M${x1} ${y1}C${x} ${y1} ${x} ${y2} ${x2} ${y2}`;
+}
+
 // Edges are {source, target, weight}, with the boxes' ids. Beyond a box's strongest, they show only when it is pointed at.
 function tierDiagram(label, boxes, allEdges, strongest = boxes.length > MANY_BOXES ? 1 : 2) {
   const ids = new Set(boxes.map((box) => box.id));
@@ -81,8 +89,11 @@ function tierDiagram(label, boxes, allEdges, strongest = boxes.length > MANY_BOX
   const tiers = tiersOf(boxes, edges).map((tier) => element("div", { class: "tier" }, tier.map((box) => elements.get(box.id))));
   const whole = diagramElement(label, "tiers", paths, tiers);
   layouts.push(() => {
+    const isNarrow = whole.classList.toggle("narrow", whole.clientWidth < NARROW_TIERS);
     const places = new Map([...elements].map(([id, each]) => [id, placeOfBox(each)]));
-    edges.forEach((edge, index) => paths[index].setAttribute("d", curve(places.get(edge.source), places.get(edge.target), [...places.values()], whole.clientWidth)));
+    const [all, width, height] = [[...places.values()], whole.clientWidth, whole.clientHeight];
+    const between = (from, to) => (isNarrow ? arc(from, to, width, height) : curve(from, to, all, width));
+    edges.forEach((edge, index) => paths[index].setAttribute("d", between(places.get(edge.source), places.get(edge.target))));
   });
   return whole;
 }

@@ -9,6 +9,8 @@ const collator = new Intl.Collator("en", { numeric: true });
 // What depends on sizes. Each runs once the view is in the page, and again when the window's width changes.
 const layouts = [];
 
+const LONGEST_WORD = 32; // About what fits across a phone.
+
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 function element(tag, attributes = {}, ...children) {
@@ -47,9 +49,9 @@ function inWords(items, most = Infinity) {
   return parts.length < 2 ? parts : [joined(parts.slice(0, -1), ", "), " and ", parts.at(-1)];
 }
 
-// Lets a path or a name wrap after its punctuation, and a long one also before a capital.
+// Lets a path or a name wrap after its punctuation, but not before an extension or a line. A long one also wraps before a capital.
 function breakable(text) {
-  const pieces = text.split(/(?<=[^\s/._:][/._:]+)(?![/._:])/).flatMap((piece) => (piece.length > 24 ? piece.split(/(?<=[a-z])(?=[A-Z])/) : piece));
+  const pieces = text.split(/(?<=[^\s/._:][/._:]+)(?![/._:\d])(?!(?<=\.)[a-z]{1,4}(?::\d+)?$)/).flatMap((piece) => (piece.length > LONGEST_WORD ? piece.split(/(?<=[a-z])(?=[A-Z])/) : piece));
   return pieces.flatMap((piece, index) => (index ? [element("wbr"), piece] : piece));
 }
 

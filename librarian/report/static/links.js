@@ -42,9 +42,15 @@ function sourceLink(path, line, end, text = line ? `${path}:${line}` : path) {
 // Where a node is defined.
 const sourceOf = (node) => [sourceLink(node.file.path, node.line, node.end), uncommitted.has(node.file.path) && " (not committed)"];
 
+// Lines that follow each other make one link.
 function lineLinks(file, lines) {
-  const shown = lines.slice(0, data.graph.most_lines).map((line) => sourceLink(file.path, line, line, String(line)));
-  return joined(lines.length > shown.length ? [...shown, "…"] : shown, ", ");
+  const runs = [];
+  for (const line of lines.slice(0, data.graph.most_lines)) {
+    if (runs.at(-1)?.[1] === line - 1) runs.at(-1)[1] = line;
+    else runs.push([line, line]);
+  }
+  const shown = runs.map(([first, last]) => sourceLink(file.path, first, last, first === last ? `${first}` : `${first}–${last}`));
+  return joined(lines.length > data.graph.most_lines ? [...shown, "…"] : shown, ", ");
 }
 
 function evidenceLink(pointer) {

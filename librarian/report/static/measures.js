@@ -40,4 +40,4 @@ function legend(measure) {
 const riskTone = (subject) => gradeOf(MEASURES.risk, subject)[1];
 const riskText = (subject) => subject.risk && [swatch(riskTone(subject)), subject.risk.level];
 const testBasis = ({ measured, functions }) => (measured === 0 ? "inferred" : measured < functions ? "partly measured" : "measured");
-const testedText = (subject) => subject.tests && `${percent(MEASURES.tests.value(subject))} ${testBasis(subject.tests)}`;
+const testedText = (subject) => subject.tests && `${percent(MEASURES.tests.value(subject))} (${testBasis(subject.tests)})`;

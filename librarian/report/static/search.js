@@ -14,7 +14,7 @@ const searchable = once(() => {
     group: ["file", "route", "table"].includes(node.kind) ? node.kind : APP_KINDS.includes(node.kind) ? "other" : "definition",
     minor: 2 * (node.kind !== "file" && node.file.is_code && isAside(node)) + MINOR_KINDS.includes(node.kind) + 2 * (node.kind === "heading"),
   });
-  const page = (kind, group, label, href, weight = 0) => ({ kind, group, label, name: label, place: "", href, weight, minor: 0 });
+  const page = (kind, group, label, href, weight = 0) => ({ kind, group, label, name: label.split("/").at(-1), place: "", href, weight, minor: 0 });
   return [
     ...nodes.map(ofNode),
     ...data.people.map((person) => page("person", "person", person.key, address("people", { name: person.key }), person.commits)),
@@ -30,7 +30,7 @@ function search(query) {
   const [whole, letters] = [words.join(" "), lettersOf(words.join(""))];
   const fit = (item) => {
     const [name, label] = [lettersOf(folded(item.name)), folded(item.label)];
-    if (name === letters || label === whole || item.place === query.trim()) return 0;
+    if (name === letters || (item.kind === "file" && name.split(".")[0] === letters) || label === whole || item.place === query.trim()) return 0;
     if (label.endsWith(`.${whole}`) || label.endsWith(`/${whole}`)) return 1;
     if (name.startsWith(letters)) return 2;
     return words.every((word) => name.includes(word)) ? 3 : words.every((word) => label.includes(word)) ? 4 : 8;

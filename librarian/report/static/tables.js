@@ -149,13 +149,18 @@ function fileTable(label, files, names = "path role lines risk churn tests bus u
 
 const highest = (items, valueOf, most = Infinity) => items.filter(valueOf).sort((a, b) => valueOf(b) - valueOf(a)).slice(0, most);
 
+const linesColumn = (name) => ({
+  name, about: "The lines that make the call or the use", value: (row) => row.lines[0], text: (row) => row.lines.join(", "),
+  show: (row) => element("span", { class: "lines" }, lineLinks(row.file, row.lines)),
+});
+
 // Rows from `neighbours`. The verb is shown where it is not just "calls".
 function neighbourTable(label, name, rows, empty) {
   const how = (row) => row.verbs.join(", ");
   const columns = [
     nodeColumn(name),
     rows.some((row) => how(row) !== "calls") && { name: "how", value: how },
-    { name: "at line", value: (row) => row.lines[0], text: (row) => row.lines.join(", "), show: (row) => lineLinks(row.file, row.lines) },
+    linesColumn(rows.every((row) => row.file === row.node.file) ? "at line" : "from line"),
     rows.some((row) => row.sort.rule) && {
       name: "confidence", value: (row) => chanceOf(row.sort), text: (row) => (row.sort.confident ? row.sort.rule : "a guess"),
       show: ({ sort }) => [confidenceText(sort.confidence), sort.confident ? small(spaced(sort.rule ?? "")) : element("small", { class: "warning" }, "a guess")],

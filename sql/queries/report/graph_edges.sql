@@ -21,7 +21,7 @@ resolved AS (
     UNION ALL
     SELECT path, source, override, lines, dispatches.rule, 'dispatch'
     FROM resolutions JOIN dispatches ON dispatches.type = resolutions.type AND method = target
-    WHERE kind = 'call' AND NOT is_crowded
+    WHERE (kind = 'call' OR (kind = 'value' AND name IS NOT NULL)) AND NOT is_crowded
 ),
 sites (path, source, target, lines, way, verb, rule, confident, confidence) AS (
     SELECT

@@ -25,6 +25,16 @@ ODD_FILES = {
     "librarian.toml": "[components.paths]\n"
     + "".join(f'"{name}" = ["{name}/"]\n' for name in ["hub", *USERS, LONG_NAME]),
     "hub/router.py": HUB,
+    "pkg/shapes.py": """
+        class Shape:
+            @property
+            def area(self): return 0
+            def report(self): return self.area
+        class Square(Shape):
+            @property
+            def area(self): return 1
+        """,
+    "pkg/twice.py": "def pick(a): ...\ndef pick(a, b): ...\ndef use():\n    pick(1, 2)\n",
     f"{LONG_NAME}/sending.py": "def send(to):\n    return to.route()\n",
     **{f"{name}/code.py": f"from hub.router import route\n\ndef {name}():\n    route(1)\n" for name in USERS},
     "web/package.json": '{"dependencies": {"express": "4"}}',
@@ -62,6 +72,11 @@ def boxes(viewer, diagram):
     return viewer.tab.get_by_label(diagram).locator(".node > :first-child").all_text_contents()
 
 
+def lines_in(text):
+    runs = [[int(line) for line in re.findall(r"\d+", run)] for run in text.split(", ")]
+    return [line for run in runs for line in range(run[0], run[-1] + 1)]
+
+
 def test_the_overview_is_prose_with_links_and_its_counts_agree(viewer, odd):
     tab = viewer.open(odd.file, "overview")
     (files,) = odd.column("SELECT count(*) FROM files")
@@ -76,17 +91,17 @@ def test_the_overview_is_prose_with_links_and_its_counts_agree(viewer, odd):
 def test_callers_and_callees_are_those_of_the_commands_with_their_lines(viewer, shop, service):
     rows = """rows => rows.map(row => [
         new URLSearchParams(row.querySelector("a").hash.split("?")[1]).values().next().value,
-        row.querySelector("[data-label='at line']").textContent])"""
+        row.querySelector(".lines").textContent])"""
     targets = [f"{PRICING}::order_total", f"{ORDERS}::place_order", "backend/shop/api.py::create_order"]
     for target in [*targets, "backend/shop/models.py::table:orders.state"]:
         tab = viewer.open(shop, "definition", id=target)
         for command in ("callers", "callees"):
             wanted = [
-                [row["id"], ", ".join(str(pointer["line"]) for pointer in row["evidence"])]
+                [row["id"], [pointer["line"] for pointer in row["evidence"]]]
                 for row in service.results(command, target)
             ]
             shown = tab.locator(f'table[aria-label="{command.title()}"] tbody tr').evaluate_all(rows)
-            assert sorted(shown) == sorted(wanted)
+            assert sorted([each, lines_in(text)] for each, text in shown) == sorted(wanted)
             assert wanted or command == "callees"
 
 
@@ -108,6 +123,16 @@ def test_a_definition_has_its_summary_its_notes_and_the_calls_that_may_be_of_it(
     assert len(boxes(any_viewer, "Call graph")) < len(USERS)
     tab.get_by_role("button", name="more callers").click()
     assert set(boxes(any_viewer, "Call graph")) == {"route", *USERS}
+
+
+def test_reading_a_property_may_call_its_override(viewer, odd):
+    viewer.open(odd.file, "definition", id="pkg/shapes.py::Square.area")
+    assert [cell.split()[0] for cell in viewer.column("Callers")] == ["Shape.report"]
+
+
+def test_an_overload_with_no_callers_points_at_the_one_that_has_them(viewer, odd):
+    viewer.open(odd.file, "definition", id="pkg/twice.py::pick")
+    assert "the one at line 2 has 1 caller" in viewer.text("Callers")
 
 
 def test_the_call_graph_opens_and_closes_step_by_step_and_back_restores_it(any_viewer, shop):
@@ -179,9 +204,9 @@ def test_a_component_above_all_its_files_says_why(viewer, odd):
 
 def test_tested_says_whether_it_was_measured(viewer, shop, odd):
     viewer.open(shop, "architecture", file=PRICING)
-    assert "This was measured by a coverage report" in viewer.text("Tested: 100% measured")
+    assert "This was measured by a coverage report" in viewer.text(r"Tested: 80% \(measured\)")
     viewer.open(odd.file, "architecture", file="hub/router.py")
-    assert "inferred from the call graph" in viewer.text("Tested: 0% inferred")
+    assert "inferred from the call graph" in viewer.text(r"Tested: 0% \(inferred\)")
 
 
 def test_levels_sort_by_level(viewer, shop):
@@ -276,7 +301,7 @@ def test_markup_in_a_path_an_author_or_a_docstring_is_text_and_evidence_links_to
         assert "<b>bold</b>" in viewer.open(file, view, **values).locator("main").inner_text()
         assert tab.locator("main img, main b").count() == 0
     viewer.open(file, "definition", id="pkg/edited.py::later")
-    assert "pkg/edited.py:2 (not committed)" in viewer.text()
+    assert "pkg/edited.py:1 (not committed)" in viewer.text()
 
 
 def test_a_page_that_shows_a_mask_says_so(viewer, odd):

@@ -42,7 +42,7 @@ function componentView(component) {
     componentTrail(componentName(component.id)),
     heading(breakable(componentName(component.id))),
     section("What it is", introduction(component), facts([
-      ["Files", `${number(component.files)}, of which ${number(component.source_files)} hold source code`],
+      ["Files", `${number(component.files)}, with source code in ${number(component.source_files)}`],
       ["Main definitions", joined(component.key_entities.map(idLink), ", ")],
       ["Uses", listed(component.uses.map((use) => use.target))],
       ["Used by", listed(users)],

@@ -76,12 +76,27 @@ function definitionTable(label, members) {
 const isUnread = (node) => !APP_KINDS.includes(node.kind) && node.file.is_code && node.file.depth !== "resolved";
 const cutList = (start, node) => data.graph.is_cut && warning("This report is cut to size, so this list may be short. For all: ", command(start, node.id));
 
+// Overloads, and definitions in the branches of a condition, share a name. Calls may be credited to just one of them.
+function namesakesWarning(node) {
+  const unnumbered = (each) => each.id.replace(/#\d+$/, "");
+  const others = node.parent.members.filter((each) => each !== node && unnumbered(each) === unnumbered(node));
+  const most = highest(others, callerCount, 3);
+  const said = (each) => [nodeLink(each, `the one at line ${each.line}`), ` has ${counted(callerCount(each), "caller")}`];
+  return most.length > 0 && warning(`This name has ${number(others.length + 1)} definitions here. Of the others, `, inWords(most.map(said)), ".");
+}
+
+function countedWithGuesses(title, rows) {
+  const guesses = rows.filter((row) => !row.sort.confident).length;
+  return `${title} (${number(rows.length - guesses)}${guesses ? `, and ${counted(guesses, "guess", "guesses")}` : ""})`;
+}
+
 function callersSection(node, callers) {
   const unresolved = !APP_KINDS.includes(node.kind) && unresolvedByName.get(node.name);
-  const overridden = neighbours([...edgesTo(node, "dispatch")], "source").map((row) => nodeLink(row.node));
+  const overridden = neighbours(edgesTo(node, "dispatch"), "source").map((row) => nodeLink(row.node));
   const isData = APP_KINDS.includes(node.kind);
   const empty = [`No ${isData ? "use" : "caller"} was found. A framework, a string or code outside the repository may still use it. For every mention: `, command("references", node.id)];
-  return section(`${isData ? "Used by" : "Callers"} (${number(callers.length)})`,
+  return section(countedWithGuesses(isData ? "Used by" : "Callers", callers),
+    namesakesWarning(node),
     isUnread(node) && warning(`Calls in ${node.file.language} are not resolved.`),
     neighbourTable("Callers", isData ? "user" : "caller", callers, empty),
     overridden.length > 0 && warning("Callers of ", inWords(overridden, 3), " may reach it too. That has too many overrides to list its callers under each."),
@@ -91,9 +106,9 @@ function callersSection(node, callers) {
 }
 
 function calleesSection(node, callees) {
-  const open = present(withMembers(node).map((each) => data.graph.unresolved_callees[each.position] && { calls: data.graph.unresolved_callees[each.position] }));
-  const [calls, names] = [sum(open.map((each) => each.calls[0])), [...new Set(open.flatMap((each) => each.calls[1]))].slice(0, 5)];
-  return section(`Callees (${number(callees.length)})`,
+  const open = withMembers(node).map((each) => data.graph.unresolved_callees[each.position]).filter(Boolean);
+  const [calls, names] = [sum(open.map(([count]) => count)), [...new Set(open.flatMap(([, some]) => some))].slice(0, 5)];
+  return section(countedWithGuesses("Callees", callees),
     neighbourTable("Callees", "callee", callees, isUnread(node) ? "Unknown." : "No call to code in this repository was found."),
     calls > 0 && warning(`${counted(calls, "call")} could not be resolved`, names.length > 0 && [", such as ", joined(names.map(code), ", ")], "."),
     cutList("callees", node));

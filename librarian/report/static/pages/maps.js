@@ -3,6 +3,7 @@
 const BRIEF_ITEMS = 2;
 const BRIEF_CHARACTERS = 140;
 const LEVEL_COLUMNS = { level: LEVELS, severity: LEVELS, verdict: ["pass", "unknown", "fail"] };
+const routesByLabel = grouped(routes, (route) => route.label);
 
 function plainText(value) {
   if (Array.isArray(value)) return value.map(plainText).join(", ");
@@ -21,6 +22,7 @@ function mapItem(value, column, isComponent, most) {
   if (column === "evidence") return evidenceLink(value);
   if (typeof value === "number") return number(value);
   if (isComponent && componentsById.has(value)) return componentLink(value);
+  if (routesByLabel.get(value)?.length === 1) return nodeLink(routesByLabel.get(value)[0]);
   if (nodesById.has(value)) return column === "subject" ? nodeWithFile(nodesById.get(value)) : idLink(value);
   const text = `${plainText(value)}${value?.share === undefined ? "" : ` ${percent(value.share)}`}`;
   return placeLink(text.length > most ? `${text.slice(0, most)}…` : text);

@@ -12,12 +12,12 @@ function introduction({ overview, quote, evidence, doubts }) {
 
 function sizeSentence() {
   const { files, skipped, sources, tests } = data.counts;
-  const languages = highest(data.languages, (row) => row.source);
-  const lines = sum(languages.map((row) => row.source));
-  const shares = languages.filter((row) => row.source >= lines / 100).map((row) => `${row.language} (${percent(row.source / lines)})`);
+  const languages = highest(data.languages, (row) => row.code);
+  const lines = sum(languages.map((row) => row.code));
+  const shares = languages.filter((row) => row.code >= lines / 100).map((row) => `${percent(row.code / lines)} ${row.language}`);
   return paragraph(
-    `It has ${counted(files, "file")}, of which ${number(sources)} hold source code and ${number(tests)} hold tests. `,
-    shares.length > 0 && ["By lines, the source is ", inWords(shares, NAMED_IN_PROSE), ". "],
+    `It has ${counted(files, "file")}, with tests in ${number(tests)} and source code in ${number(sources)}. `,
+    shares.length > 0 && ["By lines, that code is ", inWords(shares, NAMED_IN_PROSE), ". "],
     skipped > 0 && ["The index ", link("freshness", {}, `skips ${counted(skipped, "file")}`), ", such as binary ones."]);
 }
 

@@ -10,7 +10,7 @@ const FACTORS = {
   untested: { label: "untested lines", says: (value) => `${percent(value)} of its lines did not run in the tests` },
   bus_factor: { label: "few experts", says: (value) => `A bus factor of ${value}` },
   findings: { label: "findings", says: (value) => `${counted(value, "error or warning", "errors and warnings")} in imported reports` },
-  suspicion: { label: "failures", says: (value) => `Failing tests or recorded failures point at it: ${number(value)} of 1` },
+  suspicion: { label: "failures", says: (value) => `Failing tests or recorded failures point at it, with a strength of ${percent(value)}` },
 };
 
 const points = (score) => score.toFixed(2);
@@ -21,7 +21,8 @@ function componentRiskReason({ risk }) {
   return paragraph(
     "A component takes the score of its riskiest file. That is ", nodeLink(file), `, at ${points(file.risk.score)} (${file.risk.level}). `,
     risk.dependents > 0 && `${counted(risk.dependents, "other component depends", "other components depend")} on this one, which adds ${points(risk.score - file.risk.score)}`,
-    risk.dependents > 0 && (risk.level === file.risk.level ? "." : ` and makes it ${risk.level}, although none of its files is.`));
+    risk.dependents > 0 && (risk.level === file.risk.level ? "." : ` and makes it ${risk.level}, although none of its files is.`),
+    risk.dependents > 0 && " The other factors below are the file's.");
 }
 
 function riskSection(subject) {
@@ -64,7 +65,7 @@ function ownersSection(subject) {
   return section("Who knows it",
     subject.declared.length > 0 && paragraph("CODEOWNERS names ", inWords(subject.declared), "."),
     table("Experts", columns, subject.experts, { empty: "No commit by a person shows who knows this." }),
-    subject.bus_factor > 0 && quiet(`Its bus factor is ${subject.bus_factor}: that many people hold over half of the knowledge of it. Shares are estimated from commits, and recent ones count more.`),
+    subject.bus_factor > 0 && quiet(`Its bus factor is ${subject.bus_factor}: ${counted(subject.bus_factor, "person holds", "people hold")} over half of the knowledge of it. Shares are estimated from commits, and recent ones count more.`),
     doubtList(subject.owner_doubts));
 }
 

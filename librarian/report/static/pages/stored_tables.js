@@ -36,7 +36,7 @@ function usersSection(stored, operation) {
   const listed = new Set(known(stored[OPERATIONS[operation]]));
   const edges = withMembers(stored).flatMap((each) => edgesTo(each, "call", "data")).filter(({ sort, source }) => sort.confident && sort.verb === `${operation}s` && listed.has(source));
   const [title, rows] = [capitalised(OPERATIONS[operation]), byPlace(neighbours(edges, "source"))];
-  const columns = [nodeColumn("code"), { name: "at line", value: (row) => row.lines.join(", "), show: (row) => lineLinks(row.file, row.lines) }];
+  const columns = [nodeColumn("code"), linesColumn("at line")];
   const empty = "None was found. It may be reached through a relation, by a package, or from elsewhere.";
   return section(`${title} (${number(rows.length)})`, table(title, columns, rows, { pageRows: 12, empty }), cutList("callers", stored));
 }

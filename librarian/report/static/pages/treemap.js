@@ -1,6 +1,6 @@
 // Code files by folder, sized by lines.
 
-const FOLDER_HEADING = 18, FOLDER_EDGE = 2, SMALLEST_TILE = 4; // In pixels.
+const FOLDER_HEADING = 18, FOLDER_EDGE = 2, SMALLEST_TILE = 4, LABEL_WIDTH = 36; // In pixels.
 
 function tileTree(folder, files) {
   const tile = (path, label) => ({ path, label, lines: 0, inside: new Map() });
@@ -55,7 +55,7 @@ function treemap(label, top, drawn) {
   layouts.push(() => {
     const tiles = [...placed(top, { x: 0, y: 0, width: holder.clientWidth, height: holder.clientHeight })];
     const style = (box) => `left: ${box.x}px; width: ${box.width}px; top: ${box.y}px; height: ${box.height}px`;
-    holder.replaceChildren(...tiles.filter(([, box]) => box.width * box.height >= SMALLEST_TILE).map(([tile, box]) => drawn(tile, style(box))));
+    holder.replaceChildren(...tiles.filter(([, box]) => box.width * box.height >= SMALLEST_TILE).map(([tile, box]) => drawn(tile, style(box), box.width >= LABEL_WIDTH && box.height >= FOLDER_HEADING)));
   });
   return holder;
 }
@@ -68,12 +68,12 @@ function treemapView(values) {
   const files = inFolder.filter((file) => file.is_code && !file.skipped && file.lines && (which === "all" || !isAside(file)));
 
   const top = tileTree(folder, files);
-  const drawn = ({ path, label, file, lines }, style) => {
+  const drawn = ({ path, label, file, lines }, style, hasRoom) => {
     const [grade, tone] = file ? gradeOf(measure, file) : [null, "folder"];
     const said = colour === "tests" && file?.tests ? testedText(file) : grade;
     const title = present([path, counted(lines, "line"), file && `${measure.label}: ${said}`]).join("\n");
     const attributes = { title, style: `${style}; background: var(--${tone})`, tabindex: -1 };
-    return file ? element("a", { href: nodeAddress(file), ...attributes }, label) : changeLink({ folder: path }, attributes, label);
+    return file ? element("a", { href: nodeAddress(file), ...attributes }, hasRoom && label) : changeLink({ folder: path }, attributes, hasRoom && label);
   };
 
   const names = folder ? folder.split("/") : [];
