@@ -28,7 +28,7 @@ def graph(room: Limits, paths: list[str]) -> Row:
     numbers = {each: number for number, each in enumerate(ids)}
 
     def of_kept(rows: list[Row]) -> list[Row]:
-        return plain([row for row in rows if row["id"] in numbers])
+        return [plain(row) for row in rows if row["id"] in numbers]
 
     def by_number(rows: list[Row]) -> dict[int, list[object]]:
         return {numbers[row.pop("id")]: list(row.values()) for row in rows if row["id"] in numbers}
