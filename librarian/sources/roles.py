@@ -76,6 +76,10 @@ _NOTES_FILE = re.compile(
     rb'(?=.*"(?:noted_at" *:|removed" *: *true))'
 )
 _NOTE_BYTES = 200_000  # Longer than the line of any ordinary note.
+OWN_REPORT = "Librarian's report"
+# The head of the page that `librarian report` writes, by default into the repository.
+_REPORT_HEAD = re.compile(rb"""'sha256-[^']+'">\s+<link rel="icon" href="data:,">\s+<title>[^<]+ Librarian</title>""")
+_REPORT_HEAD_BYTES = 2_000  # Its title ends at about 450, plus the repository's name.
 
 
 def unreadable_reason(data: bytes) -> str | None:
@@ -84,6 +88,8 @@ def unreadable_reason(data: bytes) -> str | None:
     # A copy in the index would outlast a note's correction or removal. Without its NULs, UTF-16 matches too.
     if _NOTES_FILE.match(data[:_NOTE_BYTES].replace(b"\0", b"")):
         return EXPORTED_NOTES
+    if _REPORT_HEAD.search(data, 0, _REPORT_HEAD_BYTES):
+        return OWN_REPORT
     return "Git LFS pointer" if data.startswith(b"version https://git-lfs.github.com/spec/") else None
 
 

@@ -71,6 +71,8 @@ def files(context: Context) -> None:
                     role = role or by_others
                 if not skipped and roles.is_minified(path, text):
                     role, skipped = role or Role.GENERATED, "minified"
+                if skipped == roles.OWN_REPORT:
+                    role = role or Role.DOCS  # So that it selects no tests.
                 is_code = catalog.is_code(language)
                 if not role:
                     role = roles.usual_role(path, text, is_code)
