@@ -22,8 +22,9 @@ gotestsum and osv-scanner (from a database of one invented advisory). The issues
 Since others add to the service, assert the rows that your test is about, and not totals.
 """
 
+import argparse
+import os
 import re
-import sys
 import tomllib
 from pathlib import Path
 
@@ -93,5 +94,18 @@ def _swapped(data, old, new, commit):
     return data.replace(old.encode(), new.encode())
 
 
-if __name__ == "__main__":  # For the tour in docs/.
-    print(create_service(Path(sys.argv[1])).root)
+def main():
+    parser = argparse.ArgumentParser(description="Makes the repository that docs/guides/tour.md uses, as FOLDER/shop.")
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    folder = parser.parse_args().folder
+    os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}  # No signing, and none of your hooks.
+    try:
+        print(create_service(folder).root)
+    except FileExistsError as error:
+        parser.exit(2, f"error: {error.filename} already exists. Go on with it, or delete it to start again.\n")
+    except OSError as error:
+        parser.exit(2, f"error: {error}\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -45,7 +45,9 @@ def parse_and_run(arguments: list[str]) -> object:
     try:
         return app(arguments, prog_name="librarian", standalone_mode=False)
     except typer.TyperException as error:
-        say(f"error: {error.format_message()} See: librarian --help", *_dash_advice(error))
+        message = error.format_message()
+        stop = "" if message.endswith((".", "?", "?)")) else "."
+        say(f"error: {message}{stop} See: librarian --help", *_dash_advice(error))
         return BadInput.exit_status
     except typer.Abort:
         raise KeyboardInterrupt from None

@@ -38,6 +38,38 @@ def test_each_command_of_the_tour_prints_what_the_tour_says(tmp_path):
         assert (outcome.status, line.rpartition(" # ")[2] in outcome.out) == (int("BLOCK" in line), True), line
 
 
+@pytest.mark.system
+def test_the_tours_shop_is_made_despite_signed_commits_and_never_overwritten(tmp_path):
+    (tmp_path / "gitconfig").write_text("[commit]\ngpgsign = true\n[gpg]\nprogram = false\n")
+    env = os.environ | {"GIT_CONFIG_GLOBAL": str(tmp_path / "gitconfig")}
+    making = [sys.executable, "-m", "tests.service_repository", tmp_path]
+    subprocess.run(making, cwd=ROOT, env=env, check=True, capture_output=True)
+    (tmp_path / "shop/README.md").write_text("Mine")
+
+    again = subprocess.run(making, cwd=ROOT, env=env, capture_output=True, text=True)
+    advice = f"error: {tmp_path / 'shop'} already exists. Go on with it, or delete it to start again.\n"
+    assert (again.returncode, again.stderr, (tmp_path / "shop/README.md").read_text()) == (2, advice, "Mine")
+
+
+def test_a_report_written_into_the_repository_is_not_taken_for_its_code(project):
+    test = "from a import one\ndef test_one(): one()\n"
+    page = "<!doctype html>\n<title>Shelves · Librarian</title>\n"
+    project.commit({"a.py": "def one(): pass\n", "test_a.py": test, "shelves.html": page})
+    project.json("refresh")
+    written = Path(project.json("report")["results"][0]["file"])
+
+    assert written.parent == project.root
+    assert project.json("search", "treemap")["results"] == []
+    skipped = project.json("sql", "SELECT path, skipped FROM files WHERE skipped IS NOT NULL")["results"]
+    assert skipped == [{"path": written.name, "skipped": "Librarian's report"}]
+    checked = project.json("check")
+    assert (checked["verdict"], checked["tests"], checked["unchecked"]) == ("proceed", [], [])
+
+
+def test_an_unknown_option_is_named_in_a_sentence_of_its_own(project):
+    assert project.run("--colour").err == "error: No such option: --colour. See: librarian --help\n"
+
+
 def test_every_command_is_in_one_group_with_examples_that_parse():
     listed = [(name, lines) for group in examples().values() for name, lines in group.items()]
     assert sorted(name for name, _ in listed) == sorted(COMMANDS.commands)
