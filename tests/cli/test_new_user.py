@@ -66,6 +66,10 @@ def test_a_report_written_into_the_repository_is_not_taken_for_its_code(project)
     assert (checked["verdict"], checked["tests"], checked["unchecked"]) == ("proceed", [], [])
 
 
+def test_a_heading_that_search_finds_is_shown_as_written(service):
+    assert re.search(r"CHANGELOG\.md:3 +heading +1\.0\.0", service.run("search", "1.0.0").out)
+
+
 def test_an_unknown_option_is_named_in_a_sentence_of_its_own(project):
     assert project.run("--colour").err == "error: No such option: --colour. See: librarian --help\n"
 

@@ -13,7 +13,8 @@ def write_hits(out: Printout, reply: Row) -> None:
         chance = {"chance": f"{row['confidence']['value']:.2f}"} if "confidence" in row else {}
         if "id" not in row:
             return {"role": row["role"]} | chance
-        return chance | {"kind": row["kind"], "name": row["id"].removeprefix(row["path"]).removeprefix(ID_SEPARATOR)}
+        qualified = row["id"].removeprefix(row["path"]).removeprefix(ID_SEPARATOR)  # For a heading, only its anchor.
+        return chance | {"kind": row["kind"], "name": row["name"] if row["kind"] == "heading" else qualified}
 
     def located(row: Row) -> Row:
         return ({"repo": row["repo"]} if "repo" in row else {}) | {"place": place(openable(row))}
