@@ -32,6 +32,8 @@ def content(reading: Reading, share: float) -> Row:
     edges = room.rows(
         "file_edges", limits.FILE_EDGES, "links between files, the weakest first", paths=json.dumps(paths)
     )
+    is_cut = bool(room.left_out)  # So far, only files, definitions and what links them can be left out.
+    descriptions = room.rows("descriptions", limits.ROWS, "summaries by a language model")
     people = room.rows("people", limits.ROWS, "people, the least active first")
     components = db.rows(sql("queries/report/components"))
     standing = _standing(reading, paths, people)
@@ -48,6 +50,7 @@ def content(reading: Reading, share: float) -> Row:
             "file_edges": [[numbers[edge["source"]], numbers[edge["target"]], edge["weight"]] for edge in edges],
             "risk_levels": db.rows("SELECT level, lowest FROM risk_levels() ORDER BY lowest"),
             "notes": db.rows("SELECT subject, statement, status, evidence FROM notes ORDER BY subject, id"),
+            "descriptions": descriptions,
             "periods": db.rows(sql("queries/report/periods")),
             "history_ends": db.value("SELECT max(committed_at)::DATE FROM commits JOIN head ON id = head.commit"),
             "people": people,
@@ -57,7 +60,7 @@ def content(reading: Reading, share: float) -> Row:
             "maps": map_rows(reading, room),
         }
     )
-    return data | {"graph": entities, "left_out": room.left_out}
+    return data | {"graph": entities, "is_cut": is_cut, "left_out": room.left_out}
 
 
 def _standing(reading: Reading, paths: list[str], people: list[Row]) -> dict[tuple[str, str], Row]:

@@ -13,10 +13,11 @@ from librarian.report.limits import Limits
 from librarian.shipped import sql
 
 _FIELDS = ("name", "kind", "line", "end_line", "complexity", "signature", "doc")
+_KEPT_LINES = MOST_SITES + 1  # One beyond those that are shown, which tells that there are more.
 
 
 def graph(room: Limits, paths: list[str]) -> Row:
-    db, cuts = room.db, len(room.left_out)
+    db = room.db
     entities = room.rows(
         "entities",
         limits.ENTITIES,
@@ -36,32 +37,40 @@ def graph(room: Limits, paths: list[str]) -> Row:
     tests = db.rows(sql("queries/report/function_tests"))
     for row in tests:
         row["tests"] = [numbers.get(test, test) for test in row["tests"]]
+    table_uses = db.rows(sql("queries/report/table_uses"), most_lines=_KEPT_LINES)
     return {
         "entities": [
             [
                 numbers[entity["path"]],
-                entity["id"].removeprefix(entity["path"] + ID_SEPARATOR),
+                _key(entity),
                 numbers.get(entity["parent"]),
                 *(entity[name] for name in _FIELDS),
             ]
             for entity in entities
         ],
         "edges": _edges(room, ids),
-        "is_cut": len(room.left_out) > cuts,
         "most_lines": MOST_SITES,
         "tests": by_number(tests),
         "unresolved_callees": by_number(db.rows(sql("queries/report/unresolved_callees"))),
         "unresolved_names": db.rows(sql("queries/report/unresolved_names")),
         "routes": of_kept(db.rows(sql("queries/report/routes"))),
         "tables": of_kept(db.rows(sql("queries/report/tables"))),
-        "descriptions": of_kept(room.rows("descriptions", limits.ROWS, "summaries by a language model")),
+        "table_uses": [
+            [numbers[use["id"]], numbers[use["stored"]], use["operation"], use["way"], use["lines"]]
+            for use in table_uses
+            if use["id"] in numbers and use["stored"] in numbers
+        ],
     }
 
 
+def _key(entity: Row) -> str:
+    """Its id without its path. A column keeps the whole id, as its table may be declared in another file."""
+    return str(entity["id"]).removeprefix("" if entity["kind"] == "column" else entity["path"] + ID_SEPARATOR)
+
+
 def _edges(room: Limits, ids: list[str]) -> list[Row]:
-    """An edge has one line beyond those that are shown, which tells that there are more."""
     query, most = sql("queries/report/graph_edges"), room.most(limits.GRAPH_EDGES)
-    sorts = room.db.rows(query, ids=json.dumps(ids), most=most, most_lines=MOST_SITES + 1)
+    sorts = room.db.rows(query, ids=json.dumps(ids), most=most, most_lines=_KEPT_LINES)
     total = max([sort.pop("total") for sort in sorts], default=0)
     room.record(sum(len(sort["sources"]) for sort in sorts), total, "calls and uses, those in tests first")
     return [sort | plain({"confidence": sort["confidence"]}) for sort in sorts]

@@ -15,12 +15,17 @@ _CELL_ITEMS, _CELL_CHARACTERS = 8, 400
 
 
 def map_rows(reading: Reading, room: Limits) -> list[Row]:
-    return [_map(reading, room, name) for name, step in sorted(reading.snapshot.manifest.steps.items()) if step.is_map]
+    # A person's id is their e-mail address, which the report must not hold.
+    renamed = dict(reading.db.tuples("SELECT 'team_boundary:' || id, 'team_boundary:' || name FROM people"))
+    steps = sorted(reading.snapshot.manifest.steps.items())
+    return [_map(reading, room, name, renamed) for name, step in steps if step.is_map]
 
 
-def _map(reading: Reading, room: Limits, name: str) -> Row:
+def _map(reading: Reading, room: Limits, name: str, renamed: dict[str, str]) -> Row:
+    """`renamed` has other names for some subjects."""
     step, kept, characters = reading.snapshot.manifest.steps[name], [], room.most(limits.MAP_CHARACTERS)
     for row in plain(maps.first_rows(reading, name, room.most(limits.ROWS))):
+        row["subject"] = renamed.get(row["subject"], row["subject"])
         cells = [_cut(value) for value in row.values()]
         if (characters := characters - len(json.dumps(cells))) < 0:
             break
@@ -41,6 +46,8 @@ def _map(reading: Reading, room: Limits, name: str) -> Row:
 
 
 def _cut(value: Any) -> Any:
+    if isinstance(value, dict):  # Such as an expert.
+        return {key: each for key, each in value.items() if key != "email"}
     if isinstance(value, str) and len(value) > _CELL_CHARACTERS:
         return value[:_CELL_CHARACTERS] + "…"
     if isinstance(value, list):

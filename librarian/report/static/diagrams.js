@@ -20,6 +20,19 @@ function diagramElement(label, kind, paths, content) {
 const arrow = (attributes) => element("path", { "marker-end": "url(#arrow)", ...attributes });
 const placeOfBox = (box) => ({ left: box.offsetLeft, top: box.offsetTop, width: box.offsetWidth, height: box.offsetHeight });
 
+// By id, a number that boxes share if arrows join them. Each island is drawn apart, so that no other's arrows cross it.
+function islands(boxes, edges) {
+  const touching = grouped(edges.flatMap(({ source, target }) => [[source, target], [target, source]]), ([id]) => id);
+  const numbers = new Map();
+  const fill = (id, number) => {
+    if (numbers.has(id)) return;
+    numbers.set(id, number);
+    touching.get(id)?.forEach(([, other]) => fill(other, number));
+  };
+  boxes.forEach((box, number) => fill(box.id, number));
+  return numbers;
+}
+
 // Tiers of boxes, users above what they use. Edges that would close a cycle count for nothing, the weakest first.
 function tiersOf(boxes, edges) {
   const below = new Map(boxes.map((box) => [box.id, new Set()]));
@@ -32,12 +45,14 @@ function tiersOf(boxes, edges) {
     return heights.get(id);
   };
   const linked = new Set(edges.flatMap((edge) => [edge.source, edge.target]));
-  const ordered = boxes.filter((box) => linked.has(box.id)).sort((a, b) => heightOf(b.id) - heightOf(a.id));
+  const islandOf = islands(boxes, edges);
+  const ordered = boxes.filter((box) => linked.has(box.id)).sort((a, b) => islandOf.get(a.id) - islandOf.get(b.id) || heightOf(b.id) - heightOf(a.id));
   const tiers = [];
   for (const box of ordered) {
     const last = tiers.at(-1);
     const isUsedByLast = last?.some((other) => edges.some((e) => e.isStrong && e.source === other.id && e.target === box.id));
-    if (!last || last.length === TIER_BOXES || (isUsedByLast && heightOf(last[0].id) > heightOf(box.id))) tiers.push([box]);
+    const startsIsland = !last || islandOf.get(last[0].id) !== islandOf.get(box.id);
+    if (startsIsland || last.length === TIER_BOXES || (isUsedByLast && heightOf(last[0].id) > heightOf(box.id))) tiers.push([box]);
     else last.push(box);
   }
   return [...tiers, boxes.filter((box) => !linked.has(box.id))].filter((tier) => tier.length);

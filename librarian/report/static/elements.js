@@ -34,7 +34,7 @@ const quiet = (...text) => element("p", { class: "quiet" }, text);
 const warning = (...text) => element("p", { class: "warning" }, text);
 const small = (...text) => element("small", {}, text);
 const code = (text) => element("code", {}, text);
-const heading = (...text) => element("h1", {}, text);
+const heading = (...text) => element("h1", { tabindex: -1 }, text);
 const section = (title, ...children) => element("section", {}, title && element("h2", {}, title), children);
 const pair = (...sections) => element("div", { class: "pair" }, sections);
 const bullets = (items) => items.length > 0 && element("ul", {}, items.map((item) => element("li", {}, item)));
@@ -85,6 +85,11 @@ function confidenceText(confidence) {
 function gapList(gaps) {
   return bullets(gaps.map((gap) => [gap.missing, gap.subjects.length > 0 && ` (${gap.subjects.join(", ")})`, " ", code(gap.action)]));
 }
+
+// What the index lacks of one category, for the pages whose figures that changes. A gap's files are not named here.
+const gapWarnings = (category) => data.status.gaps
+  .filter((gap) => gap.category === category && gap.severity === "high")
+  .map((gap) => warning(gap.missing.replace(/ \([\d,]+ of [\d,]+ are named\.\)$/, ""), " ", element("a", { href: "#freshness" }, "See the gaps.")));
 
 // A command to copy, whose last word is repository text.
 const command = (start, target) => code(`librarian ${start} ${/^[\w./:][\w./:-]*$/.test(target) ? target : `'${target.replaceAll("'", "'\\''")}'`}`);

@@ -16,8 +16,8 @@ function grouped(items, keyOf) {
 
 const nodes = data.files.map((file, position) => Object.assign(file, { position, id: file.path, kind: "file", file, label: file.path, members: [] }));
 for (const [file, key, parent, name, kind, line, end, complexity, signature, doc] of data.graph.entities) {
-  const label = kind === "heading" ? name : APP_KINDS.includes(kind) ? key.slice(key.indexOf(":") + 1) : key;
-  const id = `${nodes[file].path}::${key}`;
+  const id = kind === "column" ? key : `${nodes[file].path}::${key}`;
+  const label = kind === "heading" ? name : APP_KINDS.includes(kind) ? id.replace(/^.*::(table|setting):/s, "") : key;
   nodes.push({ position: nodes.length, id, file: nodes[file], parent: parent ?? file, name, label, kind, line, end, complexity, signature, doc, members: [] });
 }
 for (const node of nodes.slice(data.files.length)) (node.parent = nodes[node.parent]).members.push(node);
@@ -26,6 +26,11 @@ const nodesById = new Map(nodes.map((node) => [node.id, node]));
 const componentsById = new Map(data.components.map((component) => [component.id, component]));
 const routes = data.graph.routes.map((route) => Object.assign(nodesById.get(route.id), route));
 const storedTables = data.graph.tables.map((each) => Object.assign(nodesById.get(each.id), each));
+// A `way` is query, field or shared field. A route has the uses of its handler if that has no name.
+const tableUses = data.graph.table_uses.map(([user, stored, operation, way, lines]) => ({ node: nodes[user], file: nodes[user].file, stored: nodes[stored], operation, way, lines }));
+const tableUsesByNode = grouped(tableUses, (use) => use.node);
+const tableUsesByTable = grouped(tableUses.filter((use) => use.node.kind !== "route"), (use) => use.stored);
+const usersOf = (stored, operation) => (tableUsesByTable.get(stored) ?? []).filter((use) => use.operation === operation);
 const notesBySubject = grouped(data.notes, (note) => note.subject);
 const fileEdges = data.file_edges.map(([source, target, weight]) => ({ source: nodes[source], target: nodes[target], weight }));
 

@@ -1,10 +1,11 @@
 // Links to the report's own pages, and to the source on the forge.
 
 const uncommitted = new Set(data.links.uncommitted);
+const OWN_VIEWS = new Map([["route", "routes"], ["table", "tables"]]); // Not an object, which has a `constructor`: that is a kind too.
 
 function nodeAddress(node) {
   if (node.kind === "file") return address("architecture", { file: node.path });
-  return address({ route: "routes", table: "tables" }[node.kind] ?? "definition", { id: node.id });
+  return address(OWN_VIEWS.get(node.kind) ?? "definition", { id: node.id });
 }
 
 const nodeLink = (node, text = node.label) => element("a", { href: nodeAddress(node) }, breakable(text));
@@ -13,7 +14,19 @@ const nodeWithFile = (node) => [nodeLink(node), node.kind !== "file" && small(br
 const idLink = (id) => (nodesById.has(id) ? nodeLink(nodesById.get(id)) : breakable(id));
 
 const componentName = (id) => (id === "." ? "(top level)" : id);
-const componentLink = (id) => link("architecture", { component: id }, breakable(componentName(id)));
+const componentLink = (id, text = componentName(id)) => link("architecture", { component: id }, breakable(text));
+
+// A long path, such as a Java package's, as the fewest of its last folders that none of `others` ends with.
+function briefPath(path, others) {
+  const names = path.split("/");
+  for (let count = 2; path.length > LONGEST_WORD && count < names.length - 1; count++) {
+    const ending = `/${names.slice(-count).join("/")}`;
+    if (!others.some((other) => other !== path && `/${other}`.endsWith(ending))) return `…${ending}`;
+  }
+  return path;
+}
+
+const briefComponentName = (id) => briefPath(componentName(id), data.components.filter((each) => each.source_files).map((each) => each.id));
 
 // People who share a name are told apart by a number.
 const peopleByKey = new Map([...grouped(data.people, (person) => person.name)].flatMap(([name, namesakes]) =>

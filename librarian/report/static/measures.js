@@ -9,7 +9,7 @@ const MEASURES = {
   },
   churn: {
     label: "Churn",
-    about: "Commits in the year before this one.",
+    about: "Commits in the year up to the last commit.",
     value: (file) => file.last_year,
     grades: [["12 or more", "bad", (v) => v >= 12], ["4 to 11", "poor", (v) => v >= 4], ["1 to 3", "fair", (v) => v >= 1], ["none", "good", () => true]],
   },

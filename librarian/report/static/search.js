@@ -23,8 +23,15 @@ const searchable = once(() => {
   ].map((item) => Object.assign(item, { text: folded(`${item.label}\n${item.place}`) }));
 });
 
-// Every word must occur. A whole name comes first, then one that starts so, then one that has the words, then a path.
+// A query that finds nothing may be spelled as in code, such as `Type::name`, `Type#name` or `name()`.
 function search(query) {
+  const found = searchAsTyped(query);
+  const dotted = query.replace(/::|#/g, ".").replace(/\(\)/g, "");
+  return found.length || dotted === query ? found : searchAsTyped(dotted);
+}
+
+// Every word must occur. A whole name comes first, then one that starts so, then one that has the words, then a path.
+function searchAsTyped(query) {
   const words = folded(query).split(/\s+/).filter(Boolean);
   if (!words.length) return [];
   const [whole, letters] = [words.join(" "), lettersOf(words.join(""))];
@@ -55,10 +62,11 @@ function resultTable(items) {
   return table("Results", columns, items, { pageRows: 50 });
 }
 
-const cutWarning = () => data.graph.is_cut && warning("This report is cut to size, so it may lack this. ", link("freshness", {}, "See what is left out."));
+const cutWarning = () => data.is_cut && warning("This report is cut to size, so something may be missing here. ", link("freshness", {}, "See what is left out."));
 
 function searchView(values) {
   const query = values.get("q") ?? "";
+  document.getElementById("search").value = query; // So that a search from a link can be refined.
   const found = search(query);
   const groups = grouped(found, (item) => item.group).set("all", found);
   const chosen = groups.has(values.get("kind")) ? values.get("kind") : "all";

@@ -56,7 +56,7 @@ function table(label, columns, rows, { pageRows = 25, empty = "None found." } = 
       opener.setAttribute("aria-expanded", opened.has(position));
       remember({ [key("open")]: [...opened] });
     };
-    const opener = element("button", { type: "button", "aria-label": "All columns", "aria-expanded": String(opened.has(position)), click: toggle });
+    const opener = element("button", { type: "button", "aria-label": `All columns of ${textOf(columns[0], row)}`, "aria-expanded": String(opened.has(position)), click: toggle });
     const made = element("tr", { tabindex: -1 }, shown.map((column) => cell(column, row)), canOpen && element("td", { class: "opener" }, opener));
     return [made, canOpen && opened.has(position) && details()];
   }

@@ -1,9 +1,8 @@
 SELECT
     language,
-    sum(if(role = 'source', lines, 0))::BIGINT AS source,
     sum(if(role = 'source' AND is_code, lines, 0))::BIGINT AS code,
     sum(if(role = 'test', lines, 0))::BIGINT AS tests,
-    sum(if(role IN ('source', 'test'), 0, lines))::BIGINT AS other
+    sum(if(role = 'test' OR (role = 'source' AND is_code), 0, lines))::BIGINT AS other
 FROM files
 WHERE skipped IS NULL AND language IS NOT NULL
 GROUP BY language

@@ -1,9 +1,10 @@
+-- Co-authors count in both numbers of commits.
 WITH recent AS (
-    SELECT person AS id, count(*) AS last_year
-    FROM commit_facts JOIN commits ON commits.id = commit
+    SELECT author AS id, count(*) AS last_year
+    FROM commit_facts JOIN commits ON commits.id = commit, unnest([person] || coauthors) AS authors (author)
     WHERE len(parents) <= 1
         AND authored_at > (SELECT committed_at - INTERVAL 1 YEAR FROM commits JOIN head ON id = head.commit)
-    GROUP BY person
+    GROUP BY author
 )
 SELECT
     name, email, coalesce(last_year, 0) AS last_year, commits, last_at::DATE AS last_on,

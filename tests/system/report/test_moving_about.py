@@ -24,18 +24,28 @@ OFF_SCREEN = """() => [...document.querySelectorAll("header *, main :is(td, th, 
         return width && (left < 0 || right > innerWidth || isClipped);
     })
     .map((each) => each.outerHTML.slice(0, 200))"""
+# Opens a page and looks at it in one exchange with the browser, which is several times quicker than one for each.
+VISIT = f"""async (address) => {{
+    await new Promise((shown) => {{
+        addEventListener("hashchange", shown, {{ once: true }});
+        location.hash = address;
+    }});
+    const evidence = [...document.querySelectorAll('td[data-label="evidence"]')].filter((cell) => cell.offsetWidth);
+    const isNarrow = document.querySelector(".narrow") !== null;
+    return {{ offScreen: ({OFF_SCREEN})(), title: document.title, evidence: evidence.length, isNarrow }};
+}}"""
 
 
 def test_every_page_and_map_fits_the_screen_and_has_its_own_title(any_viewer, shop, service):
     maps, titles = {row["name"]: row["rows"] for row in service.results("map")}, []
+    tab = any_viewer.open(shop, "search")
     for view, values in [*PAGES, *(("maps", {"name": name}) for name in maps)]:
-        tab = any_viewer.open(shop, view, **values)
-        assert tab.evaluate(OFF_SCREEN) == [], (view, values)
-        titles.append(tab.title())
+        seen = tab.evaluate(VISIT, f"{view}?{urlencode(values)}")
+        assert seen["offScreen"] == [], (view, values)
+        titles.append(seen["title"])
         if view == "maps" and values:
-            evidence = tab.locator('td[data-label="evidence"]:visible')
-            assert evidence.count() == min(maps[values["name"]], 100), values
-            assert tab.viewport_size["width"] < 1280 or tab.locator(".narrow").count() == 0, values
+            assert seen["evidence"] == min(maps[values["name"]], 100), values
+            assert tab.viewport_size["width"] < 1280 or not seen["isNarrow"], values
     assert len(set(titles)) == len(titles)
     assert "Not found · shop" not in titles
     assert tab.locator("header").bounding_box()["height"] < 130
@@ -58,7 +68,18 @@ def test_the_keyboard_finds_a_definition_a_file_a_route_a_table_or_a_person(any_
     tab.keyboard.insert_text(typed)
     assert any_viewer.follow(lambda: tab.keyboard.press("Enter")) == found
     assert not tab.get_by_role("listbox").is_visible()
+    assert tab.evaluate("document.activeElement.tagName") == "H1"
     assert any_viewer.follow(tab.go_back) == "Evolution"
+
+
+def test_a_name_is_found_as_code_spells_it(viewer, shop):
+    for typed, found in (
+        ("order_total()", "order_total"),
+        ("Order::state", "Order.state"),
+        ("Order#state", "Order.state"),
+    ):
+        viewer.open(shop, "search", q=typed)
+        assert viewer.column("Results")[0] == found
 
 
 def test_arrows_choose_a_suggestion_and_the_last_lists_every_result(any_viewer, shop):
@@ -69,6 +90,8 @@ def test_arrows_choose_a_suggestion_and_the_last_lists_every_result(any_viewer, 
     tab.keyboard.press("ArrowUp")
     total = int(re.search(r"\d+", tab.get_by_role("option", selected=True).inner_text())[0])
     any_viewer.follow(lambda: tab.keyboard.press("Enter"))
+    tab.reload()
+    assert any_viewer.settled().get_by_role("combobox", name="Search").input_value() == "order"
     assert tab.get_by_role("link", name=f"All ({total})").is_visible()
     any_viewer.follow(tab.get_by_role("link", name=re.compile(r"^Routes \(")).click)
     assert sorted(any_viewer.column("Results")) == [
@@ -90,7 +113,7 @@ def test_filters_sorts_and_open_rows_survive_back_reload_sharing_and_dark(any_vi
     tab = any_viewer.open(shop, "maps", name="quality")
     tab.get_by_label("Filter quality").fill("BACKEND function")
     any_viewer.sort("quality", "complexity", "highest first")
-    tab.get_by_role("button", name="All columns").first.click()
+    tab.get_by_role("button", name="All columns of backend/").first.click()
     query = "SELECT complexity FROM quality WHERE kind = 'function' AND subject LIKE 'backend%' ORDER BY 1 DESC"
     assert list(map(int, any_viewer.column("quality", 5))) == service.column(query)
     assert "confidence" in tab.locator(".details").inner_text()
@@ -114,7 +137,7 @@ def test_filters_sorts_and_open_rows_survive_back_reload_sharing_and_dark(any_vi
     assert theme() != before
 
 
-def test_back_returns_to_the_same_place_on_the_page(viewer, shop):
+def test_back_and_reload_return_to_the_same_place_on_the_page(viewer, shop):
     tab = viewer.open(shop, "maps", name="identity")
     far = tab.locator("td a").nth(60)
     far.scroll_into_view_if_needed()
@@ -123,6 +146,9 @@ def test_back_returns_to_the_same_place_on_the_page(viewer, shop):
     assert tab.evaluate("scrollY") == 0
     viewer.follow(tab.go_back)
     assert tab.evaluate("scrollY") == place > 0
+    tab.wait_for_function("() => history.state.top === scrollY", polling=5)
+    tab.reload()
+    assert viewer.settled().evaluate("scrollY") == place
 
 
 def test_a_choice_on_the_treemap_keeps_the_filter(viewer, shop):

@@ -1,5 +1,7 @@
 """What each page of the report says."""
 
+import base64
+import gzip
 import re
 from posixpath import dirname
 
@@ -16,6 +18,7 @@ ODD_PATH, ODD_NAME = 'pkg/<a href="x">&amp; #1.py', '&lt;b&gt;x" &amp; Co'
 USERS = [f"user_{number}" for number in range(12)]
 HUB = "def route(to):\n" + "".join(f"    if to == {number}:\n        return 1\n" for number in range(19))
 LONG_NAME = "notifications_and_subscriptions/unsubscribeConfirmation"
+JAVA = "clinic/src/main/java/org/example/acme"
 ODD_FILES = {
     ODD_PATH: f'"""{MARKUP}"""\n\n\ndef run():\n    return 1  # TODO {MARKUP}\n',
     "README.md": f"`{MARKUP}` is it.",
@@ -23,7 +26,7 @@ ODD_FILES = {
     "pkg/edited.py": "x = 1\n",
     "a.py": 'x = 1\n# TODO rotate password=Zq8mKp9Xw2Lr7\ndef connect(password="Zq8mKp9Xw2Lr7"): pass\n',
     "librarian.toml": "[components.paths]\n"
-    + "".join(f'"{name}" = ["{name}/"]\n' for name in ["hub", *USERS, LONG_NAME]),
+    + "".join(f'"{name}" = ["{name}/"]\n' for name in ["hub", *USERS, LONG_NAME, JAVA]),
     "hub/router.py": HUB,
     "pkg/shapes.py": """
         class Shape:
@@ -37,13 +40,66 @@ ODD_FILES = {
     "pkg/twice.py": "def pick(a): ...\ndef pick(a, b): ...\ndef use():\n    pick(1, 2)\n",
     f"{LONG_NAME}/sending.py": "def send(to):\n    return to.route()\n",
     **{f"{name}/code.py": f"from hub.router import route\n\ndef {name}():\n    route(1)\n" for name in USERS},
-    "web/package.json": '{"dependencies": {"express": "4"}}',
-    "web/schema.sql": "CREATE TABLE pets (id INTEGER PRIMARY KEY);\nCREATE TABLE visits (id INTEGER PRIMARY KEY);\n",
+    "web/package.json": '{"dependencies": {"express": "4", "mongoose": "8"}}',
+    "web/schema.sql": """
+        CREATE TABLE pets (id INTEGER PRIMARY KEY);
+        CREATE TABLE visits (id INTEGER PRIMARY KEY, pet INTEGER REFERENCES pets (id));
+        CREATE TABLE queues (id INTEGER PRIMARY KEY);
+        CREATE TABLE jobs (id INTEGER PRIMARY KEY, queue INTEGER REFERENCES queues (id));
+        """,
     "web/app.js": """
         const express = require("express");
         const app = express();
         app.get("/pets", (request, response) => response.json(db.query("SELECT id FROM pets")));
         app.delete("/visits", (request, response) => response.json(db.query("DELETE FROM visits WHERE id = 1")));
+        """,
+}
+OLD_FILES = {
+    f"{JAVA}/Named.java": """
+        package acme;
+        import jakarta.persistence.*;
+        @MappedSuperclass public class Named { // An owner or a vet.
+            public Named() {}
+            @Id private Integer id;
+            private String name;
+            public void setName(String name) {
+                this.name = name;
+            }
+        }
+        """,
+    **{
+        f"{JAVA}/{name}.java": f"""
+        package acme;
+        import jakarta.persistence.*;
+        @Entity @Table(name = "{name.lower()}s") public class {name} extends Named {{
+            private String city;
+            public String getCity() {{ return this.city; }}
+            public void setCity(String city) {{ this.city = city; }}
+        }}
+        """
+        for name in ("Owner", "Vet")
+    },
+    f"{JAVA}/Owners.java": """
+        package acme;
+        import org.springframework.web.bind.annotation.*;
+        @RestController public class Owners {
+            @PostMapping("/owner") public void edit(Owner owner) { owner.setName("a"); owner.setCity("b"); }
+            @GetMapping("/owner") public String city(Owner owner) { owner.setCity("b"); return owner.getCity(); }
+        }
+        """,
+    "notes/models.py": "from django.db import models\nclass Memo(models.Model): pass\nclass Pin(models.Model): pass\n",
+    "notes/urls.py": """
+        from rest_framework import routers, viewsets
+        from rest_framework.decorators import action
+        from notes.models import Memo, Pin
+        class Memos(viewsets.ModelViewSet):
+            def get_queryset(self): return Memo.objects.all()
+            def perform_destroy(self, memo): Memo.objects.filter(pk=memo.pk).delete()
+            @action(detail=True, methods=["post"])
+            def pin(self, request, pk): Pin.objects.create()
+        router = routers.SimpleRouter()
+        router.register("memos", Memos)
+        urlpatterns = router.urls
         """,
 }
 
@@ -53,8 +109,9 @@ def odd(tmp_path_factory):
     """Markup in every text, ten years of history, a much used component, a note and a summary."""
     folder = tmp_path_factory.mktemp("odd")
     project = Project.create(folder / "<title>&", folder / "home")
-    project.commit({"old.txt": "old"}, date="2014-02-01T12:00:00Z")
+    project.commit(OLD_FILES, date="2014-02-01T12:00:00Z")
     project.commit(ODD_FILES, author=f'"{ODD_NAME} <two@example.com>', date="2024-05-10T12:00:00Z")
+    project.commit({"new.txt": "new"}, "Add\n\nCo-authored-by: Helper <three@example.com>", date="2024-05-10T13:00:00Z")
     project.git("remote", "add", "origin", "https://user:hunter2secret@github.com/acme/shop.git")
     project.write({"pkg/edited.py": "\ndef later(): pass\n"}).refresh()
     project.json("note", "hub/router.py::route", f"Keep it flat {MARKUP}")
@@ -69,7 +126,11 @@ def odd(tmp_path_factory):
 
 
 def boxes(viewer, diagram):
-    return viewer.tab.get_by_label(diagram).locator(".node > :first-child").all_text_contents()
+    return (
+        viewer.tab.get_by_role("navigation", name=diagram, exact=True)
+        .locator(".node > :first-child")
+        .all_text_contents()
+    )
 
 
 def lines_in(text):
@@ -82,8 +143,9 @@ def test_the_overview_is_prose_with_links_and_its_counts_agree(viewer, odd):
     (files,) = odd.column("SELECT count(*) FROM files")
     assert tab.locator(".figures dd").first.inner_text() == str(files)
     assert f"It has {files} files" in viewer.text("What it is")
+    assert "…/example/acme" in boxes(viewer, "Components")
     assert "skips 1 file" in viewer.text("What it is")
-    assert viewer.follow(tab.get_by_role("link", name="2 routes").click) == "Routes"
+    assert viewer.follow(tab.get_by_role("link", name=re.compile(r"^\d+ routes")).click) == "Routes"
     viewer.open(odd.file, "architecture")
     assert sum(map(int, viewer.column("Components", 2))) == files
 
@@ -167,6 +229,73 @@ def test_a_handler_with_no_name_has_only_its_own_queries(viewer, odd):
     for route, stored in (("GET /pets", "pets"), ("DELETE /visits", "visits")):
         viewer.open(odd.file, "routes", id=f"web/app.js::{route}")
         assert boxes(viewer, "Path to tables") == [route, stored]
+
+
+def tables_reached(viewer, odd, route):
+    viewer.open(odd.file, "routes", id=route)
+    return sorted(" ".join(text.split()) for text in viewer.tab.locator(".node", has_text="table:").all_inner_texts())
+
+
+def test_a_field_of_an_object_is_no_query_and_a_base_class_leads_to_no_table(viewer, odd):
+    assert tables_reached(viewer, odd, f"{JAVA}/Owners.java::POST /owner") == ["owners table: may write"]
+    assert viewer.tab.locator("path.unsure").count() == 1
+    assert tables_reached(viewer, odd, f"{JAVA}/Owners.java::GET /owner") == []
+    viewer.open(odd.file, "tables", id=f"{JAVA}/Vet.java::table:vets")
+    assert viewer.column("Writers", 2) == ["field", "shared field"]
+    assert "Routes known to reach it" not in viewer.text()
+
+
+def test_a_class_that_is_the_handler_only_may_run_its_methods_and_never_those_of_other_routes(viewer, odd):
+    assert tables_reached(viewer, odd, "notes/urls.py::GET /memos/") == ["notes_memo table: may read"]
+    deleted = tables_reached(viewer, odd, "notes/urls.py::DELETE /memos/{pk}/")
+    assert deleted == ["notes_memo table: may read", "notes_memo table: may write"]
+    assert tables_reached(viewer, odd, "notes/urls.py::POST /memos/{pk}/pin/") == ["notes_pin table: writes"]
+
+
+def test_a_routes_picture_names_an_orm_that_is_not_understood(viewer, odd):
+    viewer.open(odd.file, "routes", id="web/app.js::GET /pets")
+    assert "mongoose in web/package.json is not understood" in viewer.text("From the handler")
+
+
+def test_a_column_that_is_declared_in_another_file_than_its_table_keeps_its_id_and_name(viewer, odd):
+    tab = viewer.open(odd.file, "definition", id=f"{JAVA}/Vet.java::table:vets.name")
+    assert tab.locator("h1").inner_text() == "vets.name"
+    viewer.open(odd.file, "architecture", file=f"{JAVA}/Vet.java")
+    assert [name for name in viewer.column("Definitions") if name.startswith("vets.")] == ["vets.city"]
+
+
+def test_a_link_to_a_constructor_opens_its_page(viewer, odd):
+    assert odd.column("SELECT name FROM entities WHERE kind = 'constructor'") == ["Named"]
+    tab = viewer.open(odd.file, "architecture", file=f"{JAVA}/Named.java")
+    assert viewer.follow(tab.get_by_role("link", name="Named.Named").click) == "Named.Named"
+
+
+def test_tables_that_no_key_joins_are_drawn_apart(viewer, odd):
+    tiers = viewer.open(odd.file, "tables").locator(".tier").all()
+    names = [tier.locator("a").all_text_contents() for tier in tiers]
+    assert sorted([names[0] + names[1], names[2] + names[3]]) == [["jobs", "queues"], ["visits", "pets"]]
+
+
+def test_the_file_holds_no_authors_address(odd):
+    assert odd.column("SELECT count(*) FROM architecture WHERE subject LIKE '%@example.com'") != [0]
+    data = gzip.decompress(base64.b64decode(re.search('base64">([^<]+)', odd.file.read_text())[1]))
+    assert b"Author One" in data
+    assert b"@example.com" not in data
+
+
+def test_a_co_author_counts_in_the_last_year_which_ends_with_the_history(viewer, odd):
+    viewer.open(odd.file, "people", name="Helper")
+    assert viewer.tab.locator(".figures dd").all_inner_texts()[:3] == ["1", "1", "2024-05-10"]
+    assert "the year up to the last commit, on 2024-05-10" in viewer.text()
+
+
+def test_a_shallow_clone_says_so_beside_its_counts_of_commits_and_people(viewer, tmp_path):
+    project = Project.create(tmp_path / "shallow", tmp_path / "home")
+    project.commit({"README.md": "Only docs"})
+    project.write({".git/shallow": project.commit() + "\n"}).refresh()
+    project.json("report", "--out", file := tmp_path / "r.html")
+    for view in ("overview", "evolution", "people"):
+        assert "The clone is shallow" in viewer.open(file, view).locator("main").inner_text()
 
 
 def test_the_tables_have_their_keys_readers_writers_and_routes(any_viewer, shop, service):
@@ -276,6 +405,8 @@ def test_a_tiles_area_and_a_bars_length_are_their_share_of_the_lines(viewer, sho
     lines = dict(service.rows("SELECT language, sum(lines) FROM files WHERE skipped IS NULL GROUP BY ALL"))
     bars = viewer.open(shop, "overview").get_by_role("img", name="Lines by language").locator("g").evaluate_all(boxes)
     assert len(bars) > 1
+    (code,) = service.column("SELECT sum(lines) FROM files JOIN file_roles USING (path) WHERE is_source")
+    assert sum(int(re.search(r"source code: (\d+)", said)[1]) for said, _ in bars) == code
     scales = [box["width"] / lines[said.split("\n")[0]] for said, box in bars]
     assert min(scales) == pytest.approx(max(scales), rel=0.01)
 
@@ -321,3 +452,7 @@ def test_a_report_over_its_size_is_cut_and_says_what_it_left_out(viewer, service
     assert written["left_out"][0] in viewer.open(tmp_path / "cut.html", "freshness").locator("main").inner_text()
     viewer.open(tmp_path / "cut.html", "definition", id=f"{PRICING}::order_total")
     assert "this list may be short" in viewer.text("Callers")
+    viewer.open(tmp_path / "cut.html", "architecture", file=PRICING)
+    assert "cut to size" in viewer.text("Used by")
+    for view in ("routes", "tables"):
+        assert "cut to size" in viewer.open(tmp_path / "cut.html", view).locator("main").inner_text()

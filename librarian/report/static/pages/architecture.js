@@ -9,7 +9,7 @@ function usesDiagram(label, boxes, edges) {
 
 function componentDiagram() {
   const boxes = data.components.filter((each) => each.source_files).map((each) => ({
-    id: each.id, label: componentName(each.id), detail: `${counted(each.source_files, "source file")}, risk ${each.risk?.level ?? "unknown"}`,
+    id: each.id, label: briefComponentName(each.id), detail: `${counted(each.source_files, "source file")}, risk ${each.risk?.level ?? "unknown"}`,
     tone: riskTone(each), href: address("architecture", { component: each.id }),
   }));
   return usesDiagram("Components", boxes, data.components.flatMap((each) => each.uses.map((use) => ({ source: each.id, ...use }))));
@@ -37,7 +37,7 @@ function componentView(component) {
   const shortName = (path) => (path.startsWith(`${component.id}/`) ? path.slice(component.id.length + 1) : path);
   const boxes = drawn.map((file) => ({ id: file, label: shortName(file.path), detail: counted(file.lines, "line"), tone: riskTone(file), href: nodeAddress(file) }));
   const users = data.components.filter((each) => each.uses.some((use) => use.target === component.id)).map((each) => each.id);
-  const listed = (ids) => (ids.length ? joined(ids.map(componentLink), ", ") : "None found.");
+  const listed = (ids) => (ids.length ? joined(ids.map((id) => componentLink(id)), ", ") : "None found.");
   return [
     componentTrail(componentName(component.id)),
     heading(breakable(componentName(component.id))),
@@ -47,16 +47,15 @@ function componentView(component) {
       ["Uses", listed(component.uses.map((use) => use.target))],
       ["Used by", listed(users)],
     ])),
-    notesSection(component.id),
     standingSections(component),
     boxes.length > 0 && section(drawn.length < sources.length ? `The ${drawn.length} most used of ${counted(sources.length, "source file")}` : "How its files use each other", usesDiagram("Files", boxes, fileEdges)),
-    section("Files", fileTable("Files", files)),
+    section("Files", files.length < component.files && cutWarning(), fileTable("Files", files)),
   ];
 }
 
 function fileView(file) {
   const linked = (from, to) => fileEdges.filter((edge) => edge[from] === file).map((edge) => edge[to]);
-  const members = withMembers(file).slice(1).sort((a, b) => a.position - b.position);
+  const members = nodes.filter((node) => node.file === file && node !== file);
   const opening = [
     fileTrail(file, breakable(file.path)),
     heading(breakable(file.path)),
@@ -79,8 +78,8 @@ function fileView(file) {
       callees.length > 0 && section("Calls at its top level", neighbourTable("Callees", "callee", callees)),
     ),
     file.is_code && pair(
-      section("Uses", fileTable("Uses", linked("source", "target"), "path role risk", { pageRows: 12 })),
-      section("Used by", fileTable("Used by", linked("target", "source"), "path role risk", { pageRows: 12 })),
+      section("Uses", fileTable("Uses", linked("source", "target"), "path role risk", { pageRows: 12 }), cutWarning()),
+      section("Used by", fileTable("Used by", linked("target", "source"), "path role risk", { pageRows: 12 }), cutWarning()),
     ),
   ];
 }

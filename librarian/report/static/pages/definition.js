@@ -1,6 +1,6 @@
 // The page of a definition, a column or a setting.
 
-const descriptions = new Map(data.graph.descriptions.map((each) => [each.id, each]));
+const descriptions = new Map(data.descriptions.map((each) => [each.id, each]));
 const unresolvedByName = new Map(data.graph.unresolved_names.map((each) => [each.name, each]));
 const INHERITANCE = { extends: "Extended by", implements: "Implemented by", overrides: "Overridden by" };
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
@@ -74,7 +74,7 @@ function definitionTable(label, members) {
 }
 
 const isUnread = (node) => !APP_KINDS.includes(node.kind) && node.file.is_code && node.file.depth !== "resolved";
-const cutList = (start, node) => data.graph.is_cut && warning("This report is cut to size, so this list may be short. For all: ", command(start, node.id));
+const cutList = (start, node) => data.is_cut && warning("This report is cut to size, so this list may be short. For all: ", command(start, node.id));
 
 // Overloads, and definitions in the branches of a condition, share a name. Calls may be credited to just one of them.
 function namesakesWarning(node) {
@@ -143,7 +143,7 @@ function definitionView(values) {
     pair(
       testsSection(node),
       uses.length > 0 && section(`${isCalled ? "Other uses" : "Used by"} (${number(uses.length)})`, neighbourTable("Uses", "user", uses), cutList("references", node)),
-      stored.length > 0 && section("Columns and settings that it uses", neighbourTable("Data", "name", stored)),
+      stored.length > 0 && section("Models, columns and settings that it uses", neighbourTable("Data", "name", stored)),
       heirs.map(({ label, others }) => section(`${label} (${number(others.length)})`, table(label, [nodeColumn("name", (other) => other)], others, { pageRows: 12 }))),
     ),
     node.members.length > 0 && section("Members", definitionTable("Members", node.members)),

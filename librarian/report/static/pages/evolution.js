@@ -9,7 +9,9 @@ function evolutionView() {
   const changed = highest(data.files, (file) => file.is_code && !isAside(file) && file.last_year);
   return [
     heading("Evolution"),
+    gapWarnings("history"),
     quiet("Merges and bots are left out. A commit counts as a fix by its message."),
+    lastYearNote(),
     bars(`Commits by ${unit}`, commits, { events: data.releases, eventsName: "releases" }),
     bars(`Authors by ${unit}`, authors, { height: 160 }),
     pair(

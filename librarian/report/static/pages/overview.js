@@ -10,6 +10,8 @@ function introduction({ overview, quote, evidence, doubts }) {
   return quote && element("blockquote", {}, quote, small(evidenceLink(evidence[0])));
 }
 
+const briefFileLink = (path) => (fileAt(path) ? nodeLink(fileAt(path), briefPath(path, data.files.map((file) => file.path))) : breakable(path));
+
 function sizeSentence() {
   const { files, skipped, sources, tests } = data.counts;
   const languages = highest(data.languages, (row) => row.code);
@@ -18,13 +20,13 @@ function sizeSentence() {
   return paragraph(
     `It has ${counted(files, "file")}, with tests in ${number(tests)} and source code in ${number(sources)}. `,
     shares.length > 0 && ["By lines, that code is ", inWords(shares, NAMED_IN_PROSE), ". "],
-    skipped > 0 && ["The index ", link("freshness", {}, `skips ${counted(skipped, "file")}`), ", such as binary ones."]);
+    skipped > 0 && ["The index ", link("freshness", {}, `skips ${counted(skipped, "file")}`), "."]);
 }
 
 function systemProse() {
   const { entry_files: entries, dependencies, guides } = data.system;
-  const parts = data.components.filter((each) => each.is_product).slice(0, NAMED_IN_PROSE).map((each) => componentLink(each.id));
-  const busiest = highest(storedTables, (each) => each.readers.length + each.writers.length, 3).map((each) => nodeLink(each));
+  const parts = data.components.filter((each) => each.is_product).slice(0, NAMED_IN_PROSE).map((each) => componentLink(each.id, briefComponentName(each.id)));
+  const busiest = highest(storedTables, (each) => tableUsesByTable.get(each)?.length, 3).map((each) => nodeLink(each));
   const all = link("architecture", {}, counted(data.components.length, "component"));
   return [
     introduction(data.system),
@@ -33,7 +35,7 @@ function systemProse() {
       parts.length > 0 && (data.components.length > 1 ? ["Of its ", all, `, the main ${parts.length > 1 ? "ones are" : "one is"} `, inWords(parts), ". "] : ["It is ", all, ". "]),
       routes.length > 0 && ["It declares ", link("routes", {}, counted(routes.length, "route")), ". "],
       storedTables.length > 0 && ["It has ", link("tables", {}, counted(storedTables.length, "table")), busiest.length > 1 && [", of which the code uses ", inWords(busiest), " most"], ". "],
-      entries && ["Programs start in ", inWords([...new Set(entries)].map(idLink)), ". "],
+      entries && ["Programs start in ", inWords([...new Set(entries)].map(briefFileLink)), ". "],
       dependencies && ["It depends on ", link("maps", { name: "dependency" }, counted(dependencies.length, "package")), ": ", inWords(dependencies.map(breakable), 4), "."]),
     guides && paragraph("To begin, read ", inWords(guides.map((path) => sourceLink(path)), 3), "."),
   ];
@@ -42,12 +44,13 @@ function systemProse() {
 function overviewView() {
   const { found, gaps, fresh } = data.status;
   const sources = data.files.filter((file) => !isAside(file));
-  const roles = [{ key: "source", name: "source", tone: "accent" }, { key: "tests", name: "tests", tone: "good" }, { key: "other", name: "other", tone: "unknown" }];
+  const roles = [{ key: "code", name: "source code", tone: "accent" }, { key: "tests", name: "tests", tone: "good" }, { key: "other", name: "other", tone: "unknown" }];
   const opening = [section("What it is", systemProse()), section("Components", componentDiagram())];
   return [
     heading("Overview"),
     paragraph(element("a", { href: address("freshness"), class: !fresh && "warning" },
       `${fresh ? "The index matched the code" : "The index was behind the code"} when this was written, and has ${counted(gaps.length, "known gap")}.`)),
+    gapWarnings("history"),
     figures({
       files: number(data.counts.files), lines: number(found.lines), definitions: number(found.entities),
       components: number(data.components.length), commits: number(found.commits),
@@ -60,7 +63,7 @@ function overviewView() {
     ),
     pair(
       section("Lines by language", barsByName("Lines by language", data.languages.slice(0, TOP_ROWS), (row) => row.language, roles)),
-      section("People", peopleTable(data.people.slice(0, TOP_ROWS)), data.people.length > TOP_ROWS && paragraph(link("people", {}, "Everyone"))),
+      section("People", lastYearNote(), peopleTable(data.people.slice(0, TOP_ROWS)), data.people.length > TOP_ROWS && paragraph(link("people", {}, "Everyone"))),
     ),
   ];
 }
