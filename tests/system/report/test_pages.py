@@ -115,13 +115,14 @@ def odd(tmp_path_factory):
     project.git("remote", "add", "origin", "https://user:hunter2secret@github.com/acme/shop.git")
     project.write({"pkg/edited.py": "\ndef later(): pass\n"}).refresh()
     project.json("note", "hub/router.py::route", f"Keep it flat {MARKUP}")
+    project.json("note", "visits.pet", "May be empty")
     with project.environment(), api.open(project.root) as repository:
         (batch,) = repository.describe("hub/router.py::route").results
         send(
             repository, batch, {"subjects": [{"number": 1, "summary": seen(batch).statement("Picks a way.", number=1)}]}
         )
     project.file = folder / "odd.html"
-    assert "It holds 1 note" in project.run("report", "--out", project.file).out
+    assert "It holds 2 notes" in project.run("report", "--out", project.file).out
     return project
 
 
@@ -190,6 +191,13 @@ def test_a_definition_has_its_summary_its_notes_and_the_calls_that_may_be_of_it(
 def test_reading_a_property_may_call_its_override(viewer, odd):
     viewer.open(odd.file, "definition", id="pkg/shapes.py::Square.area")
     assert [cell.split()[0] for cell in viewer.column("Callers")] == ["Shape.report"]
+
+
+def test_a_note_on_a_column_is_on_its_page(viewer, odd):
+    viewer.open(odd.file, "definition", id="web/schema.sql::table:visits.pet")
+    assert "May be empty" in viewer.text("Notes")
+    viewer.open(odd.file, "definition", id="web/schema.sql::table:pets.id")
+    assert "May be empty" not in viewer.text()
 
 
 def test_an_overload_with_no_callers_points_at_the_one_that_has_them(viewer, odd):

@@ -26,6 +26,13 @@ function descriptionSection(node) {
     quiet(`Written by ${said.model ?? "a model"}. Its quotes were found in the code, which does not prove that it is right.`));
 }
 
+// A note on a table, a column or a setting is kept with the innermost code that declares it.
+function noteSubject(node) {
+  if (!APP_KINDS.includes(node.kind)) return node.id;
+  const around = withMembers(node.file).filter((each) => !["route", ...APP_KINDS].includes(each.kind) && each.line <= node.line && node.line <= each.end);
+  return (around.sort((a, b) => a.end - a.line - (b.end - b.line))[0] ?? node.file).id;
+}
+
 function notesSection(subject) {
   const note = ({ statement, status, evidence }) => [
     element("span", { class: "prose" }, statement),
@@ -137,7 +144,7 @@ function definitionView(values) {
       ["Its file", [file.risk && [nodeLink(file, `${capitalised(file.risk.level)} risk`), ". "], file.experts.length > 0 && [expertLink(file.experts[0]), " knows it best."]]],
     ])),
     descriptionSection(node),
-    notesSection(node.id),
+    notesSection(noteSubject(node)),
     pair(isCalled && callersSection(node, callers), (node.complexity > 0 || callees.length > 0) && calleesSection(node, callees)),
     callers.length + callees.length > 0 && section("Call graph", callGraph(node)),
     pair(

@@ -68,6 +68,6 @@ function tableView(stored) {
     section(`Columns (${number(stored.members.length)})`, columnTable(stored)),
     reaching.length > 0 && section(`Routes known to reach it (${number(reaching.length)})`, routeTable("Routes", reaching, { name: "how", value: (route) => reached.get(route) })),
     stored.migrations.length > 0 && section("Migrations", table("Migrations", [{ name: "place", value: ({ path, line }) => `${path}:${line}`, show: ({ path, line }) => sourceLink(path, line) }], stored.migrations, { pageRows: 12 })),
-    notesSection(stored.model),
+    notesSection(noteSubject(stored)),
   ];
 }
