@@ -28,6 +28,8 @@ ODD_FILES = {
     "librarian.toml": "[components.paths]\n"
     + "".join(f'"{name}" = ["{name}/"]\n' for name in ["hub", *USERS, LONG_NAME, JAVA]),
     "hub/router.py": HUB,
+    "examples/demo.sql": "CREATE TABLE demos (id INTEGER PRIMARY KEY);\n",
+    "pkg/wordy.py": 'def wordy():\n    """The gist.\n\n' + "    A detail.\n" * 9 + '    """\n',
     "pkg/shapes.py": """
         class Shape:
             @property
@@ -198,6 +200,18 @@ def test_a_note_on_a_column_is_on_its_page(viewer, odd):
     assert "May be empty" in viewer.text("Notes")
     viewer.open(odd.file, "definition", id="web/schema.sql::table:pets.id")
     assert "May be empty" not in viewer.text()
+
+
+def test_the_overview_says_which_tables_are_an_examples(viewer, odd):
+    viewer.open(odd.file, "overview")
+    assert re.search(r"routes\. It has \d+ tables \(1 in examples or tools\)", viewer.text("What it is"))
+
+
+def test_a_long_doc_comment_is_folded_after_its_first_paragraph(viewer, odd):
+    tab = viewer.open(odd.file, "definition", id="pkg/wordy.py::wordy")
+    assert ("The gist." in viewer.text(), "A detail." in viewer.text()) == (True, False)
+    tab.get_by_text("More of its doc comment").click()
+    assert viewer.text().count("A detail.") == 9
 
 
 def test_an_overload_with_no_callers_points_at_the_one_that_has_them(viewer, odd):

@@ -2,13 +2,21 @@
 
 const descriptions = new Map(data.descriptions.map((each) => [each.id, each]));
 const unresolvedByName = new Map(data.graph.unresolved_names.map((each) => [each.name, each]));
+const UNFOLDED_LINES = 8;
 const INHERITANCE = { extends: "Extended by", implements: "Implemented by", overrides: "Overridden by" };
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+
+// A long doc comment is folded after its first paragraph, so that the callers stay in sight.
+function docParagraphs(doc) {
+  const text = (part) => element("p", { class: "doc" }, part);
+  const cut = doc.split("\n").length > UNFOLDED_LINES ? doc.indexOf("\n\n") : -1;
+  return cut < 0 ? text(doc) : [text(doc.slice(0, cut)), element("details", {}, element("summary", {}, "More of its doc comment"), text(doc.slice(cut + 2)))];
+}
 
 function docText({ signature, doc }) {
   return [
     signature && element("pre", {}, signature),
-    doc && element("p", { class: "doc" }, doc),
+    doc && docParagraphs(doc),
     `${signature}${doc}`.includes(data.mask) && warning(`Secrets are masked as ${data.mask}, so this text may differ from the source.`),
   ];
 }

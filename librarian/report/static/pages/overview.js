@@ -23,6 +23,12 @@ function sizeSentence() {
     skipped > 0 && ["The index ", link("freshness", {}, `skips ${counted(skipped, "file")}`), "."]);
 }
 
+// A library's routes and tables are often those of its examples.
+function countLink(view, noun, all) {
+  const beside = all.filter((node) => node.file.is_beside_product).length;
+  return [link(view, {}, counted(all.length, noun)), beside > 0 && ` (${beside < all.length ? number(beside) : "only"} in examples or tools)`];
+}
+
 function systemProse() {
   const { entry_files: entries, dependencies, guides } = data.system;
   const parts = data.components.filter((each) => each.is_product).slice(0, NAMED_IN_PROSE).map((each) => componentLink(each.id, briefComponentName(each.id)));
@@ -33,8 +39,8 @@ function systemProse() {
     sizeSentence(),
     paragraph(
       parts.length > 0 && (data.components.length > 1 ? ["Of its ", all, `, the main ${parts.length > 1 ? "ones are" : "one is"} `, inWords(parts), ". "] : ["It is ", all, ". "]),
-      routes.length > 0 && ["It declares ", link("routes", {}, counted(routes.length, "route")), ". "],
-      storedTables.length > 0 && ["It has ", link("tables", {}, counted(storedTables.length, "table")), busiest.length > 1 && [", of which the code uses ", inWords(busiest), " most"], ". "],
+      routes.length > 0 && ["It declares ", countLink("routes", "route", routes), ". "],
+      storedTables.length > 0 && ["It has ", countLink("tables", "table", storedTables), busiest.length > 1 && storedTables.length > busiest.length && [", of which the code uses ", inWords(busiest), " most"], ". "],
       entries && ["Programs start in ", inWords([...new Set(entries)].map(briefFileLink)), ". "],
       dependencies && ["It depends on ", link("maps", { name: "dependency" }, counted(dependencies.length, "package")), ": ", inWords(dependencies.map(breakable), 4), "."]),
     guides && paragraph("To begin, read ", inWords(guides.map((path) => sourceLink(path)), 3), "."),
