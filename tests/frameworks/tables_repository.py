@@ -96,6 +96,26 @@ SQLALCHEMY = {
         def refit():
             Ferry.query.first().seats = 9
     """,
+    "sm/bakery.py": """
+        from sqlmodel import Field, SQLModel
+        class Order(SQLModel):
+            weight: int
+        class Loaf(Order, table=True):
+            id: int = Field(primary_key=True)
+            baker: str
+        class Receipt(Order): ...
+        class Oven(SQLModel, table=True):
+            id: int = Field(primary_key=True)
+        def bake(session, order: Order):
+            loaf = Loaf.model_validate(order, update={"baker": "me"})
+            session.add(loaf)
+        def open_shop(session, order: Order):
+            session.add_all([Oven(), Loaf.from_orm(order)])
+        def hand_over(loaf: Loaf):
+            loaf.sqlmodel_update({"baker": "you"})
+        def quote(session, loaf: Loaf):
+            session.add(Receipt.model_validate(loaf))
+    """,
     "sa/revisions/zz_first.py": """
         from alembic import op
         import sqlalchemy as sa

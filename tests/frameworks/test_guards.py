@@ -43,6 +43,44 @@ FILES = {
         function login(req, res) {
           if (!findUser(req)) return res.sendStatus(401)
         }
+        function collect(req, res) {
+          if (isBlocked(req.ip)) return res.sendStatus(403)
+        }
+        function store(item) {
+          if (item.locked) throw new ForbiddenError()
+        }
+        function pixel(req, res) {
+          collect(req, res)
+          res.end()
+        }
+        function batch(req, res) {
+          for (const item of req.body) {
+            store(item)
+          }
+        }
+        function erase(req, res) {
+          return wipe(req, res)
+        }
+        const caught = handler => (req, res, next) => handler(req, res).catch(next)
+        const gate = (handler, options) => (req, res, next) => req.user ? handler(req, res) : res.sendStatus(401)
+        function list() {}
+        const report = caught(async (req, res) => {
+          if (!isStaff(req)) return res.sendStatus(403)
+          res.json(list())
+        })
+        const lister = model => caught(async (req, res) => {
+          if (!isStaff(req)) return res.sendStatus(403)
+        })
+        app.get('/made', lister('books'))
+        app.post('/collect', collect)
+        app.get('/pixel', pixel)
+        app.post('/batch', batch)
+        app.post('/erase', erase)
+        app.get('/report', report)
+        app.get('/notes/:id', caught(async (req, res) => res.json(list())))
+        app.get('/notes/new', caught(show))
+        app.get('/gated', gate(caught(async (req, res) => list({ optional: true })), { roles: 'staff' }))
+        app.get('/ajar', gate(show, { optional: true }))
         app.get('/deep', members, show)
         app.get('/door', door, show)
         app.get('/named', loadAuthor, authTiming, show)
@@ -60,12 +98,12 @@ FILES = {
 
 
 @pytest.fixture(scope="module")
-def guards(tmp_path_factory):
+def routes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("guards")
     project = Project.create(folder / "app", folder / "home")
     project.commit(FILES)
     project.refresh()
-    return dict(project.rows("SELECT url, guards FROM routes"))
+    return {url: rest for url, *rest in project.rows("SELECT url, guards, middleware, runs FROM routes")}
 
 
 @pytest.mark.parametrize(
@@ -83,10 +121,23 @@ def guards(tmp_path_factory):
         "/relay": [],
         "/renew": [],
         "/enter": [],
+        "/collect": [],
+        "/pixel": [],
+        "/batch": [],
+        "/erase": ["isAdmin"],
+        "/report": ["isStaff"],
+        "/made": ["isStaff"],
+        "/gated": ["gate(( roles: 'staff' ))"],
+        "/ajar": [],
     }.items(),
 )
-def test_a_guard_is_what_refuses_a_request(guards, url, expected):
-    assert guards[url] == expected
+def test_a_guard_is_what_refuses_a_request(routes, url, expected):
+    assert routes[url][0] == expected
+
+
+@pytest.mark.parametrize("url", ["/report", "/made", "/notes/{id}", "/notes/new"])
+def test_a_wrapper_is_middleware_and_the_handler_inside_it_is_not(routes, url):
+    assert routes[url][1:] == [["caught"], ["node/app.js::caught"]]
 
 
 @pytest.mark.parametrize(

@@ -96,6 +96,8 @@ USES = {
     "sea_vessel": {"flagged read query", "refit read query", "refit write query"},
     "sea_vessel.flag_code": {"flagged read field"},
     "sea_vessel.seats": {"refit write field"},
+    "loaf": {"bake write query", "open_shop write query"},
+    "loaf.baker": {"bake write query", "hand_over write query"},
     "people.handle": {"Person.greeting read field", "Rota.rename write query", "Rota.sorted read query"},
     "garden_plots.weeded": {"Person.untidy read query", "Rota.tidy? read field"},
     "recipes.dish": {"named read query", "special read field"},

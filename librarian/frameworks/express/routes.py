@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from librarian.frameworks.express.routers import Entry, Given, Router, Routers
 from librarian.frameworks.javascript.sources import wrapped
-from librarian.frameworks.javascript.values import Closure, Place, Thing
+from librarian.frameworks.javascript.values import Closure, Place, Value
 from librarian.frameworks.wiring.guards import Guards
 from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.limits import MAX_DEPTH
@@ -106,11 +106,11 @@ class _Walk:
             for path in entry.paths:
                 url = joined([*prefixes, _plain(path, router)])
                 # `all("/admin/*", check)` and `route("/a").all(check)` are middleware for the routes after them.
-                is_shared = router.is_one_path or (url.endswith("*") and _can_pass_on(entry))
+                is_shared = router.is_one_path or (url.endswith("*") and _can_pass_on(entry, url))
                 if entry.methods and not (is_shared and entry.methods == [ANY] and entry is not last):
                     layers = [one.layer for one in before if one.covers(entry.methods, url)]
                     yield from self._declared(entry, url, layers, mounts, router.framework)
-                    for one in entry.given if _can_pass_on(entry) else ():
+                    for one in entry.given if _can_pass_on(entry, url) else ():
                         layer = self._sources.layer(*one, entry.place)
                         before.append(_Middleware(url, layer, tuple(entry.methods), not url.endswith("*")))
                     continue
@@ -132,26 +132,27 @@ class _Walk:
         given = [one for one in entry.given if not _handles_errors(one)]
         if not given:
             return
-        handler, wrappers = self._handler(given[-1], entry.place)
+        function, wrappers = wrapped(given[-1].value)
+        handler = self._handler(function, given[-1].written, entry.place)
         layers += [self._sources.layer(*one, entry.place) for one in given[:-1]]
-        layers += [self._sources.layer(one, "", entry.place) for one in wrappers]
-        middleware, checks, runs = self._guards.of(handler, layers, url, None if handler else entry.place)
+        layers += self._sources.around(function, wrappers)
+        body = entry.place if not handler else function.place if isinstance(function, Closure) else None
+        middleware, checks, runs = self._guards.of(handler, layers, url, body)
         places = list(dict.fromkeys(one[:2] for one in mounts))
         for method in entry.methods:
             declared = (handler or self._sources.owner(entry.place), *entry.place, framework, not handler)
             yield Route(method, url, *declared, middleware, checks, places, "", runs)
 
-    def _handler(self, given: Given, place: Place) -> tuple[str | None, list[Thing]]:
-        function, wrappers = wrapped(given.value)
+    def _handler(self, function: Value, written: str, place: Place) -> str | None:
         entity = self._sources.entity_of(function)
         if not entity and isinstance(function, Closure):
             path, line, _ = function.place
             # As in `const list = catchErrors(async () => ..)`, and for the function that a factory returns.
             if path != place.path or not place.line <= line <= place.end_line:
-                return self._sources.owner(function.place), wrappers
-        elif not entity and given.written:
-            entity = self._sources.named(given.written, place)
-        return entity.id if entity else None, wrappers
+                return self._sources.owner(function.place)
+        elif not entity and written:
+            entity = self._sources.named(written, place)
+        return entity.id if entity else None
 
 
 def _plain(path: str, router: Router) -> str:
@@ -160,9 +161,11 @@ def _plain(path: str, router: Router) -> str:
     return "" if path == "/" else path
 
 
-def _can_pass_on(entry: Entry) -> bool:
+def _can_pass_on(entry: Entry, url: str) -> bool:
     """Whether a route's last function may hand the request to a later route."""
-    return all(not isinstance(one.value, Closure) or len(one.value.function.parameters) > 2 for one in entry.given[-1:])
+    # A wrapper takes `next` to report errors. But under a wildcard, as in `allow(req => ..)`, it is the middleware.
+    last = (one.value if url.endswith("*") else wrapped(one.value)[0] for one in entry.given[-1:])
+    return all(not isinstance(one, Closure) or len(one.function.parameters) > 2 for one in last)
 
 
 def _handles_errors(given: Given) -> bool:

@@ -111,13 +111,7 @@ class FileRoutes:
             place = Place(path, handler.line, handler.end_line)
         else:
             place = function.place if is_here and isinstance(function, Closure) else Place(path, 1, 1)
-        layers = [
-            *layers,
-            *(
-                sources.layer(one, one.made.name if one.made else "", one.made.place if one.made else place)
-                for one in wrappers
-            ),
-        ]
+        layers = [*layers, *sources.around(function, wrappers)]
         id = handler.id if handler else sources.owner(function.place) if isinstance(function, Closure) else path
         body = function.place if isinstance(function, Closure) else place
         middleware, checks, runs = self._guards.of(id if handler else None, layers, url, body)

@@ -149,7 +149,7 @@ class Interpreter(ABC):
                 arguments.append(self.evaluate(form, scope))
                 written.append(written_as(form))
         place = Place(scope.path, line, end_line)
-        return self.call(function, Call(place, code, name, holder, arguments, written, held_by))
+        return self.call(function, Call(place, code, name, holder, arguments, written, held_by, written_as(callee)))
 
     def _list(self, scope: Scope, *forms: Form) -> list[Value]:
         found: list[Value] = []

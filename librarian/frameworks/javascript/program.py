@@ -136,7 +136,9 @@ class Program(Interpreter):
             self.frame = Frame(min(outer.limit, self.steps + self.allowance(callee)), outer.stack)
             found = self._run(callee, call.holder, call.arguments, (*outer.stack, call.place))
             self.frame = outer
-            return replace(found, made=call) if isinstance(found, Closure) else found
+            if isinstance(found, Closure):
+                return replace(found, made=call, returned=found if found.made else None)
+            return found
         callee = callee if isinstance(callee, Thing) else Thing()
         found = self._watch(callee, call) if self._watch else None
         found = standard.result(self, callee, call) if found is None else found

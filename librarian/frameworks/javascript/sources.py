@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
+from itertools import islice
 
 from librarian.digest import digest
 from librarian.frameworks.javascript.forms import NOTHING, Form
 from librarian.frameworks.javascript.lowering import lower
-from librarian.frameworks.javascript.values import Class, Closure, Place, Thing, Value
+from librarian.frameworks.javascript.values import Class, Closure, Place, Thing, Value, is_record
 from librarian.frameworks.javascript.versions import Versions, versions_of
 from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity, Site, nearness
@@ -20,6 +21,7 @@ from librarian.shipped import sql
 
 SCRIPT = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte)$")
 _MAX_WRAPPERS = 5
+_MAX_SHOWN = 8  # Items of a list or an object in a name, which should fit on a line.
 _AUTO_IMPORTED = re.compile(r"(?:^|/)(?:composables|utils|stores)/.*\.[cm]?[jt]s$")
 
 
@@ -156,6 +158,32 @@ class Sources:
         entity = self.entity_of(value)
         return Layer(self._site(place, written), hole_for(written), entity.id if entity else "")
 
+    def around(self, function: Value, wrappers: list[Thing]) -> list[Layer]:
+        """The calls around a handler, each named without it: `allow('staff')` for `allow('staff', handler)`."""
+        layers = []
+        for wrapper in wrappers:
+            if call := wrapper.made:
+                given = zip(call.arguments, call.written, strict=False)
+                others = ", ".join(code or _shown(one) for one, code in given if not _holds(one, function))
+                layers.append(self.layer(wrapper, f"{call.callee}({others})" if others else call.callee, call.place))
+        return layers
+
+
+def _holds(value: Value, function: Value) -> bool:
+    return value is function or wrapped(value)[0] is function
+
+
+def _shown(value: object, is_nested: bool = False) -> str:
+    """A literal as code. Options are kept, as they can turn a guard off."""
+    if isinstance(value, str | bool):
+        return repr(value) if isinstance(value, str) else str(value).lower()
+    if isinstance(value, list) and not is_nested:
+        return f"[{', '.join(_shown(one, True) for one in value[:_MAX_SHOWN])}]"
+    if isinstance(value, Thing) and is_record(value) and not is_nested:
+        fields = islice(value.fields.items(), _MAX_SHOWN)
+        return f"{{ {', '.join(f'{name}: {_shown(one, True)}' for name, one in fields)} }}"
+    return "…"
+
 
 def wrapped(value: Value, depth: int = 0) -> tuple[Value, list[Thing]]:
     """The function inside `catchErrors(handler)`, and the results of the calls around it."""
@@ -164,4 +192,9 @@ def wrapped(value: Value, depth: int = 0) -> tuple[Value, list[Thing]]:
         inner, wrappers = wrapped(argument, depth + 1) if isinstance(argument, Thing) else (None, [])
         if isinstance(inner, Closure) and isinstance(value, Thing):
             return inner, [value, *wrappers]
+    if isinstance(value, Closure) and value.returned and depth < _MAX_WRAPPERS:
+        # A factory, as in `const remove = model => catchErrors(async () => ..)`.
+        inner, wrappers = wrapped(value.returned, depth + 1)
+        if wrappers:
+            return inner, wrappers
     return value, []

@@ -35,6 +35,7 @@ class Call(NamedTuple):
     arguments: list[Value]
     written: list[str]  # The code of each argument that is a name or a call.
     receiver: str  # The code of the holder.
+    callee: str = ""  # The code of what is called.
 
     def argument(self, position: int) -> Value:
         return self.arguments[position] if position < len(self.arguments) else None
@@ -81,6 +82,7 @@ class Closure(Thing):
     scope: Scope
     this: Value = None
     stack: tuple[Place, ...] = ()  # The calls that were under way when it was made.
+    returned: "Closure | None" = None  # Itself, as the function that `made` calls got it from a call of its own.
 
     @property
     def place(self) -> Place:

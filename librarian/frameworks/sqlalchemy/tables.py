@@ -196,6 +196,10 @@ def _start(flow: Flow, path: str, term: Term) -> Rows | None:
             flow.touch(path, term, named[0], is_write=False)
         is_whole = named and flow.rows(path, term.get(0)) and not name.endswith("join")
         return named[0]._replace(shape=Shape.QUERY) if is_whole else None
+    if name in _SAVES and is_session:  # A list may have rows of several tables.
+        for rows in (flow.rows(path, one) for one in term.get(0).listed()[1:]):
+            if rows and rows.queries is QUERIES:
+                flow.touch(path, term, rows, is_write=True)
     is_known = name in _SAVES or name in _RUNS or name in ("insert", "update", "get", "get_or_404")
     given = flow.rows(path, term.get(0).listed()[0]) if is_known and term.get(0).listed() else None
     if not given or given.queries is not QUERIES:
@@ -227,6 +231,10 @@ QUERIES = Queries(
     one=words("get first one one_or_none scalar scalar_one scalar_one_or_none first_or_404 get_or_404"),
     other=words("count exists with_entities"),
     writes=words("update delete insert values"),
+    # SQLModel's models are Pydantic's too.
+    makes=words("model_validate model_validate_json model_construct model_copy from_orm parse_obj parse_raw"),
+    sets=words("sqlmodel_update"),
+    nests=words("update"),
     saves_changes=True,
     start=_start,
 )

@@ -40,6 +40,10 @@ def branches_around(node: Node, root: Node) -> list[Branch]:
     return [found for outer in ancestors(node, root) if (found := branch(outer))]
 
 
+def is_return(node: Node) -> bool:
+    return node.type in ("return_statement", "return")
+
+
 def holds(outer: Node, inner: Node) -> bool:
     return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
 

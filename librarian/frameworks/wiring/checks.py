@@ -15,6 +15,7 @@ from librarian.languages import catalog
 from librarian.languages.facts import FUNCTION_KINDS, VARIABLE_KINDS
 from librarian.languages.parsing import syntax_tree
 from librarian.languages.patterns import anatomy
+from librarian.languages.patterns.rules import patterns_of
 from librarian.languages.syntax import line, text
 
 _OPENING = 6  # Statements. Handlers often read their parameters and load a record before they check.
@@ -77,32 +78,34 @@ class Checks:
         found = dict(self._refusals.calls_in(place.path)) | dict.fromkeys(self._refusals.lines.get(place.path, ()), "")
         return {number: found[number] for number in sorted(found) if place.line <= number <= place.end_line}
 
-    def _at_top(self, handler: Lines, name: str) -> list[str]:
-        """The names of the checks with which a handler opens."""
+    def _at_top(self, handler: Lines, name: str) -> list[str | Entity]:
+        """The names of the checks with which a handler opens, and the functions to which it hands the request over."""
         refusing = self.refusing(handler)
         root = self._tree(handler.path) if refusing and not _SIGNS_IN.search(name) else None
         statements = b.opening_statements(root, handler.line, handler.end_line, _OPENING) if root else []
-        names = []
-        for index, statement in enumerate(statements):
+        names: list[str | Entity] = []
+        for previous, statement in zip([None, *statements], statements, strict=False):
             inside = (one for one in refusing.items() if line(statement) <= one[0] <= b.last_line(statement))
-            found = (self._check(statement, statements[index - 1] if index else None, *one) for one in inside)
+            found = (self._check(handler.path, statement, previous, *one) for one in inside)
             names.append(next(filter(None, found), ""))
         return list(dict.fromkeys(filter(None, names)))
 
-    def _check(self, statement: Node, previous: Node | None, number: int, target: str) -> str:
+    def _check(self, path: str, statement: Node, previous: Node | None, number: int, target: str) -> str | Entity:
         if WAIVED.search(text(statement)[:2000]):
             return ""
-        around = (one for one in b.within(statement, 0, number) if b.last_line(one) >= number)
+        around = [one for one in b.within(statement, 0, number) if b.last_line(one) >= number]
         found = next(filter(None, map(b.branch, around)), None)
         if target:
             name = re.split(r"::|\.", target)[-1].partition("#")[0]
-            # One that is called only in some case is another handler, to which this one hands over.
-            is_near = self._refusals.distance(target) == 0 and not (found and number > b.last_line(found.test))
-            return (
-                name
-                if (is_near or _IDENTITY.search(name)) and not (_LOGS_IN.search(name) or _WRITES.match(name))
-                else ""
-            )
+            if _LOGS_IN.search(name) or _WRITES.match(name):
+                return ""
+            if _IDENTITY.search(name):
+                return name
+            # One that is called only in some case, or for each item, does the work and is no check of the request.
+            is_always = not (found and number > b.last_line(found.test)) and not self._has_loop(path, around)
+            if not is_always or self._refusals.distance(target) != 0:
+                return ""
+            return (self._lookup.entity(target) or "") if b.is_return(statement) else name
         if not found:
             return call if _AUTHORIZES.search(call := b.first_call(statement)) else ""
         if _WRITES.match(anatomy.code(anatomy.bare(found.test))):
@@ -110,6 +113,10 @@ class Checks:
         given = found.whole.child_by_field_name("initializer") or previous
         names = [b.first_call(found.test), anatomy.code(anatomy.bare(found.test)), b.first_call(given) if given else ""]
         return next((one for one in names if _IDENTITY.search(one) and not _HAS_KEY.match(one)), "")
+
+    def _has_loop(self, path: str, nodes: list[Node]) -> bool:
+        patterns = patterns_of(catalog.family(self._lookup.language(path) or "") or "")
+        return bool(patterns and any(one.type in patterns.loops for one in nodes))
 
     def _path_tests(self, guard: Lines) -> list[PathTest]:
         """The conditions in a guard that ask for the request's path, up to its last refusal."""

@@ -12,7 +12,7 @@ from librarian.frameworks.wiring.checks import Checks, Lines
 from librarian.frameworks.wiring.layer import Layer
 from librarian.frameworks.wiring.lookup import Entity, Placed, Site, inside
 from librarian.frameworks.wiring.project import Project
-from librarian.frameworks.wiring.refusals import NOT_ACCESS, Refusals
+from librarian.frameworks.wiring.refusals import MAX_CALLS, NOT_ACCESS, Refusals
 from librarian.languages.facts import FUNCTION_KINDS, TYPE_KINDS, VARIABLE_KINDS
 
 INLINE = "inline middleware"
@@ -30,7 +30,6 @@ _LETS_ANYONE_IN = re.compile(
     re.I,
 )
 _WRAPPER = re.compile(r"^(?:Depends|Security)\(\s*([\w.]+).*")
-_HAS_FUNCTION = re.compile(r"=>|\bfunction\b")
 _DOTTED = re.compile(r"(?:new )?([\w$]+(?:(?:\.|::)[\w$]+)*[!?]?)")
 # The framework refuses the request when one of these returns false.
 _VERDICTS = frozenset({"canActivate", "has_permission", "has_object_permission", "test_func"})
@@ -61,18 +60,21 @@ class Guards:
         layers = [(one, self._entity(one, entity)) for one in [*outer, *(self._declared(handler) if handler else ())]]
         guards = [self._as_guard(layer, code, url) for layer, code in layers]
         if body := (entity if entity and entity.kind in FUNCTION_KINDS else inline):
-            about = f"{url or body.path} {entity.name if entity else ''}"
-            guards += self._checks.at_top(Lines(body.path, body.line, body.end_line), about)
+            guards += self._opening(body, entity.name if entity else "", url, 0)
         runs: list[str] = []
         for layer, code in layers:
             runs += [code.id] if code and code.kind in FUNCTION_KINDS | TYPE_KINDS else []
-            named = [] if layer.id else [one.id for one in self._lookup.callables(*layer[:2])]
-            # In `const show = wrap(() => ...)`, the wrapper's text has the handler's own calls.
-            is_wrapper = entity and entity.kind in VARIABLE_KINDS and _HAS_FUNCTION.search(layer.written)
-            own = {use.target for use in self._lookup.uses_by(entity.id)} if entity and is_wrapper else set()
-            runs += [id for id in named if id not in own]
+            runs += [] if layer.id else [one.id for one in self._lookup.callables(*layer[:2])]
         names = dict.fromkeys(_name(layer) for layer, _ in layers)
         return list(filter(None, names)), list(dict.fromkeys(filter(None, guards))), tuple(dict.fromkeys(runs))
+
+    def _opening(self, body: Placed, name: str, url: str, depth: int) -> Iterator[str]:
+        """The checks with which a handler opens. One that returns another's answer has that one's, or else its name."""
+        for found in self._checks.at_top(Lines(body.path, body.line, body.end_line), f"{url or body.path} {name}"):
+            if isinstance(found, str):
+                yield found
+            elif depth < MAX_CALLS:
+                yield from [*self._opening(found, found.name, url, depth + 1)] or [found.name]
 
     def refuses(self, id: str) -> bool:
         """Whether a function or class refuses some requests."""

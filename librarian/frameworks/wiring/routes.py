@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, cast
 
 from librarian.frameworks.wiring.guards import Guards
 from librarian.frameworks.wiring.hooks import frameworks_with, hook
+from librarian.frameworks.wiring.lookup import Lookup
 from librarian.frameworks.wiring.methods import http_method
 from librarian.frameworks.wiring.project import Project
 
@@ -57,7 +58,18 @@ def _find(project: Project) -> tuple[list[Route], list[tuple[str | None, str]]]:
         problems += [(None, f"Librarian's reader for {name} failed with {error}")] if error else []
         unfinished |= stopped
     problems += [(path, _TOO_LONG) for path in sorted(unfinished)]
+    handlers = {one.handler for one in found if not one.is_inline}
+    found = [_without_handlers(one, handlers, project.lookup) for one in found]
     return list({(one.method, one.url, one.path, one.line): one for one in reversed(found)}.values())[::-1], problems
+
+
+def _without_handlers(route: Route, handlers: set[str], lookup: Lookup) -> Route:
+    """A handler that this one calls is not its guard, though it may refuse a request."""
+    if not (own := set(route.guards).difference(route.middleware)):
+        return route
+    body = (not route.is_inline and lookup.entity(route.handler)) or route
+    called = own & {use.name for use in lookup.uses_in(body) if use.target in handlers}
+    return route._replace(guards=[one for one in route.guards if one not in called])
 
 
 def _of_framework(name: str, project: Project) -> tuple[list[Route], str, set[str]]:
