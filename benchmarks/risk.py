@@ -15,7 +15,7 @@ import numpy as np
 from librarian.engine.build import Build
 from librarian.features.history import messages
 from librarian.repositories import checkouts
-from librarian.sources import git
+from librarian.sources import git, remote
 from librarian.sources.blobs import paths_at
 from librarian.sources.history import log_commits, with_renames
 from librarian.sources.objects import Inventory
@@ -46,8 +46,7 @@ def ranked_files(clone: Path, commit: str, scratch: Path) -> list[dict]:
     """The product's own map, built in a working copy whose history stops at the commit."""
     copy = scratch / f"{clone.parent.name if clone.name == 'repo' else clone.name}-{commit[:10]}"
     if not copy.exists():
-        git.run(scratch, "clone", "--quiet", "--shared", "--no-checkout", str(clone), str(copy))
-        git.run(copy, "checkout", "--quiet", "--detach", commit)
+        remote.borrow(copy, clone, commit)
     with Build(checkouts.register(Home.from_environment(), str(copy)), say=lambda _: None) as build:
         build.run("risk")
         build.run("evolution")
