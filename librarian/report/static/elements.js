@@ -89,7 +89,7 @@ function gapList(gaps) {
 // What the index lacks of one category, for the pages whose figures that changes. A gap's files are not named here.
 const gapWarnings = (category) => data.status.gaps
   .filter((gap) => gap.category === category && gap.severity === "high")
-  .map((gap) => warning(gap.missing.replace(/ \([\d,]+ of [\d,]+ are named\.\)$/, ""), " ", element("a", { href: "#freshness" }, "See the gaps.")));
+  .map((gap) => warning(gap.missing.replace(/ \([\d,]+ of [\d,]+ are named\.\)$/, ""), " ", link("freshness", {}, "See the gaps.")));
 
 // A command to copy, whose last word is repository text.
 const command = (start, target) => code(`librarian ${start} ${/^[\w./:][\w./:-]*$/.test(target) ? target : `'${target.replaceAll("'", "'\\''")}'`}`);

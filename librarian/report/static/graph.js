@@ -37,6 +37,7 @@ const fileEdges = data.file_edges.map(([source, target, weight]) => ({ source: n
 const fileAt = (path) => (nodesById.get(path)?.kind === "file" ? nodesById.get(path) : undefined);
 const known = (ids) => ids.map((id) => nodesById.get(id)).filter(Boolean);
 const withMembers = (node) => [node, ...node.members.flatMap(withMembers)];
+const isApplicationPart = (node) => node.kind === "route" || APP_KINDS.includes(node.kind);
 const isAside = (node) => node.file.role !== "source";
 
 // An edge's `sort` has its way, verb, rule and confidence. Its lines are in the file of its source.

@@ -36,7 +36,7 @@ function searchAsTyped(query) {
   if (!words.length) return [];
   const [whole, letters] = [words.join(" "), lettersOf(words.join(""))];
   const fit = (item) => {
-    const [name, label] = [lettersOf(folded(item.name)), folded(item.label)];
+    const [name, label] = (item.folded ??= [lettersOf(folded(item.name)), folded(item.label)]);
     if (name === letters || (item.kind === "file" && name.split(".")[0] === letters) || label === whole || item.place === query.trim()) return 0;
     if (label.endsWith(`.${whole}`) || label.endsWith(`/${whole}`)) return 1;
     if (name.startsWith(letters)) return 2;

@@ -128,6 +128,8 @@ function nodeColumn(name, nodeOf = (row) => row.node) {
   return { name, value: (row) => nodeOf(row).label, text: (row) => `${nodeOf(row).label} ${nodeOf(row).file.path}`, show: (row) => nodeWithFile(nodeOf(row)) };
 }
 
+const COMPONENT_COLUMN = { ...field("id", "component"), show: (row) => componentLink(row.id) };
+
 // Those from `risk` on are for components too.
 const FILE_COLUMNS = {
   path: { ...field("path", "file"), show: (file) => nodeLink(file) },

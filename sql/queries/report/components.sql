@@ -9,7 +9,7 @@ WITH links AS (
     GROUP BY ALL
 )
 SELECT
-    id, components.files, components.source_files, is_product, key_entities, quote, overview, summary.origin, summary.evidence,
+    id, components.files, components.source_files, is_product, key_entities, quote, overview, summary.evidence,
     [each.description FOR each IN said.defeaters] AS doubts,
     (
         SELECT coalesce(list({target: target, weight: weight} ORDER BY weight DESC, target), [])

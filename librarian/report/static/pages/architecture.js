@@ -22,18 +22,15 @@ function architectureView(values) {
   const [path, id] = [values.get("file"), values.get("component")];
   if (path !== null) return fileAt(path) ? fileView(fileAt(path)) : notFound("file", path);
   if (id !== null) return componentsById.has(id) ? componentView(componentsById.get(id)) : notFound("component", id);
-  const columns = [
-    { ...field("id", "component"), show: (row) => componentLink(row.id) },
-    field("files"), field("source_files"), ...fileColumns("risk causes tests bus expert"),
-  ];
+  const columns = [COMPONENT_COLUMN, field("files"), field("source_files"), ...fileColumns("risk causes tests bus expert")];
   return [heading("Architecture"), section("", componentDiagram()), section("Components", table("Components", columns, data.components, { pageRows: 100 }))];
 }
 
 function componentView(component) {
   const files = data.files.filter((file) => file.component === component.id);
-  const code = files.filter((file) => file.is_code && !file.skipped);
-  const sources = code.filter((file) => !isAside(file));
-  const drawn = [...(sources.length ? sources : code)].sort((a, b) => (b.fan_in ?? 0) - (a.fan_in ?? 0)).slice(0, DIAGRAM_FILES);
+  const codeFiles = files.filter((file) => file.is_code && !file.skipped);
+  const sources = codeFiles.filter((file) => !isAside(file));
+  const drawn = [...(sources.length ? sources : codeFiles)].sort((a, b) => (b.fan_in ?? 0) - (a.fan_in ?? 0)).slice(0, DIAGRAM_FILES);
   const shortName = (path) => (path.startsWith(`${component.id}/`) ? path.slice(component.id.length + 1) : path);
   const boxes = drawn.map((file) => ({ id: file, label: shortName(file.path), detail: counted(file.lines, "line"), tone: riskTone(file), href: nodeAddress(file) }));
   const users = data.components.filter((each) => each.uses.some((use) => use.target === component.id)).map((each) => each.id);
@@ -71,7 +68,7 @@ function fileView(file) {
     notesSection(file.id),
     standingSections(file),
     (file.is_code || members.length > 0) && section("Definitions",
-      members.filter((each) => !["route", ...APP_KINDS].includes(each.kind)).length < file.definitions && cutWarning(),
+      members.filter((each) => !isApplicationPart(each)).length < file.definitions && cutWarning(),
       definitionTable("Definitions", members)),
     pair(
       callers.length > 0 && section("What runs or renders it", neighbourTable("Callers", "caller", callers)),

@@ -37,7 +37,7 @@ function descriptionSection(node) {
 // A note on a table, a column or a setting is kept with the innermost code that declares it.
 function noteSubject(node) {
   if (!APP_KINDS.includes(node.kind)) return node.id;
-  const around = withMembers(node.file).filter((each) => !["route", ...APP_KINDS].includes(each.kind) && each.line <= node.line && node.line <= each.end);
+  const around = withMembers(node.file).filter((each) => !isApplicationPart(each) && each.line <= node.line && node.line <= each.end);
   return (around.sort((a, b) => a.end - a.line - (b.end - b.line))[0] ?? node.file).id;
 }
 
@@ -106,9 +106,9 @@ function countedWithGuesses(title, rows) {
 }
 
 function callersSection(node, callers) {
-  const unresolved = !APP_KINDS.includes(node.kind) && unresolvedByName.get(node.name);
-  const overridden = neighbours(edgesTo(node, "dispatch"), "source").map((row) => nodeLink(row.node));
   const isData = APP_KINDS.includes(node.kind);
+  const unresolved = !isData && unresolvedByName.get(node.name);
+  const overridden = neighbours(edgesTo(node, "dispatch"), "source").map((row) => nodeLink(row.node));
   const empty = [`No ${isData ? "use" : "caller"} was found. A framework, a string or code outside the repository may still use it. For every mention: `, command("references", node.id)];
   return section(countedWithGuesses(isData ? "Used by" : "Callers", callers),
     namesakesWarning(node),

@@ -16,7 +16,7 @@ function peopleView(values) {
   const shareOf = (subject) => subject.experts.find((expert) => data.people[expert.person] === person)?.share;
   const shareColumn = { name: "their share", value: shareOf, show: (subject) => percent(shareOf(subject)) };
   const [components, files] = [data.components.filter(shareOf), data.files.filter(shareOf)];
-  const componentColumns = [{ ...field("id", "component"), show: (row) => componentLink(row.id) }, shareColumn, ...fileColumns("bus risk")];
+  const componentColumns = [COMPONENT_COLUMN, shareColumn, ...fileColumns("bus risk")];
   return [
     trail(link("people", {}, "Everyone"), person.key),
     heading(person.key),
